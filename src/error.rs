@@ -1,0 +1,65 @@
+//! The one error type. Every message names the cause and, where there is one, the way out.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+/// Why something could not be done.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting is unknown, or its value is not allowed.
+    #[error("{name}: {reason}")]
+    #[non_exhaustive]
+    Setting {
+        /// The setting's name, as a flag without its dashes.
+        name: String,
+        /// What is wrong and what is allowed.
+        reason: String,
+    },
+    /// An input file could not be read or understood.
+    #[error("cannot read {}{}: {reason}", path.display(), line.map(|line| format!(", line {line}")).unwrap_or_default())]
+    #[non_exhaustive]
+    Read {
+        /// The file.
+        path: PathBuf,
+        /// The line at fault, from 1, in a text file.
+        line: Option<usize>,
+        /// The cause.
+        reason: String,
+    },
+    /// An output file could not be written. An earlier file of that name is unchanged.
+    #[error("cannot write {}: {reason}", path.display())]
+    #[non_exhaustive]
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// The cause.
+        reason: String,
+    },
+    /// The job is past a limit of this program or of the GPU.
+    #[error("{0}")]
+    Limit(String),
+    /// There is no usable OpenGL driver or display, or the driver failed.
+    #[error("{0}")]
+    Graphics(String),
+    /// The user stopped the job.
+    #[error("interrupted")]
+    Interrupted,
+}
+
+/// A result whose error is [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    pub(crate) fn setting(name: &str, reason: impl Display) -> Self {
+        Self::Setting { name: name.to_owned(), reason: reason.to_string() }
+    }
+
+    pub(crate) fn read(path: &Path, reason: impl Display) -> Self {
+        Self::Read { path: path.to_owned(), line: None, reason: reason.to_string() }
+    }
+
+    pub(crate) fn write(path: &Path, reason: impl Display) -> Self {
+        Self::Write { path: path.to_owned(), reason: reason.to_string() }
+    }
+}

@@ -1,0 +1,3 @@
+//! What is drawn, with no OpenGL: shapes, height, light, camera and patches.
+
+pub(crate) mod raster;

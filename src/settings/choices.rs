@@ -1,0 +1,143 @@
+//! The settings whose value is one of a few names.
+
+use super::value::{Choice, Kind, Value, parse_choice};
+
+macro_rules! choices {
+    ($(
+        #[doc = $doc:literal]
+        $name:ident { $(#[doc = $variant_doc:literal] $variant:ident = $text:literal,)+ }
+    )+) => {$(
+        #[doc = $doc]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum $name {
+            $(#[doc = $variant_doc] $variant,)+
+        }
+
+        impl Choice for $name {
+            const ALL: &'static [Self] = &[$(Self::$variant),+];
+            const NAMES: &'static [(&'static str, &'static str)] =
+                &[$(($text, $variant_doc.trim_ascii())),+];
+
+            fn index(self) -> usize {
+                self as usize
+            }
+        }
+
+        impl Value for $name {
+            const KIND: Kind = Kind::Choice(Self::NAMES);
+
+            fn parse(text: &str) -> Result<Self, String> {
+                parse_choice(text)
+            }
+
+            fn text(&self) -> Option<String> {
+                Some(self.name().to_owned())
+            }
+        }
+    )+};
+}
+
+choices! {
+    /// A built-in base surface.
+    Shape {
+        /// A sphere of radius 1 from 20 patches.
+        Icosahedron = "icosahedron",
+    }
+
+    /// The source of height.
+    Displace {
+        /// Octaves of 3D simplex noise.
+        Noise = "noise",
+        /// The height map, or the built-in checker without one.
+        Texture = "texture",
+        /// The mean of noise and texture.
+        Both = "both",
+        /// No relief.
+        None = "none",
+    }
+
+    /// How tessellation levels are chosen.
+    Lod {
+        /// From each edge's distance to the eye.
+        Distance = "distance",
+        /// One level for every patch.
+        Fixed = "fixed",
+    }
+
+    /// Where normals come from.
+    Normals {
+        /// The height's gradient at each pixel.
+        Smooth = "smooth",
+        /// One normal per triangle.
+        Flat = "flat",
+    }
+
+    /// A method of ambient occlusion.
+    Ao {
+        /// Nearby positions on screen count by their cosine and their distance.
+        Ssao = "ssao",
+        /// No occlusion.
+        Off = "off",
+    }
+
+    /// How much work ambient occlusion may take.
+    AoQuality {
+        /// A balance of speed and smoothness.
+        Medium = "medium",
+        /// The fewest samples.
+        Low = "low",
+        /// The most samples.
+        High = "high",
+    }
+
+    /// What the picture shows.
+    View {
+        /// The finished picture.
+        Lit = "lit",
+        /// View-space normals.
+        Normal = "normal",
+        /// View-space positions.
+        Position = "position",
+        /// Ambient occlusion, white where open.
+        Ao = "ao",
+        /// Spherical-harmonic light, before colour and occlusion.
+        Ambient = "ambient",
+        /// The height function.
+        Height = "height",
+        /// The surface's colour, unlit.
+        Albedo = "albedo",
+        /// Each patch's level of detail.
+        Lod = "lod",
+    }
+
+    /// What lies behind the object.
+    Background {
+        /// A soft dark gradient.
+        Studio = "studio",
+        /// Black.
+        Black = "black",
+        /// White.
+        White = "white",
+    }
+
+    /// The shader stage that runs the screen-space passes.
+    Passes {
+        /// Compute on a GPU with OpenGL 4.3, fragment otherwise.
+        Auto = "auto",
+        /// Fragment shaders, which need only OpenGL 4.1.
+        Fragment = "fragment",
+        /// Compute shaders, which need OpenGL 4.3.
+        Compute = "compute",
+    }
+
+    /// How the values of a comparison share the picture.
+    Layout {
+        /// One after another.
+        Sequence = "sequence",
+        /// Over each other, parted by a moving divider.
+        Wipe = "wipe",
+        /// Next to each other.
+        Side = "side",
+    }
+}

@@ -1,0 +1,78 @@
+//! The macro that turns one list of settings into a typed struct and a table.
+
+use std::ops::RangeInclusive;
+
+use super::Settings;
+use super::value::Kind;
+
+/// One setting as flags, scene files and the panel see it.
+#[derive(Debug)]
+pub(crate) struct Declaration {
+    pub field: &'static str,
+    pub group: &'static str,
+    pub doc_lines: &'static [&'static str],
+    pub kind: Kind,
+    /// Whether the setting can be left for the program to choose.
+    pub optional: bool,
+    /// Applies to every number in the value.
+    pub range: Option<RangeInclusive<f64>>,
+    pub text: fn(&Settings) -> Option<String>,
+    pub(super) numbers: fn(&Settings) -> Vec<f64>,
+    pub(super) parse_into: fn(&mut Settings, &str) -> Result<(), String>,
+}
+
+impl Declaration {
+    /// The flag without its dashes, which is also the key in a scene file.
+    pub fn name(&self) -> String {
+        self.field.replace('_', "-")
+    }
+
+    pub fn doc(&self) -> String {
+        self.doc_lines.concat().trim().to_owned()
+    }
+}
+
+macro_rules! settings {
+    (
+        $(#[$meta:meta])*
+        pub struct Settings {$(
+            $group:literal {$(
+                $(#[doc = $doc:literal])+
+                $field:ident: $type:ty = $default:expr $(, in $low:literal..=$high:literal)?;
+            )+}
+        )+}
+    ) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug, PartialEq)]
+        #[non_exhaustive]
+        pub struct Settings {
+            $($($(#[doc = $doc])+ pub $field: $type,)+)+
+        }
+
+        impl Default for Settings {
+            fn default() -> Self {
+                Self { $($($field: $default,)+)+ }
+            }
+        }
+
+        /// Every setting, in the order of its declaration.
+        pub(crate) static DECLARATIONS: &[Declaration] = &[$($(Declaration {
+            field: stringify!($field),
+            group: $group,
+            doc_lines: &[$($doc),+],
+            kind: <$type as Value>::KIND,
+            optional: <$type as Value>::OPTIONAL,
+            range: settings!(@range $($low $high)?),
+            text: |settings| settings.$field.text(),
+            numbers: |settings| settings.$field.numbers(),
+            parse_into: |settings, text| {
+                settings.$field = <$type as Value>::parse(text)?;
+                Ok(())
+            },
+        },)+)+];
+    };
+    (@range) => { None };
+    (@range $low:literal $high:literal) => { Some($low as f64..=$high as f64) };
+}
+
+pub(super) use settings;

@@ -1,0 +1,119 @@
+//! Every setting, declared once: its group, doc comment, type, default and range.
+
+use std::path::PathBuf;
+
+use super::choices::*;
+use super::comparison::Comparison;
+use super::declare::{Declaration, settings};
+use super::value::Value;
+
+settings! {
+    /// Everything that decides a picture. A field has the name of its flag, and `None` leaves the
+    /// choice to the program.
+    ///
+    /// ```
+    /// let mut settings = relievo::Settings::default();
+    /// settings.amount = Some(0.2);
+    /// settings.set("level", "8")?;
+    /// assert_eq!(settings.lod, relievo::settings::Lod::Fixed);
+    /// # Ok::<(), relievo::Error>(())
+    /// ```
+    pub struct Settings {
+        "Surface" {
+            /// The built-in base surface.
+            shape: Shape = Shape::Icosahedron;
+        }
+        "Relief" {
+            /// The height map: white is high. Implies `--displace texture`.
+            height: Option<PathBuf> = None;
+            /// The source of height.
+            displace: Displace = Displace::Noise;
+            /// The offset along the normal is amount × (height − midlevel), in the model's units.
+            /// The default suits the model's size and the source of height.
+            amount: Option<f64> = None, in -1e9..=1e9;
+            /// The height that stays on the base surface.
+            midlevel: f64 = 0.5, in -1e6..=1e6;
+            /// Repeats of the maps.
+            tile: f64 = 1.0, in 0.01..=1024;
+        }
+        "Noise" {
+            /// Noise cells per unit of length in the first octave. The default suits the model's size.
+            noise_frequency: Option<f64> = None, in 1e-9..=1e6;
+            /// Octaves of noise, each at twice the frequency of the last.
+            noise_octaves: Option<u32> = None, in 1..=20;
+            /// Picks one of many noises.
+            seed: u32 = 0;
+            /// How fast the noise changes with time, in cells a second.
+            drift: f64 = 0.0, in -100..=100;
+        }
+        "Detail" {
+            /// One tessellation level for every patch, with equal spacing. Level 1 is the base mesh.
+            /// Implies `--lod fixed`, which without it uses 32.
+            level: Option<u32> = None, in 1..=64;
+            /// How tessellation levels are chosen.
+            lod: Lod = Lod::Distance;
+            /// Splits each base triangle in four this many times first.
+            subdivide: Option<u32> = None, in 0..=12;
+            /// With `--lod distance`, the level of an edge that is as long as it is far from the eye.
+            detail: f64 = 200.0, in 1..=10000;
+            /// Drops patches that cannot be seen.
+            cull: bool = true;
+        }
+        "Light" {
+            /// An equirectangular picture that lights the scene. A generated sky is built in.
+            environment: Option<PathBuf> = None;
+            /// Turns the environment about the vertical axis, in degrees.
+            environment_rotation: f64 = 0.0, in -360..=360;
+            /// Brightens the picture, in stops. At 0 every environment is equally bright on average.
+            exposure: f64 = 0.0, in -16..=16;
+            /// What lies behind the object.
+            background: Background = Background::Studio;
+            /// Where normals come from.
+            normals: Normals = Normals::Smooth;
+        }
+        "Ambient occlusion" {
+            /// The method of ambient occlusion.
+            ao: Ao = Ao::Ssao;
+            /// Occluders further away than this do not count, in the model's units.
+            /// The default suits the model's size.
+            ao_radius: Option<f64> = None, in 1e-9..=1e9;
+            /// How much work ambient occlusion may take.
+            ao_quality: AoQuality = AoQuality::Medium;
+        }
+        "Camera" {
+            /// The camera's position. By default the object fills most of the frame.
+            eye: Option<[f64; 3]> = None, in -1e12..=1e12;
+            /// The point that the camera looks at. By default the object's centre.
+            target: Option<[f64; 3]> = None, in -1e12..=1e12;
+            /// The vertical field of view, in degrees.
+            fov: f64 = 30.0, in 0.1..=170;
+            /// Turns the object in the window and in videos, in degrees a second.
+            spin: Option<f64> = None, in -3600..=3600;
+        }
+        "Picture" {
+            /// What the picture shows.
+            view: View = View::Lit;
+            /// Draws the triangles' edges over any view.
+            wireframe: bool = false;
+            /// The picture's size in pixels.
+            resolution: [u32; 2] = [1280, 720], in 1..=32768;
+            /// Samples a pixel for anti-aliasing; 1 is none. By default 8 in a still, 4 in a video and
+            /// in the window, and 1 in a benchmark and in the window of a software driver.
+            samples: Option<u32> = None, in 1..=256;
+            /// The shader stage that runs the screen-space passes.
+            passes: Passes = Passes::Auto;
+            /// Panel and overlays in the window; captions in comparisons.
+            ui: bool = true;
+        }
+        "Comparison and video" {
+            /// Shows one setting at two values or more, as in `ao=off,ssao`.
+            compare: Option<Comparison> = None;
+            /// How compared values share the picture. By default `sequence` in a video and `side` in a still.
+            layout: Option<Layout> = None;
+            /// A video's length. It has exactly seconds × fps frames.
+            seconds: f64 = 8.0, in 0.001..=86400;
+            /// A video's frames a second.
+            fps: f64 = 30.0, in 0.1..=240;
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! The types that a setting can have, and their text form.
+
+use std::path::PathBuf;
+
+/// What a setting holds, which decides its flag's syntax and its widget.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Kind {
+    Switch,
+    Integer,
+    Number,
+    Vector,
+    Resolution,
+    Path,
+    Comparison,
+    /// Names, each with its doc comment.
+    Choice(&'static [(&'static str, &'static str)]),
+}
+
+/// A setting's type. `parse` reads what `text` writes.
+pub(crate) trait Value: Sized {
+    const KIND: Kind;
+    /// Whether the setting can be left for the program to choose.
+    const OPTIONAL: bool = false;
+
+    fn parse(text: &str) -> Result<Self, String>;
+
+    /// `None` when the setting is left for the program to choose.
+    fn text(&self) -> Option<String>;
+
+    /// The numbers that the setting's range applies to.
+    fn numbers(&self) -> Vec<f64> {
+        Vec::new()
+    }
+}
+
+impl Value for bool {
+    const KIND: Kind = Kind::Switch;
+
+    fn parse(text: &str) -> Result<Self, String> {
+        match text.trim().to_lowercase().as_str() {
+            "on" | "true" => Ok(true),
+            "off" | "false" => Ok(false),
+            _ => Err(format!("expected on or off, not '{text}'")),
+        }
+    }
+
+    fn text(&self) -> Option<String> {
+        Some(if *self { "on" } else { "off" }.to_owned())
+    }
+}
+
+impl Value for u32 {
+    const KIND: Kind = Kind::Integer;
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let expected = |_| format!("expected a whole number from 0 to {}, not '{text}'", u32::MAX);
+        text.trim().parse().map_err(expected)
+    }
+
+    fn text(&self) -> Option<String> {
+        Some(self.to_string())
+    }
+
+    fn numbers(&self) -> Vec<f64> {
+        vec![f64::from(*self)]
+    }
+}
+
+impl Value for f64 {
+    const KIND: Kind = Kind::Number;
+
+    fn parse(text: &str) -> Result<Self, String> {
+        text.trim().parse().map_err(|_| format!("expected a number such as 0.5, not '{text}'"))
+    }
+
+    fn text(&self) -> Option<String> {
+        Some(self.to_string())
+    }
+
+    fn numbers(&self) -> Vec<f64> {
+        vec![*self]
+    }
+}
+
+impl Value for [f64; 3] {
+    const KIND: Kind = Kind::Vector;
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let parts: Result<Vec<f64>, _> = text.split(',').map(f64::parse).collect();
+        let vector = parts.ok().and_then(|parts| parts.try_into().ok());
+        vector.ok_or_else(|| format!("expected three numbers as X,Y,Z, not '{text}'"))
+    }
+
+    fn text(&self) -> Option<String> {
+        Some(format!("{},{},{}", self[0], self[1], self[2]))
+    }
+
+    fn numbers(&self) -> Vec<f64> {
+        self.to_vec()
+    }
+}
+
+impl Value for [u32; 2] {
+    const KIND: Kind = Kind::Resolution;
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let parts: Result<Vec<u32>, _> = text.split(['x', 'X', '×', ',']).map(u32::parse).collect();
+        let size = parts.ok().and_then(|parts| parts.try_into().ok());
+        size.ok_or_else(|| format!("expected WxH such as 1920x1080, not '{text}'"))
+    }
+
+    fn text(&self) -> Option<String> {
+        Some(format!("{}x{}", self[0], self[1]))
+    }
+
+    fn numbers(&self) -> Vec<f64> {
+        self.map(f64::from).to_vec()
+    }
+}
+
+impl Value for PathBuf {
+    const KIND: Kind = Kind::Path;
+
+    fn parse(text: &str) -> Result<Self, String> {
+        Ok(text.into())
+    }
+
+    fn text(&self) -> Option<String> {
+        Some(self.to_string_lossy().into_owned())
+    }
+}
+
+impl<T: Value> Value for Option<T> {
+    const KIND: Kind = T::KIND;
+    const OPTIONAL: bool = true;
+
+    /// `auto` leaves the choice to the program; for a file or a comparison, `none` does too.
+    fn parse(text: &str) -> Result<Self, String> {
+        let can_be_absent = matches!(T::KIND, Kind::Path | Kind::Comparison);
+        if text == "auto" || (can_be_absent && text == "none") {
+            return Ok(None);
+        }
+        T::parse(text).map(Some)
+    }
+
+    fn text(&self) -> Option<String> {
+        self.as_ref().and_then(T::text)
+    }
+
+    fn numbers(&self) -> Vec<f64> {
+        self.as_ref().map(T::numbers).unwrap_or_default()
+    }
+}
+
+/// An enum whose variants are picked by name.
+pub(crate) trait Choice: Copy + PartialEq + 'static {
+    const ALL: &'static [Self];
+    const NAMES: &'static [(&'static str, &'static str)];
+
+    fn index(self) -> usize;
+
+    fn name(self) -> &'static str {
+        Self::NAMES[self.index()].0
+    }
+
+    /// The following variant, and after the last the first.
+    fn next(self) -> Self {
+        Self::ALL[(self.index() + 1) % Self::ALL.len()]
+    }
+}
+
+pub(crate) fn parse_choice<T: Choice>(text: &str) -> Result<T, String> {
+    let found = T::ALL.iter().find(|choice| choice.name().eq_ignore_ascii_case(text.trim()));
+    found.copied().ok_or_else(|| {
+        let names: Vec<_> = T::NAMES.iter().map(|(name, _)| *name).collect();
+        format!("expected one of {}, not '{text}'", names.join(", "))
+    })
+}
