@@ -1,1 +1,3 @@
 //! Files to scenes.
+
+pub(crate) mod picture;

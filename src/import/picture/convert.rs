@@ -1,0 +1,96 @@
+//! A picture in each of its roles.
+
+use rayon::prelude::*;
+
+use super::fill::fill_holes;
+use super::{Picture, SampleType, Samples, finite_range};
+use crate::scene::raster::{Heights, Raster};
+
+impl Picture {
+    /// Heights: never sRGB-decoded, never alpha, and with cells that have no data filled from their neighbours.
+    pub fn into_heights(self) -> Heights {
+        let ([width, height], white, is_elevation) = (self.size, self.white(), self.is_elevation);
+        let channel = self.height_channel();
+        let mut map = match self.samples {
+            Samples::Words(texels) if self.channels == 1 => {
+                return Heights::Unorm(Raster { width, height, texels });
+            }
+            Samples::Floats(texels) if self.channels == 1 => Raster { width, height, texels },
+            Samples::Floats(_) => self.raster(|pixel| self.sample(pixel, channel)),
+            Samples::Bytes(_) | Samples::Words(_) => {
+                let scale = 65535.0 / white;
+                return Heights::Unorm(self.raster(|pixel| (self.sample(pixel, channel) * scale) as u16));
+            }
+        };
+        let [zero, one] =
+            if is_elevation { finite_range(map.texels.par_iter().copied()) } else { [0.0, white] };
+        if [zero, one] != [0.0, 1.0] {
+            let span = if one > zero { one - zero } else { 1.0 };
+            map.texels.par_iter_mut().for_each(|texel| *texel = (*texel - zero) / span);
+        }
+        fill_holes(&mut map);
+        Heights::Float(map)
+    }
+
+    /// Linear light, finite and never negative. Integer files are taken as sRGB.
+    pub fn into_radiance(self) -> Raster<[f32; 3]> {
+        let (white, is_linear) = (self.white(), self.sample_type == SampleType::Float);
+        let radiance = |value: f32| match value {
+            _ if !value.is_finite() || value <= 0.0 => 0.0,
+            _ if is_linear => value,
+            _ => linear_from_srgb(value / white),
+        };
+        match self.samples {
+            Samples::Floats(mut samples) if self.channels == 3 => {
+                samples.par_iter_mut().for_each(|sample| *sample = radiance(*sample));
+                samples.shrink_to_fit();
+                Raster { width: self.size[0], height: self.size[1], texels: bytemuck::cast_vec(samples) }
+            }
+            _ => self.raster(|pixel| self.rgb(pixel).map(radiance)),
+        }
+    }
+
+    /// sRGB-encoded colour. Float files are taken as linear.
+    pub fn into_color(self) -> Raster<[u8; 4]> {
+        if self.sample_type == SampleType::Float { self.bytes(srgb_from_linear) } else { self.into_data() }
+    }
+
+    /// Values as stored, for normal and roughness maps. Grey goes to all three channels.
+    pub fn into_data(self) -> Raster<[u8; 4]> {
+        self.bytes(|value| value)
+    }
+
+    fn bytes(&self, encode: impl Fn(f32) -> f32 + Sync) -> Raster<[u8; 4]> {
+        let white = self.white();
+        let byte = |value: f32| (value * 255.0 + 0.5) as u8;
+        self.raster(|pixel| {
+            let [red, green, blue] = self.rgb(pixel).map(|value| byte(encode(value / white)));
+            let has_alpha = matches!(self.channels, 2 | 4);
+            [
+                red,
+                green,
+                blue,
+                if has_alpha { byte(self.sample(pixel, self.channels - 1) / white) } else { 255 },
+            ]
+        })
+    }
+
+    /// Red, as in a shader; but a map packed into green or blue alone should not come out flat.
+    fn height_channel(&self) -> usize {
+        let varies =
+            |channel| self.pixels().any(|pixel| self.sample(pixel, channel) != self.sample(0, channel));
+        if self.channels < 3 { 0 } else { (0..3).find(|&channel| varies(channel)).unwrap_or(0) }
+    }
+
+    fn raster<T: Send>(&self, texel: impl Fn(usize) -> T + Sync) -> Raster<T> {
+        Raster { width: self.size[0], height: self.size[1], texels: self.pixels().map(&texel).collect() }
+    }
+}
+
+fn linear_from_srgb(value: f32) -> f32 {
+    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
+}
+
+fn srgb_from_linear(value: f32) -> f32 {
+    if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
+}

@@ -1,0 +1,90 @@
+//! What an artist wants to know about a picture. All of it is judged on the first channel.
+
+use rayon::prelude::*;
+
+use super::{Picture, SampleType, Samples, finite_range};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct PictureFacts {
+    pub format: &'static str,
+    pub size: [usize; 2],
+    /// Grey, grey and alpha, RGB or RGBA.
+    pub channels: usize,
+    pub stored_bits: u32,
+    pub sample_type: SampleType,
+    /// The depth that the values use: 8 for 8-bit data in a 16-bit file.
+    pub true_bits: u32,
+    /// Lowest and highest, in the file's own units, without the no-data cells.
+    pub range: [f32; 2],
+    pub no_data_cells: usize,
+    /// Whether it repeats without a seam, horizontally and vertically.
+    pub tiles: [bool; 2],
+    /// A GeoTIFF cell's width and depth, in the units of `range`.
+    pub cell_size: Option<[f64; 2]>,
+}
+
+impl Picture {
+    /// Reads every pixel.
+    pub fn facts(&self) -> PictureFacts {
+        let range = self.range();
+        PictureFacts {
+            format: self.format.name(),
+            size: self.size,
+            channels: self.channels,
+            stored_bits: self.stored_bits,
+            sample_type: self.sample_type,
+            true_bits: self.true_bits(),
+            range,
+            no_data_cells: self.pixels().filter(|&pixel| !self.first(pixel).is_finite()).count(),
+            tiles: [0, 1].map(|axis| self.tiles_along(axis, range)),
+            cell_size: self.cell_size,
+        }
+    }
+
+    /// A GeoTIFF's width and depth on the ground, in the units of [`Self::into_heights`]: a plane of that size,
+    /// displaced by 1, is in true proportion. Flat ground has none.
+    pub fn ground_size(&self) -> Option<[f64; 2]> {
+        let cell = self.cell_size?;
+        let [zero, one] = if self.is_elevation { self.range() } else { [0.0, self.white()] };
+        (one > zero).then(|| [0, 1].map(|axis| cell[axis] * self.size[axis] as f64 / f64::from(one - zero)))
+    }
+
+    fn range(&self) -> [f32; 2] {
+        finite_range(self.pixels().map(|pixel| self.first(pixel)))
+    }
+
+    fn true_bits(&self) -> u32 {
+        let mut values =
+            (0..self.pixel_count()).map(|pixel| self.first(pixel)).filter(|value| value.is_finite());
+        let white = self.white();
+        if let Samples::Floats(_) = self.samples {
+            // A half float misses an 8-bit level by up to a sixteenth of a step.
+            let is_level =
+                |level: f32| (0.0..=255.0).contains(&level) && (level - level.round()).abs() < 0.07;
+            let is_eight_bit = values.all(|value| is_level(value / white * 255.0));
+            return if is_eight_bit && self.sample_type != SampleType::Signed { 8 } else { self.stored_bits };
+        }
+        // The finest step between levels, not their number: a shallow 16-bit slope has few levels too.
+        let mut is_used = vec![false; 1 << 16];
+        values.for_each(|value| is_used[value as usize] = true);
+        let levels: Vec<usize> = (0..is_used.len()).filter(|&level| is_used[level]).collect();
+        let finest_step = levels.windows(2).map(|pair| pair[1] - pair[0]).min();
+        finest_step.map_or(self.stored_bits, |step| (white / step as f32 + 1.0).log2().round() as u32)
+    }
+
+    /// Whether the step across the wrap is like the steps just inside the two edges.
+    fn tiles_along(&self, axis: usize, [lowest, highest]: [f32; 2]) -> bool {
+        let strides = [1, self.size[0]];
+        let total_step = |from: usize, to: usize| -> f64 {
+            let value =
+                |along, across| f64::from(self.first(along * strides[axis] + across * strides[1 - axis]));
+            let steps =
+                (0..self.size[1 - axis]).map(|across| (value(from, across) - value(to, across)).abs());
+            steps.filter(|step| step.is_finite()).sum()
+        };
+        let last = self.size[axis] - 1;
+        let inside = total_step(0, last.min(1)).max(total_step(last.saturating_sub(1), last));
+        let unnoticeable = (f64::from(highest) - f64::from(lowest)) / 1000.0 * self.size[1 - axis] as f64;
+        total_step(last, 0) <= 2.0 * inside + unnoticeable
+    }
+}

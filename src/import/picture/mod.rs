@@ -1,0 +1,206 @@
+//! Picture files to rasters. A [`Picture`] keeps a file's samples at their own depth until its role is known:
+//! height, radiance, colour or data.
+
+mod common;
+mod convert;
+mod facts;
+mod fill;
+mod format;
+mod geography;
+mod openexr;
+mod raw;
+#[cfg(test)]
+mod tests;
+mod tiff;
+
+use std::fmt::Display;
+use std::panic::catch_unwind;
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use crate::error::{Error, Result};
+pub(crate) use facts::PictureFacts;
+use format::Format;
+
+const MAX_PIXELS: usize = 32768 * 16384;
+const MAX_SIDE: usize = 65536;
+const MAX_DECODED_BYTES: u64 = 4 << 30;
+
+/// A decoded file. It has at least one cell with data.
+pub(crate) struct Picture {
+    format: Format,
+    size: [usize; 2],
+    /// Grey, grey and alpha, RGB or RGBA, interleaved.
+    channels: usize,
+    samples: Samples,
+    sample_type: SampleType,
+    stored_bits: u32,
+    /// Whether heights run from the lowest cell to the highest.
+    is_elevation: bool,
+    cell_size: Option<[f64; 2]>,
+}
+
+/// Values in the file's own units, row by row from the top left.
+enum Samples {
+    Bytes(Vec<u8>),
+    Words(Vec<u16>),
+    /// Every other type, and every picture with no-data cells, which are not finite.
+    Floats(Vec<f32>),
+}
+
+/// The kind of number that a file stores.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SampleType {
+    Unsigned,
+    Signed,
+    Float,
+}
+
+impl Picture {
+    /// Decodes a file, whose content rather than its name says what it is.
+    pub fn open(path: &Path) -> Result<Self> {
+        let format = Format::of(path).map_err(|reason| Error::read(path, reason))?;
+        let decoded = catch_unwind(|| match format {
+            Format::Common(common) => common::decode(path, common),
+            Format::Tiff => tiff::decode(path),
+            Format::OpenExr => openexr::decode(path),
+            Format::Raw(layout) => raw::decode(path, layout),
+        });
+        let reason = match decoded.unwrap_or_else(|_| Err(Fault::Damaged("the decoder gave up".into()))) {
+            Ok(picture) if (0..picture.pixel_count()).any(|pixel| picture.first(pixel).is_finite()) => {
+                return Ok(picture);
+            }
+            Ok(_) => "every cell is marked as having no data".into(),
+            Err(Fault::Refused(reason)) => reason,
+            Err(Fault::Damaged(detail)) => {
+                format!("this {} file is damaged or cut short ({})", format.name(), detail.trim())
+            }
+        };
+        Err(Error::read(path, reason))
+    }
+
+    pub fn size(&self) -> [usize; 2] {
+        self.size
+    }
+
+    /// Whether no pixel has more colour than lossy compression leaves in a grey picture.
+    pub fn is_grey(&self) -> bool {
+        let noise = self.white() * if self.sample_type == SampleType::Float { 0.001 } else { 0.008 };
+        let has_color = |pixel| {
+            let [red, green, blue] = self.rgb(pixel);
+            let (lowest, highest) = (red.min(green).min(blue), red.max(green).max(blue));
+            highest - lowest > noise + 0.01 * highest.abs()
+        };
+        self.channels < 3 || !self.pixels().any(has_color)
+    }
+
+    /// Whether this is an EXR or HDR file, which can hold radiance.
+    pub fn is_float(&self) -> bool {
+        matches!(self.format, Format::OpenExr | Format::Common(image::ImageFormat::Hdr))
+    }
+
+    fn new(format: Format, size: [usize; 2], channels: usize, samples: Samples) -> Self {
+        let (sample_type, stored_bits) = match samples {
+            Samples::Bytes(_) => (SampleType::Unsigned, 8),
+            Samples::Words(_) => (SampleType::Unsigned, 16),
+            Samples::Floats(_) => (SampleType::Float, 32),
+        };
+        Self {
+            format,
+            size,
+            channels,
+            samples,
+            sample_type,
+            stored_bits,
+            is_elevation: false,
+            cell_size: None,
+        }
+    }
+
+    fn pixel_count(&self) -> usize {
+        self.size[0] * self.size[1]
+    }
+
+    fn pixels(&self) -> impl IndexedParallelIterator<Item = usize> + use<> {
+        (0..self.pixel_count()).into_par_iter().with_min_len(4096)
+    }
+
+    /// The sample that stands for 1. Samples of fewer than 8 bits have been stretched to 8.
+    fn white(&self) -> f32 {
+        match self.sample_type {
+            SampleType::Unsigned => (self.stored_bits.max(8) as f32).exp2() - 1.0,
+            SampleType::Signed => (self.stored_bits as f32 - 1.0).exp2() - 1.0,
+            SampleType::Float => 1.0,
+        }
+    }
+
+    #[inline]
+    fn sample(&self, pixel: usize, channel: usize) -> f32 {
+        let index = pixel * self.channels + channel;
+        match &self.samples {
+            Samples::Bytes(samples) => samples[index].into(),
+            Samples::Words(samples) => samples[index].into(),
+            Samples::Floats(samples) => samples[index],
+        }
+    }
+
+    #[inline]
+    fn first(&self, pixel: usize) -> f32 {
+        self.sample(pixel, 0)
+    }
+
+    #[inline]
+    fn rgb(&self, pixel: usize) -> [f32; 3] {
+        if self.channels < 3 {
+            [self.first(pixel); 3]
+        } else {
+            [self.first(pixel), self.sample(pixel, 1), self.sample(pixel, 2)]
+        }
+    }
+}
+
+/// Why a decoder stopped.
+enum Fault {
+    /// The file may be sound. The text says what to do.
+    Refused(String),
+    Damaged(String),
+}
+
+impl<E: std::error::Error> From<E> for Fault {
+    fn from(error: E) -> Self {
+        Self::Damaged(error.to_string())
+    }
+}
+
+impl Fault {
+    fn unsupported(form: impl Display, way_out: &str) -> Self {
+        Self::Refused(format!("{form} is not supported; {way_out}"))
+    }
+}
+
+/// Judges the size that a header claims, before anything of that size is allocated.
+fn check_size([width, height]: [usize; 2], bytes_per_pixel: usize) -> Result<(), Fault> {
+    let excess = if width == 0 || height == 0 {
+        return Err(Fault::Damaged("it has no pixels".into()));
+    } else if width.max(height) > MAX_SIDE {
+        format!("{MAX_SIDE} pixels a side")
+    } else if width.saturating_mul(height) > MAX_PIXELS {
+        format!("{MAX_PIXELS} pixels")
+    } else if (width * height) as u64 * bytes_per_pixel as u64 > MAX_DECODED_BYTES {
+        format!("{} GiB when decoded", MAX_DECODED_BYTES >> 30)
+    } else {
+        return Ok(());
+    };
+    Err(Fault::Refused(format!(
+        "{width}×{height} pixels is past the limit of {excess}; scale it down or crop it"
+    )))
+}
+
+/// The lowest and highest finite value.
+fn finite_range(values: impl ParallelIterator<Item = f32>) -> [f32; 2] {
+    values
+        .filter(|value| value.is_finite())
+        .map(|value| [value; 2])
+        .reduce(|| [f32::INFINITY, f32::NEG_INFINITY], |a, b| [a[0].min(b[0]), a[1].max(b[1])])
+}

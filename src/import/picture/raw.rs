@@ -1,0 +1,69 @@
+//! Square terrain without a header, as Unity, Unreal, World Machine and Gaea write it.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use bytemuck::Pod;
+use rayon::prelude::*;
+
+use super::{Fault, Format, Picture, Samples, check_size, finite_range};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct RawLayout {
+    side: usize,
+    sample_bytes: usize,
+}
+
+impl RawLayout {
+    /// The layout that a file's extension and length imply. Twice a square is never a square, so `.raw` is unambiguous.
+    pub fn of(extension: &str, length: u64) -> Option<Self> {
+        let candidates: &[usize] = match extension {
+            "r16" => &[2],
+            "r32" => &[4],
+            "raw" => &[2, 1],
+            _ => &[],
+        };
+        let length = usize::try_from(length).ok()?;
+        candidates.iter().find_map(|&sample_bytes| {
+            let side = (length / sample_bytes).isqrt();
+            (side * side * sample_bytes == length).then_some(Self { side, sample_bytes })
+        })
+    }
+
+    fn read<T: Pod>(self, path: &Path) -> std::io::Result<Vec<T>> {
+        let mut samples = bytemuck::zeroed_vec(self.side * self.side);
+        File::open(path)?.read_exact(bytemuck::cast_slice_mut(&mut samples))?;
+        Ok(samples)
+    }
+}
+
+pub(super) fn decode(path: &Path, layout: RawLayout) -> Result<Picture, Fault> {
+    let size = [layout.side; 2];
+    check_size(size, layout.sample_bytes)?;
+    let picture = |samples| Picture::new(Format::Raw(layout), size, 1, samples);
+    Ok(match layout.sample_bytes {
+        1 => picture(Samples::Bytes(layout.read(path)?)),
+        2 => picture(Samples::Words(in_smoother_byte_order(layout.read(path)?))),
+        _ => {
+            let bits = layout.read(path)?.into_iter();
+            let samples: Vec<f32> = bits.map(|bits| f32::from_bits(u32::from_le(bits))).collect();
+            let [lowest, highest] = finite_range(samples.par_iter().copied());
+            Picture { is_elevation: lowest < -1.0 || highest > 2.0, ..picture(Samples::Floats(samples)) }
+        }
+    })
+}
+
+/// Exporters offer both byte orders and record neither. The wrong one turns terrain into noise.
+fn in_smoother_byte_order(mut samples: Vec<u16>) -> Vec<u16> {
+    let roughness = |read: fn(u16) -> u16| -> u64 {
+        samples.par_windows(2).map(|pair| u64::from(read(pair[0]).abs_diff(read(pair[1])))).sum()
+    };
+    // Little-endian 8-bit data with empty low bytes is smoother when swapped, but is no noise.
+    let has_low_bytes = samples.iter().any(|&sample| u16::from_le(sample) & 0xff != 0);
+    let is_big_endian = has_low_bytes && 2 * roughness(u16::from_be) < roughness(u16::from_le);
+    for sample in &mut samples {
+        *sample = if is_big_endian { u16::from_be(*sample) } else { u16::from_le(*sample) };
+    }
+    samples
+}

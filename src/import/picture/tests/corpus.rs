@@ -1,0 +1,103 @@
+//! Files that real tools wrote, from the folder that `RELIEVO_CORPUS` names.
+
+use std::path::PathBuf;
+
+use super::{Picture, distance_from_ramp};
+use crate::scene::raster::Heights;
+
+/// The files that may be refused, and the form that each message must name.
+const REFUSALS: [(&str, &str); 11] = [
+    ("f32_lerc.tif", "LERC"),
+    ("f32_zstd.tif", "ZSTD"),
+    ("u16_zstd.tif", "ZSTD"),
+    ("rgb_jpeg_ycbcr.tif", "JPEG"),
+    ("u12.tif", "12-bit"),
+    ("palette.tif", "palette"),
+    ("i16_sparse.tif", "sparse"),
+    ("Rec709_YC.exr", "luminance/chroma"),
+    ("rgb_htj2k32.exr", "HTJ2K"),
+    ("plus_y.hdr", "+Y"),
+    ("grey.pfm", "PFM"),
+];
+
+fn corpus() -> PathBuf {
+    std::env::var_os("RELIEVO_CORPUS").expect("RELIEVO_CORPUS must name the corpus").into()
+}
+
+#[test]
+#[ignore = "needs RELIEVO_CORPUS"]
+fn every_listed_picture_gives_its_size_and_range() {
+    let table = std::fs::read_to_string(corpus().join("expected-images.csv")).unwrap();
+    let faults: Vec<String> = table
+        .lines()
+        .skip(1)
+        .filter_map(|row| check(row).err().map(|fault| format!("{row}: {fault}")))
+        .collect();
+    assert!(table.lines().count() > 1 && faults.is_empty(), "{}", faults.join("\n"));
+}
+
+fn check(row: &str) -> Result<(), String> {
+    let fields: Vec<&str> = row.split(',').collect();
+    let [file, size, .., lowest, highest] = fields[..] else { return Err("too few fields".into()) };
+    let range: [f32; 2] = [lowest, highest].map(|number| number.parse().unwrap());
+    let picture = match Picture::open(&corpus().join(file)) {
+        Ok(picture) => picture,
+        Err(error) => {
+            let message = error.to_string();
+            let is_allowed =
+                REFUSALS.iter().any(|(name, form)| file.ends_with(name) && message.contains(form));
+            return if is_allowed && message.contains(" out.") { Ok(()) } else { Err(message) };
+        }
+    };
+
+    let facts = picture.facts();
+    let no_data_cells =
+        row.split_once(" x").map_or(0, |(_, rest)| rest.split(',').next().unwrap().parse().unwrap());
+    // JPEG decoders differ in their rounding.
+    let tolerance = |value: f32| if facts.format == "JPEG" { 3.0 } else { 1e-5 * value.abs() };
+    if format!("{}x{}", facts.size[0], facts.size[1]) != size
+        || facts.no_data_cells != no_data_cells
+        || (0..2).any(|end| (facts.range[end] - range[end]).abs() > tolerance(range[end]))
+    {
+        return Err(format!("{facts:?}"));
+    }
+    if file.starts_with("made/img/") {
+        let ends = if picture.is_elevation { [0.0, 1.0] } else { range.map(|end| end / picture.white()) };
+        let distance = distance_from_ramp(picture, ends);
+        if distance > 0.05 {
+            return Err(format!("{distance} from a ramp"));
+        }
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs RELIEVO_CORPUS"]
+fn real_elevation_models_have_their_cell_size() {
+    for (file, side) in [("zh_dem_25.tif", 25.0), ("elev_vinschgau.tif", 250.0)] {
+        let facts = Picture::open(&corpus().join("heightmaps").join(file)).unwrap().facts();
+        assert_eq!(facts.cell_size.map(|size| size.map(f64::round)), Some([side; 2]), "{file}");
+    }
+}
+
+fn large_heights(file: &str) -> Heights {
+    Picture::open(&corpus().join("made/big").join(file)).unwrap().into_heights()
+}
+
+#[test]
+#[ignore = "needs RELIEVO_CORPUS"]
+fn a_large_16_bit_tiff_stays_16_bit() {
+    assert!(matches!(large_heights("16k_u16.tif"), Heights::Unorm(map) if map.size() == [16384, 8192]));
+}
+
+#[test]
+#[ignore = "needs RELIEVO_CORPUS"]
+fn a_large_float_tiff_opens() {
+    assert_eq!(large_heights("16k_f32.tif").size(), [16384, 8192]);
+}
+
+#[test]
+#[ignore = "needs RELIEVO_CORPUS"]
+fn a_large_exr_opens() {
+    assert_eq!(large_heights("8192sq_rgb.exr").size(), [8192, 8192]);
+}

@@ -1,0 +1,158 @@
+//! Each form of file gives its values, or a message that names the form.
+
+use image::codecs::jpeg::JpegEncoder;
+use image::{ImageEncoder, ImageFormat};
+use tiff::encoder::colortype::{Gray16, Gray32Float, GrayI16};
+use tiff::tags::Tag;
+
+use super::files::{self, Value};
+use super::{Picture, assert_refused, distance_from_ramp, open};
+
+#[test]
+fn every_form_rises_from_the_top_left_whatever_its_name() {
+    for (name, file, tolerance) in files::ramps() {
+        let is_raw = [".r16", ".r32", ".raw"].iter().any(|extension| name.ends_with(extension));
+        let other_names: &[&str] = if is_raw { &[] } else { &["no_extension", "wrong.png"] };
+        for saved_as in [name, &name.to_uppercase()].iter().chain(other_names) {
+            let picture = open(saved_as, &file).unwrap_or_else(|error| panic!("{name}: {error}"));
+            assert_eq!(picture.size(), [16, 16], "{name}");
+            assert!(picture.is_grey(), "{name}");
+            assert_eq!(picture.is_float(), name.ends_with(".exr") || name.ends_with(".hdr"), "{name}");
+            let distance = distance_from_ramp(picture, [0.0, 1.0]);
+            assert!(distance <= tolerance, "{name} as {saved_as} is off by {distance}");
+        }
+    }
+}
+
+#[test]
+fn raw_terrain_is_read_in_either_byte_order() {
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let file: Vec<u8> = (0..256).flat_map(|index| order(index * 100)).collect();
+        assert!(distance_from_ramp(open("terrain.raw", &file).unwrap(), [0.0, 25500.0 / 65535.0]) < 1e-6);
+    }
+}
+
+#[test]
+fn exif_rotation_is_applied() {
+    let turn_clockwise = b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0";
+    let mut file = Vec::new();
+    let mut encoder = JpegEncoder::new_with_quality(&mut file, 100);
+    encoder.set_exif_metadata(turn_clockwise.to_vec()).unwrap();
+    let lying = image::imageops::rotate270(&image::GrayImage::from_raw(32, 8, files::bytes()).unwrap());
+    encoder.encode_image(&lying).unwrap();
+    let picture = open("photo.jpg", &file).unwrap();
+    assert_eq!(picture.size(), [32, 8]);
+    assert!(distance_from_ramp(picture, [0.0, 1.0]) < 0.02);
+}
+
+#[test]
+fn planar_tiff_is_interleaved() {
+    let directory = |entries: &[(u16, u16, u32)]| -> Vec<u8> {
+        let entry = |&(tag, count, value): &(u16, u16, u32)| {
+            [[tag, 3, count, 0].map(u16::to_le_bytes).as_flattened(), &value.to_le_bytes()].concat()
+        };
+        (entries.len() as u16).to_le_bytes().into_iter().chain(entries.iter().flat_map(entry)).collect()
+    };
+    // Two pixels in three planes at byte 8, then the strips' offsets and lengths.
+    let start = b"II*\0\x1a\0\0\0\x01\x02\x03\x04\x05\x06\x08\0\x0a\0\x0c\0\x02\0\x02\0\x02\0";
+    let tags = [
+        (256, 1, 2),
+        (257, 1, 1),
+        (258, 1, 8),
+        (262, 1, 2),
+        (273, 3, 14),
+        (277, 1, 3),
+        (279, 3, 20),
+        (284, 1, 2),
+    ];
+    let file = [&start[..], &directory(&tags), &[0; 4]].concat();
+    assert_eq!(open("planar.tif", &file).unwrap().into_data().texels, [[1, 3, 5, 255], [2, 4, 6, 255]]);
+}
+
+#[test]
+fn one_bit_tiff_is_unpacked() {
+    let file = files::retagged_tiff(&[0b1100_0000; 256], &[(Tag::BitsPerSample, 1)]);
+    let heights = open("mask.tif", &file).unwrap().into_heights();
+    assert_eq!([0, 1, 2, 7, 8].map(|x| heights.at(x, 3)), [1.0, 1.0, 0.0, 0.0, 1.0]);
+}
+
+#[test]
+fn no_data_cells_are_filled_from_their_neighbours() {
+    fn with_hole<T: Copy>(mut samples: Vec<T>, marker: T) -> Vec<T> {
+        (5..9).for_each(|row| samples[row * 16 + 6..][..4].fill(marker));
+        samples
+    }
+    let marked = |marker| [(Tag::GdalNodata, Value::Text(marker))];
+    let metres = || files::ramp(|level| 400.0 + level * 3000.0);
+    for (name, file) in [
+        ("tagged.tif", files::tiff::<Gray32Float>(&with_hole(metres(), -9999.0), &marked("-9999"))),
+        ("rounded.tif", files::tiff::<Gray32Float>(&with_hole(metres(), f32::MIN), &marked("-3.4e+38"))),
+        ("nan.tif", files::tiff::<Gray32Float>(&with_hole(metres(), f32::NAN), &marked("nan"))),
+        ("srtm.tif", files::tiff::<GrayI16>(&with_hole((0..256).collect(), i16::MIN), &[])),
+        ("unsigned.tif", files::tiff::<Gray16>(&with_hole(files::words(), 1), &marked("1"))),
+        ("infinite.exr", files::openexr(&[("Y", with_hole(files::ramp(|level| level), f32::INFINITY))])),
+    ] {
+        let picture = open(name, &file).unwrap();
+        assert_eq!(picture.facts().no_data_cells, 16, "{name}");
+        let distance = distance_from_ramp(picture, [0.0, 1.0]);
+        assert!(distance < 0.02, "{name} is off by {distance}");
+    }
+    assert_refused("void.tif", &files::tiff::<GrayI16>(&[-9999; 256], &marked("-9999")), "no data");
+}
+
+#[test]
+fn cell_size_is_in_the_units_of_the_elevation() {
+    let geotiff = |keys: &[[u16; 4]], cell: f64, north: f64| {
+        let keys = [&[[1, 1, 0, keys.len() as u16]], keys].concat();
+        let tags = [
+            (Tag::GeoKeyDirectoryTag, Value::Shorts(keys.as_flattened())),
+            (Tag::ModelPixelScaleTag, Value::Doubles(&[cell, cell, 0.0])),
+            (Tag::ModelTiepointTag, Value::Doubles(&[0.0, 0.0, 0.0, 7.0, north, 0.0])),
+        ];
+        open("dem.tif", &files::tiff::<Gray32Float>(&files::ramp(|level| level * 100.0), &tags)).unwrap()
+    };
+    let rounded = |picture: Picture| picture.facts().cell_size.unwrap().map(f64::round);
+    let (projected, geographic) = ([1024, 0, 1, 1], [1024, 0, 1, 2]);
+    assert_eq!(geotiff(&[projected], 25.0, 0.0).ground_size(), Some([4.0, 4.0]));
+    assert_eq!(
+        rounded(geotiff(&[projected, [3076, 0, 1, 9002], [4099, 0, 1, 9001]], 100.0, 0.0)),
+        [30.0, 30.0]
+    );
+    assert_eq!(rounded(geotiff(&[geographic], 0.001, 60.0)), [56.0, 111.0]);
+    assert_eq!(rounded(geotiff(&[projected, [3072, 0, 1, 3857]], 100.0, 8_399_738.0)), [50.0, 50.0]);
+    assert_eq!(open("plain.tif", &files::tiff::<Gray16>(&files::words(), &[])).unwrap().ground_size(), None);
+}
+
+#[test]
+fn refusals_name_the_form() {
+    for (changes, form) in [
+        (&[(Tag::Compression, 34887)][..], "LERC"),
+        (&[(Tag::Compression, 50000)], "ZSTD"),
+        (&[(Tag::Compression, 7), (Tag::PhotometricInterpretation, 6)], "JPEG"),
+        (&[(Tag::BitsPerSample, 12)], "12-bit"),
+        (&[(Tag::PhotometricInterpretation, 3)], "palette"),
+    ] {
+        assert_refused("a.tif", &files::retagged_tiff(&files::bytes(), changes), form);
+    }
+    assert_refused("a.pfm", b"Pf\n1 1\n-1.0\n\0\0\0\0", "PFM");
+    assert_refused("a.hdr", b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n+Y 1 +X 1\n\0\0\0\0", "+Y");
+    assert_refused("a.exr", &files::openexr(&[("A", vec![1.0; 256])]), "only alpha");
+    assert_refused("a.r16", &[0; 24], "square");
+    assert_refused("a.png", b"", "empty");
+    assert_refused("a.png", b"<!DOCTYPE html><title>404</title>", "not a PNG");
+    let folder = tempfile::tempdir().unwrap();
+    assert!(Picture::open(folder.path()).err().unwrap().to_string().contains("not a regular file"));
+}
+
+#[test]
+fn claimed_sizes_are_judged_before_decoding() {
+    assert_refused("a.pgm", b"P5 40000 40000 255\n\0", "40000×40000 pixels is past the limit");
+    assert_refused("a.pgm", b"P5 70000 1 255\n\0", "past the limit");
+    assert_refused("a.hdr", b"#?RADIANCE\n\n-Y 16384 +X 32768\n\0", "4 GiB");
+    assert_refused("a.pgm", b"P5 16384 16384 255\n\0", "cannot hold");
+
+    let mut jpeg = files::encoded(files::grey16(files::words()).to_luma8(), ImageFormat::Jpeg);
+    let frame = jpeg.windows(2).position(|pair| pair == [0xff, 0xc0]).unwrap();
+    jpeg[frame + 5..][..4].copy_from_slice(&[0x40, 0, 0x40, 0]);
+    assert_refused("a.jpg", &jpeg, "cannot hold 16384×16384");
+}
