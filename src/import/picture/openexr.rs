@@ -5,6 +5,8 @@ use std::io::BufReader;
 use std::path::Path;
 
 use exr::block::UncompressedBlock;
+use exr::block::chunk::{Chunk, CompressedBlock};
+use exr::compression::Compression;
 use exr::meta::attribute::SampleType as ExrSampleType;
 use exr::meta::header::Header;
 use exr::prelude::f16;
@@ -33,6 +35,7 @@ pub(super) fn decode(path: &Path) -> Result<Picture, Fault> {
         // The crate's own parallel reader would turn a decoder's panic into an abort.
         let batch = chunks.by_ref().take(4 * rayon::current_num_threads());
         let batch = batch.collect::<Result<Vec<_>, _>>().map_err(explain)?;
+        batch.iter().try_for_each(|chunk| check_dwa_sizes(chunk, header))?;
         let blocks =
             batch.into_par_iter().map(|chunk| UncompressedBlock::decompress_chunk(chunk, &metadata, false));
         for block in blocks.collect::<Result<Vec<_>, _>>().map_err(explain)? {
@@ -45,6 +48,29 @@ pub(super) fn decode(path: &Path) -> Result<Picture, Fault> {
     }
     let stored_bits = 8 * header.channels.list[chosen[0]].sample_type.bytes_per_sample() as u32;
     Ok(Picture { stored_bits, ..Picture::new(Format::OpenExr, size, chosen.len(), Samples::Floats(samples)) })
+}
+
+/// A DWA block opens with eleven sizes. The crate allocates them on trust, and a failed allocation aborts.
+fn check_dwa_sizes(chunk: &Chunk, header: &Header) -> Result<(), Fault> {
+    let bytes = match (&chunk.compressed_block, header.compression) {
+        (CompressedBlock::ScanLine(block), Compression::DWAA(_) | Compression::DWAB(_)) => {
+            &block.compressed_pixels_le
+        }
+        (CompressedBlock::Tile(block), Compression::DWAA(_) | Compression::DWAB(_)) => {
+            &block.compressed_pixels_le
+        }
+        _ => return Ok(()),
+    };
+    let tile = header.get_block_data_indices(&chunk.compressed_block)?;
+    let size = header.get_absolute_block_pixel_coordinates(tile)?.size;
+    let is_stored_plain = bytes.len() == size.area() * header.channels.bytes_per_pixel;
+    let padded_bytes = (size.width() + 8) * (size.height() + 8) * header.channels.bytes_per_pixel;
+    let is_plausible = |field: &[u8; 8]| u64::from_le_bytes(*field) <= 4 * padded_bytes as u64 + (1 << 20);
+    if is_stored_plain || bytes.as_chunks().0.iter().take(11).all(is_plausible) {
+        Ok(())
+    } else {
+        Err(Fault::Damaged("a block claims more data than its pixels need".into()))
+    }
 }
 
 fn copy_block(block: &UncompressedBlock, header: &Header, chosen: &[usize], samples: &mut [f32]) {

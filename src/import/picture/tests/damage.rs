@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use super::{distance_from_ramp, files, open};
+use super::{assert_refused, distance_from_ramp, files, open};
 
 fn runner(cases: u32) -> TestRunner {
     TestRunner::new(Config {
@@ -51,4 +51,13 @@ fn an_altered_file_gives_an_error_or_finite_values() {
         };
         runner(100).run(&prop::collection::vec(any::<(Index, u8)>(), 1..4), check).unwrap();
     }
+}
+
+#[test]
+fn a_dwa_block_cannot_claim_terabytes() {
+    let mut file = files::dwa_ramp();
+    let block = file.windows(24).rposition(|fields| fields[0] == 2 && fields[1..] == [0; 23]).unwrap();
+    let dc_count = block + 9 * 8;
+    file[dc_count + 5] = 0x28;
+    assert_refused("a.exr", &file, "claims more data");
 }

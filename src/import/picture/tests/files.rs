@@ -70,9 +70,19 @@ pub fn retagged_tiff(samples: &[u8], changes: &[(Tag, u16)]) -> Vec<u8> {
 }
 
 pub fn openexr(channels: &[(&str, Vec<f32>)]) -> Vec<u8> {
+    compressed_exr(channels, exr::compression::Compression::ZIP16)
+}
+
+pub fn dwa_ramp() -> Vec<u8> {
+    compressed_exr(&[("Y", ramp(|level| level))], exr::compression::Compression::DWAA(None))
+}
+
+fn compressed_exr(channels: &[(&str, Vec<f32>)], compression: exr::compression::Compression) -> Vec<u8> {
     let channels =
         channels.iter().map(|(name, samples)| AnyChannel::new(*name, FlatSamples::F32(samples.clone())));
-    let image = Image::from_channels((SIDE as usize, SIDE as usize), AnyChannels::sort(channels.collect()));
+    let mut image =
+        Image::from_channels((SIDE as usize, SIDE as usize), AnyChannels::sort(channels.collect()));
+    image.layer_data.encoding.compression = compression;
     let mut file = Cursor::new(Vec::new());
     image.write().non_parallel().to_buffered(&mut file).unwrap();
     file.into_inner()
@@ -120,6 +130,7 @@ pub fn ramps() -> Vec<(&'static str, Vec<u8>, f32)> {
             openexr(&["Height.R", "Height.G", "Height.B"].map(|name| (name, level.clone()))),
             EXACT,
         ),
+        ("dwaa.exr", dwa_ramp(), 0.02),
         ("terrain.r16", words().into_iter().flat_map(u16::to_le_bytes).collect(), EXACT),
         ("terrain.r32", level.into_iter().flat_map(f32::to_le_bytes).collect(), EXACT),
         ("metres.r32", ramp(|level| (level * 900.0 + 50.0).to_le_bytes()).concat(), EXACT),
