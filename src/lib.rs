@@ -1,6 +1,7 @@
 //! An OpenGL 4 displacement lab.
 
 mod error;
+mod gpu;
 mod import;
 mod scene;
 pub mod settings;

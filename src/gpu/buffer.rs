@@ -1,0 +1,56 @@
+//! Memory on the GPU.
+
+use bytemuck::Pod;
+use glow::HasContext;
+
+use super::context::Owned;
+use super::{Format, Gpu, Texture};
+use crate::{Error, Result};
+
+pub(crate) struct Buffer(pub(super) Owned<glow::Buffer>);
+
+impl Buffer {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        gpu.own(|gl| unsafe { gl.create_buffer() }, glow::Context::delete_buffer).map(Self)
+    }
+
+    /// Replaces the contents. Draws under way keep the old ones, so this does not wait for them.
+    pub fn write<T: Pod>(&self, items: &[T]) {
+        let gl = self.0.gpu.gl();
+        unsafe {
+            gl.bind_buffer(glow::COPY_WRITE_BUFFER, Some(self.0.name));
+            gl.buffer_data_u8_slice(glow::COPY_WRITE_BUFFER, bytemuck::cast_slice(items), glow::DYNAMIC_DRAW);
+        }
+    }
+}
+
+/// An array of 16-byte texels that any stage can index: OpenGL 4.1 has no storage buffers.
+pub(crate) struct Table {
+    buffer: Buffer,
+    format: Format,
+    pub texture: Texture,
+}
+
+impl Table {
+    pub fn new<T: Pod>(gpu: &Gpu, format: Format, rows: &[T]) -> Result<Self> {
+        let table = Self { buffer: Buffer::new(gpu)?, format, texture: Texture::for_table(gpu, format)? };
+        table.write(rows)?;
+        Ok(table)
+    }
+
+    pub fn write<T: Pod>(&self, rows: &[T]) -> Result<()> {
+        let gpu = &self.buffer.0.gpu;
+        let (texels, limit) = (size_of_val(rows) / self.format.texel_bytes(), gpu.device().max_table_texels);
+        if texels > limit {
+            return Err(Error::Limit(format!(
+                "the mesh needs a table of {texels} entries and this GPU holds {limit}; use fewer triangles"
+            )));
+        }
+        self.buffer.write(rows);
+        self.texture.bind();
+        unsafe {
+            gpu.gl().tex_buffer(glow::TEXTURE_BUFFER, self.format.layout().0, Some(self.buffer.0.name))
+        };
+        Ok(())
+    }
+}

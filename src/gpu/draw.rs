@@ -1,0 +1,154 @@
+//! Draws and dispatches.
+
+use std::ops::Range;
+
+use glow::HasContext;
+
+use super::{Buffer, Format, Gpu, Program, Target, Texture};
+
+/// The side of a compute shader's square work group.
+const WORK_GROUP_SIDE: u32 = 8;
+
+/// What a program may read, by the names that it has in GLSL.
+#[derive(Clone, Default)]
+pub(crate) struct Inputs<'a> {
+    pub blocks: Vec<(&'static str, &'a Buffer)>,
+    pub textures: Vec<(&'static str, &'a Texture)>,
+}
+
+impl<'a> Inputs<'a> {
+    /// These inputs and some more textures.
+    pub fn with(&self, textures: impl IntoIterator<Item = (&'static str, &'a Texture)>) -> Self {
+        let mut inputs = self.clone();
+        inputs.textures.extend(textures);
+        inputs
+    }
+}
+
+/// What to draw. There are no vertex attributes: shaders look vertices up by `gl_VertexID`.
+#[derive(Clone, Copy)]
+pub(crate) enum Geometry<'a> {
+    /// One triangle that covers the target, with no depth test.
+    Screen,
+    /// Runs of three-vertex patches, one draw call each.
+    Patches(&'a [Range<usize>]),
+    /// Triangles from a buffer of `count` 32-bit indices.
+    Indexed { indices: &'a Buffer, count: usize },
+}
+
+pub(crate) struct Draw<'a> {
+    pub program: &'a Program,
+    pub inputs: &'a Inputs<'a>,
+    pub target: &'a Target,
+    pub geometry: Geometry<'a>,
+    pub cull_back_faces: bool,
+}
+
+impl Gpu {
+    pub fn draw(&self, draw: &Draw) {
+        self.prepare(draw);
+        self.submit(draw.geometry);
+    }
+
+    /// Runs a compute program once for each pixel of a target, whose images it writes.
+    pub fn dispatch(&self, program: &Program, inputs: &Inputs, target: &Target) {
+        self.bind_program(program, inputs);
+        let gl = self.gl();
+        let [columns, rows] = target.size().map(|side| side.div_ceil(WORK_GROUP_SIDE));
+        unsafe {
+            for (image, unit) in target.images.iter().zip(0..) {
+                let (name, format) = (Some(image.object.name), image.format.layout().0);
+                gl.bind_image_texture(unit, name, 0, false, 0, glow::WRITE_ONLY, format);
+            }
+            gl.dispatch_compute(columns, rows, 1);
+            gl.memory_barrier(glow::TEXTURE_FETCH_BARRIER_BIT | glow::FRAMEBUFFER_BARRIER_BIT);
+        }
+    }
+
+    /// The GLSL that declares a pass's outputs, and `write_NAME(vec4)` for each, in either stage.
+    pub fn output_declarations(outputs: &[(&str, Format)], compute: bool) -> String {
+        let declare = |(&(name, format), index): (&(&str, Format), u32)| match compute {
+            true => format!(
+                "layout(binding = {index}, {}) writeonly uniform image2D out_{name};\n\
+                 void write_{name}(vec4 value) {{ imageStore(out_{name}, ivec2(gl_GlobalInvocationID), value); }}\n",
+                format.glsl_name()
+            ),
+            false => format!(
+                "layout(location = {index}) out vec4 out_{name};\n\
+                 void write_{name}(vec4 value) {{ out_{name} = value; }}\n"
+            ),
+        };
+        let group =
+            format!("layout(local_size_x = {WORK_GROUP_SIDE}, local_size_y = {WORK_GROUP_SIDE}) in;\n");
+        compute.then_some(group).into_iter().chain(outputs.iter().zip(0..).map(declare)).collect()
+    }
+
+    /// Draws, and returns the first `vertices` values of the program's captured `vec3` output.
+    #[cfg(test)]
+    pub fn capture(&self, draw: &Draw, vertices: usize) -> crate::Result<Vec<[f32; 3]>> {
+        let mut captured = vec![[f32::NAN; 3]; vertices.max(1)];
+        let buffer = Buffer::new(self)?;
+        buffer.write(&captured);
+        self.prepare(draw);
+        let gl = self.gl();
+        unsafe {
+            gl.enable(glow::RASTERIZER_DISCARD);
+            gl.bind_buffer_base(glow::TRANSFORM_FEEDBACK_BUFFER, 0, Some(buffer.0.name));
+            gl.begin_transform_feedback(glow::TRIANGLES);
+            self.submit(draw.geometry);
+            gl.end_transform_feedback();
+            gl.disable(glow::RASTERIZER_DISCARD);
+            gl.get_buffer_sub_data(
+                glow::TRANSFORM_FEEDBACK_BUFFER,
+                0,
+                bytemuck::cast_slice_mut(&mut captured),
+            );
+        }
+        captured.truncate(vertices);
+        self.check().map(|()| captured)
+    }
+
+    fn prepare(&self, draw: &Draw) {
+        draw.target.bind();
+        self.bind_program(draw.program, draw.inputs);
+        let gl = self.gl();
+        let switch =
+            |capability, on| unsafe { if on { gl.enable(capability) } else { gl.disable(capability) } };
+        switch(glow::DEPTH_TEST, !matches!(draw.geometry, Geometry::Screen));
+        switch(glow::CULL_FACE, draw.cull_back_faces);
+        unsafe { gl.bind_vertex_array(Some(self.vertex_array())) };
+    }
+
+    fn submit(&self, geometry: Geometry) {
+        let gl = self.gl();
+        match geometry {
+            Geometry::Screen => unsafe { gl.draw_arrays(glow::TRIANGLES, 0, 3) },
+            Geometry::Patches(runs) => unsafe {
+                gl.patch_parameter_i32(glow::PATCH_VERTICES, 3);
+                runs.iter().for_each(|run| {
+                    gl.draw_arrays(glow::PATCHES, 3 * run.start as i32, 3 * run.len() as i32)
+                });
+            },
+            Geometry::Indexed { indices, count } => unsafe {
+                gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(indices.0.name));
+                gl.draw_elements(glow::TRIANGLES, count as i32, glow::UNSIGNED_INT, 0);
+            },
+        }
+    }
+
+    fn bind_program(&self, program: &Program, inputs: &Inputs) {
+        let gl = self.gl();
+        unsafe { gl.use_program(Some(program.object.name)) };
+        for (name, buffer) in &inputs.blocks {
+            if let Some(binding) = program.blocks.iter().position(|block| block == name) {
+                unsafe { gl.bind_buffer_base(glow::UNIFORM_BUFFER, binding as u32, Some(buffer.0.name)) };
+            }
+        }
+        for (name, texture) in &inputs.textures {
+            if let Some(unit) = program.samplers.iter().position(|sampler| sampler == name) {
+                unsafe { gl.active_texture(glow::TEXTURE0 + unit as u32) };
+                texture.bind();
+            }
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! Safe OpenGL 4.1. Objects free themselves and keep their context alive, and every draw states all
+//! the state that it needs.
+//!
+//! A glow call is sound when its context is current and the memory that it is given is as large as
+//! its other arguments say. [`Gpu::gl`] sees to the first; a call that passes memory checks the second.
+#![allow(unsafe_code)]
+
+mod block;
+mod buffer;
+mod context;
+mod device;
+mod draw;
+mod headless;
+mod overlay;
+mod program;
+mod query;
+mod source;
+mod target;
+mod texture;
+mod window;
+
+pub(crate) use block::{Block, Member, uniform_block};
+pub(crate) use buffer::{Buffer, Table};
+pub(crate) use context::Gpu;
+pub(crate) use device::Device;
+pub(crate) use draw::{Draw, Geometry, Inputs};
+pub(crate) use overlay::Overlay;
+pub(crate) use program::{Program, Stage};
+pub(crate) use query::{PrimitiveCount, Stopwatch};
+pub(crate) use source::{Source, SourceFiles};
+pub(crate) use target::{Readback, Rect, Target};
+pub(crate) use texture::{Format, Texture, Wrap};

@@ -1,0 +1,94 @@
+//! Counts and times from the GPU. Reading one waits for the work that it covers.
+
+use std::time::Instant;
+
+use glow::HasContext;
+
+use super::Gpu;
+use super::context::Owned;
+use crate::Result;
+
+fn query(gpu: &Gpu) -> Result<Owned<glow::Query>> {
+    gpu.own(|gl| unsafe { gl.create_query() }, glow::Context::delete_query)
+}
+
+fn around<T>(query: &Owned<glow::Query>, kind: u32, work: impl FnOnce() -> T) -> T {
+    unsafe { query.gpu.gl().begin_query(kind, query.name) };
+    let outcome = work();
+    unsafe { query.gpu.gl().end_query(kind) };
+    outcome
+}
+
+fn result(query: &Owned<glow::Query>) -> u32 {
+    unsafe { query.gpu.gl().get_query_parameter_u32(query.name, glow::QUERY_RESULT) }
+}
+
+/// How many triangles some draws generated.
+pub(crate) struct PrimitiveCount(Owned<glow::Query>);
+
+impl PrimitiveCount {
+    pub fn of(gpu: &Gpu, draws: impl FnOnce()) -> Result<Self> {
+        let query = query(gpu)?;
+        around(&query, glow::PRIMITIVES_GENERATED, draws);
+        Ok(Self(query))
+    }
+
+    pub fn read(&self) -> u64 {
+        result(&self.0).into()
+    }
+}
+
+enum Lap {
+    Query(Owned<glow::Query>),
+    Milliseconds(f64),
+}
+
+/// Times the named parts of a frame. One that is off only runs them.
+pub(crate) struct Stopwatch {
+    gpu: Option<Gpu>,
+    laps: Vec<(&'static str, Lap)>,
+}
+
+impl Stopwatch {
+    pub fn new(gpu: &Gpu, on: bool) -> Self {
+        Self { gpu: on.then(|| gpu.clone()), laps: Vec::new() }
+    }
+
+    /// Times work that the GPU does.
+    pub fn gpu<T>(&mut self, name: &'static str, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let Some(gpu) = self.gpu.clone() else { return work() };
+        if gpu.device().is_software {
+            // Timer queries there cover only the submission.
+            gpu.finish();
+            return self.cpu(name, || work().inspect(|_| gpu.finish()));
+        }
+        let query = query(&gpu)?;
+        let outcome = around(&query, glow::TIME_ELAPSED, work);
+        self.laps.push((name, Lap::Query(query)));
+        outcome
+    }
+
+    /// Times work that the program does.
+    pub fn cpu<T>(&mut self, name: &'static str, work: impl FnOnce() -> T) -> T {
+        let start = self.gpu.is_some().then(Instant::now);
+        let outcome = work();
+        self.laps.extend(start.map(|start| (name, Lap::Milliseconds(start.elapsed().as_secs_f64() * 1e3))));
+        outcome
+    }
+
+    /// Each name's total in milliseconds, in order of first use.
+    pub fn read(&self) -> Vec<(&'static str, f64)> {
+        let mut totals: Vec<(&'static str, f64)> = Vec::new();
+        for (name, lap) in &self.laps {
+            let milliseconds = match lap {
+                Lap::Query(query) => f64::from(result(query)) * 1e-6,
+                Lap::Milliseconds(milliseconds) => *milliseconds,
+            };
+            match totals.iter_mut().find(|(known, _)| known == name) {
+                Some((_, total)) => *total += milliseconds,
+                None => totals.push((name, milliseconds)),
+            }
+        }
+        totals
+    }
+}

@@ -1,0 +1,86 @@
+//! GLSL with `#include`, and driver messages that name the file and line.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+
+use crate::{Error, Result};
+
+/// Where shader files come from.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum SourceFiles {
+    /// Names and their text.
+    Embedded(&'static [(&'static str, &'static str)]),
+    Folder(PathBuf),
+}
+
+impl SourceFiles {
+    fn read(&self, name: &str) -> Result<Cow<'static, str>> {
+        match self {
+            Self::Embedded(files) => match files.iter().find(|(embedded, _)| *embedded == name) {
+                Some((_, text)) => Ok(Cow::Borrowed(text)),
+                None => Err(Error::Graphics(format!("there is no shader file {name}"))),
+            },
+            Self::Folder(folder) => {
+                let path = folder.join(name);
+                let bytes = std::fs::read(&path).map_err(|error| Error::read(&path, error))?;
+                Ok(Cow::Owned(encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
+            }
+        }
+    }
+}
+
+/// One stage's whole text.
+#[derive(Default)]
+pub(crate) struct Source {
+    pub(super) text: String,
+    /// The file and line of each line of the text. Mesa drops the file number of `#line`.
+    origins: Vec<(usize, usize)>,
+    files: Vec<String>,
+}
+
+impl Source {
+    /// Appends text that the program made.
+    pub fn generated(mut self, text: &str) -> Self {
+        self.files.push("(generated)".into());
+        text.lines().zip(1..).for_each(|(line, number)| self.push(line, self.files.len() - 1, number));
+        self
+    }
+
+    /// Appends a file and what it includes. A file is taken once, however often it is named.
+    pub fn include(mut self, files: &SourceFiles, name: &str) -> Result<Self> {
+        if self.files.iter().any(|included| included == name) {
+            return Ok(self);
+        }
+        let file = self.files.len();
+        self.files.push(name.to_owned());
+        for (line, number) in files.read(name)?.lines().zip(1..) {
+            match line.strip_prefix("#include") {
+                Some(quoted) => self = self.include(files, quoted.trim().trim_matches('"'))?,
+                None => self.push(line, file, number),
+            }
+        }
+        Ok(self)
+    }
+
+    fn push(&mut self, line: &str, file: usize, number: usize) {
+        self.text.extend([line, "\n"]);
+        self.origins.push((file, number));
+    }
+
+    /// The driver's log, each line led by the place that it is about.
+    pub(super) fn explain(&self, log: &str) -> String {
+        let explain_line = |message: &str| {
+            // Drivers write "0:12(3):", "0(12) :" or "ERROR: 0:12:": the second number is the line.
+            let numbers = message.split(|c: char| !c.is_ascii_digit());
+            let line = numbers.filter_map(|number| number.parse::<usize>().ok()).nth(1);
+            match line.and_then(|line| self.origins.get(line.wrapping_sub(1))) {
+                Some(&(file, number)) => {
+                    let cause = message.find("error").map_or(message, |start| &message[start..]);
+                    format!("{}:{number}: {cause}", self.files[file])
+                }
+                None => message.to_owned(),
+            }
+        };
+        log.lines().map(explain_line).collect::<Vec<_>>().join("\n")
+    }
+}

@@ -1,0 +1,189 @@
+//! Framebuffers: what passes draw into, and how pictures are copied and read back.
+
+use bytemuck::Pod;
+use glow::HasContext;
+
+use super::context::Owned;
+use super::{Buffer, Format, Gpu, Texture};
+use crate::{Error, Result};
+
+/// Pixels counted from the top left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Rect {
+    pub corner: [u32; 2],
+    pub size: [u32; 2],
+}
+
+impl Rect {
+    pub fn whole(size: [u32; 2]) -> Self {
+        Self { corner: [0, 0], size }
+    }
+
+    /// Left, bottom, right and top, as OpenGL counts them in a picture of this height.
+    fn edges(self, picture_height: u32) -> [i32; 4] {
+        let ([x, y], [width, height]) = (self.corner.map(|n| n as i32), self.size.map(|n| n as i32));
+        let top = picture_height as i32 - y;
+        [x, top - height, x + width, top]
+    }
+}
+
+pub(crate) struct Target {
+    framebuffer: Owned<glow::Framebuffer>,
+    size: [u32; 2],
+    /// In the order of their formats; depth, if any, comes last.
+    pub images: Vec<Texture>,
+}
+
+impl Target {
+    pub fn new(gpu: &Gpu, size: [u32; 2], formats: &[Format]) -> Result<Self> {
+        let ([width, height], limit) = (size, gpu.device().max_texture_side);
+        if width.max(height) as usize > limit || width.min(height) == 0 {
+            return Err(Error::Limit(format!(
+                "a resolution of {width}x{height} is past this GPU's limit; use 1 to {limit} pixels a side"
+            )));
+        }
+        let images =
+            formats.iter().map(|&format| Texture::for_target(gpu, format, size)).collect::<Result<_>>()?;
+        let framebuffer =
+            gpu.own(|gl| unsafe { gl.create_framebuffer() }, glow::Context::delete_framebuffer)?;
+        let target = Self { framebuffer, size, images };
+        target.bind();
+        let gl = gpu.gl();
+        let mut colors = Vec::new();
+        for (image, color) in target.images.iter().zip(glow::COLOR_ATTACHMENT0..) {
+            let attachment = if image.format == Format::Depth { glow::DEPTH_ATTACHMENT } else { color };
+            colors.extend((attachment == color).then_some(color));
+            unsafe { gl.framebuffer_texture(glow::FRAMEBUFFER, attachment, Some(image.object.name), 0) };
+        }
+        unsafe {
+            gl.draw_buffers(&colors);
+            gl.read_buffer(colors.first().copied().unwrap_or(glow::NONE));
+        }
+        gpu.check()?;
+        match unsafe { gl.check_framebuffer_status(glow::FRAMEBUFFER) } {
+            glow::FRAMEBUFFER_COMPLETE => Ok(target),
+            _ => Err(Error::Limit(format!(
+                "this GPU cannot draw {width}x{height} pixels; use a lower resolution"
+            ))),
+        }
+    }
+
+    /// The target in `slot`, made anew only if its size or formats differ.
+    pub fn reuse<'a>(
+        slot: &'a mut Option<Self>,
+        gpu: &Gpu,
+        size: [u32; 2],
+        formats: &[Format],
+    ) -> Result<&'a Self> {
+        let fits = |target: &Self| {
+            target.size == size && target.images.iter().map(|image| image.format).eq(formats.iter().copied())
+        };
+        match slot.take().filter(fits) {
+            Some(target) => Ok(slot.insert(target)),
+            None => Ok(slot.insert(Self::new(gpu, size, formats)?)),
+        }
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// Makes this the framebuffer, with nothing left from earlier drawing that would clip or blend.
+    pub(super) fn bind(&self) {
+        let gl = self.framebuffer.gpu.gl();
+        unsafe {
+            gl.bind_framebuffer(glow::FRAMEBUFFER, Some(self.framebuffer.name));
+            gl.viewport(0, 0, self.size[0] as i32, self.size[1] as i32);
+            gl.disable(glow::SCISSOR_TEST);
+            gl.disable(glow::BLEND);
+        }
+    }
+
+    pub fn clear_depth(&self) {
+        self.bind();
+        unsafe { self.framebuffer.gpu.gl().clear_buffer_f32_slice(glow::DEPTH, 0, &[1.0]) };
+    }
+
+    /// Clears the first image.
+    pub fn clear_color(&self, color: [f32; 4]) {
+        self.bind();
+        unsafe { self.framebuffer.gpu.gl().clear_buffer_f32_slice(glow::COLOR, 0, &color) };
+    }
+
+    /// Copies part of the first image to `destination`, or to the window, scaled to fit.
+    pub fn blit(&self, from: Rect, destination: Option<&Target>, to: Rect) {
+        self.bind();
+        let gl = self.framebuffer.gpu.gl();
+        let (from, to) = (from.edges(self.size[1]), to.edges(destination.unwrap_or(self).size[1]));
+        unsafe {
+            gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, destination.map(|target| target.framebuffer.name));
+            let (mask, filter) = (glow::COLOR_BUFFER_BIT, glow::LINEAR);
+            gl.blit_framebuffer(from[0], from[1], from[2], from[3], to[0], to[1], to[2], to[3], mask, filter);
+        }
+    }
+
+    /// One image's texels, top row first: `[u8; 4]` for 8-bit formats and `f32`s for float ones.
+    pub fn read<T: Pod>(&self, image: usize) -> Result<Vec<T>> {
+        Readback::start(self, image)?.finish()
+    }
+}
+
+/// A copy from the GPU that goes on while later frames are drawn.
+pub(crate) struct Readback {
+    buffer: Buffer,
+    row_bytes: usize,
+    rows: usize,
+}
+
+impl Readback {
+    pub fn start(target: &Target, image: usize) -> Result<Self> {
+        let (gpu, format) = (&target.framebuffer.gpu, target.images[image].format);
+        let [width, height] = target.size;
+        let row_bytes = width as usize * format.texel_bytes();
+        let bytes = i32::try_from(row_bytes * height as usize).map_err(|_| {
+            Error::Limit(format!("{width}x{height} is too large to read back; use a lower resolution"))
+        })?;
+        let buffer = Buffer::new(gpu)?;
+        let (gl, (_, channels, scalar)) = (gpu.gl(), format.layout());
+        target.bind();
+        unsafe {
+            gl.bind_buffer(glow::PIXEL_PACK_BUFFER, Some(buffer.0.name));
+            gl.buffer_data_size(glow::PIXEL_PACK_BUFFER, bytes, glow::STREAM_READ);
+            gl.read_buffer(glow::COLOR_ATTACHMENT0 + image as u32);
+            gl.read_pixels(
+                0,
+                0,
+                width as i32,
+                height as i32,
+                channels,
+                scalar,
+                glow::PixelPackData::BufferOffset(0),
+            );
+            gl.read_buffer(glow::COLOR_ATTACHMENT0);
+            gl.bind_buffer(glow::PIXEL_PACK_BUFFER, None);
+            gl.flush();
+        }
+        Ok(Self { buffer, row_bytes, rows: height as usize })
+    }
+
+    /// Waits for the texels, top row first.
+    pub fn finish<T: Pod>(self) -> Result<Vec<T>> {
+        let (gpu, bytes) = (&self.buffer.0.gpu, self.row_bytes * self.rows);
+        let gl = gpu.gl();
+        let mapped = unsafe {
+            gl.bind_buffer(glow::COPY_READ_BUFFER, Some(self.buffer.0.name));
+            gl.map_buffer_range(glow::COPY_READ_BUFFER, 0, bytes as i32, glow::MAP_READ_BIT)
+        };
+        if mapped.is_null() {
+            return gpu.check().and(Err(Error::Graphics("the picture cannot be read back".into())));
+        }
+        // The mapping has `bytes` bytes and lasts until the unmap below.
+        let bottom_up = unsafe { std::slice::from_raw_parts(mapped, bytes) };
+        let mut texels = Vec::with_capacity(bytes / size_of::<T>());
+        for row in bottom_up.rchunks_exact(self.row_bytes) {
+            texels.extend_from_slice(bytemuck::cast_slice(row));
+        }
+        unsafe { gl.unmap_buffer(glow::COPY_READ_BUFFER) };
+        Ok(texels)
+    }
+}
