@@ -3,8 +3,11 @@
 mod error;
 mod gpu;
 mod import;
+mod render;
 mod scene;
 pub mod settings;
 
 pub use error::{Error, Result};
+pub use render::Renderer;
+pub use scene::Scene;
 pub use settings::Settings;

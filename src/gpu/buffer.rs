@@ -25,6 +25,7 @@ impl Buffer {
 }
 
 /// An array of 16-byte texels that any stage can index: OpenGL 4.1 has no storage buffers.
+/// Its texture keeps the memory alive by itself.
 pub(crate) struct Table {
     buffer: Buffer,
     format: Format,

@@ -27,10 +27,13 @@ fn result(query: &Owned<glow::Query>) -> u32 {
 pub(crate) struct PrimitiveCount(Owned<glow::Query>);
 
 impl PrimitiveCount {
-    pub fn of(gpu: &Gpu, draws: impl FnOnce()) -> Result<Self> {
-        let query = query(gpu)?;
-        around(&query, glow::PRIMITIVES_GENERATED, draws);
-        Ok(Self(query))
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        query(gpu).map(Self)
+    }
+
+    /// Replaces the count with that of these draws.
+    pub fn count(&self, draws: impl FnOnce()) {
+        around(&self.0, glow::PRIMITIVES_GENERATED, draws);
     }
 
     pub fn read(&self) -> u64 {

@@ -35,13 +35,19 @@ pub(crate) struct Target {
 }
 
 impl Target {
-    pub fn new(gpu: &Gpu, size: [u32; 2], formats: &[Format]) -> Result<Self> {
-        let ([width, height], limit) = (size, gpu.device().max_texture_side);
+    pub fn check_size(gpu: &Gpu, [width, height]: [u32; 2]) -> Result<()> {
+        let limit = gpu.device().max_texture_side;
         if width.max(height) as usize > limit || width.min(height) == 0 {
             return Err(Error::Limit(format!(
                 "a resolution of {width}x{height} is past this GPU's limit; use 1 to {limit} pixels a side"
             )));
         }
+        Ok(())
+    }
+
+    pub fn new(gpu: &Gpu, size: [u32; 2], formats: &[Format]) -> Result<Self> {
+        Self::check_size(gpu, size)?;
+        let [width, height] = size;
         let images =
             formats.iter().map(|&format| Texture::for_target(gpu, format, size)).collect::<Result<_>>()?;
         let framebuffer =

@@ -1,3 +1,4 @@
 //! Files to scenes.
 
+mod load;
 pub(crate) mod picture;

@@ -43,6 +43,34 @@ choices! {
     Shape {
         /// A sphere of radius 1 from 20 patches.
         Icosahedron = "icosahedron",
+        /// A sphere of radius 1 from a cube with even cells.
+        QuadSphere = "quad-sphere",
+        /// A rectangle with the map's aspect, whose longer side spans −1..1.
+        Plane = "plane",
+    }
+
+    /// How maps lie on the surface.
+    Mapping {
+        /// UVs where there are any, equirectangular for a height map on a sphere, otherwise triplanar.
+        Auto = "auto",
+        /// The mesh's texture coordinates.
+        Uv = "uv",
+        /// Projected along the three axes and blended.
+        Triplanar = "triplanar",
+        /// Equirectangular about the object's centre.
+        Sphere = "sphere",
+    }
+
+    /// Colours by height.
+    Ramp {
+        /// Plain light grey.
+        Off = "off",
+        /// Teal hollows through cream to rust peaks.
+        Agate = "agate",
+        /// Valley green through rock to snow.
+        Terrain = "terrain",
+        /// Sea at the lowest height, then land.
+        Planet = "planet",
     }
 
     /// The source of height.
@@ -59,6 +87,8 @@ choices! {
 
     /// How tessellation levels are chosen.
     Lod {
+        /// From each edge's size on screen and how much the surface bends there, with no ceiling.
+        Screen = "screen",
         /// From each edge's distance to the eye.
         Distance = "distance",
         /// One level for every patch.

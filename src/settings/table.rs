@@ -35,6 +35,12 @@ settings! {
             midlevel: f64 = 0.5, in -1e6..=1e6;
             /// Repeats of the maps.
             tile: f64 = 1.0, in 0.01..=1024;
+            /// How maps lie on the surface.
+            mapping: Mapping = Mapping::Auto;
+            /// Makes black high and white low.
+            invert: bool = false;
+            /// Stretches the height map so that its lowest texel is 0 and its highest 1.
+            stretch: bool = false;
         }
         "Noise" {
             /// Noise cells per unit of length in the first octave. The default suits the model's size.
@@ -51,11 +57,17 @@ settings! {
             /// Implies `--lod fixed`, which without it uses 32.
             level: Option<u32> = None, in 1..=64;
             /// How tessellation levels are chosen.
-            lod: Lod = Lod::Distance;
+            lod: Lod = Lod::Screen;
             /// Splits each base triangle in four this many times first.
             subdivide: Option<u32> = None, in 0..=12;
+            /// With `--lod screen`, the edge length to aim for, in pixels. Edges are down to a quarter as
+            /// long where the surface bends, and longer where it is flat.
+            edge_pixels: f64 = 8.0, in 1..=512;
             /// With `--lod distance`, the level of an edge that is as long as it is far from the eye.
             detail: f64 = 200.0, in 1..=10000;
+            /// A budget of triangles, kept by coarsening everything evenly. With `--lod screen` the default
+            /// is about one for each pixel, and at least 1.9 million.
+            max_triangles: Option<u32> = None, in 1..=1000000000;
             /// Drops patches that cannot be seen.
             cull: bool = true;
         }
@@ -68,6 +80,8 @@ settings! {
             exposure: f64 = 0.0, in -16..=16;
             /// What lies behind the object.
             background: Background = Background::Studio;
+            /// Colours by height where there is no colour map. The default suits the surface.
+            ramp: Option<Ramp> = None;
             /// Where normals come from.
             normals: Normals = Normals::Smooth;
         }
@@ -102,6 +116,8 @@ settings! {
             samples: Option<u32> = None, in 1..=256;
             /// The shader stage that runs the screen-space passes.
             passes: Passes = Passes::Auto;
+            /// A copy of the project's `glsl` folder to use instead of the built-in shaders.
+            shaders: Option<PathBuf> = None;
             /// Panel and overlays in the window; captions in comparisons.
             ui: bool = true;
         }

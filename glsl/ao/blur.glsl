@@ -1,0 +1,33 @@
+// Averages one period of the random tile along one axis, which cancels its pattern. A neighbour
+// counts only as far as it lies in the pixel's own tangent plane, so nothing bleeds across an edge.
+#include "lib/screen.glsl"
+#include "lib/math.glsl"
+
+uniform sampler2D occlusion_buffer;
+uniform sampler2D normal_buffer;
+
+void run(ivec2 pixel) {
+    vec4 centre = texelFetch(occlusion_buffer, pixel, 0);
+    if (centre.y == 0.0) {
+        write_occlusion(centre);
+        return;
+    }
+    vec3 normal = texelFetch(normal_buffer, pixel, 0).xyz;
+    float plane = dot(normal, view_ray(vec2(pixel) + 0.5)) * centre.y;
+    float tolerance = 8.0 * pixel_width_at(centre.y);
+    vec4 sum = centre;
+    float total = 1.0;
+    for (int tap = -RANDOM_TILE / 2; tap <= RANDOM_TILE / 2; ++tap) {
+        if (tap != 0) {
+            ivec2 beside = clamp(pixel + tap * BLUR_AXIS, ivec2(0), ivec2(frame.size) - 1);
+            vec4 neighbour = texelFetch(occlusion_buffer, beside, 0);
+            // Seen edge-on, a tangent plane also holds what lies far behind.
+            float apart = max(abs(dot(normal, view_ray(vec2(beside) + 0.5)) * neighbour.y - plane), 0.2 * abs(neighbour.y - centre.y));
+            float weight = saturate(1.0 - square(apart / tolerance)) * (abs(tap) == RANDOM_TILE / 2 ? 0.5 : 1.0);
+            weight = neighbour.y > 0.0 ? weight : 0.0;
+            sum += weight * neighbour;
+            total += weight;
+        }
+    }
+    write_occlusion(vec4(sum.x / total, centre.y, sum.zw / total));
+}

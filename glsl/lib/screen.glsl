@@ -1,0 +1,28 @@
+// Wraps a screen-space pass, which defines `run`, as a compute shader or a fragment shader.
+
+void run(ivec2 pixel);
+
+void main() {
+#if COMPUTE
+    ivec2 pixel = ivec2(gl_GlobalInvocationID);
+    if (all(lessThan(vec2(pixel), frame.size))) {
+        run(pixel);
+    }
+#else
+    run(ivec2(gl_FragCoord));
+#endif
+}
+
+// The view-space point at depth 1 that a place on screen shows, in pixels from the bottom left.
+vec3 view_ray(vec2 place) {
+    return vec3(((place - frame.jitter) / frame.size * 2.0 - 1.0) * frame.half_view, -1.0);
+}
+
+float pixel_width_at(float depth) {
+    return depth * 2.0 * frame.half_view.y / frame.size.y;
+}
+
+// The position buffer holds zero off the surface.
+bool is_surface(vec3 position) {
+    return position.z < 0.0;
+}

@@ -1,0 +1,69 @@
+// Turns the G-buffer into one anti-aliasing sample of the view, and adds it to the mean of those before.
+#include "lib/screen.glsl"
+#include "lib/math.glsl"
+#include "lib/color.glsl"
+#include "lib/harmonics.glsl"
+#include "post/background.glsl"
+
+uniform sampler2D position_buffer;
+uniform sampler2D normal_buffer;
+uniform sampler2D albedo_buffer;
+uniform sampler2D facet_buffer;
+uniform sampler2D occlusion_buffer;
+uniform sampler2D earlier_samples;
+
+// The view's own numbers: radiance, a colour or a measurement.
+vec3 view_value(ivec2 pixel, vec4 position) {
+    vec4 normal = texelFetch(normal_buffer, pixel, 0);
+    normal.xyz = normalize(normal.xyz);
+    vec3 albedo = texelFetch(albedo_buffer, pixel, 0).rgb;
+    float openness = HAS_OCCLUSION != 0 ? texelFetch(occlusion_buffer, pixel, 0).x : 1.0;
+    switch (VIEW) {
+    case VIEW_NORMAL: return normal.xyz;
+    case VIEW_POSITION: return position.xyz;
+    case VIEW_AO: return vec3(openness);
+    case VIEW_AMBIENT: return ambient_light(normal.xyz);
+    case VIEW_HEIGHT: return position.www;
+    case VIEW_ALBEDO: return albedo;
+    case VIEW_LOD: return decode_srgb(heat(normal.w)) * (0.35 + 0.65 * abs(normal.z));
+    default: return albedo * ambient_light(normal.xyz) * openness * frame.light_gain * frame.exposure;
+    }
+}
+
+// The linear colour that shows a value. Measurements come out of the sRGB encoding as they are.
+vec3 displayed(vec3 value) {
+    switch (VIEW) {
+    case VIEW_LIT: return tone_map(value);
+    case VIEW_AMBIENT: return tone_map(0.6 * value * frame.light_gain * frame.exposure);
+    case VIEW_NORMAL: return decode_srgb(0.5 + 0.5 * value);
+    case VIEW_POSITION: return decode_srgb(clamp(0.5 + 0.5 * (value - frame.view_bounds.xyz) / frame.view_bounds.w, 0.0, 1.0));
+    case VIEW_AO:
+    case VIEW_HEIGHT: return decode_srgb(clamp(value, 0.0, 1.0));
+    default: return value;
+    }
+}
+
+// Dark on a light surface and light on a dark one, and drawn evenly by the triangles on both sides.
+vec3 with_wireframe(vec3 color, ivec2 pixel) {
+    float half_width = max(0.5, frame.size.y / 2400.0);
+    float cover = saturate(half_width + 0.5 - texelFetch(facet_buffer, pixel, 0).w);
+    return mix(color, dot(color, vec3(1.0 / 3.0)) > 0.03 ? 0.08 * color : vec3(0.16), 0.9 * cover);
+}
+
+void run(ivec2 pixel) {
+    vec4 position = texelFetch(position_buffer, pixel, 0);
+    vec4 color = vec4(0.0);
+    if (is_surface(position.xyz)) {
+        vec3 value = view_value(pixel, position);
+        color = vec4(LINEAR != 0 ? value : displayed(value), 1.0);
+#if WIREFRAME
+        color.rgb = with_wireframe(color.rgb, pixel);
+#endif
+    } else if (RAW == 0) {
+        color = vec4(background(pixel), 1.0);
+    }
+    if (frame.sample_share < 1.0) {
+        color = mix(texelFetch(earlier_samples, pixel, 0), color, frame.sample_share);
+    }
+    write_color(ENCODE != 0 ? vec4(encode_srgb(color.rgb), 1.0) : color);
+}

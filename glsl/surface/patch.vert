@@ -1,0 +1,10 @@
+// Fetches one corner of one patch.
+#include "surface/site.glsl"
+
+out Corner fetched;
+flat out int fetched_patch;
+
+void main() {
+    fetched_patch = gl_VertexID / 3;
+    fetched = patch_corner(fetched_patch, gl_VertexID % 3);
+}

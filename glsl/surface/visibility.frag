@@ -1,0 +1,27 @@
+// Records only what is seen where. All per-pixel work waits for `gbuffer.glsl`, which does it once a pixel.
+
+in Placed {
+    vec3 view_position;
+    vec2 place;
+    flat int patch_index;
+} placed;
+
+// The place in the patch, the patch, and the linear depth, which is negative on a back face.
+layout(location = 0) out vec4 visibility;
+
+#if FACETS
+flat in vec3 facet_normal;
+in vec3 facet_weights;
+
+// The triangle's normal, and the distance in pixels to its nearest edge.
+layout(location = 1) out vec4 facet;
+#endif
+
+void main() {
+    visibility = vec4(placed.place, placed.patch_index, placed.view_position.z * (gl_FrontFacing ? -1.0 : 1.0));
+#if FACETS
+    vec3 across = dFdx(facet_weights), down = dFdy(facet_weights);
+    vec3 distances = facet_weights * inversesqrt(max(across * across + down * down, 1e-20));
+    facet = vec4(facet_normal, min(min(distances.x, distances.y), min(distances.z, 100.0)));
+#endif
+}

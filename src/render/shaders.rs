@@ -1,0 +1,126 @@
+//! The shader files, and the programs compiled from them so far.
+
+use std::collections::HashMap;
+use std::fmt::{Display, Write};
+use std::rc::Rc;
+
+use super::occlusion::RANDOM_TILE;
+use super::uniforms::FrameUniforms;
+use crate::Result;
+use crate::gpu::{Block, Gpu, Program, Source, SourceFiles, Stage};
+use crate::scene::noise;
+use crate::settings::{Choice, DECLARATIONS, Kind};
+
+macro_rules! embed {
+    ($($name:literal,)+) => { &[$(($name, include_str!(concat!("../../glsl/", $name)))),+] };
+}
+
+pub(super) const EMBEDDED: &[(&str, &str)] = embed![
+    "ao/blur.glsl",
+    "ao/common.glsl",
+    "ao/ssao.glsl",
+    "displace/height.glsl",
+    "displace/mapping.glsl",
+    "displace/noise.glsl",
+    "displace/seam.glsl",
+    "displace/texture.glsl",
+    "lib/color.glsl",
+    "lib/harmonics.glsl",
+    "lib/math.glsl",
+    "lib/screen.glsl",
+    "lib/simplex.glsl",
+    "post/background.glsl",
+    "post/screen.vert",
+    "post/shade.glsl",
+    "surface/facet.geom",
+    "surface/gbuffer.glsl",
+    "surface/patch.tesc",
+    "surface/patch.tese",
+    "surface/patch.vert",
+    "surface/place.glsl",
+    "surface/site.glsl",
+    "surface/visibility.frag",
+];
+
+/// The `#define`s that pick one variant of a program.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(super) struct Defines(String);
+
+impl Defines {
+    pub fn value(mut self, name: &str, value: impl Display) -> Self {
+        writeln!(self.0, "#define {name} {value}").expect("a string takes any text");
+        self
+    }
+
+    pub fn switch(self, name: &str, on: bool) -> Self {
+        self.value(name, u8::from(on))
+    }
+
+    /// Shaders compare it with constants such as `VIEW_LIT`.
+    pub fn choice(self, name: &str, choice: impl Choice) -> Self {
+        self.value(name, choice.index())
+    }
+
+    pub fn code(mut self, text: &str) -> Self {
+        self.0.push_str(text);
+        self
+    }
+}
+
+/// What every shader starts with: the constants that it shares with the program, and the uniforms.
+fn preamble() -> String {
+    let mut constants = Defines::default()
+        .value("NOISE_GAIN", noise::GAIN)
+        .value("NOISE_FIRST_AMPLITUDE", noise::FIRST_AMPLITUDE)
+        .value("NOISE_FADE", format!("vec2({}, {})", noise::FADE[0], noise::FADE[1]))
+        .value("RANDOM_TILE", RANDOM_TILE);
+    for declared in DECLARATIONS {
+        if let Kind::Choice(choices) = declared.kind {
+            for (index, (name, _)) in choices.iter().enumerate() {
+                constants = constants.value(&format!("{}_{name}", declared.field).replace('-', "_").to_uppercase(), index);
+            }
+        }
+    }
+    constants.0 + &FrameUniforms::glsl()
+}
+
+type Stages = Vec<(Stage, String)>;
+
+/// Compiles each variant when it is first drawn with.
+pub(super) struct Shaders {
+    gpu: Gpu,
+    files: SourceFiles,
+    programs: HashMap<(Stages, Defines), Rc<Program>>,
+}
+
+impl Shaders {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self { gpu: gpu.clone(), files: SourceFiles::Embedded(EMBEDDED), programs: HashMap::new() }
+    }
+
+    pub fn use_files(&mut self, files: SourceFiles) {
+        if self.files != files {
+            self.files = files;
+            self.programs.clear();
+        }
+    }
+
+    /// `captured` names outputs for transform feedback, and must follow from the defines.
+    pub fn program(&mut self, stages: &[(Stage, &str)], defines: Defines, captured: &[&str]) -> Result<Rc<Program>> {
+        let key = (stages.iter().map(|&(stage, file)| (stage, file.to_owned())).collect::<Stages>(), defines);
+        if let Some(program) = self.programs.get(&key) {
+            return Ok(program.clone());
+        }
+        let source = |&(stage, file): &(Stage, &str)| {
+            let version = if stage == Stage::Compute { "#version 430 core" } else { "#version 410 core" };
+            // The screen's one triangle must not declare its pass's outputs.
+            let defines = if file == "post/screen.vert" { "" } else { &key.1.0 };
+            let source = Source::default().generated(version).generated(&preamble()).generated(defines);
+            Ok((stage, source.include(&self.files, file)?))
+        };
+        let sources = stages.iter().map(source).collect::<Result<Vec<_>>>()?;
+        let program = Rc::new(Program::new(&self.gpu, &sources, captured)?);
+        self.programs.insert(key, program.clone());
+        Ok(program)
+    }
+}

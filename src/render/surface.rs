@@ -1,0 +1,121 @@
+//! Tessellates and rasterises the patches into a visibility buffer: which place of which patch each
+//! pixel shows, and how far away.
+
+use std::ops::Range;
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::pass::Job;
+use crate::Result;
+use crate::gpu::{Draw, Format, Geometry, Gpu, Stage, Table, Target, Texture};
+use crate::scene::patches::{Patch, triangle_count};
+use crate::settings::Normals;
+
+/// Mesa's software driver gives wrong triangles past 65,535 vertices in one draw.
+const SOFTWARE_VERTICES_PER_DRAW: u64 = 48_000;
+
+/// Patches as shaders read them: for each corner its position and the opposite edge's level, then
+/// its weights and its base triangle.
+pub(super) struct PatchTable {
+    table: Table,
+    draws: Vec<Range<usize>>,
+}
+
+impl PatchTable {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        Ok(Self { table: Table::new::<f32>(gpu, Format::Rgba32f, &[])?, draws: Vec::new() })
+    }
+
+    pub fn write(&mut self, gpu: &Gpu, patches: &[Patch], origin: DVec3) -> Result<()> {
+        let row = |patch: &Patch| {
+            [0, 1, 2].map(|k| {
+                let ([x, y, z], [a, b, c]) = ((patch.positions[k] - origin).as_vec3().into(), patch.weights[k]);
+                [x, y, z, patch.levels[k], a, b, c, patch.triangle as f32]
+            })
+        };
+        self.table.write(&patches.par_iter().with_min_len(8192).map(row).collect::<Vec<_>>())?;
+        self.draws.clear();
+        let (mut start, mut vertices) = (0, 0);
+        for (index, patch) in patches.iter().enumerate().take_while(|_| gpu.device().is_software) {
+            // A bound that holds for either spacing, and if the control shader rounds a level up.
+            let highest = patch.levels.into_iter().fold(0.0, f32::max) + 0.01;
+            let patch_vertices = triangle_count([highest; 3], true) / 2 + 2 * highest as u64 + 4;
+            if vertices + patch_vertices > SOFTWARE_VERTICES_PER_DRAW {
+                self.draws.push(start..index);
+                (start, vertices) = (index, 0);
+            }
+            vertices += patch_vertices;
+        }
+        self.draws.push(start..patches.len());
+        Ok(())
+    }
+
+    pub fn input(&self) -> (&'static str, &Texture) {
+        ("patch_corners", &self.table.texture)
+    }
+}
+
+/// What rasterising leaves behind.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Output {
+    Visibility,
+    /// Visibility, and each pixel's triangle normal and distance to an edge.
+    Facets,
+    /// Nothing; positions go to transform feedback.
+    #[cfg(test)]
+    Capture,
+}
+
+impl Output {
+    pub fn for_picture(job: &Job) -> Self {
+        if job.settings.wireframe || job.settings.normals == Normals::Flat { Self::Facets } else { Self::Visibility }
+    }
+}
+
+pub(super) struct SurfacePass {
+    pub patches: PatchTable,
+    target: Option<Target>,
+}
+
+/// The rasterised images, by their names in GLSL.
+pub(super) type Rasterised<'a> = Vec<(&'static str, &'a Texture)>;
+
+impl SurfacePass {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        Ok(Self { patches: PatchTable::new(gpu)?, target: None })
+    }
+
+    /// Hands `submit` the draw that rasterises the patches.
+    pub fn run(
+        &mut self,
+        job: &mut Job,
+        output: Output,
+        size: [u32; 2],
+        cull_back_faces: bool,
+        submit: impl FnOnce(&Draw),
+    ) -> Result<Rasterised<'_>> {
+        let has_facets = output == Output::Facets;
+        let captures = !matches!(output, Output::Visibility | Output::Facets);
+        let mut images = vec![("visibility_buffer", Format::Rgba32f), ("depth_buffer", Format::Depth)];
+        let mut stages = vec![
+            (Stage::Vertex, "surface/patch.vert"),
+            (Stage::Control, "surface/patch.tesc"),
+            (Stage::Evaluation, "surface/patch.tese"),
+            (Stage::Fragment, "surface/visibility.frag"),
+        ];
+        if has_facets {
+            images.insert(1, ("facet_buffer", Format::Rgba16f));
+            stages.push((Stage::Geometry, "surface/facet.geom"));
+        }
+        let defines = job.height_defines().choice("LOD", job.settings.lod).switch("FACETS", has_facets).switch("CAPTURE", captures);
+        let program = &job.shaders.program(&stages, defines, if captures { &["model_position"] } else { &[] })?;
+        let (names, formats): (Vec<_>, Vec<_>) = images.into_iter().unzip();
+        let target = Target::reuse(&mut self.target, job.gpu, size, &formats)?;
+        // Depth alone tells which pixels are covered, so the other images need no clearing.
+        target.clear_depth();
+        let inputs = &job.inputs.with([self.patches.input()]);
+        submit(&Draw { program, inputs, target, geometry: Geometry::Patches(&self.patches.draws), cull_back_faces });
+        Ok(names.into_iter().zip(&target.images).chain([self.patches.input()]).collect())
+    }
+}

@@ -1,0 +1,154 @@
+//! The numbers that every shader can read, as `frame`.
+
+use std::f64::consts::TAU;
+
+use glam::{DMat3, DMat4, DVec2, DVec3, Mat3, Mat4, Vec2, Vec3, Vec4, dvec2};
+
+use crate::gpu::uniform_block;
+use crate::scene::camera::{Lens, Viewpoint, model_from_world};
+use crate::scene::mapped::MappedHeight;
+use crate::scene::noise::MAX_OCTAVES;
+use crate::scene::patches::Detail;
+use crate::scene::ramp::{STOPS, ramp_stops};
+use crate::scene::surface::Surface;
+use crate::{Scene, Settings};
+
+uniform_block! {
+    /// Positions count from `origin`, a point of model space near the eye.
+    FrameUniforms as frame {
+        origin: Vec3,
+        centre: Vec3,
+        view_from_origin: Mat4,
+        clip_from_view: Mat4,
+        size: Vec2,
+        /// The tangents of half the fields of view.
+        half_view: Vec2,
+        /// The object's centre in view space, and its radius.
+        view_bounds: Vec4,
+
+        /// This anti-aliasing sample: its offset in pixels, its weight in the running mean, and its
+        /// change to the pattern of ambient occlusion.
+        jitter: Vec2,
+        sample_share: f32,
+        pattern_turn: Vec2,
+        pattern_shift: f32,
+
+        detail_eye: Vec3,
+        clearance: f32,
+        shell: Vec2,
+        vertex_filter: Vec2,
+        distance_detail: f32,
+
+        amount: f32,
+        midlevel: f32,
+        usual_heights: Vec2,
+        noise_frequency: f32,
+        noise_octaves: i32,
+        noise_anchors: [Vec3; MAX_OCTAVES],
+        noise_keys: [i32; MAX_OCTAVES],
+        tile: Vec2,
+        /// 1 along an axis on which maps repeat, 0 where they clamp.
+        repeats: Vec2,
+        map_size: Vec2,
+        map_last_level: f32,
+        map_gain: f32,
+        map_bias: f32,
+        texel_density: f32,
+        /// The north pole's texel and the width of its cap, then the south pole's.
+        pole_caps: Vec4,
+        seam_band: f32,
+        /// Always 18. As a uniform it keeps drivers from unrolling a large loop.
+        seam_terms: i32,
+
+        ao_radius: f32,
+        ramp: [Vec4; STOPS],
+        environment_from_view: Mat3,
+        harmonics: [Vec3; 9],
+        /// Brings the environment to a standard brightness.
+        light_gain: f32,
+        exposure: f32,
+    }
+}
+
+/// What one rasterisation is made from.
+pub(super) struct Stance<'a> {
+    pub viewpoint: &'a Viewpoint,
+    pub detail: &'a Detail,
+    pub origin: DVec3,
+}
+
+impl FrameUniforms {
+    pub(super) fn new(scene: &Scene, surface: &Surface, settings: &Settings, time: f64, stance: &Stance) -> Self {
+        let Stance { viewpoint, detail, origin } = *stance;
+        let map = MappedHeight::new(scene, settings);
+        let (mut noise_anchors, mut noise_keys) = ([Vec3::ZERO; MAX_OCTAVES], [0; MAX_OCTAVES]);
+        for (octave, (anchor, key)) in surface.noise.iter().flat_map(|noise| noise.anchors(origin)).enumerate() {
+            (noise_anchors[octave], noise_keys[octave]) = (anchor, key as i32);
+        }
+        let [north, south] = map.pole_caps();
+        let world_from_view = (viewpoint.view_from_model * model_from_world(settings, time)).transpose();
+        let environment_from_world = DMat3::from_rotation_y(-settings.environment_rotation.to_radians());
+        let bounds = surface.ball_with(detail.shell);
+        let pair = |values: [f64; 2]| DVec2::from(values).as_vec2();
+        Self {
+            origin: origin.as_vec3(),
+            centre: surface.base.bounds.centre.as_vec3(),
+            view_from_origin: viewpoint.view_from(origin).as_mat4(),
+            clip_from_view: viewpoint.clip_from_view().as_mat4(),
+            size: pair(viewpoint.size.map(f64::from)),
+            half_view: if let Lens::Perspective(half) = viewpoint.lens { half.as_vec2() } else { Vec2::ZERO },
+            view_bounds: (viewpoint.view_from_model * (bounds.centre - viewpoint.eye)).extend(bounds.radius).as_vec4(),
+            jitter: Vec2::ZERO,
+            sample_share: 1.0,
+            pattern_turn: Vec2::X,
+            pattern_shift: 0.0,
+            detail_eye: (detail.eye - origin).as_vec3(),
+            clearance: detail.clearance as f32,
+            shell: pair(detail.shell),
+            vertex_filter: detail.vertex_filter().as_vec2(),
+            distance_detail: detail.distance_detail as f32,
+            amount: surface.amount as f32,
+            midlevel: surface.midlevel as f32,
+            usual_heights: pair(surface.usual_heights()),
+            noise_frequency: surface.noise.as_ref().map_or(0.0, |noise| noise.frequency as f32),
+            noise_octaves: surface.noise.as_ref().map_or(0, |noise| noise.octave_count() as i32),
+            noise_anchors,
+            noise_keys,
+            tile: map.projection.tile.as_vec2(),
+            repeats: pair(map.projection.repeat.map(f64::from)),
+            map_size: pair(map.map.size().map(|side| side as f64)),
+            map_last_level: (map.map.layers[0].len() - 1) as f32,
+            map_gain: map.gain as f32,
+            map_bias: map.bias as f32,
+            texel_density: map.texel_density(1.0) as f32,
+            pole_caps: [north.0, north.1, south.0, south.1].map(|value| value as f32).into(),
+            seam_band: surface.base.seam_band,
+            seam_terms: 18,
+            ao_radius: scene.ao_radius(settings) as f32,
+            ramp: ramp_stops(scene.ramp(settings)),
+            environment_from_view: (environment_from_world * world_from_view).as_mat3(),
+            harmonics: scene.environment.harmonics.ambient_factors().map(|factor| factor.as_vec3()),
+            light_gain: scene.environment.normalising_gain() as f32,
+            exposure: settings.exposure.exp2() as f32,
+        }
+    }
+
+    /// These for one of `count` anti-aliasing samples, which lie on a lattice centred on the pixel.
+    pub(super) fn for_sample(&self, index: u32, count: u32) -> Self {
+        const GOLDEN: f64 = 0.618_033_988_749_895;
+        // Each sample has a row and a column of its own when the stride shares no factor with the count.
+        let is_coprime = |stride: &u32| (2..=*stride).all(|factor| stride % factor + count % factor != 0);
+        let stride = ((f64::from(count) * (1.0 - GOLDEN)) as u32..).find(is_coprime).unwrap_or(1);
+        let cell = if count == 4 { [1, 3, 0, 2][index as usize] } else { index * stride % count };
+        let jitter = (dvec2(index.into(), cell.into()) + 0.5) / f64::from(count) - 0.5;
+        let shift = DMat4::from_translation((2.0 * jitter / self.size.as_dvec2()).extend(0.0));
+        Self {
+            clip_from_view: shift.as_mat4() * self.clip_from_view,
+            jitter: jitter.as_vec2(),
+            sample_share: 1.0 / (index + 1) as f32,
+            pattern_turn: DVec2::from_angle(TAU * GOLDEN * f64::from(index)).as_vec2(),
+            pattern_shift: index as f32 / count as f32,
+            ..self.clone()
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Where the camera is, and what that means for one frame.
+
+use glam::dcamera::rh::{proj::opengl, view::look_to_mat3};
+use glam::{DMat3, DMat4, DVec2, DVec3, dvec2, dvec3};
+
+use super::base::{Ball, Form};
+use super::surface::Surface;
+use crate::Settings;
+
+/// In world space, where the object spins and the camera does not.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Camera {
+    pub eye: DVec3,
+    pub target: DVec3,
+    /// Vertical, in degrees.
+    pub fov: f64,
+}
+
+impl Camera {
+    /// The settings' camera, with what they leave open chosen so that the object fills most of the frame.
+    pub fn new(surface: &Surface, settings: &Settings, [width, height]: [u32; 2]) -> Self {
+        let ball = surface.ball_with(surface.offsets(surface.usual_heights()));
+        let (toward_eye, fill_across, fill_down, aim) = match surface.base.form {
+            Form::Sphere => (DVec3::Z, 0.92, 0.92, DVec3::ZERO),
+            // Seen at a slant, a plane needs less height than width, and its near corner hangs low.
+            Form::Plane => (dvec3(0.0, 0.6, 0.8), 0.92, 1.3, dvec3(0.0, -0.13, 0.0)),
+            Form::Mesh => (dvec3(0.55, 0.35, 0.76), 1.0, 1.0, DVec3::ZERO),
+        };
+        let half_height = (settings.fov.to_radians() / 2.0).tan();
+        let slope = half_height * f64::min(fill_down, fill_across * f64::from(width) / f64::from(height.max(1)));
+        let from_file = |point: [f64; 3]| DVec3::from(point) - surface.base.offset;
+        let target = settings.target.map_or(ball.centre + aim * ball.radius, from_file);
+        let framing = target + toward_eye.normalize() * ball.radius / slope.atan().sin();
+        Self { eye: settings.eye.map_or(framing, from_file), target, fov: settings.fov }
+    }
+}
+
+/// How the object has turned about the vertical axis through its centre.
+pub(crate) fn model_from_world(settings: &Settings, time: f64) -> DMat3 {
+    DMat3::from_rotation_y(-(settings.spin.unwrap_or(0.0) * time % 360.0).to_radians())
+}
+
+/// How a picture is taken.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Lens {
+    /// The tangents of half the fields of view, across and down.
+    Perspective(DVec2),
+    /// Half the picture's side.
+    Parallel(f64),
+}
+
+/// A camera in model space, with planes that suit its distance from the surface.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Viewpoint {
+    pub eye: DVec3,
+    pub view_from_model: DMat3,
+    pub lens: Lens,
+    pub size: [u32; 2],
+    pub near: f64,
+    pub far: f64,
+    /// The eye's distance above the surface under it, negative below.
+    pub altitude: f64,
+}
+
+fn looking(forward: DVec3) -> DMat3 {
+    let forward = forward.normalize_or(DVec3::NEG_Z);
+    // Straight down, the top of a map is at the top of the picture.
+    let up = if forward.cross(DVec3::Y).length() > 1e-9 { DVec3::Y } else { DVec3::Z * forward.y };
+    look_to_mat3(forward, up)
+}
+
+impl Viewpoint {
+    pub fn new(surface: &Surface, settings: &Settings, time: f64, size: [u32; 2]) -> Self {
+        let camera = Camera::new(surface, settings, size);
+        let (turn, pivot) = (model_from_world(settings, time), surface.base.bounds.centre);
+        let eye = pivot + turn * (camera.eye - pivot);
+        let (bounds, altitude) = (surface.bounds(), surface.altitude(eye));
+        let half_height = (camera.fov.to_radians() / 2.0).tan();
+        let half = dvec2(half_height * f64::from(size[0]) / f64::from(size[1]), half_height);
+        let distance = eye.distance(bounds.centre);
+        // A wall beside the eye may be much nearer than the ground, and the picture's corners are
+        // further from the eye than the near plane is.
+        let nearest = f64::max(distance - bounds.radius, 0.1 * altitude.abs()).max(1e-6 * bounds.radius);
+        Self {
+            eye,
+            view_from_model: looking(camera.target - camera.eye) * turn.transpose(),
+            lens: Lens::Perspective(half),
+            size,
+            near: 0.9 * nearest / half.extend(1.0).length(),
+            far: 1.01 * (distance + bounds.radius),
+            altitude,
+        }
+    }
+
+    /// The view of a whole ball from a distant light.
+    pub fn from_light(ball: Ball, toward_light: DVec3, side: u32) -> Self {
+        Self {
+            eye: ball.centre + 2.0 * ball.radius * toward_light,
+            view_from_model: looking(-toward_light),
+            lens: Lens::Parallel(ball.radius),
+            size: [side; 2],
+            near: ball.radius,
+            far: 3.0 * ball.radius,
+            altitude: ball.radius,
+        }
+    }
+
+    pub fn clip_from_view(&self) -> DMat4 {
+        match self.lens {
+            Lens::Perspective(half) => opengl::perspective(2.0 * half.y.atan(), half.x / half.y, self.near, self.far),
+            Lens::Parallel(half) => opengl::orthographic(-half, half, -half, half, self.near, self.far),
+        }
+    }
+
+    /// View space from coordinates that count from `origin`.
+    pub fn view_from(&self, origin: DVec3) -> DMat4 {
+        DMat4::from_mat3(self.view_from_model) * DMat4::from_translation(origin - self.eye)
+    }
+
+    /// A pixel's width is `x` times its distance, plus `y`.
+    pub fn pixel_width(&self) -> DVec2 {
+        let per_row = 2.0 / f64::from(self.size[1]);
+        match self.lens {
+            Lens::Perspective(half) => dvec2(half.y * per_row, 0.0),
+            Lens::Parallel(half) => dvec2(0.0, half * per_row),
+        }
+    }
+
+    /// Whether every back face is hidden behind a front face.
+    pub fn sees_only_fronts(&self, surface: &Surface) -> bool {
+        // An offset past the centre turns a sphere inside out.
+        let is_inverted = surface.base.form == Form::Sphere && surface.offset_bounds()[0] <= -1.0;
+        let is_outside = self.altitude > 0.0 && matches!(self.lens, Lens::Perspective(_));
+        surface.base.is_solid && is_outside && !is_inverted
+    }
+
+    /// Whether back faces can be dropped one by one. A mesh may fold over and show its own back.
+    pub fn hides_back_faces(&self, surface: &Surface) -> bool {
+        surface.base.form == Form::Sphere && self.sees_only_fronts(surface)
+    }
+
+    /// No part of the surface is taken to be nearer than this.
+    pub fn clearance(&self) -> f64 {
+        f64::max(0.7 * self.altitude.abs(), self.near)
+    }
+
+    /// The point of a ball that is nearest the eye. Shaders count from it, so that `f32` is most
+    /// precise where pixels are smallest.
+    pub fn origin_within(&self, ball: Ball) -> DVec3 {
+        ball.centre + (self.eye - ball.centre).clamp_length_max(ball.radius)
+    }
+}

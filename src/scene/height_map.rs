@@ -1,0 +1,120 @@
+//! Height maps with their mip levels, sampled as `glsl/displace/texture.glsl` samples them.
+
+use std::sync::OnceLock;
+
+use glam::DVec2;
+use rayon::prelude::*;
+
+use super::raster::{Heights, Raster, halved};
+use super::roughness::Roughness;
+
+/// One layer for each material that has its own map. All layers have one size and one type.
+#[derive(Debug)]
+pub(crate) struct HeightMap {
+    /// By layer, then by mip level.
+    pub layers: Vec<Vec<Heights>>,
+    /// The lowest and the highest texel.
+    pub range: [f32; 2],
+    /// The top row and the bottom row, which on a sphere meet in a point.
+    pub poles: [Pole; 2],
+    roughness: OnceLock<Roughness>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pole {
+    pub mean: f32,
+    /// The row's highest texel less its lowest.
+    pub spread: f32,
+}
+
+fn extent(values: impl Iterator<Item = f32>) -> [f32; 2] {
+    values.fold([f32::MAX, f32::MIN], |[low, high], value| [low.min(value), high.max(value)])
+}
+
+impl HeightMap {
+    /// Smaller layers are enlarged to the size of the largest.
+    pub fn new(layers: Vec<Heights>) -> Self {
+        let size = [0, 1].map(|axis| layers.iter().map(|layer| layer.size()[axis]).max().unwrap_or(1));
+        let any_float = layers.iter().any(|layer| matches!(layer, Heights::Float(_)));
+        let with_levels = |mut layer: Heights| {
+            if any_float && matches!(layer, Heights::Unorm(_)) {
+                layer = Heights::Float(layer.to_float());
+            }
+            if layer.size() != size {
+                layer = layer.resized(size);
+            }
+            std::iter::successors(Some(layer), |level| halved(level.size()).map(|size| level.resized(size))).collect()
+        };
+        let layers: Vec<Vec<Heights>> = layers.into_iter().map(with_levels).collect();
+        let row = |layer: usize, y: usize| {
+            let texels = &layers[layer][0];
+            (0..size[0]).map(move |x| texels.at(x, y))
+        };
+        let rows = (0..layers.len() * size[1]).into_par_iter();
+        let extents: Vec<f32> = rows.flat_map_iter(|index| extent(row(index / size[1], index % size[1]))).collect();
+        let poles = [0, size[1] - 1].map(|y| {
+            let [low, high] = extent(row(0, y));
+            Pole { mean: (row(0, y).map(f64::from).sum::<f64>() / size[0] as f64) as f32, spread: high - low }
+        });
+        Self { range: extent(extents.into_iter()), poles, layers, roughness: OnceLock::new() }
+    }
+
+    /// Squares that are high and low in turn, joined by a narrow bevel. It tiles.
+    pub fn checker([columns, rows]: [usize; 2]) -> Self {
+        const SQUARE: usize = 64;
+        const BEVEL: f32 = 0.3;
+        let wave = |texel: usize| {
+            let ramp = (((texel as f32 + 0.5) / SQUARE as f32 * std::f32::consts::PI).sin() / BEVEL).clamp(-1.0, 1.0);
+            ramp * (1.5 - 0.5 * ramp * ramp)
+        };
+        let height = |x, y| ((0.5 + 0.5 * wave(x) * wave(y)) * 65535.0).round() as u16;
+        Self::new(vec![Heights::Unorm(Raster::from_fn(columns * SQUARE, rows * SQUARE, height))])
+    }
+
+    pub fn size(&self) -> [usize; 2] {
+        self.layers[0][0].size()
+    }
+
+    pub fn roughness(&self) -> &Roughness {
+        self.roughness.get_or_init(|| Roughness::new(self))
+    }
+
+    /// The height at `uv`, without detail finer than `width` texels.
+    pub fn sample(&self, layer: usize, uv: DVec2, width: f64, repeat: [bool; 2]) -> f64 {
+        let levels = &self.layers[layer];
+        let level = width.max(1.0).log2().min((levels.len() - 1) as f64);
+        let fine = catmull_rom(&levels[level as usize], uv, repeat);
+        match smoothstep(0.5, 1.0, level.fract()) {
+            0.0 => fine,
+            blend => fine + blend * (catmull_rom(&levels[level as usize + 1], uv, repeat) - fine),
+        }
+    }
+}
+
+pub(crate) fn smoothstep(from: f64, to: f64, value: f64) -> f64 {
+    let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
+    t * t * (3.0 - 2.0 * t)
+}
+
+fn catmull_rom(level: &Heights, uv: DVec2, repeat: [bool; 2]) -> f64 {
+    let [columns, rows] = [0, 1].map(|axis| {
+        let side = level.size()[axis] as i64;
+        let place = if repeat[axis] { uv[axis] - uv[axis].floor() } else { uv[axis].clamp(0.0, 1.0) };
+        let texel = place * side as f64 - 0.5;
+        let (first, t) = (texel.floor() as i64 - 1, texel - texel.floor());
+        let weights = [
+            t * (-0.5 + t * (1.0 - 0.5 * t)),
+            1.0 + t * t * (1.5 * t - 2.5),
+            t * (0.5 + t * (2.0 - 1.5 * t)),
+            t * t * (0.5 * t - 0.5),
+        ];
+        let wrap = |index: i64| match index {
+            _ if (0..side).contains(&index) => index,
+            _ if repeat[axis] => index.rem_euclid(side),
+            _ => index.clamp(0, side - 1),
+        };
+        [0, 1, 2, 3].map(|tap| (wrap(first + tap as i64) as usize, weights[tap]))
+    });
+    let across = |y: usize| columns.iter().map(|&(x, weight)| weight * f64::from(level.at(x, y))).sum::<f64>();
+    rows.iter().map(|&(y, weight)| weight * across(y)).sum()
+}

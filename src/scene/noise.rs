@@ -1,0 +1,116 @@
+//! Octaves of 3D simplex noise: the `noise` crate's, as `glsl/lib/simplex.glsl` computes it.
+
+use glam::{DVec3, Vec3, dvec3};
+use noise::core::simplex::simplex_3d;
+use noise::permutationtable::NoiseHasher;
+
+use super::height_map::smoothstep;
+
+pub(crate) const MAX_OCTAVES: usize = 20;
+
+/// Each octave's amplitude over the last one's. Under a half, so that fine detail gets gentler.
+pub(crate) const GAIN: f64 = 0.46;
+
+/// A bound on one octave's magnitude.
+const PEAK: f64 = 0.82;
+
+/// Keeps the sum of any number of octaves in 0..1, so that adding octaves never rescales the others.
+pub(crate) const FIRST_AMPLITUDE: f64 = 0.5 * (1.0 - GAIN) / PEAK;
+
+/// An octave fades out as a sample's footprint grows from the first of these to the second, in cells.
+pub(crate) const FADE: [f64; 2] = [0.25, 0.5];
+
+/// A sum of the lattice coordinates, so that a shader can add a far-away cell's share as one integer.
+struct LatticeHash(u32);
+
+impl LatticeHash {
+    fn key(&self, cell: [i64; 3]) -> u32 {
+        let terms = cell.into_iter().zip([0x8da6_b343, 0xd816_3841, 0xcb1a_b31f]);
+        terms.fold(self.0, |key, (coordinate, factor)| key.wrapping_add((coordinate as u32).wrapping_mul(factor)))
+    }
+}
+
+impl NoiseHasher for LatticeHash {
+    /// Picks one of the first twelve gradients, which point at a cube's edges.
+    fn hash(&self, cell: &[isize]) -> usize {
+        let key = self.key([0, 1, 2].map(|axis| cell[axis] as i64));
+        let mixed = (key ^ (key >> 15)).wrapping_mul(0x2c1b_3c6d);
+        (((mixed >> 16) * 12) >> 16) as usize
+    }
+}
+
+struct Octave {
+    frequency: f64,
+    amplitude: f64,
+    shift: DVec3,
+    hash: LatticeHash,
+}
+
+pub(crate) struct Noise {
+    pub frequency: f64,
+    octaves: Vec<Octave>,
+}
+
+impl Noise {
+    /// `drifted` is how many cells the octaves have slid past each other.
+    pub fn new(frequency: f64, octaves: usize, seed: u32, drifted: f64) -> Self {
+        let octave = |index: usize| {
+            let turn = 2.4 * (index + 1) as f64;
+            let heading = dvec3(turn.cos(), (1.7 * turn).sin(), turn.sin()).normalize();
+            Octave {
+                frequency: frequency * f64::from(1u32 << index),
+                amplitude: FIRST_AMPLITUDE * GAIN.powi(index as i32),
+                // Unshifted octaves would all be zero at the origin.
+                shift: heading * (0.37 + drifted),
+                hash: LatticeHash(seed.wrapping_mul(0x9e37_79b9).wrapping_add((index as u32).wrapping_mul(0x85eb_ca6b))),
+            }
+        };
+        Self { frequency, octaves: (0..octaves.min(MAX_OCTAVES)).map(octave).collect() }
+    }
+
+    pub fn octave_count(&self) -> usize {
+        self.octaves.len()
+    }
+
+    /// The height in 0..1, without the octaves that are too fine for `footprint`.
+    pub fn height(&self, point: DVec3, footprint: f64) -> f64 {
+        let contribution = |octave: &Octave| {
+            let place = point * octave.frequency + octave.shift;
+            let fade = 1.0 - smoothstep(FADE[0], FADE[1], footprint * octave.frequency);
+            fade * octave.amplitude * simplex_3d(place.to_array().into(), &octave.hash).0
+        };
+        0.5 + self.shown_by(footprint).map(contribution).sum::<f64>()
+    }
+
+    /// For each octave, where `origin` lies in its lattice cell and that cell's hash key. With these,
+    /// `f32` is enough for points near the origin at any frequency.
+    pub fn anchors(&self, origin: DVec3) -> impl Iterator<Item = (Vec3, u32)> {
+        self.octaves.iter().map(move |octave| {
+            let place = origin * octave.frequency + octave.shift;
+            let cell = (place + place.element_sum() / 3.0).floor();
+            let within = place - (cell - cell.element_sum() / 6.0);
+            (within.as_vec3(), octave.hash.key(cell.as_i64vec3().to_array()))
+        })
+    }
+
+    /// A bound on how far the height strays from a triangle with edges of this length.
+    pub fn stray_bound(&self, length: f64) -> f64 {
+        let stray = |octave: &Octave| octave.amplitude * (4.5 * (length * octave.frequency).powi(2)).min(2.0 * PEAK);
+        self.octaves.iter().map(stray).sum()
+    }
+
+    /// How far the height strays from such triangles in all but rare places.
+    pub fn usual_stray(&self, length: f64) -> f64 {
+        let stray = |octave: &Octave| octave.amplitude * (1.6 * (length * octave.frequency).powi(2)).min(PEAK);
+        self.octaves.iter().map(|octave| stray(octave).powi(2)).sum::<f64>().sqrt()
+    }
+
+    /// A bound on the gradient's length.
+    pub fn slope_bound(&self, footprint: f64) -> f64 {
+        self.shown_by(footprint).map(|octave| 4.0 * octave.amplitude * octave.frequency).sum()
+    }
+
+    fn shown_by(&self, footprint: f64) -> impl Iterator<Item = &Octave> {
+        self.octaves.iter().take_while(move |octave| footprint * octave.frequency < FADE[1])
+    }
+}

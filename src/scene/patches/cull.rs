@@ -1,0 +1,112 @@
+//! Which patches cannot be seen, wherever the displacement takes them.
+
+use glam::{DVec3, DVec4};
+
+use super::{Corner, Detail, Edge};
+use crate::scene::base::Form;
+use crate::scene::camera::{Lens, Viewpoint};
+use crate::scene::surface::Surface;
+
+/// Sub-pixel jitter and rounding may bring this many pixels more into view.
+const BORDER_PIXELS: f64 = 2.0;
+
+/// Thin triangles can tilt further than the surface that they sample, in radians.
+const TILT_MARGIN: f64 = 0.15;
+
+pub(super) struct Culler<'a> {
+    surface: &'a Surface<'a>,
+    eye: DVec3,
+    /// The four sides of the view, facing inward, for points counted from the eye.
+    sides: [DVec4; 4],
+    offset_bounds: [f64; 2],
+    /// Whether the eye is outside a solid, where back faces are hidden.
+    sees_only_fronts: bool,
+}
+
+impl<'a> Culler<'a> {
+    pub fn new(surface: &'a Surface, viewpoint: &Viewpoint) -> Self {
+        let side = |axis: usize, sign: f64| {
+            let widening = 1.0 + 2.0 * BORDER_PIXELS / f64::from(viewpoint.size[axis]);
+            let (inward, distance) = match viewpoint.lens {
+                Lens::Perspective(half) => (DVec3::AXES[axis] * sign - DVec3::Z * half[axis] * widening, 0.0),
+                Lens::Parallel(half) => (DVec3::AXES[axis] * sign, half * widening),
+            };
+            (viewpoint.view_from_model.transpose() * inward.normalize()).extend(distance)
+        };
+        Self {
+            surface,
+            eye: viewpoint.eye,
+            sides: [side(0, 1.0), side(0, -1.0), side(1, 1.0), side(1, -1.0)],
+            offset_bounds: surface.offset_bounds(),
+            sees_only_fronts: viewpoint.sees_only_fronts(surface),
+        }
+    }
+
+    pub fn hides(&self, corners: &[Corner; 3], edges: &[Edge; 3], detail: &Detail) -> bool {
+        let highest = |of: fn(&Edge) -> f64| edges.iter().map(of).fold(f64::MIN, f64::max);
+        let slack = highest(|edge| edge.relief.slack);
+        let low = (-highest(|edge| -edge.relief.offsets[0]) - slack).max(self.offset_bounds[0]);
+        let high = (highest(|edge| edge.relief.offsets[1]) + slack).min(self.offset_bounds[1]);
+        // A technique that moves vertices by less than the whole offset leaves them nearer the base.
+        let offsets = if detail.may_flatten { [low.min(0.0), high.max(0.0)] } else { [low, high] };
+        let directions = corners.map(|corner| corner.site.direction);
+        let turn = (0..3).map(|k| directions[k].distance(directions[(k + 1) % 3])).fold(0.0, f64::max);
+        if self.is_outside_view(corners, offsets, turn) {
+            return true;
+        }
+        let (length, slope) = (highest(|edge| edge.length), highest(|edge| edge.relief.slope));
+        self.sees_only_fronts
+            && (self.is_past_horizon(corners, offsets[1]) || self.faces_away(corners, offsets, turn, length, slope))
+    }
+
+    fn is_outside_view(&self, corners: &[Corner; 3], offsets: [f64; 2], turn: f64) -> bool {
+        // Normalising an interpolated direction bulges the patch out of its prism.
+        let shortest = corners.iter().map(|corner| corner.site.direction.length_squared()).fold(1.0, f64::min);
+        let radius = offsets[0].abs().max(offsets[1].abs()) + f64::from(self.surface.base.form == Form::Sphere);
+        let bulge = radius * (1.0 - shortest + turn * turn / 3.0);
+        self.sides.iter().any(|side| {
+            let inward = side.truncate();
+            corners.iter().all(|Corner { site, .. }| {
+                let lift = inward.dot(site.direction);
+                inward.dot(site.position - self.eye) + side.w + f64::max(lift * offsets[0], lift * offsets[1]) < -bulge
+            })
+        })
+    }
+
+    /// Whether the ball under a sphere's deepest valley hides the patch's highest peak.
+    fn is_past_horizon(&self, corners: &[Corner; 3], high: f64) -> bool {
+        // Coarse triangles cut below the valleys.
+        let core = 0.98 * (1.0 + self.offset_bounds[0]).min(1.0);
+        if self.surface.base.form != Form::Sphere || core <= 0.0 {
+            return false;
+        }
+        // The cosine of the sum of the eye's and the peak's angles to the core's horizon.
+        let (eye, peak) = ((core / self.eye.length()).min(1.0), (core / (1.0 + high)).min(1.0));
+        let limit = eye * peak - ((1.0 - eye * eye) * (1.0 - peak * peak)).sqrt();
+        let toward_eye = self.eye.normalize();
+        let cosines = corners.map(|corner| corner.site.position.dot(toward_eye));
+        // A cap that is larger than a hemisphere does not hold a triangle just by holding its corners.
+        let flat_radius = corners.iter().map(|corner| corner.site.position).sum::<DVec3>().length() / 3.0;
+        cosines.iter().all(|&cosine| cosine.max(cosine / flat_radius.powi(2)) < limit)
+    }
+
+    fn faces_away(&self, corners: &[Corner; 3], offsets: [f64; 2], turn: f64, length: f64, slope: f64) -> bool {
+        if slope > 4.0 {
+            return false;
+        }
+        let [a, b, c] = corners.map(|corner| corner.site.position);
+        let doubled_area = (b - a).cross(c - a);
+        let (normal, reach) = (doubled_area.normalize_or_zero(), offsets[0].abs().max(offsets[1].abs()));
+        let lean = corners.iter().map(|corner| corner.site.direction.normalize_or_zero().dot(normal)).fold(1.0, f64::min);
+        // How much the offset can stretch, shrink or shear the triangle, next to its least width.
+        let distortion = reach * turn * length / doubled_area.length() / lean.max(0.0) + slope * (1.0 - lean * lean).sqrt();
+        if distortion.is_nan() || distortion > 0.5 {
+            return false;
+        }
+        let curving = if self.surface.base.form == Form::Sphere { turn } else { 0.0 };
+        let tilt = ((slope + distortion * (1.0 - lean * lean).sqrt()) / (1.0 - distortion)).atan() + curving + TILT_MARGIN;
+        let to_eye = self.eye - (a + b + c) / 3.0;
+        let spread = ((length + reach) / to_eye.length()).min(1.0).asin();
+        normal.angle_between(to_eye) > std::f64::consts::FRAC_PI_2 + tilt + spread
+    }
+}

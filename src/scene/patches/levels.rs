@@ -1,0 +1,161 @@
+//! How finely an edge is tessellated, and how much of the height its vertices take in.
+
+use glam::{DVec2, DVec3};
+
+use super::Corner;
+use super::relief::{Bends, Relief};
+use crate::Settings;
+use crate::scene::base::Form;
+use crate::scene::camera::{Lens, Viewpoint};
+use crate::scene::surface::{Site, Surface};
+use crate::settings::Lod;
+
+/// The highest level that fractional odd spacing gives.
+const MAX_ODD_LEVEL: f64 = 63.0;
+
+/// An edge that needs a higher level is split, which lets its halves differ and be culled apart.
+const SPLIT_LEVEL: f64 = 31.0;
+
+/// The `--edge-pixels` at which the surface may stray by [`TOLERANCE`] pixels.
+const USUAL_EDGE: f64 = 8.0;
+const TOLERANCE: f64 = 0.8;
+
+/// Edges go down to this share of `--edge-pixels` where the surface bends.
+const FINEST: f64 = 0.25;
+
+/// The rule that picks levels, for one viewpoint.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Detail {
+    pub lod: Lod,
+    pub subdivide: u32,
+    /// For `fixed`.
+    pub level: f32,
+    /// For `distance`: the level of an edge as long as it is far away.
+    pub distance_detail: f64,
+    edge_pixels: f64,
+    pub eye: DVec3,
+    pub clearance: f64,
+    /// The offsets between which the surface usually lies.
+    pub shell: [f64; 2],
+    /// Whether some vertices may be moved by less than their whole offset.
+    pub(super) may_flatten: bool,
+    pixel_width: DVec2,
+    /// The relief of the whole surface.
+    everywhere: Relief,
+}
+
+/// What the tessellator makes of a patch whose inner level is the highest of its edges'.
+pub(crate) fn triangle_count(levels: [f32; 3], odd: bool) -> u64 {
+    let segments = levels.map(|level| level.ceil() as u64 | u64::from(odd));
+    match segments.into_iter().max() {
+        Some(inner @ 2..) => segments.iter().sum::<u64>() + 3 * (inner - 2) + 3 * (inner - 2).pow(2) / 2,
+        _ => 1,
+    }
+}
+
+impl Detail {
+    pub(super) fn new(surface: &Surface, settings: &Settings, viewpoint: &Viewpoint) -> Self {
+        // Two patches are too few to vary with distance.
+        let by_default = if settings.lod == Lod::Distance && surface.base.form == Form::Plane { 3 } else { 0 };
+        Self {
+            lod: settings.lod,
+            subdivide: settings.subdivide.unwrap_or(by_default),
+            level: settings.level.unwrap_or(32) as f32,
+            distance_detail: settings.detail,
+            edge_pixels: settings.edge_pixels,
+            eye: viewpoint.eye,
+            clearance: viewpoint.clearance(),
+            shell: surface.offsets(surface.usual_heights()),
+            may_flatten: false,
+            pixel_width: viewpoint.pixel_width(),
+            everywhere: Relief::everywhere(surface),
+        }
+    }
+
+    /// Makes edges this many times as long.
+    pub(super) fn coarsen(&mut self, factor: f64) {
+        self.level = (self.level / factor as f32).floor().max(1.0);
+        self.distance_detail /= factor;
+        self.edge_pixels *= factor;
+    }
+
+    /// Triangles per pixel, next to the usual.
+    pub(super) fn density(&self) -> f64 {
+        (USUAL_EDGE / self.edge_pixels).powi(2)
+    }
+
+    /// A vertex's footprint is `x` times its distance, plus `y`. It depends on the vertex alone and
+    /// changes smoothly, so that patches meet and nothing pops.
+    pub fn vertex_filter(&self) -> DVec2 {
+        match self.lod {
+            Lod::Screen => self.pixel_width * self.edge_pixels * FINEST * 0.6,
+            Lod::Distance => DVec2::X * 0.5 / self.distance_detail,
+            Lod::Fixed => DVec2::ZERO,
+        }
+    }
+
+    pub fn footprint(&self, site: &Site) -> f64 {
+        let distance = self.distance(site.position, site.direction, self.shell);
+        self.vertex_filter().dot(DVec2::new(distance, 1.0))
+    }
+
+    /// From the eye to the nearest place that these offsets can move a point to.
+    fn distance(&self, position: DVec3, direction: DVec3, [low, high]: [f64; 2]) -> f64 {
+        let (to_eye, direction) = (self.eye - position, direction.normalize_or_zero());
+        (to_eye - direction * to_eye.dot(direction).clamp(low, high)).length().max(self.clearance)
+    }
+
+    /// An edge's level, whether to split it instead, and the relief around it.
+    pub(super) fn judge(&self, surface: &Surface, viewpoint: &Viewpoint, a: &Corner, b: &Corner, length: f64) -> (f32, bool, Relief) {
+        match self.lod {
+            Lod::Fixed => (self.level, false, self.everywhere),
+            Lod::Distance => {
+                // The control shader picks these levels; this copy serves to count triangles.
+                let distance = self.eye.distance((a.site.position + b.site.position) / 2.0).max(self.clearance);
+                ((self.distance_detail * length / distance).clamp(1.0, MAX_ODD_LEVEL) as f32, false, self.everywhere)
+            }
+            Lod::Screen => self.judge_on_screen(surface, viewpoint, a, b, length),
+        }
+    }
+
+    fn judge_on_screen(&self, surface: &Surface, viewpoint: &Viewpoint, a: &Corner, b: &Corner, length: f64) -> (f32, bool, Relief) {
+        let along = b.site.position - a.site.position;
+        let t = ((self.eye - a.site.position).dot(along) / (length * length).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
+        let (position, direction) = (a.site.position + t * along, a.site.direction.lerp(b.site.direction, t));
+        let nearest = surface.onto_base(Site { position, direction, ..a.site });
+        let (relief, bends) = Relief::around(surface, a, b, length, self.footprint(&nearest));
+        let distance = self.distance(nearest.position, nearest.direction, relief.offsets);
+
+        let to_eye = (self.eye - nearest.position).normalize_or_zero();
+        let pixel = match viewpoint.lens {
+            // Pixels are sized by depth, which toward the picture's corners is less than distance.
+            Lens::Perspective(half) => {
+                let cosine = (viewpoint.view_from_model * to_eye).z.max(half.extend(1.0).length_recip());
+                self.pixel_width.x * distance * cosine
+            }
+            Lens::Parallel(_) => self.pixel_width.y,
+        };
+        // On a silhouette the error lies across the view, where all of it shows.
+        let edge_on = 1.0 - (2.5 * to_eye.dot(nearest.direction.normalize_or_zero()).abs()).min(1.0);
+        let tolerance = pixel * TOLERANCE / self.density() * (1.0 - 0.25 * edge_on * f64::from(surface.base.is_solid));
+        let aimed = length / (pixel * self.edge_pixels);
+        let level = level_within(&bends, tolerance).min(aimed / FINEST).max(level_within(&bends, tolerance / 16.0).min(aimed));
+
+        // Long edges span too many distances, and too much of the object to be culled.
+        let is_long = length > f64::min(0.5 * distance, 0.1 * surface.base.bounds.radius);
+        (level.clamp(1.0, MAX_ODD_LEVEL) as f32, level > if is_long { 5.0 } else { SPLIT_LEVEL }, relief)
+    }
+}
+
+/// The lowest level at which the surface strays no further than `tolerance`.
+fn level_within(bends: &Bends, tolerance: f64) -> f64 {
+    match bends.iter().position(|&bend| bend <= tolerance) {
+        None => f64::INFINITY,
+        Some(0) => 1.0,
+        Some(halvings) => {
+            // Interpolates as if the error fell with the square of the level, as it does on a smooth surface.
+            let [coarse, wanted, fine] = [bends[halvings - 1], tolerance, bends[halvings]].map(|bend| bend.max(tolerance / 16.0).sqrt().recip());
+            f64::from(1 << (halvings - 1)) * (1.0 + (wanted - coarse) / (fine - coarse))
+        }
+    }
+}

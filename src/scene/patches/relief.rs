@@ -1,0 +1,122 @@
+//! How high, steep and bent the surface is around an edge.
+//!
+//! "Around" is within the edge's length of its middle, which holds any triangle whose longest edge it is.
+
+use std::f64::consts::{PI, TAU};
+
+use glam::{DVec2, dvec2};
+
+use super::Corner;
+use crate::scene::base::Form;
+use crate::scene::mapped::{MappedHeight, sphere_uv, triplanar_views};
+use crate::scene::roughness::Profile;
+use crate::scene::surface::Surface;
+use crate::settings::Mapping;
+
+/// How far the surface strays from the edge's triangles at levels 1, 2, 4 and so on.
+pub(super) type Bends = [f64; 6];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Relief {
+    /// Bounds on the offset by the map, with the noise at its height at the edge's ends.
+    pub offsets: [f64; 2],
+    /// How much further the noise may take it.
+    pub slack: f64,
+    /// A bound on the offset's gradient.
+    pub slope: f64,
+}
+
+/// The part of the map that lies around an edge.
+struct MapRegion {
+    profile: Profile,
+    texel_density: f64,
+    /// The step in height that may lie anywhere in it, beyond what the profile knows.
+    step: f64,
+}
+
+impl Relief {
+    pub fn everywhere(surface: &Surface) -> Self {
+        let is_flat = surface.amount == 0.0 || (surface.map.is_none() && surface.noise.is_none());
+        Self { offsets: surface.offset_bounds(), slack: 0.0, slope: if is_flat { 0.0 } else { f64::INFINITY } }
+    }
+
+    pub fn around(surface: &Surface, a: &Corner, b: &Corner, length: f64, footprint: f64) -> (Self, Bends) {
+        let scale = surface.amount.abs() * surface.source_share();
+        let spacings: Bends = std::array::from_fn(|halvings| length / f64::from(1 << halvings));
+        let (mut bends, mut slope, mut slack, mut mapped) = ([0.0; 6], 0.0, 0.0, [0.0; 2]);
+        if let Some(map) = &surface.map {
+            let MapRegion { profile, texel_density, step } = map_region(surface, map, a, b, length + 6.0 * footprint);
+            let (gain, log_texels) = (scale * map.gain.abs(), (length * texel_density).log2());
+            bends = std::array::from_fn(|halvings| gain * (step + profile.error(log_texels - halvings as f64)));
+            slope = if step > 0.0 { f64::INFINITY } else { gain * 2.0 * f64::from(profile.steepest) * texel_density };
+            mapped = if step > 0.0 { map.bounds() } else { map.curve_bounds([profile.low, profile.high], profile.steepest) };
+        }
+        if let Some(noise) = &surface.noise {
+            bends.iter_mut().zip(spacings).for_each(|(bend, spacing)| *bend += scale * noise.usual_stray(spacing));
+            slope += scale * noise.slope_bound(footprint);
+            slack = scale * noise.stray_bound(length.max(4.0 * footprint));
+        }
+        let offsets = surface.offsets(surface.mix_ranges(mapped, [a.noise.min(b.noise), a.noise.max(b.noise)]));
+
+        // Even at one height the surface curves where the direction turns.
+        let turn = a.site.direction.normalize_or_zero().distance(b.site.direction.normalize_or_zero());
+        let radius = offsets[0].abs().max(offsets[1].abs()) + f64::from(surface.base.form == Form::Sphere);
+        for (halvings, bend) in bends.iter_mut().enumerate() {
+            *bend += radius * (turn / f64::from(1 << halvings)).powi(2) / 6.0;
+        }
+        (Self { offsets, slack, slope }, bends)
+    }
+}
+
+fn map_region(surface: &Surface, map: &MappedHeight, a: &Corner, b: &Corner, reach: f64) -> MapRegion {
+    let (roughness, projection) = (map.map.roughness(), map.projection);
+    let everywhere = roughness.everywhere();
+    if (a.on_seam || b.on_seam) && map.has_seams() {
+        // The two sides see different parts of the map, and must still agree.
+        let [low, high] = map.texel_range();
+        return MapRegion { profile: everywhere, texel_density: 0.0, step: (high - low) / map.gain.abs() };
+    }
+    let size = DVec2::from(map.map.size().map(|side| side as f64));
+    let mut step = 0.0f64;
+    let mut around = |uv: DVec2, reach: DVec2| {
+        let (centre, reach) = (uv * projection.tile, reach * projection.tile + 2.0 / size);
+        for axis in (0..2).filter(|&axis| projection.repeat[axis]) {
+            if (centre[axis] - centre[axis].round()).abs() <= reach[axis] {
+                step = step.max(roughness.border_steps[axis].into());
+            }
+        }
+        roughness.around(centre, reach, projection.repeat)
+    };
+    let middle = surface.midpoint(&a.site, &b.site);
+    let centred = middle.position - surface.base.bounds.centre;
+    let (profile, texel_density) = match projection.mapping {
+        Mapping::Sphere => {
+            let (uv, angle) = (sphere_uv(centred), reach / centred.length().max(f64::MIN_POSITIVE));
+            // Meridians crowd toward the poles.
+            let from_pole = (PI * uv.y.min(1.0 - uv.y) - angle).max(0.0);
+            let mut profile = around(uv, dvec2(angle / TAU / from_pole.sin().max(0.2), angle / PI));
+            if from_pole < 0.2 {
+                let rings = roughness.band(uv.y * projection.tile.y, angle / PI * projection.tile.y, projection.repeat[1]);
+                profile = profile.union(&rings);
+                let (pole, _) = map.pole_caps()[usize::from(uv.y > 0.5)];
+                (profile.low, profile.high) = (profile.low.min(pole as f32), profile.high.max(pole as f32));
+            }
+            let per_angle = size * projection.tile / dvec2(TAU * from_pole.sin().max(0.4), PI);
+            (profile, per_angle.element_product().sqrt() * angle / reach)
+        }
+        Mapping::Triplanar => {
+            let turn = a.site.direction.distance(b.site.direction);
+            let facing = middle.direction.normalize_or_zero().abs() + 2.0 * turn;
+            let views = triplanar_views(centred, middle.direction).into_iter().zip(facing.to_array());
+            let used = views.filter(|(_, facing)| *facing > 0.4);
+            let profiles = used.map(|((place, _), _)| around(place + 0.5 / projection.tile, DVec2::splat(reach)));
+            (profiles.reduce(|all, profile| all.union(&profile)).unwrap_or(everywhere), map.texel_density(0.0))
+        }
+        _ => {
+            let length = a.site.position.distance(b.site.position).max(f64::MIN_POSITIVE);
+            let texels = ((b.site.uv - a.site.uv) * size).length() / length;
+            (around(middle.uv, texels * reach / size), texels * projection.tile.x)
+        }
+    };
+    MapRegion { profile, texel_density, step }
+}

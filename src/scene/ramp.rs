@@ -1,0 +1,31 @@
+//! Colours by height, for surfaces that have none of their own.
+
+use glam::Vec4;
+
+use crate::settings::Ramp;
+
+pub(crate) const STOPS: usize = 7;
+
+/// Heights from 0 to 1, each with an sRGB colour.
+fn stops(ramp: Ramp) -> [(f32, u32); STOPS] {
+    match ramp {
+        Ramp::Off => std::array::from_fn(|stop| (stop as f32, 0xd0d0d0)),
+        Ramp::Agate => {
+            [(0.0, 0x0b3a52), (0.24, 0x14808c), (0.38, 0x7cc4b8), (0.48, 0xf0e6d0), (0.6, 0xeeb078), (0.76, 0xd2603c), (1.0, 0x8c2c30)]
+        }
+        Ramp::Terrain => {
+            [(0.0, 0x4a7444), (0.16, 0x5e8446), (0.32, 0x92985c), (0.45, 0xa08c6e), (0.56, 0x8c8480), (0.68, 0xe6e8ec), (1.0, 0xfafafc)]
+        }
+        Ramp::Planet => {
+            [(0.0, 0x1c5490), (0.002, 0x2468a0), (0.004, 0x588c4c), (0.08, 0x9ca460), (0.22, 0xc8a870), (0.5, 0x98745c), (0.8, 0xf4f4f8)]
+        }
+    }
+}
+
+/// Each stop as its sRGB-encoded colour and its height. Blending encoded colours looks the more even.
+pub(crate) fn ramp_stops(ramp: Ramp) -> [Vec4; STOPS] {
+    stops(ramp).map(|(height, color)| {
+        let [_, red, green, blue] = color.to_be_bytes().map(|channel| f32::from(channel) / 255.0);
+        Vec4::new(red, green, blue, height)
+    })
+}

@@ -1,0 +1,154 @@
+//! How much a height map bends, by place and by scale.
+//!
+//! A pyramid of cells holds, for each scale, the furthest that the map strays from a straight line
+//! between points that far apart. The level of detail asks it how wide triangles may be in a region.
+
+use glam::DVec2;
+use rayon::prelude::*;
+
+use super::height_map::HeightMap;
+use super::raster::{Heights, Raster};
+
+/// Scale `n` is a spacing of 2ⁿ⁺¹ texels.
+const SCALES: usize = 13;
+
+/// What is known of a region of the map.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Profile {
+    pub low: f32,
+    pub high: f32,
+    /// The largest step between neighbouring texels.
+    pub steepest: f32,
+    bends: [f32; SCALES],
+}
+
+impl Profile {
+    pub const NOWHERE: Self = Self { low: f32::MAX, high: f32::MIN, steepest: 0.0, bends: [0.0; SCALES] };
+
+    pub fn union(mut self, other: &Self) -> Self {
+        (self.low, self.high) = (self.low.min(other.low), self.high.max(other.high));
+        self.steepest = self.steepest.max(other.steepest);
+        self.bends = std::array::from_fn(|scale| self.bends[scale].max(other.bends[scale]));
+        self
+    }
+
+    /// The height that triangles 2^`log_texels` texels wide would miss.
+    pub fn error(&self, log_texels: f64) -> f64 {
+        let scale = log_texels - 1.0;
+        if scale < 0.0 {
+            // Between texels the map is a smooth curve, which bends more than its texels show.
+            let curve = (2.0 * scale).exp2() * (1.0 - scale.max(-1.0));
+            return f64::from(self.bends[0]) * curve;
+        }
+        let Some(pair) = self.bends.get(scale as usize..scale as usize + 2) else {
+            return f64::from(self.high - self.low);
+        };
+        let blend = scale.fract().powi(2);
+        f64::from(pair[0]) * (1.0 - blend) + f64::from(pair[1]) * blend
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Roughness {
+    /// From the finest cells to a single one. Sides are powers of two.
+    pyramid: Vec<Raster<Profile>>,
+    /// How much more the map steps where it repeats, along u and along v, than it does inside.
+    pub border_steps: [f32; 2],
+}
+
+impl Roughness {
+    /// Layers share the cells, which can only overstate a layer's roughness.
+    pub fn new(map: &HeightMap) -> Self {
+        let [columns, rows] = map.size().map(|side| (side / 8).next_power_of_two().min(256));
+        let mut cells = Raster { width: columns, height: rows, texels: vec![Profile::NOWHERE; columns * rows] };
+        cells.texels.par_iter_mut().enumerate().for_each(|(index, cell)| {
+            for levels in &map.layers {
+                *cell = cell.union(&survey(levels, [index % columns, index / columns], [columns, rows]));
+            }
+        });
+        let merge = |fine: &Raster<Profile>| {
+            let child = |x: usize, y: usize| fine.at(x.min(fine.width - 1), y.min(fine.height - 1));
+            let parent = |x, y| (1..4).fold(child(2 * x, 2 * y), |all, n| all.union(&child(2 * x + n % 2, 2 * y + n / 2)));
+            (fine.texels.len() > 1).then(|| Raster::from_fn(fine.width.div_ceil(2), fine.height.div_ceil(2), parent))
+        };
+        let pyramid: Vec<_> = std::iter::successors(Some(cells), merge).collect();
+        let [width, height] = map.size();
+        let steps = |texels: &Heights| {
+            let across = (0..height).map(|y| (texels.at(0, y) - texels.at(width - 1, y)).abs());
+            let down = (0..width).map(|x| (texels.at(x, 0) - texels.at(x, height - 1)).abs());
+            [across.fold(0.0, f32::max), down.fold(0.0, f32::max)]
+        };
+        let steps: Vec<[f32; 2]> = map.layers.iter().map(|levels| steps(&levels[0])).collect();
+        let inside = pyramid[pyramid.len() - 1].texels[0].steepest;
+        let border_steps = [0, 1].map(|axis| steps.iter().map(|step| step[axis] - inside).fold(0.0, f32::max));
+        Self { pyramid, border_steps }
+    }
+
+    pub fn everywhere(&self) -> Profile {
+        self.pyramid[self.pyramid.len() - 1].texels[0]
+    }
+
+    /// Covers the map's whole width within `reach` of `v`.
+    pub fn band(&self, v: f64, reach: f64, repeat: bool) -> Profile {
+        const PIECES: usize = 4;
+        let piece = |n| {
+            let (centre, reach) = (DVec2::new((n as f64 + 0.5) / PIECES as f64, v), DVec2::new(0.49 / PIECES as f64, reach));
+            self.around(centre, reach, [true, repeat])
+        };
+        (0..PIECES).fold(Profile::NOWHERE, |all, n| all.union(&piece(n)))
+    }
+
+    /// Covers at least the rectangle within `reach` of `centre`, in UV units.
+    pub fn around(&self, centre: DVec2, reach: DVec2, repeat: [bool; 2]) -> Profile {
+        let finest = &self.pyramid[0];
+        let cells_across = 2.0 * (reach.x * finest.width as f64).max(reach.y * finest.height as f64);
+        let level = (cells_across as usize / 3).checked_ilog2().map_or(0, |level| level as usize + 1);
+        let Some(cells) = self.pyramid.get(level) else { return self.everywhere() };
+        let span = |axis: usize| {
+            let side = cells.size()[axis] as i64;
+            let [first, last] = [-1.0, 1.0].map(|sign| ((centre[axis] + sign * reach[axis]) * side as f64).floor() as i64);
+            let wrap = move |cell: i64| if repeat[axis] { cell & (side - 1) } else { cell.clamp(0, side - 1) } as usize;
+            (first..=last).take(5).map(wrap)
+        };
+        let covered = span(1).flat_map(|y| span(0).map(move |x| &cells.texels[y * cells.width + x]));
+        covered.fold(Profile::NOWHERE, Profile::union)
+    }
+}
+
+/// The profile of one cell of a grid over the map.
+fn survey(levels: &[Heights], cell: [usize; 2], cells: [usize; 2]) -> Profile {
+    let mut profile = Profile::NOWHERE;
+    let mut finer_bend = 0.0f32;
+    for scale in 0..SCALES {
+        let level = &levels[scale.min(levels.len() - 1)];
+        let size = level.size();
+        let span = |axis: usize| cell[axis] * size[axis] / cells[axis]..((cell[axis] + 1) * size[axis]).div_ceil(cells[axis]);
+        // Past the border the map may repeat or not, which `border_steps` allows for.
+        let beside = |index: usize, axis: usize| [index.saturating_sub(1), (index + 1).min(size[axis] - 1)];
+        let mut bend = 0.0f32;
+        for y in span(1) {
+            let [above, below] = beside(y, 1);
+            for x in span(0) {
+                let ([left, right], here) = (beside(x, 0), level.at(x, y));
+                let (inside_x, inside_y) = (right - left == 2, below - above == 2);
+                let stray = |inside: bool, a: f32, b: f32| if inside { (here - 0.5 * (a + b)).abs() } else { 0.0 };
+                let [west, east, north, south] = [(left, y), (right, y), (x, above), (x, below)].map(|(x, y)| level.at(x, y));
+                bend = bend.max(stray(inside_x, west, east)).max(stray(inside_y, north, south));
+                // Diagonal neighbours are √2 as far apart, which doubles a smooth bend.
+                let falling = stray(inside_x && inside_y, level.at(left, above), level.at(right, below));
+                let rising = stray(inside_x && inside_y, level.at(left, below), level.at(right, above));
+                bend = bend.max(0.5 * falling.max(rising));
+                if scale == 0 {
+                    for neighbour in [west, east, north, south, here] {
+                        (profile.low, profile.high) = (profile.low.min(neighbour), profile.high.max(neighbour));
+                        profile.steepest = profile.steepest.max((neighbour - here).abs());
+                    }
+                }
+            }
+        }
+        // Wide triangles also miss all that narrower ones would.
+        finer_bend = bend.hypot(finer_bend);
+        profile.bends[scale] = finer_bend;
+    }
+    profile
+}
