@@ -1,0 +1,124 @@
+//! The arguments that all commands share. Flags and their help derive from the settings' declarations.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use clap::{Arg, ArgAction, ArgMatches, value_parser};
+
+use crate::settings::{DECLARATIONS, Declaration, Kind};
+use crate::{Error, Result, Scene, Settings};
+
+pub(super) fn files() -> Arg {
+    Arg::new("files")
+        .value_name("FILE")
+        .action(ArgAction::Append)
+        .value_parser(value_parser!(PathBuf))
+        .help("A height map or an environment; a flag such as --height names the role outright")
+}
+
+pub(super) fn output(help: &'static str) -> Arg {
+    Arg::new("output")
+        .short('o')
+        .long("output")
+        .value_name("OUT")
+        .required(true)
+        .allow_hyphen_values(true)
+        .value_parser(value_parser!(PathBuf))
+        .help(help)
+}
+
+pub(super) fn flags() -> impl Iterator<Item = Arg> {
+    let json =
+        Arg::new("json").long("json").action(ArgAction::SetTrue).help("Prints the result as one JSON object");
+    std::iter::once(json).chain(DECLARATIONS.iter().map(setting_flag)).map(|flag| flag.global(true))
+}
+
+/// Takes any text: the settings' one validator judges it.
+fn setting_flag(declared: &Declaration) -> Arg {
+    let value_name = match declared.kind {
+        Kind::Switch => "on|off",
+        Kind::Integer => "N",
+        Kind::Number => "NUMBER",
+        Kind::Vector => "X,Y,Z",
+        Kind::Resolution => "WxH",
+        Kind::Path => "FILE",
+        Kind::Comparison => "SETTING=A,B",
+        Kind::Choice(_) => "NAME",
+    };
+    let choices = if let Kind::Choice(choices) = declared.kind { choices } else { &[] };
+    let names: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();
+    let name_width = names.iter().map(|name| name.len()).max().unwrap_or(0);
+    let meanings: String =
+        choices.iter().map(|(name, doc)| format!("\n  {name:name_width$}  {doc}")).collect();
+    let names = if names.is_empty() { String::new() } else { format!(" [{}]", names.join(", ")) };
+    let range = declared
+        .range
+        .as_ref()
+        .map(|range| format!(" [{} to {}]", brief(*range.start()), brief(*range.end())));
+    let default = (declared.text)(&Settings::default()).map(|text| format!(" [default: {text}]"));
+    let (doc, notes) = (declared.doc(), range.unwrap_or_default() + &default.unwrap_or_default());
+    let first_sentence = doc.split_inclusive(". ").next().unwrap_or_default().trim_end();
+    Arg::new(declared.field)
+        .long(declared.name())
+        .value_name(value_name)
+        .value_parser(value_parser!(OsString))
+        .allow_hyphen_values(matches!(declared.kind, Kind::Integer | Kind::Number | Kind::Vector))
+        .help_heading(declared.group)
+        .help(format!("{first_sentence}{names}{notes}"))
+        .long_help(format!("{doc}{notes}{meanings}"))
+}
+
+fn brief(number: f64) -> String {
+    if number == 0.0 || (1e-3..1e5).contains(&number.abs()) {
+        number.to_string()
+    } else {
+        format!("{number:e}")
+    }
+}
+
+/// A parsed command line.
+pub(super) struct Arguments<'a> {
+    /// The chosen command's own arguments, and every flag.
+    pub matches: &'a ArgMatches,
+    pub files: Vec<PathBuf>,
+}
+
+impl<'a> Arguments<'a> {
+    pub fn new(program: &'a ArgMatches) -> Self {
+        let command = program.subcommand().map(|(_, matches)| matches);
+        let levels = std::iter::once(program).chain(command);
+        let files = levels.filter_map(|level| level.get_many("files")).flatten().cloned().collect();
+        Self { matches: command.unwrap_or(program), files }
+    }
+
+    pub fn wants_json(&self) -> bool {
+        self.matches.get_flag("json")
+    }
+
+    /// For commands that have [`output`].
+    pub fn output(&self) -> &Path {
+        self.matches.get_one::<PathBuf>("output").expect("it is required")
+    }
+
+    /// Reads the files. Later wins: defaults, files, flags.
+    pub fn load(&self) -> Result<(Scene, Settings)> {
+        // A mistyped flag should not wait for large files.
+        self.apply_flags(&mut Settings::default())?;
+        let mut settings = Settings::default();
+        let opened = Scene::empty().open_files(&self.files, &mut settings)?;
+        self.apply_flags(&mut settings)?;
+        settings.validate()?;
+        Ok((opened.updated(&settings)?, settings))
+    }
+
+    fn apply_flags(&self, settings: &mut Settings) -> Result<()> {
+        let mut given = Vec::new();
+        for declared in DECLARATIONS {
+            let Some(value) = self.matches.get_one::<OsString>(declared.field) else { continue };
+            let reason = || format!("'{}' is not UTF-8; give such a file without a flag", value.display());
+            let text = value.to_str().ok_or_else(|| Error::setting(&declared.name(), reason()))?;
+            given.push((declared.name(), text));
+        }
+        settings.set_all(given.iter().map(|(name, text)| (name.as_str(), *text)))
+    }
+}

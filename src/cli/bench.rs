@@ -1,0 +1,74 @@
+//! `relievo bench`: frame times, whole and per pass.
+
+use clap::{Arg, Command, value_parser};
+use serde_json::{Map, Value, json};
+
+use super::{Arguments, Report};
+use crate::output::benchmark::{Timings, benchmark};
+use crate::{Renderer, Result};
+
+const EXAMPLES: &str = "\
+Examples:
+  relievo bench --resolution 1920x1080 --json
+  relievo bench --compare ao-quality=low,medium,high --frames 200";
+
+pub(super) fn command() -> Command {
+    let frames = Arg::new("frames")
+        .long("frames")
+        .value_name("N")
+        .default_value("60")
+        .allow_negative_numbers(true)
+        .value_parser(value_parser!(u32).range(1..=1_000_000))
+        .help("How many frames to time");
+    Command::new("bench").about("Times frames while the camera orbits").after_help(EXAMPLES).arg(frames)
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<Report> {
+    let frames: u32 = *arguments.matches.get_one("frames").expect("it has a default");
+    let (scene, settings) = arguments.load()?;
+    let variants = settings.variants()?;
+    let mut renderer = Renderer::new()?;
+    let rows = variants.iter().map(|variant| benchmark(&mut renderer, &scene, variant, frames));
+    let rows = rows.collect::<Result<Vec<_>>>()?;
+
+    let device = &renderer.gpu().device().renderer;
+    let mut json = figures(&rows[0]);
+    json["renderer"] = json!(device);
+    json["resolution"] = json!(variants[0].resolution);
+    json["frames"] = json!(frames);
+    let (heading, names) = match &settings.compare {
+        Some(comparison) => (comparison.setting.clone(), comparison.values.clone()),
+        None => ("resolution".into(), settings.get("resolution")?.into_iter().collect()),
+    };
+    let text =
+        format!("{device}: medians of {frames} frames, in milliseconds\n{}", table(heading, names, &rows));
+    Ok(Report { text, json }.with_compared(&settings, rows.iter().map(figures)))
+}
+
+fn figures(timings: &Timings) -> Value {
+    let passes: Map<_, _> = timings.passes.iter().map(|&(name, time)| (name.into(), time.into())).collect();
+    json!({ "frame_ms": timings.frame_ms, "triangles": timings.triangles, "passes": passes })
+}
+
+/// A row for each name, and a column for every pass that any row has.
+fn table(heading: String, names: Vec<String>, rows: &[Timings]) -> String {
+    let column = |heading: &str, cell: &dyn Fn(&Timings) -> String| -> Vec<String> {
+        std::iter::once(heading.to_owned()).chain(rows.iter().map(cell)).collect()
+    };
+    let mut columns = vec![
+        std::iter::once(heading).chain(names).collect(),
+        column("triangles", &|row| row.triangles.to_string()),
+        column("frame", &|row| format!("{:.2}", row.frame_ms)),
+    ];
+    for &(pass, _) in rows.iter().flat_map(|row| &row.passes) {
+        if !columns[3..].iter().any(|column| column[0] == pass) {
+            let time = |row: &Timings| row.passes.iter().find(|lap| lap.0 == pass).map(|lap| lap.1);
+            columns.push(column(pass, &|row| time(row).map_or("-".into(), |time| format!("{time:.2}"))));
+        }
+    }
+    let padded = |column: &[String], line: usize| {
+        format!("  {:>1$}", column[line], column.iter().map(String::len).max().unwrap_or(0))
+    };
+    let line = |line| columns.iter().map(|column| padded(column, line)).collect::<String>() + "\n";
+    (0..=rows.len()).map(line).collect()
+}

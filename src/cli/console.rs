@@ -1,0 +1,75 @@
+//! What the program says: results on standard output, everything else on standard error.
+
+use std::collections::BTreeSet;
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+use std::sync::Mutex;
+
+use log::{Level, LevelFilter, Metadata, Record};
+use serde_json::Value;
+
+use crate::{Error, Result, Settings};
+
+/// A command's result, for people and for scripts.
+pub(super) struct Report {
+    pub text: String,
+    pub json: Value,
+}
+
+impl Report {
+    pub fn print(&self, as_json: bool) -> Result<()> {
+        let text = if as_json { format!("{:#}\n", self.json) } else { self.text.clone() };
+        match std::io::stdout().write_all(text.as_bytes()) {
+            // A reader such as `head` may leave early.
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+                Err(Error::write(Path::new("standard output"), error))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Adds `compared` to the JSON: one object for each value, which it names. Does nothing without `--compare`.
+    pub fn with_compared(mut self, settings: &Settings, rows: impl IntoIterator<Item = Value>) -> Self {
+        if let Some(comparison) = &settings.compare {
+            let name = |(mut row, value): (Value, &String)| {
+                row["setting"] = comparison.setting.as_str().into();
+                row["value"] = value.as_str().into();
+                row
+            };
+            self.json["compared"] = rows.into_iter().zip(&comparison.values).map(name).collect();
+        }
+        self
+    }
+}
+
+/// Holds the warnings so far, so that one that every frame raises shows once.
+struct Logger(Mutex<BTreeSet<String>>);
+
+impl log::Log for Logger {
+    fn enabled(&self, metadata: &Metadata) -> bool {
+        metadata.target().starts_with(env!("CARGO_CRATE_NAME"))
+    }
+
+    fn log(&self, record: &Record) {
+        if !self.enabled(record.metadata()) {
+            return;
+        }
+        let message = record.args().to_string();
+        let prefix = match record.level() {
+            Level::Error => "error: ",
+            Level::Warn if self.0.lock().is_ok_and(|mut seen| !seen.insert(message.clone())) => return,
+            Level::Warn => "warning: ",
+            _ => "",
+        };
+        let _nowhere_to_report = writeln!(std::io::stderr(), "{prefix}{message}");
+    }
+
+    fn flush(&self) {}
+}
+
+pub(super) fn install_logger() {
+    static LOGGER: Logger = Logger(Mutex::new(BTreeSet::new()));
+    if log::set_logger(&LOGGER).is_ok() {
+        log::set_max_level(LevelFilter::Info);
+    }
+}

@@ -1,0 +1,69 @@
+//! The command line. A command is one file with a `command` and a `run`, and one row in [`COMMANDS`].
+
+mod arguments;
+mod bench;
+mod console;
+mod inspect;
+mod record;
+mod render;
+
+use std::process::ExitCode;
+
+use clap::Command;
+use serde_json::json;
+
+use crate::{Error, Result};
+use arguments::Arguments;
+use console::Report;
+
+type Run = fn(&Arguments) -> Result<Report>;
+
+const COMMANDS: &[(fn() -> Command, Run)] = &[
+    (render::command, render::run),
+    (record::command, record::run),
+    (bench::command, bench::run),
+    (inspect::command, inspect::run),
+];
+
+const EXAMPLES: &str = "\
+Examples:
+  relievo                                              Open the window; H there lists the keys
+  relievo render earth.png sunset.hdr -o picture.png   A height map, lit by an environment
+  relievo record --compare ao=off,ssao -o ao.mp4       A video without, then with occlusion
+  relievo bench --compare level=8,16,32                Frame times at three levels";
+
+const WRONG_USAGE: u8 = 2;
+
+fn program() -> Command {
+    Command::new("relievo")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about("An OpenGL 4 displacement lab. With no command, it opens the window.")
+        .after_help(EXAMPLES)
+        .max_term_width(110)
+        .args_override_self(true)
+        .arg(arguments::files())
+        .args(arguments::flags())
+        .subcommands(COMMANDS.iter().map(|(command, _)| command().arg(arguments::files())))
+}
+
+fn open_window(arguments: &Arguments) -> Result<Report> {
+    let (scene, settings) = arguments.load()?;
+    crate::viewer::run(scene, settings)?;
+    Ok(Report { text: String::new(), json: json!({}) })
+}
+
+/// Runs the program on the process's arguments.
+pub fn main() -> ExitCode {
+    console::install_logger();
+    let matches = program().get_matches();
+    let chosen = COMMANDS.iter().find(|(command, _)| Some(command().get_name()) == matches.subcommand_name());
+    let run = chosen.map_or(open_window as Run, |(_, run)| *run);
+    let arguments = Arguments::new(&matches);
+    match run(&arguments).and_then(|report| report.print(arguments.wants_json())) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            log::error!("{error}");
+            if matches!(error, Error::Setting { .. }) { WRONG_USAGE.into() } else { ExitCode::FAILURE }
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! `relievo render`: one picture.
+
+use clap::Command;
+use serde_json::json;
+
+use super::{Arguments, Report, arguments};
+use crate::output::atomic::AtomicFile;
+use crate::output::compose::{Arrangement, Composer};
+use crate::output::interrupt;
+use crate::output::still::{StillFormat, save_picture};
+use crate::render::Shot;
+use crate::settings::Layout;
+use crate::{Renderer, Result};
+
+const EXAMPLES: &str = "\
+Examples:
+  relievo render earth.png --amount 0.05 -o earth.jpg
+  relievo render --compare normals=flat,smooth --layout wipe -o normals.png
+  relievo render --view position -o position.exr";
+
+pub(super) fn command() -> Command {
+    Command::new("render")
+        .about("Draws one picture")
+        .after_help(EXAMPLES)
+        .arg(arguments::output("The picture: .png, .jpg, or .exr for linear floats"))
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<Report> {
+    let path = arguments.output();
+    let linear = StillFormat::of(path)?.is_linear();
+    AtomicFile::check(path)?;
+    let (scene, settings) = arguments.load()?;
+    if settings.compare.is_some() && settings.layout == Some(Layout::Sequence) {
+        log::warn!("a still cannot show a sequence, so the values are side by side");
+    }
+    let mut renderer = Renderer::new()?;
+    let device = renderer.gpu().device().renderer.clone();
+    let mut composer = Composer::new(renderer.gpu())?;
+    let shot = Shot { linear, ..Shot::new(0.0, settings.resolution) };
+    let composed =
+        composer.draw(&mut renderer, &scene, &settings, &shot, Arrangement::of_still(&settings))?;
+    let triangles: Vec<u64> = composed.stats.iter().map(|stats| stats.triangles.read()).collect();
+    // From here on, Ctrl-C would leave half a file, so the picture is finished first.
+    interrupt::install();
+    save_picture(path, composed.picture)?;
+
+    let [width, height] = settings.resolution;
+    let counts: Vec<String> = triangles.iter().map(u64::to_string).collect();
+    let report = Report {
+        text: format!(
+            "{}: {width}x{height}, {} triangles, on {device}\n",
+            path.display(),
+            counts.join(" | ")
+        ),
+        json: json!({
+            "output": path.to_string_lossy(),
+            "resolution": settings.resolution,
+            "renderer": device,
+            "triangles": triangles[0],
+        }),
+    };
+    Ok(report.with_compared(&settings, triangles.iter().map(|count| json!({ "triangles": count }))))
+}

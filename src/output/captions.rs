@@ -1,0 +1,132 @@
+//! The labels and dividers of a comparison. They are laid out in points, which grow with the picture,
+//! and their glyphs are rasterised at the size at which they show.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use egui::text::LayoutJob;
+use egui::{Color32, FontId, Galley, Painter, Pos2, Shape, Stroke, TextFormat, Vec2, pos2, vec2};
+
+use super::layout::{Arrangement, Cell};
+use crate::Result;
+use crate::gpu::{Gpu, Overlay, Target};
+use crate::settings::{Comparison, Kind, declaration};
+
+const TEXT_SIZE: f32 = 26.0;
+const MARGIN: f32 = 18.0;
+const PADDING: Vec2 = vec2(16.0, 7.0);
+const HANDLE_RADIUS: f32 = 15.0;
+const PLATE: Color32 = Color32::from_rgba_premultiplied(7, 8, 11, 216);
+const DIM: Color32 = Color32::from_rgb(160, 170, 186);
+
+/// The picture and each cell are at least this many points wide and high.
+const PICTURE_POINTS: f32 = 720.0;
+const CELL_POINTS: f32 = 360.0;
+/// Below this, text cannot be read.
+const MIN_PIXELS_PER_POINT: f32 = 0.42;
+
+pub(super) struct Captions {
+    context: egui::Context,
+    overlay: Overlay,
+    max_texture_side: usize,
+}
+
+impl Captions {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        let max_texture_side = gpu.device().max_texture_side;
+        Ok(Self { context: egui::Context::default(), overlay: Overlay::new(gpu)?, max_texture_side })
+    }
+
+    pub fn paint(
+        &mut self,
+        canvas: &Target,
+        comparison: &Comparison,
+        arrangement: Arrangement,
+        cells: &[Cell],
+    ) {
+        let pixels = |[x, y]: [u32; 2]| vec2(x as f32, y as f32);
+        let is_wipe = matches!(arrangement, Arrangement::Wipe(_));
+        // A band counts at its mean width, so that text keeps its size while the divider moves.
+        let room = pixels(cells[0].frame_size) / vec2(if is_wipe { cells.len() as f32 } else { 1.0 }, 1.0);
+        let scale = (pixels(canvas.size()).min_elem() / PICTURE_POINTS)
+            .min(room.min_elem() / CELL_POINTS)
+            .max(MIN_PIXELS_PER_POINT);
+        let area = |corner, size| egui::Rect::from_min_size(pixels(corner).to_pos2(), pixels(size)) / scale;
+
+        let mut input = egui::RawInput {
+            screen_rect: Some(area([0, 0], canvas.size())),
+            max_texture_side: Some(self.max_texture_side),
+            ..Default::default()
+        };
+        input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(scale);
+        let output = self.context.run_ui(input, |ui| {
+            let painter = ui.painter();
+            let labels = labels(painter, comparison, room.x / scale - 2.0 * (MARGIN + PADDING.x));
+            let areas = cells.iter().map(|cell| area(cell.to.corner, cell.to.size));
+            for (cell, area) in cells.iter().zip(areas.clone()) {
+                paint_label(&painter.with_clip_rect(area), area.min, labels[cell.variant].clone());
+            }
+            if is_wipe {
+                areas.skip(1).for_each(|band| paint_divider(painter, band));
+            } else {
+                areas.for_each(|cell| paint_borders(painter, cell));
+            }
+        });
+        self.overlay.paint(canvas, &self.context, output);
+    }
+}
+
+/// Each value's text, all at one size at which the longest fits the width.
+fn labels(painter: &Painter, comparison: &Comparison, width: f32) -> Vec<Arc<Galley>> {
+    let at_size = |size: f32| -> Vec<_> {
+        let format = |color| TextFormat::simple(FontId::proportional(size), color);
+        let label = |value| {
+            let mut text = LayoutJob::single_section(comparison.setting.clone(), format(DIM));
+            text.append(value, 0.45 * size, format(Color32::WHITE));
+            painter.layout_job(text)
+        };
+        short_values(comparison).into_iter().map(label).collect()
+    };
+    let longest = at_size(TEXT_SIZE).iter().map(|label| label.size().x).fold(1.0, f32::max);
+    at_size(TEXT_SIZE * (width / longest).clamp(0.5, 1.0))
+}
+
+/// Files go by their names alone, where those tell them apart.
+fn short_values(comparison: &Comparison) -> Vec<&str> {
+    let values = comparison.values.iter().map(String::as_str);
+    let names: Option<Vec<&str>> =
+        values.clone().map(|value| Path::new(value).file_name()?.to_str()).collect();
+    let are_files = declaration(&comparison.setting).is_ok_and(|declared| declared.kind == Kind::Path);
+    let differ = |names: &Vec<&str>| (1..names.len()).all(|index| !names[..index].contains(&names[index]));
+    names.filter(|names| are_files && differ(names)).unwrap_or_else(|| values.collect())
+}
+
+fn paint_label(painter: &Painter, corner: Pos2, label: Arc<Galley>) {
+    let plate = egui::Rect::from_min_size(corner + Vec2::splat(MARGIN), label.size() + 2.0 * PADDING);
+    let rim = Stroke::new(1.0, Color32::from_white_alpha(36));
+    painter.rect(plate, 10.0, PLATE, rim, egui::StrokeKind::Inside);
+    painter.galley(plate.min + PADDING, label, Color32::WHITE);
+}
+
+/// The line at a band's left edge, with a handle that points both ways.
+fn paint_divider(painter: &Painter, band: egui::Rect) {
+    painter.vline(band.left(), band.y_range(), Stroke::new(4.0, Color32::from_black_alpha(70)));
+    painter.vline(band.left(), band.y_range(), Stroke::new(2.0, Color32::WHITE));
+    let center = pos2(band.left(), band.bottom() - MARGIN - 2.0 * HANDLE_RADIUS);
+    painter.circle(center, HANDLE_RADIUS, PLATE.to_opaque(), Stroke::new(2.0, Color32::WHITE));
+    for side in [-1.0, 1.0] {
+        let arrow = [vec2(4.0, -5.0), vec2(9.0, 0.0), vec2(4.0, 5.0)].map(|offset| center + side * offset);
+        painter.add(Shape::line(arrow.into(), Stroke::new(2.0, Color32::WHITE)));
+    }
+}
+
+/// The lines between a cell and those to its left and above.
+fn paint_borders(painter: &Painter, cell: egui::Rect) {
+    let stroke = Stroke::new(3.0, Color32::BLACK);
+    if cell.left() > 0.0 {
+        painter.vline(cell.left(), cell.y_range(), stroke);
+    }
+    if cell.top() > 0.0 {
+        painter.hline(cell.x_range(), cell.top(), stroke);
+    }
+}

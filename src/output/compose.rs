@@ -1,0 +1,92 @@
+//! Draws every value of a comparison onto one picture, for stills, videos and the window alike.
+
+use super::captions::Captions;
+pub(crate) use super::layout::Arrangement;
+use crate::gpu::{Format, Gpu, Rect, Target};
+use crate::render::{Shot, Stats};
+use crate::scene::camera::Camera;
+use crate::{Renderer, Result, Scene, Settings};
+
+/// Comparing one of these gives each value a camera of its own.
+const FRAMED_SEPARATELY: [&str; 5] = ["shape", "mesh", "eye", "target", "fov"];
+
+pub(crate) struct Composer {
+    gpu: Gpu,
+    /// Each value's scene, kept so that its files are read once.
+    scenes: Vec<Scene>,
+    canvas: Option<Target>,
+    /// Made on first use, since it compiles a shader.
+    captions: Option<Captions>,
+}
+
+pub(crate) struct Composed<'a> {
+    pub picture: &'a Target,
+    /// One for each value that shows, in order.
+    pub stats: Vec<Stats>,
+}
+
+impl Composer {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        Ok(Self { gpu: gpu.clone(), scenes: Vec::new(), canvas: None, captions: None })
+    }
+
+    /// Without a comparison this is the plain frame. A linear picture has no captions.
+    pub fn draw<'a>(
+        &'a mut self,
+        renderer: &'a mut Renderer,
+        scene: &Scene,
+        settings: &Settings,
+        shot: &Shot,
+        arrangement: Arrangement,
+    ) -> Result<Composed<'a>> {
+        let Some(comparison) = &settings.compare else {
+            self.scenes.clear();
+            let frame = renderer.draw(scene, settings, shot)?;
+            return Ok(Composed { picture: frame.picture, stats: vec![frame.stats] });
+        };
+        let format = if shot.linear { Format::Rgba32f } else { Format::Rgba8 };
+        let canvas = Target::reuse(&mut self.canvas, &self.gpu, shot.size, &[format])?;
+        canvas.clear_color([0.0, 0.0, 0.0, if shot.linear { 0.0 } else { 1.0 }]);
+
+        let mut variants = settings.variants()?;
+        self.scenes.resize(variants.len(), scene.clone());
+        for (scene, variant) in self.scenes.iter_mut().zip(&variants) {
+            variant.validate()?;
+            *scene = scene.updated(variant)?;
+        }
+        let cells = arrangement.cells(variants.len(), shot.size);
+        if !FRAMED_SEPARATELY.contains(&comparison.setting.as_str()) {
+            share_camera(&self.scenes, &mut variants, shot.time, cells[0].frame_size);
+        }
+
+        // Of compared resolutions the highest fills its cell, and the others are magnified to match.
+        let highest = variants.iter().map(|variant| variant.resolution[1]).max().unwrap_or(1);
+        let mut stats = Vec::new();
+        for cell in &cells {
+            let variant = &variants[cell.variant];
+            let reduce = |pixels: [u32; 2]| pixels.map(|count| count * variant.resolution[1] / highest);
+            let reduce_size = |size| reduce(size).map(|side| side.max(1));
+            let shot = Shot { size: reduce_size(cell.frame_size), ..*shot };
+            let frame = renderer.draw(&self.scenes[cell.variant], variant, &shot)?;
+            let from = Rect { corner: reduce(cell.from.corner), size: reduce_size(cell.from.size) };
+            frame.picture.blit(from, Some(canvas), cell.to);
+            stats.push(frame.stats);
+        }
+        if settings.ui && !shot.linear {
+            let captions = self.captions.take().map_or_else(|| Captions::new(&self.gpu), Ok)?;
+            self.captions.insert(captions).paint(canvas, comparison, arrangement, &cells);
+        }
+        Ok(Composed { picture: canvas, stats })
+    }
+}
+
+/// The default camera fits the relief, which may differ. All values take the one that stands furthest back.
+fn share_camera(scenes: &[Scene], variants: &mut [Settings], time: f64, size: [u32; 2]) {
+    let camera = |(scene, variant)| super::resolved_camera(scene, variant, time, size);
+    let distance = |camera: &Camera| camera.eye.distance(camera.target);
+    let cameras = scenes.iter().zip(&*variants).map(camera);
+    let Some(furthest) = cameras.max_by(|a, b| distance(a).total_cmp(&distance(b))) else { return };
+    for variant in variants {
+        (variant.eye, variant.target) = (Some(furthest.eye.into()), Some(furthest.target.into()));
+    }
+}

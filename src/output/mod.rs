@@ -1,0 +1,31 @@
+//! Frames to files and figures: stills, videos, comparisons and benchmarks.
+
+pub(crate) mod atomic;
+pub(crate) mod benchmark;
+mod captions;
+pub(crate) mod compose;
+pub(crate) mod interrupt;
+mod layout;
+mod picture;
+pub(crate) mod recording;
+pub(crate) mod still;
+pub(crate) mod video;
+
+pub use picture::Picture;
+
+use std::path::Path;
+
+use crate::scene::camera::Camera;
+use crate::scene::surface::Surface;
+use crate::{Scene, Settings};
+
+/// The camera that these settings give, in the coordinates of `--eye` and `--target`.
+fn resolved_camera(scene: &Scene, settings: &Settings, time: f64, size: [u32; 2]) -> Camera {
+    let camera = Camera::new(&Surface::new(scene, settings, time), settings, size);
+    Camera { eye: camera.eye + scene.base.offset, target: camera.target + scene.base.offset, ..camera }
+}
+
+/// A path's extension in lower case; empty if it has none.
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}

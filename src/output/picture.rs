@@ -1,0 +1,90 @@
+//! Stills for users of the library.
+
+use std::path::Path;
+
+use bytemuck::Pod;
+
+use super::compose::{Arrangement, Composer};
+use super::still::{save_linear, save_srgb};
+use crate::render::Shot;
+use crate::{Renderer, Result, Scene, Settings};
+
+/// A finished picture, of sRGB bytes or of linear floats.
+#[derive(Clone)]
+pub struct Picture<Channel = u8> {
+    size: [u32; 2],
+    pixels: Vec<[Channel; 4]>,
+    triangles: u64,
+}
+
+impl Renderer {
+    /// Draws the picture that `relievo render` saves as a `.png`.
+    ///
+    /// ```
+    /// use relievo::{Renderer, Scene, Settings};
+    ///
+    /// let mut settings = Settings::default();
+    /// settings.resolution = [96, 64];
+    /// settings.set("level", "1")?;
+    /// settings.set("cull", "off")?;
+    /// let picture = Renderer::new()?.render(&Scene::load(&settings)?, &settings)?;
+    /// assert_eq!(picture.triangles(), 20);
+    /// assert_eq!(picture.pixels().len(), 96 * 64);
+    /// # let folder = tempfile::tempdir().unwrap();
+    /// # std::env::set_current_dir(&folder).unwrap();
+    /// picture.save("icosahedron.png")?;
+    /// # Ok::<(), relievo::Error>(())
+    /// ```
+    pub fn render(&mut self, scene: &Scene, settings: &Settings) -> Result<Picture> {
+        self.still(scene, settings, false)
+    }
+
+    /// Draws the picture that `relievo render` saves as an `.exr`: light before tone mapping, or a
+    /// view's raw values.
+    pub fn render_linear(&mut self, scene: &Scene, settings: &Settings) -> Result<Picture<f32>> {
+        self.still(scene, settings, true)
+    }
+
+    fn still<Channel>(&mut self, scene: &Scene, settings: &Settings, linear: bool) -> Result<Picture<Channel>>
+    where
+        [Channel; 4]: Pod,
+    {
+        settings.validate()?;
+        let (size, scene) = (settings.resolution, scene.updated(settings)?);
+        let shot = Shot { linear, ..Shot::new(0.0, size) };
+        let mut composer = Composer::new(self.gpu())?;
+        let composed = composer.draw(self, &scene, settings, &shot, Arrangement::of_still(settings))?;
+        Ok(Picture { size, pixels: composed.picture.read(0)?, triangles: composed.stats[0].triangles.read() })
+    }
+}
+
+impl<Channel> Picture<Channel> {
+    /// Width and height in pixels.
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// Red, green, blue and alpha, row by row from the top left.
+    pub fn pixels(&self) -> &[[Channel; 4]] {
+        &self.pixels
+    }
+
+    /// How many triangles one camera pass generated; in a comparison, for the first value.
+    pub fn triangles(&self) -> u64 {
+        self.triangles
+    }
+}
+
+impl Picture<u8> {
+    /// Writes a `.png` or `.jpg`. On an error, an existing file is left as it was.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        save_srgb(path.as_ref(), self.size, &self.pixels)
+    }
+}
+
+impl Picture<f32> {
+    /// Writes an `.exr`. On an error, an existing file is left as it was.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        save_linear(path.as_ref(), self.size, &self.pixels)
+    }
+}

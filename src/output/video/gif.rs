@@ -1,0 +1,39 @@
+//! Looping GIFs, with a palette for each frame.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::sync::mpsc::Receiver;
+
+use image::codecs::gif::{GifEncoder, Repeat};
+use image::{Delay, Frame, RgbaImage};
+
+use super::{AtomicFile, Commit, Pixels, Video};
+use crate::output::atomic::Encoded;
+use crate::{Error, Result};
+
+/// Browsers play shorter delays far too slowly.
+const MAX_FPS: f64 = 50.0;
+/// The palette is trained on every tenth pixel.
+const PALETTE_STRIDE: i32 = 10;
+
+pub(super) fn encode(video: &Video, file: AtomicFile, frames: Receiver<Pixels>) -> Result<Commit> {
+    if video.fps > MAX_FPS {
+        log::warn!("a GIF plays at most {MAX_FPS} frames a second, so this one will be slowed down");
+    }
+    let write = || -> Encoded {
+        let mut writer = BufWriter::new(File::create(file.temporary_path())?);
+        let mut encoder = GifEncoder::new_with_speed(&mut writer, PALETTE_STRIDE);
+        encoder.set_repeat(Repeat::Infinite)?;
+        // Delays are whole hundredths of a second. Rounding the times instead keeps the length true.
+        let start = |frame: u32| (f64::from(frame) * 100.0 / video.fps.min(MAX_FPS)).round() as u32;
+        for (pixels, index) in frames.iter().zip(0..) {
+            let picture = RgbaImage::from_raw(video.size[0], video.size[1], pixels.into_flattened());
+            let delay = Delay::from_numer_denom_ms(10 * (start(index + 1) - start(index)), 1);
+            encoder.encode_frame(Frame::from_parts(picture.expect("its size was checked"), 0, 0, delay))?;
+        }
+        drop(encoder);
+        Ok(writer.flush()?)
+    };
+    write().map_err(|error| Error::write(&video.path, error))?;
+    Ok(Box::new(|| file.commit()))
+}

@@ -1,0 +1,128 @@
+//! Videos. Frames are encoded on a thread of their own, behind a short queue, so that drawing goes on
+//! meanwhile and memory stays flat.
+
+mod ffmpeg;
+mod gif;
+mod numbered;
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::thread::JoinHandle;
+
+pub(crate) use ffmpeg::ffmpeg_is_installed;
+
+use super::atomic::AtomicFile;
+use crate::{Error, Result};
+
+const QUEUED_FRAMES: usize = 3;
+
+/// sRGB pixels, top row first.
+type Pixels = Vec<[u8; 4]>;
+
+#[derive(Clone, Copy)]
+enum VideoFormat {
+    Ffmpeg(&'static [&'static str]),
+    Gif,
+    Numbered,
+}
+
+impl VideoFormat {
+    fn of(path: &Path) -> Result<Self> {
+        match (super::extension(path).as_str(), numbered::is_pattern(path)) {
+            ("mp4", false) => Ok(Self::Ffmpeg(ffmpeg::MP4)),
+            ("webm", false) => Ok(Self::Ffmpeg(ffmpeg::WEBM)),
+            ("gif", false) => Ok(Self::Gif),
+            ("png", true) => Ok(Self::Numbered),
+            _ => Err(Error::setting(
+                "output",
+                format!(
+                    "'{}' is not the name of a video; end it in .mp4, .webm or .gif, or use DIR/{{frame}}.png",
+                    path.display()
+                ),
+            )),
+        }
+    }
+}
+
+struct Video {
+    path: PathBuf,
+    size: [u32; 2],
+    fps: f64,
+}
+
+/// Makes the video appear. Dropping it removes what was written.
+type Commit = Box<dyn FnOnce() -> Result<()> + Send>;
+
+/// Writes one video. Dropping it unfinished leaves nothing behind.
+pub(crate) struct VideoWriter {
+    path: PathBuf,
+    pixel_count: usize,
+    is_empty: bool,
+    encoder: Option<(SyncSender<Pixels>, JoinHandle<Result<Commit>>)>,
+}
+
+impl VideoWriter {
+    /// Finds out, before any long work, whether a video can be written at this path.
+    pub fn check(path: &Path) -> Result<()> {
+        match VideoFormat::of(path)? {
+            VideoFormat::Ffmpeg(_) if !ffmpeg_is_installed() => Err(ffmpeg::missing(path)),
+            VideoFormat::Numbered => numbered::staging_folder(path).map(drop),
+            _ => AtomicFile::check(path),
+        }
+    }
+
+    pub fn create(path: &Path, size: [u32; 2], fps: f64) -> Result<Self> {
+        let video = Video { path: path.to_owned(), size, fps };
+        let (queue, frames): (_, Receiver<Pixels>) = sync_channel(QUEUED_FRAMES);
+        let thread = match VideoFormat::of(path)? {
+            VideoFormat::Ffmpeg(codec) => {
+                let ffmpeg = ffmpeg::Ffmpeg::start(video, codec)?;
+                std::thread::spawn(move || ffmpeg.encode(frames))
+            }
+            VideoFormat::Gif => {
+                let file = AtomicFile::create(path)?;
+                std::thread::spawn(move || gif::encode(&video, file, frames))
+            }
+            VideoFormat::Numbered => {
+                let staging = numbered::staging_folder(path)?;
+                std::thread::spawn(move || numbered::encode(video, staging, frames))
+            }
+        };
+        let pixel_count = size[0] as usize * size[1] as usize;
+        Ok(Self { path: path.to_owned(), pixel_count, is_empty: true, encoder: Some((queue, thread)) })
+    }
+
+    /// Adds a frame, top row first. Waits while the queue is full.
+    pub fn push(&mut self, frame: Pixels) -> Result<()> {
+        if frame.len() != self.pixel_count {
+            return Err(Error::write(&self.path, "the picture changed size during the video"));
+        }
+        self.is_empty = false;
+        match &self.encoder {
+            Some((queue, _)) if queue.send(frame).is_ok() => Ok(()),
+            // The encoder stops early only with an error.
+            _ => self.close().map(drop),
+        }
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        if self.is_empty {
+            return Err(Error::write(&self.path, "no frame was recorded"));
+        }
+        self.close()?()
+    }
+
+    /// Waits until the encoder has taken every frame.
+    fn close(&mut self) -> Result<Commit> {
+        let stopped = || Error::write(&self.path, "the encoder has stopped");
+        let (queue, thread) = self.encoder.take().ok_or_else(stopped)?;
+        drop(queue);
+        thread.join().map_err(|_| stopped())?
+    }
+}
+
+impl Drop for VideoWriter {
+    fn drop(&mut self) {
+        let _uncommitted = self.close();
+    }
+}

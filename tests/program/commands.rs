@@ -1,0 +1,100 @@
+//! `render`, `bench` and `inspect`, their JSON, and how flags are read.
+
+use image::{ImageBuffer, Luma};
+use serde_json::json;
+
+use super::*;
+
+#[test]
+fn render_reports_the_triangles_of_the_base_mesh() {
+    let folder = Folder::new();
+    let report = folder.json("render --level 1 --cull off -o a.png");
+    assert_eq!(report["triangles"], 20);
+    assert_eq!(report["renderer"], folder.json("inspect")["renderer"].as_str().unwrap());
+    assert_eq!(folder.picture("a.png").dimensions(), (96, 64));
+    assert_eq!(folder.names("."), ["a.png"]);
+}
+
+#[test]
+fn a_jpeg_shows_what_the_png_does() {
+    let folder = Folder::new();
+    folder.run("render -o a.JPG");
+    assert!(std::fs::read(folder.path("a.JPG")).unwrap().starts_with(&[0xff, 0xd8]));
+    assert!(difference(&folder.picture("a.JPG"), &folder.render("")) < 3.0);
+}
+
+#[test]
+fn an_exr_holds_view_space_positions_with_the_top_row_first() {
+    let folder = Folder::new();
+    folder.run("render --view position --displace none --level 32 --eye 0,0,5 -o a.exr");
+    let rows = linear_rows(folder.path("a.exr"));
+    let [_, _, z, alpha] = rows[32][48];
+    assert!((z + 4.0).abs() < 0.01 && alpha == 1.0, "the centre is {:?}", rows[32][48]);
+    assert!(rows[20][48][1] > 0.3 && rows[32][60][0] > 0.3);
+    assert_eq!(rows[0][0][3], 0.0);
+}
+
+#[test]
+fn negative_numbers_need_no_equals_sign_and_the_later_flag_wins() {
+    let folder = Folder::new();
+    let expected = folder.render("--eye=-1,0,4 --amount=-0.2");
+    assert!(folder.render("--amount 0.5 --eye -1,0,4 --amount -.2") == expected);
+    assert!(folder.render("--eye=-1,0,4 --amount=0.5") != expected);
+}
+
+#[test]
+fn flags_may_come_before_the_command() {
+    let folder = Folder::new();
+    succeed(folder.program().args(QUICK.split(' ')).args(["render", "-o", "a.png"]));
+    assert!(folder.picture("a.png") == folder.render(""));
+}
+
+#[test]
+fn bench_times_the_frame_and_its_passes_for_each_value() {
+    let folder = Folder::new();
+    let report = folder.json("bench --frames 3 --cull off --compare level=1,2");
+    assert!(report["frame_ms"].as_f64().unwrap() > 0.0 && report["renderer"].is_string());
+    let passes = report["passes"].as_object().unwrap();
+    assert!(passes.len() > 1 && passes.values().all(|time| time.as_f64().unwrap() >= 0.0));
+    let rows = report["compared"].as_array().unwrap();
+    let counts: Vec<_> = rows.iter().map(|row| json!([row["value"], row["triangles"]])).collect();
+    assert_eq!(counts, [json!(["1", 20]), json!(["2", 120])]);
+    assert_eq!(folder.run("bench --frames 1 --compare ao=off,ssao").lines().count(), 4);
+}
+
+#[test]
+fn inspect_finds_eight_bit_heights_in_a_sixteen_bit_file() {
+    let folder = Folder::new();
+    ImageBuffer::from_fn(256, 128, |x, _| Luma([x as u16 * 257])).save(folder.path("ramp.png")).unwrap();
+    let file = &folder.json("inspect ramp.png")["files"][0];
+    assert_eq!((&file["role"], &file["size"]), (&json!("height"), &json!([256, 128])));
+    assert_eq!((&file["stored_bits"], &file["true_bits"]), (&json!(16), &json!(8)));
+    assert!(folder.run("inspect --environment ramp.png").contains("environment"));
+}
+
+#[test]
+fn help_gives_defaults_ranges_choices_and_examples() {
+    let help = Folder::new().run("render --help");
+    for expected in ["Ambient occlusion:", "[default: 1280x720]", "[1 to 64]", "One normal per", "Examples:"]
+    {
+        assert!(help.contains(expected), "no '{expected}' in {help}");
+    }
+}
+
+#[test]
+fn a_closed_standard_output_is_no_failure() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert_eq!(succeed(Folder::new().command("inspect --json").stdout(writer)).stderr, b"");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn file_names_need_not_be_utf8() {
+    use std::os::unix::ffi::OsStrExt;
+    let folder = Folder::new();
+    let [input, output] = [b"h\xf6he.png", b"gr\xfcn.png"].map(|name| std::ffi::OsStr::from_bytes(name));
+    ImageBuffer::from_fn(8, 4, |x, _| Luma([x as u8 * 30])).save(folder.path("").join(input)).unwrap();
+    succeed(folder.command("render --json -o").args([output, input]));
+    assert!(folder.path("").join(output).is_file());
+}

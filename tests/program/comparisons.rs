@@ -1,0 +1,80 @@
+//! The layouts of `--compare`. Each part must be the picture that its value gives alone.
+
+use image::imageops::crop_imm;
+
+use super::*;
+
+const VIEWS: [&str; 4] = ["lit", "normal", "height", "ao"];
+
+fn part(picture: &RgbImage, [x, y]: [u32; 2], [width, height]: [u32; 2]) -> RgbImage {
+    crop_imm(picture, x, y, width, height).to_image()
+}
+
+#[test]
+fn four_values_side_by_side_make_a_grid() {
+    let folder = Folder::new();
+    let grid = folder.render(&format!("--compare view={} --ui off --resolution 192x128", VIEWS.join(",")));
+    for (view, corner) in VIEWS.into_iter().zip([[0, 0], [96, 0], [0, 64], [96, 64]]) {
+        let alone = folder.render(&format!("--view {view}"));
+        assert!(difference(&part(&grid, corner, [96, 64]), &alone) < 0.01, "{view}");
+    }
+}
+
+#[test]
+fn a_wipe_has_a_band_for_each_value() {
+    let folder = Folder::new();
+    let wipe = folder.render("--compare view=lit,normal,height --layout wipe --ui off");
+    for (view, left) in VIEWS.into_iter().zip([0, 32, 64]) {
+        let band = |picture| part(picture, [left, 0], [32, 64]);
+        let alone = folder.render(&format!("--view {view}"));
+        assert!(difference(&band(&wipe), &band(&alone)) < 0.01, "{view}");
+    }
+}
+
+#[test]
+fn the_divider_sweeps_both_ways_in_a_video() {
+    let folder = Folder::new();
+    folder.run(
+        "record --compare background=white,black --layout wipe --ui off --seconds 1 --fps 4 -o {frame}.png",
+    );
+    let white_columns = |name: &String| {
+        let frame = folder.picture(name);
+        (0..96).filter(|&x| frame.get_pixel(x, 0)[0] > 128).count()
+    };
+    assert_eq!(folder.names(".").iter().map(white_columns).collect::<Vec<_>>(), [48, 75, 48, 21]);
+}
+
+#[test]
+fn captions_name_the_value_and_grow_with_the_picture() {
+    let folder = Folder::new();
+    // The camera looks away, so whatever is not white is the first caption.
+    let flags = "--eye 0,0,5 --target 0,0,9 --background white --ao off --compare";
+    let plate = |values: &str, width: u32, height: u32| {
+        let picture = folder.render(&format!("{flags} {values} --resolution {width}x{height}"));
+        let cell = part(&picture, [0, 0], [width / 2 - 8, height]);
+        (cell.pixels().filter(|pixel| pixel[0] < 200).count() as f64, cell)
+    };
+    let (small, large) = (plate("seed=1,2", 720, 360), plate("seed=1,2", 1440, 720));
+    assert!((3.5..4.5).contains(&(large.0 / small.0)), "{} and {} pixels", small.0, large.0);
+    assert!(plate("seed=7,2", 720, 360).1 != small.1);
+}
+
+#[test]
+fn a_linear_comparison_has_raw_values_and_no_captions() {
+    let folder = Folder::new();
+    folder.run(
+        "render --compare view=normal,position --eye 0,0,5 --target 0,0,0 --resolution 192x64 -o both.exr",
+    );
+    folder.run("render --view position --eye 0,0,5 --target 0,0,0 -o alone.exr");
+    let [both, alone] = ["both.exr", "alone.exr"].map(|name| linear_rows(folder.path(name)));
+    assert!(both.iter().zip(&alone).all(|(both, alone)| both[96..] == alone[..]));
+}
+
+#[test]
+fn values_of_different_size_share_one_camera() {
+    let folder = Folder::new();
+    folder.run("render --compare amount=0,0.8 --view position --resolution 128x64 -o both.exr");
+    folder.run("render --amount 0 --view position --resolution 64x64 -o alone.exr");
+    let [shared, alone] = ["both.exr", "alone.exr"].map(|name| linear_rows(folder.path(name))[32][32][2]);
+    assert!(shared < alone - 0.1, "the bare sphere is at z = {shared}, and alone at {alone}");
+}

@@ -1,0 +1,115 @@
+//! The program as its users run it. One binary holds every module, since linking is slow.
+
+mod commands;
+mod comparisons;
+mod failures;
+mod videos;
+
+use std::path::PathBuf;
+use std::process::{Command, Output};
+
+use image::RgbImage;
+use serde_json::Value;
+
+/// Flags that keep a frame cheap. A test's own flags come later, and win.
+const QUICK: &str = "--resolution 96x64 --samples 1 --level 8";
+
+/// An empty folder in which the program runs.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// The names in a subfolder, hidden ones included, in order.
+    fn names(&self, subfolder: &str) -> Vec<String> {
+        let entries = self.path(subfolder).read_dir().unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().display().to_string()).collect();
+        names.sort();
+        names
+    }
+
+    /// The program with no arguments and no display.
+    fn program(&self) -> Command {
+        let mut program = Command::new(env!("CARGO_BIN_EXE_relievo"));
+        program.current_dir(&self.0).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        program
+    }
+
+    /// A command line, split at spaces, with [`QUICK`] after its first word.
+    fn command(&self, line: &str) -> Command {
+        let mut words = line.split_whitespace();
+        let mut program = self.program();
+        program.args(words.next()).args(QUICK.split(' ')).args(words);
+        program
+    }
+
+    /// Runs a command line that must succeed, and returns its standard output.
+    fn run(&self, line: &str) -> String {
+        String::from_utf8(succeed(&mut self.command(line)).stdout).unwrap()
+    }
+
+    fn json(&self, line: &str) -> Value {
+        serde_json::from_str(&self.run(&format!("{line} --json"))).unwrap()
+    }
+
+    fn picture(&self, name: &str) -> RgbImage {
+        image::open(self.path(name)).unwrap().into_rgb8()
+    }
+
+    fn render(&self, flags: &str) -> RgbImage {
+        self.run(&format!("render -o still.png {flags}"));
+        self.picture("still.png")
+    }
+
+    /// What ffprobe says of a video's stream.
+    fn probe(&self, name: &str) -> Value {
+        let mut ffprobe = Command::new("ffprobe");
+        ffprobe.args(["-v", "error", "-show_streams", "-of", "json"]).arg(self.path(name));
+        serde_json::from_slice::<Value>(&succeed(&mut ffprobe).stdout).unwrap()["streams"][0].take()
+    }
+
+    /// Every frame of a video, as ffmpeg decodes it.
+    fn frames(&self, name: &str) -> Vec<RgbImage> {
+        let stream = self.probe(name);
+        let [width, height] = ["width", "height"].map(|side| stream[side].as_u64().unwrap() as u32);
+        let mut ffmpeg = Command::new("ffmpeg");
+        ffmpeg.args(["-v", "error", "-i"]).arg(self.path(name));
+        ffmpeg.args(
+            "-vsync passthrough -sws_flags accurate_rnd+full_chroma_int -f rawvideo -pix_fmt rgb24 -"
+                .split(' '),
+        );
+        let bytes = succeed(&mut ffmpeg).stdout;
+        let frame = |bytes: &[u8]| RgbImage::from_raw(width, height, bytes.to_vec()).unwrap();
+        bytes.chunks((3 * width * height) as usize).map(frame).collect()
+    }
+}
+
+#[track_caller]
+fn succeed(command: &mut Command) -> Output {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    output
+}
+
+/// The mean difference of two pictures, in 8-bit levels.
+fn difference(a: &RgbImage, b: &RgbImage) -> f64 {
+    assert_eq!(a.dimensions(), b.dimensions());
+    a.iter().zip(b.iter()).map(|(a, b)| f64::from(a.abs_diff(*b))).sum::<f64>() / a.len() as f64
+}
+
+/// An EXR's pixels, as rows from the top.
+fn linear_rows(path: PathBuf) -> Vec<Vec<[f32; 4]>> {
+    let image = exr::prelude::read_first_rgba_layer_from_file(
+        path,
+        |size, _| vec![vec![[0.0; 4]; size.width()]; size.height()],
+        |rows, at, pixel: (f32, f32, f32, f32)| rows[at.y()][at.x()] = pixel.into(),
+    );
+    image.unwrap().layer_data.channel_data.pixels
+}

@@ -1,0 +1,96 @@
+//! `record`, judged by decoding what it wrote.
+
+use serde_json::json;
+
+use super::*;
+
+#[test]
+fn an_mp4_has_every_frame_and_occlusion_in_its_second_half_only() {
+    let folder = Folder::new();
+    let flags = "--view ao --amount 0.5 --level 24 --spin 0 --ui off --resolution 160x120";
+    let report =
+        folder.json(&format!("record {flags} --compare ao=off,ssao --seconds 0.4 --fps 25 -o a.mp4"));
+    let frames = folder.frames("a.mp4");
+    assert_eq!((frames.len(), &report["frames"]), (10, &json!(10)));
+    let [off, on] = ["off", "ssao"].map(|ao| folder.render(&format!("{flags} --ao {ao}")));
+    let has_occlusion = frames.iter().map(|frame| difference(frame, &on) < difference(frame, &off));
+    assert_eq!(has_occlusion.collect::<Vec<_>>(), [[false; 5], [true; 5]].concat());
+}
+
+#[test]
+fn videos_are_even_sized_and_tagged_and_keep_their_colours() {
+    let folder = Folder::new();
+    let flags = "--view normal --displace none --eye 0,0,2.5 --resolution 95x63";
+    let still = folder.render(flags);
+    for (name, codec) in [("a.mp4", "h264"), ("a.webm", "vp9")] {
+        folder.run(&format!("record {flags} --spin 0 --seconds 1 --fps 3 -o {name}"));
+        let stream = folder.probe(name);
+        let tags =
+            ["codec_name", "pix_fmt", "color_space", "color_primaries", "color_transfer", "color_range"];
+        assert_eq!(tags.map(|tag| &stream[tag]), [codec, "yuv420p", "bt709", "bt709", "bt709", "tv"]);
+        let frames = folder.frames(name);
+        assert_eq!((frames.len(), frames[0].dimensions()), (3, (96, 64)));
+        let error = difference(&image::imageops::crop_imm(&frames[0], 0, 0, 95, 63).to_image(), &still);
+        assert!(error < 2.0, "{name} is {error} levels off");
+    }
+    let mp4 = std::fs::read(folder.path("a.mp4")).unwrap();
+    let place = |name: &[u8]| mp4.windows(4).position(|bytes| bytes == name).unwrap();
+    assert!(place(b"moov") < place(b"mdat"), "it cannot play before it has loaded");
+}
+
+#[test]
+fn a_gif_needs_no_ffmpeg_and_keeps_its_length() {
+    let folder = Folder::new();
+    succeed(folder.command("record --seconds 0.2 --fps 30 -o a.gif").env("PATH", ""));
+    let frames = folder.frames("a.gif");
+    assert_eq!((frames.len(), &folder.probe("a.gif")["duration"]), (6, &json!("0.200000")));
+    assert!(difference(&frames[0], &folder.render("")) < 4.0);
+}
+
+#[test]
+fn numbered_frames_start_unturned_and_make_one_turn() {
+    let folder = Folder::new();
+    succeed(folder.command("record --seconds 2 --fps 2 -o new/{frame}.png").env("PATH", ""));
+    assert_eq!(folder.names("."), ["new"]);
+    assert_eq!(folder.names("new"), ["00000.png", "00001.png", "00002.png", "00003.png"]);
+    assert!(folder.picture("new/00000.png") == folder.render(""));
+    folder.run("record --seconds 2 --fps 1 --spin 270 -o new/spun-{frame}.png");
+    assert!(folder.picture("new/00003.png") == folder.picture("new/spun-00001.png"));
+    assert!(folder.picture("new/00003.png") != folder.picture("new/00000.png"));
+}
+
+#[cfg(unix)]
+#[test]
+fn ffmpeg_reads_nothing_into_a_file_name() {
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("pipe:%d")).unwrap();
+    for name in ["-x.mp4", "a:b.mp4", "%d.mp4", "pipe:%d/$(a);'.mp4"] {
+        folder.run(&format!("record --seconds 1 --fps 2 -o {name}"));
+        assert_eq!(folder.frames(name).len(), 2, "{name}");
+    }
+    assert_eq!(folder.names("."), ["%d.mp4", "-x.mp4", "a:b.mp4", "pipe:%d"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_to_the_process_group_leaves_the_folder_as_it_was() {
+    use std::os::unix::process::CommandExt;
+    for (signal, name) in [("INT", "old.mp4"), ("TERM", "a.gif"), ("INT", "new/{frame}.png")] {
+        let folder = Folder::new();
+        std::fs::write(folder.path("old.mp4"), "old").unwrap();
+        let mut command = folder.command(&format!("record --seconds 3600 -o {name}"));
+        let mut child = command.process_group(0).stderr(std::process::Stdio::piped()).spawn().unwrap();
+        let has_content = |name: &String| match folder.path(name).read_dir() {
+            Ok(mut entries) => entries.next().is_some(),
+            Err(_) => name != "old.mp4" && folder.path(name).metadata().is_ok_and(|file| file.len() > 0),
+        };
+        while !folder.names(".").iter().any(has_content) && child.try_wait().unwrap().is_none() {
+            std::thread::sleep(std::time::Duration::from_millis(20));
+        }
+        succeed(Command::new("kill").args(["-s", signal, "--", &format!("-{}", child.id())]));
+        let output = child.wait_with_output().unwrap();
+        assert_eq!((output.status.code(), &output.stderr[..]), (Some(1), &b"error: interrupted\n"[..]));
+        assert_eq!(folder.names("."), ["old.mp4"]);
+        assert_eq!(std::fs::read(folder.path("old.mp4")).unwrap(), b"old");
+    }
+}
