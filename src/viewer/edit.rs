@@ -1,0 +1,114 @@
+//! How each key changes the settings.
+
+use super::keys::Edit;
+use crate::Settings;
+use crate::scene::surface::Surface;
+use crate::settings::{Ao, Choice, Displace, Lod, declaration};
+
+/// One press scales detail or relief by this much, so that four presses double it.
+const STEP: f64 = 1.189_207_115_002_721;
+
+/// The level of `--lod fixed` without `--level`.
+const DEFAULT_LEVEL: u32 = 32;
+
+/// Relief that grows from nothing starts at this share of the object's radius.
+const FIRST_RELIEF: f64 = 0.01;
+
+pub(super) fn has_texture(displace: Displace) -> bool {
+    matches!(displace, Displace::Texture | Displace::Both)
+}
+
+pub(super) fn has_noise(displace: Displace) -> bool {
+    matches!(displace, Displace::Noise | Displace::Both)
+}
+
+fn sources(texture: bool, noise: bool) -> Displace {
+    match (texture, noise) {
+        (true, true) => Displace::Both,
+        (true, false) => Displace::Texture,
+        (false, true) => Displace::Noise,
+        (false, false) => Displace::None,
+    }
+}
+
+pub(super) fn on_or_off(on: bool) -> &'static str {
+    if on { "on" } else { "off" }
+}
+
+impl Edit {
+    /// Returns the new value in words. `ao_method` is the method that switching AO on brings back.
+    pub fn apply(self, settings: &mut Settings, surface: &Surface, ao_method: Ao) -> String {
+        let (texture, noise) = (has_texture(settings.displace), has_noise(settings.displace));
+        match self {
+            Self::ToggleTexture => {
+                settings.displace = sources(!texture, noise);
+                format!("Texture {}", on_or_off(!texture))
+            }
+            Self::ToggleNoise => {
+                settings.displace = sources(texture, !noise);
+                format!("Noise {}", on_or_off(!noise))
+            }
+            Self::ToggleAo => {
+                settings.ao = if settings.ao == Ao::Off { ao_method } else { Ao::Off };
+                format!("Ambient occlusion: {}", settings.ao.name())
+            }
+            Self::NextAo => {
+                // Off has a key of its own.
+                settings.ao = if ao_method.next() == Ao::Off { Ao::Off.next() } else { ao_method.next() };
+                format!("Ambient occlusion: {}", settings.ao.name())
+            }
+            Self::NextLod => cycle("Level of detail", &mut settings.lod),
+            Self::MoreDetail => scale_detail(settings, STEP),
+            Self::LessDetail => scale_detail(settings, 1.0 / STEP),
+            Self::MoreRelief if surface.amount == 0.0 => {
+                set_amount(settings, FIRST_RELIEF * surface.bounds().radius)
+            }
+            Self::MoreRelief => set_amount(settings, surface.amount * STEP),
+            Self::LessRelief => set_amount(settings, surface.amount / STEP),
+            Self::ToggleWireframe => {
+                settings.wireframe = !settings.wireframe;
+                format!("Wireframe {}", on_or_off(settings.wireframe))
+            }
+            Self::NextView => cycle("View", &mut settings.view),
+            Self::NextNormals => cycle("Normals", &mut settings.normals),
+            Self::NextShape => cycle("Shape", &mut settings.shape),
+        }
+    }
+}
+
+fn cycle(title: &str, choice: &mut impl Choice) -> String {
+    *choice = choice.next();
+    format!("{title}: {}", choice.name())
+}
+
+fn scale_detail(settings: &mut Settings, factor: f64) -> String {
+    if settings.lod == Lod::Screen {
+        settings.edge_pixels = within_range("edge-pixels", settings.edge_pixels / factor);
+        return format!("Edges of {} pixels", three_digits(settings.edge_pixels));
+    }
+    if settings.lod == Lod::Distance {
+        settings.detail = within_range("detail", settings.detail * factor);
+        return format!("Detail: {}", three_digits(settings.detail));
+    }
+    let scaled = f64::from(settings.level.unwrap_or(DEFAULT_LEVEL)) * factor;
+    // Rounding away from the old level makes low levels move too.
+    let level = within_range("level", if factor > 1.0 { scaled.ceil() } else { scaled.floor() }) as u32;
+    settings.level = Some(level);
+    format!("Level: {level}")
+}
+
+fn set_amount(settings: &mut Settings, amount: f64) -> String {
+    let amount = settings.amount.insert(within_range("amount", amount));
+    format!("Amount: {}", three_digits(*amount))
+}
+
+fn within_range(setting: &str, value: f64) -> f64 {
+    let range = declaration(setting).ok().and_then(|declared| declared.range.as_ref());
+    range.map_or(value, |range| value.clamp(*range.start(), *range.end()))
+}
+
+/// A number with at least three significant digits, and no more decimals than those need.
+pub(super) fn three_digits(number: f64) -> String {
+    let decimals = if number == 0.0 { 0.0 } else { (2.0 - number.abs().log10().floor()).clamp(0.0, 12.0) };
+    format!("{number:.0$}", decimals as usize)
+}

@@ -1,0 +1,154 @@
+//! What the keys do, in one table that serves both their handling and the help sheet.
+
+use egui::{Key, Modifiers};
+
+/// A command from a key.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Action {
+    Edit(Edit),
+    ToggleComparison,
+    TogglePause,
+    ResetCamera,
+    ToggleOverlays,
+    ToggleHelp,
+    ToggleRecording,
+    Screenshot,
+    Quit,
+}
+
+/// A command that changes what is drawn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Edit {
+    ToggleTexture,
+    ToggleNoise,
+    ToggleAo,
+    NextAo,
+    NextLod,
+    MoreDetail,
+    LessDetail,
+    MoreRelief,
+    LessRelief,
+    ToggleWireframe,
+    NextView,
+    NextNormals,
+    NextShape,
+}
+
+pub(super) struct Binding {
+    pub modifiers: Modifiers,
+    /// The first is the one shown.
+    pub keys: &'static [Key],
+    pub action: Action,
+    pub help: &'static str,
+    /// Whether holding the key repeats it.
+    pub repeats: bool,
+}
+
+const fn key(keys: &'static [Key], action: Action, help: &'static str) -> Binding {
+    Binding { modifiers: Modifiers::NONE, keys, action, help, repeats: false }
+}
+
+const fn edit(keys: &'static [Key], edit: Edit, help: &'static str) -> Binding {
+    key(keys, Action::Edit(edit), help)
+}
+
+/// Every key, under its heading on the help sheet.
+pub(super) const BINDINGS: &[(&str, &[Binding])] = &[
+    (
+        "Surface",
+        &[
+            edit(&[Key::T], Edit::ToggleTexture, "Texture on or off"),
+            edit(&[Key::N], Edit::ToggleNoise, "Noise on or off"),
+            edit(&[Key::CloseBracket], Edit::MoreRelief, "More relief").repeating(),
+            edit(&[Key::OpenBracket], Edit::LessRelief, "Less relief").repeating(),
+            edit(&[Key::Plus, Key::Equals], Edit::MoreDetail, "More detail").repeating(),
+            edit(&[Key::Minus], Edit::LessDetail, "Less detail").repeating(),
+            edit(&[Key::L], Edit::NextLod, "Next LOD mode"),
+            edit(&[Key::S], Edit::NextShape, "Next shape"),
+        ],
+    ),
+    (
+        "Picture",
+        &[
+            edit(&[Key::O], Edit::ToggleAo, "AO on or off"),
+            edit(&[Key::O], Edit::NextAo, "Next AO method").with(Modifiers::SHIFT),
+            edit(&[Key::F], Edit::NextNormals, "Flat or smooth"),
+            edit(&[Key::W], Edit::ToggleWireframe, "Wireframe"),
+            edit(&[Key::V], Edit::NextView, "Next view"),
+            key(&[Key::C], Action::ToggleComparison, "Comparison"),
+        ],
+    ),
+    (
+        "Window",
+        &[
+            key(&[Key::Space], Action::TogglePause, "Pause"),
+            key(&[Key::Enter], Action::ResetCamera, "Reset the camera"),
+            key(&[Key::R], Action::ToggleRecording, "Record, or stop"),
+            key(&[Key::F12], Action::Screenshot, "Save a picture"),
+            key(&[Key::Tab], Action::ToggleOverlays, "Overlays"),
+            key(&[Key::H], Action::ToggleHelp, "This sheet"),
+            key(&[Key::Escape], Action::Quit, "Quit"),
+        ],
+    ),
+];
+
+fn bindings() -> impl Iterator<Item = &'static Binding> {
+    BINDINGS.iter().flat_map(|(_, group)| *group)
+}
+
+impl Binding {
+    const fn with(self, modifiers: Modifiers) -> Self {
+        Self { modifiers, ..self }
+    }
+
+    const fn repeating(self) -> Self {
+        Self { repeats: true, ..self }
+    }
+
+    /// Shift and Alt count only where a row asks for them, since many layouts need them to type `+` or `[`.
+    pub fn of_press(key: Key, held: Modifiers) -> Option<&'static Self> {
+        let matches = |row: &&Self| row.keys.contains(&key) && held.matches_logically(row.modifiers);
+        bindings().filter(matches).max_by_key(|row| row.modifiers.any())
+    }
+
+    /// The key as it is printed on a keyboard.
+    pub fn label(&self) -> String {
+        let name = if self.keys[0] == Key::Escape { "Esc" } else { self.keys[0].symbol_or_name() };
+        match egui::ModifierNames::NAMES.format(&self.modifiers, cfg!(target_os = "macos")) {
+            held if held.is_empty() => name.to_owned(),
+            held => format!("{held}+{name}"),
+        }
+    }
+}
+
+impl Action {
+    /// The label of this action's key.
+    pub fn key(self) -> String {
+        bindings().find(|row| row.action == self).map(Binding::label).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn action(key: Key, held: Modifiers) -> Option<Action> {
+        Binding::of_press(key, held).map(|row| row.action)
+    }
+
+    #[test]
+    fn no_row_hides_another() {
+        for row in bindings() {
+            for &key in row.keys {
+                assert_eq!(action(key, row.modifiers), Some(row.action), "{}", row.label());
+            }
+        }
+    }
+
+    #[test]
+    fn shift_may_type_a_key_but_control_makes_it_another() {
+        assert_eq!(action(Key::Plus, Modifiers::SHIFT), Some(Action::Edit(Edit::MoreDetail)));
+        assert_eq!(action(Key::R, Modifiers::CTRL), None);
+        assert_eq!(Action::Edit(Edit::NextAo).key(), "Shift+O");
+    }
+}

@@ -1,0 +1,141 @@
+//! Camera moves. Places on screen are measured from the picture's centre, in picture heights, y up.
+
+use std::f64::consts::PI;
+
+use glam::{DVec2, DVec3};
+
+use crate::Settings;
+use crate::scene::base::Form;
+use crate::scene::camera::{Camera, Viewpoint};
+use crate::scene::surface::Surface;
+
+/// The camera stops this far short of the poles, in radians, where "up" would be undefined.
+const POLE_MARGIN: f64 = 1e-3;
+
+/// One notch of the wheel scales the depth by this much.
+const ZOOM_PER_NOTCH: f64 = 0.88;
+
+/// The least and the greatest depth that the wheel reaches, in radii of the object.
+const ZOOM_LIMITS: [f64; 2] = [1e-3, 1e3];
+
+/// Below this altitude, in radii, orbiting a sphere slows so that the ground does not race by.
+const FULL_SPEED_ALTITUDE: f64 = 2.5;
+
+/// A camera, with the lengths that set the pace of its moves.
+pub(super) struct Rig {
+    camera: Camera,
+    /// How far away what the camera looks at is: a sphere's ground, otherwise the target.
+    depth: f64,
+    orbit_speed: f64,
+    radius: f64,
+    /// Settings are in the coordinates of the model's file.
+    file_offset: DVec3,
+}
+
+impl Rig {
+    pub fn new(surface: &Surface, settings: &Settings, time: f64, size: [u32; 2]) -> Self {
+        let (camera, radius) = (Camera::new(surface, settings, size), surface.bounds().radius);
+        let (depth, orbit_speed) = if surface.base.form == Form::Sphere {
+            let altitude = Viewpoint::new(surface, settings, time, size).altitude.abs();
+            let altitude = altitude.max(ZOOM_LIMITS[0] * radius);
+            (altitude, (altitude / FULL_SPEED_ALTITUDE).min(1.0))
+        } else {
+            (f64::INFINITY, 1.0)
+        };
+        let depth = depth.min(camera.eye.distance(camera.target));
+        Self { camera, depth, orbit_speed, radius, file_offset: surface.base.offset }
+    }
+
+    pub fn store(&self, settings: &mut Settings) {
+        let in_file = |point: DVec3| Some((point + self.file_offset).into());
+        (settings.eye, settings.target) = (in_file(self.camera.eye), in_file(self.camera.target));
+    }
+
+    /// Swings the eye about the target, so that the object follows the drag: half a turn for each height.
+    pub fn orbit(&mut self, drag: DVec2) {
+        let (offset, turn) = (self.camera.eye - self.camera.target, drag * PI * self.orbit_speed);
+        let azimuth = offset.x.atan2(offset.z) - turn.x;
+        let from_pole =
+            (offset.x.hypot(offset.z).atan2(offset.y) + turn.y).clamp(POLE_MARGIN, PI - POLE_MARGIN);
+        self.camera.eye =
+            self.camera.target + DVec3::Y.rotate_x(from_pole).rotate_y(azimuth) * offset.length();
+    }
+
+    /// Slides the camera, so that what it looks at follows the drag.
+    pub fn pan(&mut self, drag: DVec2) {
+        let shift = (self.ray(DVec2::ZERO) - self.ray(drag)) * self.depth;
+        self.camera.eye += shift;
+        self.camera.target += shift;
+    }
+
+    /// Moves along the ray through the cursor, so that whatever is under it stays there.
+    pub fn zoom(&mut self, cursor: DVec2, notches: f64) {
+        let [least, greatest] = ZOOM_LIMITS.map(|radii| radii * self.radius);
+        // A camera that starts outside the limits may come back, without a jump.
+        let depth = (self.depth * ZOOM_PER_NOTCH.powf(notches))
+            .clamp(least.min(self.depth), greatest.max(self.depth));
+        let (step, ray, forward) = (self.depth - depth, self.ray(cursor), self.ray(DVec2::ZERO));
+        self.camera.eye += ray * step;
+        self.camera.target += (ray - forward) * step;
+        self.depth = depth;
+    }
+
+    /// From the eye to the point at depth 1 that appears at `place`.
+    fn ray(&self, place: DVec2) -> DVec3 {
+        let forward = (self.camera.target - self.camera.eye).normalize();
+        let right = forward.cross(DVec3::Y).normalize_or(DVec3::X);
+        let picture_height = 2.0 * (self.camera.fov.to_radians() / 2.0).tan();
+        forward + (right * place.x + right.cross(forward) * place.y) * picture_height
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rig() -> Rig {
+        let camera = Camera { eye: DVec3::new(1.0, 2.0, 7.0), target: DVec3::new(1.0, 2.0, 3.0), fov: 90.0 };
+        Rig { camera, depth: 4.0, orbit_speed: 1.0, radius: 1.0, file_offset: DVec3::ZERO }
+    }
+
+    #[track_caller]
+    fn assert_near(point: DVec3, expected: [f64; 3]) {
+        assert!(point.abs_diff_eq(expected.into(), 1e-9), "{point} is not {expected:?}");
+    }
+
+    #[test]
+    fn dragging_right_by_half_the_height_shows_the_left_side() {
+        let mut rig = rig();
+        rig.orbit(DVec2::new(0.5, 0.0));
+        assert_near(rig.camera.eye, [-3.0, 2.0, 3.0]);
+    }
+
+    #[test]
+    fn dragging_down_stops_above_the_object_without_flipping() {
+        let mut rig = rig();
+        rig.orbit(DVec2::new(0.0, -5.0));
+        assert_near(
+            rig.camera.eye - rig.camera.target,
+            [0.0, 4.0 * POLE_MARGIN.cos(), 4.0 * POLE_MARGIN.sin()],
+        );
+    }
+
+    #[test]
+    fn panning_carries_the_target_with_the_cursor() {
+        let mut rig = rig();
+        // At 90 degrees and a depth of 4, the picture is 8 high.
+        rig.pan(DVec2::new(0.25, 0.5));
+        assert_near(rig.camera.target, [-1.0, -2.0, 3.0]);
+        assert_near(rig.camera.eye, [-1.0, -2.0, 7.0]);
+    }
+
+    #[test]
+    fn zooming_keeps_the_point_under_the_cursor_and_stops_at_its_limits() {
+        let (mut rig, cursor) = (rig(), DVec2::new(0.25, -0.125));
+        for (notches, distance) in [(1.0, 4.0 * ZOOM_PER_NOTCH), (1e3, 1e-3), (-1e3, 1e3)] {
+            rig.zoom(cursor, notches);
+            assert!((rig.camera.eye.distance(rig.camera.target) - distance).abs() < 1e-9);
+            assert_near(rig.camera.eye + rig.ray(cursor) * distance, [3.0, 1.0, 3.0]);
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Turns the mouse's events into gestures.
+
+use glam::DVec2;
+use winit::event::{ElementState, MouseButton, MouseScrollDelta, WindowEvent};
+
+/// How near the divider a press takes hold of it, in points.
+const DIVIDER_REACH: f64 = 12.0;
+
+/// A touchpad's travel that equals one notch of a wheel, in points.
+const POINTS_PER_NOTCH: f64 = 40.0;
+
+/// The mouse's rows on the help sheet.
+pub(super) const MOUSE_HELP: &[(&str, &str)] = &[
+    ("Drag", "Orbit"),
+    ("Shift+drag", "Pan"),
+    ("Middle drag", "Pan"),
+    ("Wheel", "Zoom to the cursor"),
+    ("Shift+right drag", "Turn the light"),
+];
+
+/// Places and drags are in window pixels from the top left.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Gesture {
+    Orbit(DVec2),
+    Pan(DVec2),
+    Zoom { cursor: DVec2, notches: f64 },
+    TurnEnvironment(DVec2),
+    MoveDividers { by: f64 },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Grip {
+    Orbit,
+    Pan,
+    Environment,
+    Divider,
+}
+
+#[derive(Default)]
+pub(super) struct Pointer {
+    place: DVec2,
+    shift: bool,
+    held: Option<(MouseButton, Grip)>,
+}
+
+/// What lies under the mouse.
+pub(super) struct Backdrop {
+    /// In pixels from the left.
+    pub dividers: Vec<f64>,
+    pub pixels_per_point: f64,
+}
+
+impl Pointer {
+    /// `taken` says that an overlay used the event. A drag that has begun goes on over overlays.
+    pub fn gesture(&mut self, event: &WindowEvent, taken: bool, backdrop: &Backdrop) -> Option<Gesture> {
+        let zoom = |cursor, notches: f64| notches.is_finite().then_some(Gesture::Zoom { cursor, notches });
+        match *event {
+            WindowEvent::ModifiersChanged(modifiers) => self.shift = modifiers.state().shift_key(),
+            WindowEvent::Focused(false) => self.held = None,
+            WindowEvent::MouseInput { state: ElementState::Released, button, .. } => {
+                self.held.take_if(|(held, _)| *held == button);
+            }
+            WindowEvent::CursorMoved { position, .. } => {
+                let place = DVec2::new(position.x, position.y);
+                let drag = place - std::mem::replace(&mut self.place, place);
+                return self.held.map(|(_, grip)| match grip {
+                    Grip::Orbit => Gesture::Orbit(drag),
+                    Grip::Pan => Gesture::Pan(drag),
+                    Grip::Environment => Gesture::TurnEnvironment(drag),
+                    Grip::Divider => Gesture::MoveDividers { by: drag.x },
+                });
+            }
+            _ if taken => {}
+            WindowEvent::MouseInput { button, .. } if self.held.is_none() => {
+                self.held = self.grip(button, backdrop).map(|grip| (button, grip));
+            }
+            WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, lines), .. } => {
+                return zoom(self.place, lines.into());
+            }
+            WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(pixels), .. } => {
+                return zoom(self.place, pixels.y / backdrop.pixels_per_point / POINTS_PER_NOTCH);
+            }
+            _ => {}
+        }
+        None
+    }
+
+    /// Whether the left button has, or would take, hold of the divider.
+    pub fn is_on_divider(&self, backdrop: &Backdrop) -> bool {
+        self.held.map(|(_, grip)| grip).or(self.grip(MouseButton::Left, backdrop)) == Some(Grip::Divider)
+    }
+
+    fn grip(&self, button: MouseButton, backdrop: &Backdrop) -> Option<Grip> {
+        let in_reach = |x: &f64| (x - self.place.x).abs() <= DIVIDER_REACH * backdrop.pixels_per_point;
+        match (button, self.shift) {
+            (MouseButton::Left, false) if backdrop.dividers.iter().any(in_reach) => Some(Grip::Divider),
+            (MouseButton::Left, false) => Some(Grip::Orbit),
+            (MouseButton::Left, true) | (MouseButton::Middle, _) => Some(Grip::Pan),
+            (MouseButton::Right, true) => Some(Grip::Environment),
+            _ => None,
+        }
+    }
+}
