@@ -10,19 +10,9 @@ use super::{Buffer, Format, Gpu, Program, Target, Texture};
 const WORK_GROUP_SIDE: u32 = 8;
 
 /// What a program may read, by the names that it has in GLSL.
-#[derive(Clone, Default)]
 pub(crate) struct Inputs<'a> {
     pub blocks: Vec<(&'static str, &'a Buffer)>,
     pub textures: Vec<(&'static str, &'a Texture)>,
-}
-
-impl<'a> Inputs<'a> {
-    /// These inputs and some more textures.
-    pub fn with(&self, textures: impl IntoIterator<Item = (&'static str, &'a Texture)>) -> Self {
-        let mut inputs = self.clone();
-        inputs.textures.extend(textures);
-        inputs
-    }
 }
 
 /// What to draw. There are no vertex attributes: shaders look vertices up by `gl_VertexID`.

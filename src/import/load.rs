@@ -68,7 +68,8 @@ impl Scene {
             if picture.is_float() && !picture.is_grey() && width == 2 * height {
                 settings.environment = Some(file.clone());
             } else {
-                (settings.height, settings.displace) = (Some(file.clone()), crate::settings::Displace::Texture);
+                (settings.height, settings.displace) =
+                    (Some(file.clone()), crate::settings::Displace::Texture);
                 settings.shape = if width == 2 * height { Shape::Icosahedron } else { Shape::Plane };
             }
         }

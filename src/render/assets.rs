@@ -21,7 +21,11 @@ impl<T, Uploaded> Default for Uploads<T, Uploaded> {
 }
 
 impl<T, Uploaded> Uploads<T, Uploaded> {
-    pub fn of(&mut self, value: &Arc<T>, upload: impl FnOnce(&T) -> Result<Uploaded>) -> Result<Rc<Uploaded>> {
+    pub fn of(
+        &mut self,
+        value: &Arc<T>,
+        upload: impl FnOnce(&T) -> Result<Uploaded>,
+    ) -> Result<Rc<Uploaded>> {
         self.0.retain(|(source, _)| source.strong_count() > 0);
         if let Some((_, uploaded)) = self.0.iter().find(|(source, _)| source.as_ptr() == Arc::as_ptr(value)) {
             return Ok(uploaded.clone());
@@ -66,7 +70,9 @@ fn upload_base(gpu: &Gpu, base: &Base) -> Result<Named> {
 fn upload_heights(gpu: &Gpu, map: &HeightMap) -> Result<Named> {
     let limit = gpu.device().max_texture_side;
     if map.size().iter().any(|&side| side > limit) {
-        return Err(Error::Limit(format!("the height map is wider than this GPU's limit of {limit}; shrink it")));
+        return Err(Error::Limit(format!(
+            "the height map is wider than this GPU's limit of {limit}; shrink it"
+        )));
     }
     let format = if matches!(map.layers[0][0], Heights::Unorm(_)) { Format::R16 } else { Format::R32f };
     let texture = Texture::layered(gpu, format, map.size(), map.layers.len(), map.layers[0].len())?;
@@ -84,7 +90,8 @@ fn upload_heights(gpu: &Gpu, map: &HeightMap) -> Result<Named> {
 fn upload_materials(gpu: &Gpu, materials: &Materials) -> Result<Named> {
     let row = |material: &Material| {
         let [red, green, blue] = material.color.unwrap_or([-1.0; 3]);
-        let layers = [material.height_layer, material.color_layer, material.normal_layer, material.finish_layer];
+        let layers =
+            [material.height_layer, material.color_layer, material.normal_layer, material.finish_layer];
         [
             [red, green, blue, material.roughness],
             [material.metalness, material.relief_in_normal_map, 0.0, 0.0],

@@ -7,23 +7,19 @@ mod pass;
 mod shade;
 mod shaders;
 mod surface;
+#[cfg(test)]
+mod tests;
 mod uniforms;
 
-use crate::gpu::{Block, Buffer, Draw, Gpu, Inputs, PrimitiveCount, SourceFiles, Stopwatch, Target};
+use crate::gpu::{Draw, Gpu, PrimitiveCount, Stopwatch, Target};
 use crate::scene::camera::Viewpoint;
-use crate::scene::mapped::Projection;
-use crate::scene::patches::Patches;
-use crate::scene::surface::Surface;
 use crate::settings::{Ao, View};
 use crate::{Result, Scene, Settings};
-use assets::Assets;
 use gbuffer::GBufferPass;
 use occlusion::{BlurPass, OcclusionPass};
-use pass::Job;
+use pass::Workshop;
 use shade::ShadePass;
-use shaders::Shaders;
 use surface::{Output, SurfacePass};
-use uniforms::{FrameUniforms, Stance};
 
 /// Which frame to draw, and in what form.
 #[derive(Clone, Debug)]
@@ -44,7 +40,11 @@ impl Shot {
 
     /// Whether the picture holds measurements, which are taken once at each pixel's centre.
     fn is_raw(&self, settings: &Settings) -> bool {
-        self.linear && matches!(settings.view, View::Position | View::Normal | View::Ao | View::Ambient | View::Height)
+        self.linear
+            && matches!(
+                settings.view,
+                View::Position | View::Normal | View::Ao | View::Ambient | View::Height
+            )
     }
 }
 
@@ -56,16 +56,12 @@ pub(crate) struct Frame<'a> {
 pub(crate) struct Stats {
     /// As generated, for one camera pass.
     pub triangles: PrimitiveCount,
-    pub patches: usize,
     pub passes: Stopwatch,
 }
 
 /// Draws scenes. It holds an OpenGL context, so it stays on the thread that made it.
 pub struct Renderer {
-    gpu: Gpu,
-    shaders: Shaders,
-    assets: Assets,
-    uniforms: Buffer,
+    workshop: Workshop,
     surface: SurfacePass,
     gbuffer: GBufferPass,
     occlusion: OcclusionPass,
@@ -82,51 +78,33 @@ impl Renderer {
 
     pub(crate) fn with_gpu(gpu: Gpu) -> Result<Self> {
         Ok(Self {
-            shaders: Shaders::new(&gpu),
-            assets: Assets::default(),
-            uniforms: Buffer::new(&gpu)?,
             surface: SurfacePass::new(&gpu)?,
             gbuffer: GBufferPass::default(),
             occlusion: OcclusionPass::new(&gpu)?,
             blur: BlurPass::default(),
             shade: ShadePass::default(),
-            gpu,
+            workshop: Workshop::new(gpu)?,
         })
     }
 
     pub(crate) fn gpu(&self) -> &Gpu {
-        &self.gpu
+        &self.workshop.gpu
     }
 
     /// Draws a frame without waiting for it. `settings.compare` and `settings.resolution` are the caller's to apply.
     pub(crate) fn draw(&mut self, scene: &Scene, settings: &Settings, shot: &Shot) -> Result<Frame<'_>> {
-        settings.validate()?;
-        let gpu = &self.gpu;
-        Target::check_size(gpu, shot.size)?;
+        let job = &mut self.workshop.job(scene, settings, shot)?;
+        let (gpu, viewpoint) = (job.gpu, &Viewpoint::new(&job.surface, settings, shot.time, shot.size));
         let mut clock = Stopwatch::new(gpu, shot.timed);
-        let surface = &Surface::new(scene, settings, shot.time);
-        let viewpoint = &Viewpoint::new(surface, settings, shot.time, shot.size);
-        let origin = viewpoint.origin_within(surface.bounds());
-        let patches = clock.cpu("patches", || {
-            let patches = Patches::choose(surface, settings, viewpoint)?;
-            self.surface.patches.write(gpu, &patches.list, origin).map(|()| patches)
-        })?;
-        let uniforms = FrameUniforms::new(scene, surface, settings, shot.time, &Stance { viewpoint, detail: &patches.detail, origin });
-
-        let assets = self.assets.of(gpu, scene, &Projection::new(scene, settings))?;
-        let textures = assets.iter().flat_map(|named| named.iter().map(|(name, texture)| (*name, texture))).collect();
-        let inputs = Inputs { blocks: vec![(FrameUniforms::NAME, &self.uniforms)], textures };
-        self.shaders.use_files(settings.shaders.clone().map_or(SourceFiles::Embedded(shaders::EMBEDDED), SourceFiles::Folder));
-        let job = &mut Job { gpu, shaders: &mut self.shaders, scene, surface, settings, shot, inputs };
+        let uniforms = clock.cpu("patches", || self.surface.choose_patches(job, viewpoint))?;
 
         let samples = if shot.is_raw(settings) { 1 } else { settings.samples.unwrap_or(8) };
         let needs_occlusion = settings.ao != Ao::Off && matches!(settings.view, View::Lit | View::Ao);
-        let (output, cull) = (Output::for_picture(job), settings.cull && viewpoint.hides_back_faces(surface));
-        let triangles = PrimitiveCount::new(gpu)?;
+        let (output, triangles) = (Output::for_picture(job), PrimitiveCount::new(gpu)?);
         for sample in 0..samples {
-            self.uniforms.write(&uniforms.for_sample(sample, samples).bytes());
+            job.set_uniforms(&uniforms.for_sample(sample, samples));
             let draw = |draw: &Draw| triangles.count(|| gpu.draw(draw));
-            let rasterised = clock.gpu("surface", || self.surface.run(job, output, shot.size, cull, draw))?;
+            let rasterised = clock.gpu("surface", || self.surface.run(job, output, viewpoint, draw))?;
             let gbuffer = &clock.gpu("gbuffer", || self.gbuffer.run(job, rasterised))?;
             let mut occlusion = None;
             if needs_occlusion {
@@ -136,6 +114,26 @@ impl Renderer {
             clock.gpu("shade", || self.shade.run(job, gbuffer, occlusion, sample + 1 == samples))?;
         }
         gpu.check()?;
-        Ok(Frame { picture: self.shade.picture(), stats: Stats { triangles, patches: patches.list.len(), passes: clock } })
+        Ok(Frame { picture: self.shade.picture(), stats: Stats { triangles, passes: clock } })
+    }
+
+    /// The triangles that the GPU generates, in model space, and the point that they count from.
+    #[cfg(test)]
+    pub(crate) fn capture(
+        &mut self,
+        scene: &Scene,
+        settings: &Settings,
+    ) -> Result<(Vec<[glam::Vec3; 3]>, glam::Vec3)> {
+        let shot = &Shot::new(0.0, settings.resolution);
+        let job = &mut self.workshop.job(scene, settings, shot)?;
+        let (gpu, viewpoint) = (job.gpu, &Viewpoint::new(&job.surface, settings, shot.time, shot.size));
+        let uniforms = self.surface.choose_patches(job, viewpoint)?;
+        job.set_uniforms(&uniforms);
+        let (triangles, mut corners) = (PrimitiveCount::new(gpu)?, Ok(Vec::new()));
+        self.surface.run(job, Output::Capture, viewpoint, |draw| {
+            triangles.count(|| drop(gpu.capture(draw, 0)));
+            corners = gpu.capture(draw, 3 * triangles.read() as usize);
+        })?;
+        Ok((bytemuck::cast_vec(corners?), uniforms.origin))
     }
 }

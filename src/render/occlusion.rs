@@ -56,11 +56,18 @@ pub(super) struct BlurPass {
 }
 
 impl BlurPass {
-    pub fn run<'a>(&'a mut self, job: &mut Job, gbuffer: &GBuffer, mut occlusion: &'a Texture) -> Result<&'a Texture> {
+    pub fn run<'a>(
+        &'a mut self,
+        job: &mut Job,
+        gbuffer: &GBuffer,
+        mut occlusion: &'a Texture,
+    ) -> Result<&'a Texture> {
         for (axis, slot) in ["ivec2(1, 0)", "ivec2(0, 1)"].into_iter().zip(&mut self.targets) {
             let defines = Defines::default().value("BLUR_AXIS", axis);
             let textures = &[gbuffer.as_slice(), &[("occlusion_buffer", occlusion)]].concat();
-            occlusion = &job.run(ScreenPass { file: "ao/blur.glsl", defines, textures, outputs: &OUTPUTS }, slot)?.images[0];
+            occlusion = &job
+                .run(ScreenPass { file: "ao/blur.glsl", defines, textures, outputs: &OUTPUTS }, slot)?
+                .images[0];
         }
         Ok(occlusion)
     }

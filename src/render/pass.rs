@@ -1,23 +1,64 @@
 //! What the passes of one frame share, and the running of a screen-space pass in either stage.
 
+use std::rc::Rc;
+
 use super::Shot;
+use super::assets::{Assets, Named};
 use super::shaders::{Defines, Shaders};
-use crate::gpu::{Draw, Format, Geometry, Gpu, Inputs, Stage, Target, Texture};
+use super::uniforms::FrameUniforms;
+use crate::gpu::{Block, Buffer, Draw, Format, Geometry, Gpu, Inputs, Stage, Target, Texture};
 use crate::scene::base::Form;
 use crate::scene::mapped::{MappedHeight, Projection};
 use crate::scene::surface::Surface;
 use crate::settings::Passes;
 use crate::{Error, Result, Scene, Settings};
 
+/// What all passes use, kept from frame to frame.
+pub(super) struct Workshop {
+    pub gpu: Gpu,
+    shaders: Shaders,
+    assets: Assets,
+    uniforms: Buffer,
+}
+
+/// One frame in the making.
 pub(super) struct Job<'a> {
     pub gpu: &'a Gpu,
     pub shaders: &'a mut Shaders,
     pub scene: &'a Scene,
-    pub surface: &'a Surface<'a>,
+    pub surface: Surface<'a>,
     pub settings: &'a Settings,
     pub shot: &'a Shot,
-    /// The uniforms and the scene's textures.
-    pub inputs: Inputs<'a>,
+    uniforms: &'a Buffer,
+    assets: Vec<Rc<Named>>,
+}
+
+impl Workshop {
+    pub fn new(gpu: Gpu) -> Result<Self> {
+        Ok(Self { shaders: Shaders::new(&gpu), assets: Assets::default(), uniforms: Buffer::new(&gpu)?, gpu })
+    }
+
+    /// Checks the request, and uploads what is new in the scene.
+    pub fn job<'a>(
+        &'a mut self,
+        scene: &'a Scene,
+        settings: &'a Settings,
+        shot: &'a Shot,
+    ) -> Result<Job<'a>> {
+        settings.validate()?;
+        Target::check_size(&self.gpu, shot.size)?;
+        self.shaders.use_folder(settings.shaders.as_deref());
+        Ok(Job {
+            assets: self.assets.of(&self.gpu, scene, &Projection::new(scene, settings))?,
+            gpu: &self.gpu,
+            shaders: &mut self.shaders,
+            scene,
+            surface: Surface::new(scene, settings, shot.time),
+            settings,
+            shot,
+            uniforms: &self.uniforms,
+        })
+    }
 }
 
 /// A screen-space pass: a GLSL file that defines `run`, and the images that it writes.
@@ -29,18 +70,36 @@ pub(super) struct ScreenPass<'a> {
 }
 
 impl Job<'_> {
+    pub fn set_uniforms(&self, uniforms: &FrameUniforms) {
+        self.uniforms.write(&uniforms.bytes());
+    }
+
+    /// The uniforms, the scene's textures and these.
+    pub fn inputs<'t>(&'t self, textures: &[(&'static str, &'t Texture)]) -> Inputs<'t> {
+        let assets =
+            self.assets.iter().flat_map(|named| named.iter().map(|(name, texture)| (*name, texture)));
+        Inputs {
+            blocks: vec![(FrameUniforms::NAME, self.uniforms)],
+            textures: assets.chain(textures.iter().copied()).collect(),
+        }
+    }
+
     /// Runs a pass into the target in `slot`, and returns that.
     pub fn run<'t>(&mut self, pass: ScreenPass, slot: &'t mut Option<Target>) -> Result<&'t Target> {
         let (gpu, compute) = (self.gpu, self.uses_compute()?);
         let formats: Vec<Format> = pass.outputs.iter().map(|(_, format)| *format).collect();
         let target = Target::reuse(slot, gpu, self.shot.size, &formats)?;
-        let defines = pass.defines.switch("COMPUTE", compute).code(&Gpu::output_declarations(pass.outputs, compute));
-        let inputs = &self.inputs.with(pass.textures.iter().copied());
+        let defines =
+            pass.defines.switch("COMPUTE", compute).code(&Gpu::output_declarations(pass.outputs, compute));
+        let stages: &[_] = match compute {
+            true => &[(Stage::Compute, pass.file)],
+            false => &[(Stage::Vertex, "post/screen.vert"), (Stage::Fragment, pass.file)],
+        };
+        let program = &self.shaders.program(stages, defines, &[])?;
+        let inputs = &self.inputs(pass.textures);
         if compute {
-            gpu.dispatch(&*self.shaders.program(&[(Stage::Compute, pass.file)], defines, &[])?, inputs, target);
+            gpu.dispatch(program, inputs, target);
         } else {
-            let stages = [(Stage::Vertex, "post/screen.vert"), (Stage::Fragment, pass.file)];
-            let program = &self.shaders.program(&stages, defines, &[])?;
             gpu.draw(&Draw { program, inputs, target, geometry: Geometry::Screen, cull_back_faces: false });
         }
         Ok(target)
@@ -62,7 +121,7 @@ impl Job<'_> {
 
     /// The variant of `glsl/displace/height.glsl` for this surface.
     pub fn height_defines(&self) -> Defines {
-        let surface = self.surface;
+        let surface = &self.surface;
         Defines::default()
             .switch("SPHERE", surface.base.form == Form::Sphere)
             .switch("HAS_NOISE", surface.noise.is_some())

@@ -14,7 +14,13 @@ pub(super) struct ShadePass {
 }
 
 impl ShadePass {
-    pub fn run(&mut self, job: &mut Job, gbuffer: &GBuffer, occlusion: Option<&Texture>, is_last: bool) -> Result<()> {
+    pub fn run(
+        &mut self,
+        job: &mut Job,
+        gbuffer: &GBuffer,
+        occlusion: Option<&Texture>,
+        is_last: bool,
+    ) -> Result<()> {
         let (settings, linear, raw) = (job.settings, job.shot.linear, job.shot.is_raw(job.settings));
         let defines = Defines::default()
             .choice("VIEW", settings.view)
@@ -34,7 +40,12 @@ impl ShadePass {
         let mut textures = gbuffer.clone();
         textures.extend(occlusion.map(|occlusion| ("occlusion_buffer", occlusion)));
         textures.extend(earlier.as_ref().map(|mean| ("earlier_samples", &mean.images[0])));
-        let pass = ScreenPass { file: "post/shade.glsl", defines, textures: &textures, outputs: &[("color", format)] };
+        let pass = ScreenPass {
+            file: "post/shade.glsl",
+            defines,
+            textures: &textures,
+            outputs: &[("color", format)],
+        };
         job.run(pass, if is_last { &mut self.picture } else { next }).map(drop)
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt::{Display, Write};
+use std::path::Path;
 use std::rc::Rc;
 
 use super::occlusion::RANDOM_TILE;
@@ -77,7 +78,8 @@ fn preamble() -> String {
     for declared in DECLARATIONS {
         if let Kind::Choice(choices) = declared.kind {
             for (index, (name, _)) in choices.iter().enumerate() {
-                constants = constants.value(&format!("{}_{name}", declared.field).replace('-', "_").to_uppercase(), index);
+                constants = constants
+                    .value(&format!("{}_{name}", declared.field).replace('-', "_").to_uppercase(), index);
             }
         }
     }
@@ -98,7 +100,10 @@ impl Shaders {
         Self { gpu: gpu.clone(), files: SourceFiles::Embedded(EMBEDDED), programs: HashMap::new() }
     }
 
-    pub fn use_files(&mut self, files: SourceFiles) {
+    /// Without a folder, the embedded files are used.
+    pub fn use_folder(&mut self, folder: Option<&Path>) {
+        let files =
+            folder.map_or(SourceFiles::Embedded(EMBEDDED), |folder| SourceFiles::Folder(folder.into()));
         if self.files != files {
             self.files = files;
             self.programs.clear();
@@ -106,7 +111,12 @@ impl Shaders {
     }
 
     /// `captured` names outputs for transform feedback, and must follow from the defines.
-    pub fn program(&mut self, stages: &[(Stage, &str)], defines: Defines, captured: &[&str]) -> Result<Rc<Program>> {
+    pub fn program(
+        &mut self,
+        stages: &[(Stage, &str)],
+        defines: Defines,
+        captured: &[&str],
+    ) -> Result<Rc<Program>> {
         let key = (stages.iter().map(|&(stage, file)| (stage, file.to_owned())).collect::<Stages>(), defines);
         if let Some(program) = self.programs.get(&key) {
             return Ok(program.clone());

@@ -7,9 +7,11 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::pass::Job;
+use super::uniforms::FrameUniforms;
 use crate::Result;
 use crate::gpu::{Draw, Format, Geometry, Gpu, Stage, Table, Target, Texture};
-use crate::scene::patches::{Patch, triangle_count};
+use crate::scene::camera::Viewpoint;
+use crate::scene::patches::{Patch, Patches, triangle_count};
 use crate::settings::Normals;
 
 /// Mesa's software driver gives wrong triangles past 65,535 vertices in one draw.
@@ -17,7 +19,7 @@ const SOFTWARE_VERTICES_PER_DRAW: u64 = 48_000;
 
 /// Patches as shaders read them: for each corner its position and the opposite edge's level, then
 /// its weights and its base triangle.
-pub(super) struct PatchTable {
+struct PatchTable {
     table: Table,
     draws: Vec<Range<usize>>,
 }
@@ -30,7 +32,8 @@ impl PatchTable {
     pub fn write(&mut self, gpu: &Gpu, patches: &[Patch], origin: DVec3) -> Result<()> {
         let row = |patch: &Patch| {
             [0, 1, 2].map(|k| {
-                let ([x, y, z], [a, b, c]) = ((patch.positions[k] - origin).as_vec3().into(), patch.weights[k]);
+                let ([x, y, z], [a, b, c]) =
+                    ((patch.positions[k] - origin).as_vec3().into(), patch.weights[k]);
                 [x, y, z, patch.levels[k], a, b, c, patch.triangle as f32]
             })
         };
@@ -69,12 +72,16 @@ pub(super) enum Output {
 
 impl Output {
     pub fn for_picture(job: &Job) -> Self {
-        if job.settings.wireframe || job.settings.normals == Normals::Flat { Self::Facets } else { Self::Visibility }
+        if job.settings.wireframe || job.settings.normals == Normals::Flat {
+            Self::Facets
+        } else {
+            Self::Visibility
+        }
     }
 }
 
 pub(super) struct SurfacePass {
-    pub patches: PatchTable,
+    patches: PatchTable,
     target: Option<Target>,
 }
 
@@ -86,13 +93,20 @@ impl SurfacePass {
         Ok(Self { patches: PatchTable::new(gpu)?, target: None })
     }
 
+    /// Uploads the patches for a view, and returns the uniforms to draw them with.
+    pub fn choose_patches(&mut self, job: &Job, viewpoint: &Viewpoint) -> Result<FrameUniforms> {
+        let origin = viewpoint.origin_within(job.surface.bounds());
+        let patches = Patches::choose(&job.surface, job.settings, viewpoint)?;
+        self.patches.write(job.gpu, &patches.list, origin)?;
+        Ok(FrameUniforms::new(job, viewpoint, &patches.detail, origin))
+    }
+
     /// Hands `submit` the draw that rasterises the patches.
     pub fn run(
         &mut self,
         job: &mut Job,
         output: Output,
-        size: [u32; 2],
-        cull_back_faces: bool,
+        viewpoint: &Viewpoint,
         submit: impl FnOnce(&Draw),
     ) -> Result<Rasterised<'_>> {
         let has_facets = output == Output::Facets;
@@ -108,14 +122,26 @@ impl SurfacePass {
             images.insert(1, ("facet_buffer", Format::Rgba16f));
             stages.push((Stage::Geometry, "surface/facet.geom"));
         }
-        let defines = job.height_defines().choice("LOD", job.settings.lod).switch("FACETS", has_facets).switch("CAPTURE", captures);
-        let program = &job.shaders.program(&stages, defines, if captures { &["model_position"] } else { &[] })?;
+        let defines = job
+            .height_defines()
+            .choice("LOD", job.settings.lod)
+            .switch("FACETS", has_facets)
+            .switch("CAPTURE", captures);
+        let program =
+            &job.shaders.program(&stages, defines, if captures { &["model_position"] } else { &[] })?;
         let (names, formats): (Vec<_>, Vec<_>) = images.into_iter().unzip();
-        let target = Target::reuse(&mut self.target, job.gpu, size, &formats)?;
+        let target = Target::reuse(&mut self.target, job.gpu, viewpoint.size, &formats)?;
         // Depth alone tells which pixels are covered, so the other images need no clearing.
         target.clear_depth();
-        let inputs = &job.inputs.with([self.patches.input()]);
-        submit(&Draw { program, inputs, target, geometry: Geometry::Patches(&self.patches.draws), cull_back_faces });
+        let inputs = &job.inputs(&[self.patches.input()]);
+        let cull_back_faces = job.settings.cull && viewpoint.hides_back_faces(&job.surface);
+        submit(&Draw {
+            program,
+            inputs,
+            target,
+            geometry: Geometry::Patches(&self.patches.draws),
+            cull_back_faces,
+        });
         Ok(names.into_iter().zip(&target.images).chain([self.patches.input()]).collect())
     }
 }

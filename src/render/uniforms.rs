@@ -4,14 +4,13 @@ use std::f64::consts::TAU;
 
 use glam::{DMat3, DMat4, DVec2, DVec3, Mat3, Mat4, Vec2, Vec3, Vec4, dvec2};
 
+use super::pass::Job;
 use crate::gpu::uniform_block;
 use crate::scene::camera::{Lens, Viewpoint, model_from_world};
 use crate::scene::mapped::MappedHeight;
 use crate::scene::noise::MAX_OCTAVES;
 use crate::scene::patches::Detail;
 use crate::scene::ramp::{STOPS, ramp_stops};
-use crate::scene::surface::Surface;
-use crate::{Scene, Settings};
 
 uniform_block! {
     /// Positions count from `origin`, a point of model space near the eye.
@@ -70,19 +69,14 @@ uniform_block! {
     }
 }
 
-/// What one rasterisation is made from.
-pub(super) struct Stance<'a> {
-    pub viewpoint: &'a Viewpoint,
-    pub detail: &'a Detail,
-    pub origin: DVec3,
-}
-
 impl FrameUniforms {
-    pub(super) fn new(scene: &Scene, surface: &Surface, settings: &Settings, time: f64, stance: &Stance) -> Self {
-        let Stance { viewpoint, detail, origin } = *stance;
+    pub(super) fn new(job: &Job, viewpoint: &Viewpoint, detail: &Detail, origin: DVec3) -> Self {
+        let (scene, surface, settings, time) = (job.scene, &job.surface, job.settings, job.shot.time);
         let map = MappedHeight::new(scene, settings);
         let (mut noise_anchors, mut noise_keys) = ([Vec3::ZERO; MAX_OCTAVES], [0; MAX_OCTAVES]);
-        for (octave, (anchor, key)) in surface.noise.iter().flat_map(|noise| noise.anchors(origin)).enumerate() {
+        for (octave, (anchor, key)) in
+            surface.noise.iter().flat_map(|noise| noise.anchors(origin)).enumerate()
+        {
             (noise_anchors[octave], noise_keys[octave]) = (anchor, key as i32);
         }
         let [north, south] = map.pole_caps();
@@ -97,7 +91,9 @@ impl FrameUniforms {
             clip_from_view: viewpoint.clip_from_view().as_mat4(),
             size: pair(viewpoint.size.map(f64::from)),
             half_view: if let Lens::Perspective(half) = viewpoint.lens { half.as_vec2() } else { Vec2::ZERO },
-            view_bounds: (viewpoint.view_from_model * (bounds.centre - viewpoint.eye)).extend(bounds.radius).as_vec4(),
+            view_bounds: (viewpoint.view_from_model * (bounds.centre - viewpoint.eye))
+                .extend(bounds.radius)
+                .as_vec4(),
             jitter: Vec2::ZERO,
             sample_share: 1.0,
             pattern_turn: Vec2::X,

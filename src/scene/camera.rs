@@ -27,7 +27,8 @@ impl Camera {
             Form::Mesh => (dvec3(0.55, 0.35, 0.76), 1.0, 1.0, DVec3::ZERO),
         };
         let half_height = (settings.fov.to_radians() / 2.0).tan();
-        let slope = half_height * f64::min(fill_down, fill_across * f64::from(width) / f64::from(height.max(1)));
+        let slope =
+            half_height * f64::min(fill_down, fill_across * f64::from(width) / f64::from(height.max(1)));
         let from_file = |point: [f64; 3]| DVec3::from(point) - surface.base.offset;
         let target = settings.target.map_or(ball.centre + aim * ball.radius, from_file);
         let framing = target + toward_eye.normalize() * ball.radius / slope.atan().sin();
@@ -107,7 +108,9 @@ impl Viewpoint {
 
     pub fn clip_from_view(&self) -> DMat4 {
         match self.lens {
-            Lens::Perspective(half) => opengl::perspective(2.0 * half.y.atan(), half.x / half.y, self.near, self.far),
+            Lens::Perspective(half) => {
+                opengl::perspective(2.0 * half.y.atan(), half.x / half.y, self.near, self.far)
+            }
             Lens::Parallel(half) => opengl::orthographic(-half, half, -half, half, self.near, self.far),
         }
     }

@@ -48,8 +48,10 @@ impl Environment {
         const SIZE: [usize; 2] = [256, 128];
         Self::new(Raster::from_fn(SIZE[0], SIZE[1], |x, y| {
             let direction = direction_at([x, y], SIZE);
-            let glow = |toward: DVec3, sharpness: f64| ((direction.dot(toward.normalize()) - 1.0) * sharpness).exp();
-            let air = dvec3(0.42, 0.50, 0.62).lerp(dvec3(0.14, 0.32, 0.80), smoothstep(0.0, 0.6, direction.y));
+            let glow =
+                |toward: DVec3, sharpness: f64| ((direction.dot(toward.normalize()) - 1.0) * sharpness).exp();
+            let air =
+                dvec3(0.42, 0.50, 0.62).lerp(dvec3(0.14, 0.32, 0.80), smoothstep(0.0, 0.6, direction.y));
             let ground = dvec3(0.07, 0.05, 0.05);
             let light = ground.lerp(air, smoothstep(-0.12, 0.06, direction.y))
                 + dvec3(1.0, 0.62, 0.30) * 2.2 * glow(SUN, 7.0)

@@ -43,7 +43,8 @@ impl Harmonics {
             sums.map(|sum| sum * solid_angle(y, radiance.size()))
         };
         let rows: Vec<[DVec3; 9]> = (0..radiance.height).into_par_iter().map(project_row).collect();
-        let coefficients = std::array::from_fn(|n| rows.iter().map(|row| row[n]).sum::<DVec3>() * normalisation()[n]);
+        let coefficients =
+            std::array::from_fn(|n| rows.iter().map(|row| row[n]).sum::<DVec3>() * normalisation()[n]);
         Self { coefficients, window: [1.0; 3] }.without_ringing()
     }
 
@@ -51,10 +52,14 @@ impl Harmonics {
     /// Spherical Harmonics Tricks"). Band 0 is the mean, and is kept.
     fn without_ringing(self) -> Self {
         const PROBES: [usize; 2] = [96, 48];
-        let damped = |strength: f64| Self { window: [0.0, 4.0, 36.0].map(|band| 1.0 / (1.0 + strength * band)), ..self };
+        let damped = |strength: f64| Self {
+            window: [0.0, 4.0, 36.0].map(|band| 1.0 / (1.0 + strength * band)),
+            ..self
+        };
         let rings = |harmonics: &Self| {
             let factors = harmonics.ambient_factors();
-            let probes = (0..PROBES[0] * PROBES[1]).map(|n| direction_at([n % PROBES[0], n / PROBES[0]], PROBES));
+            let probes =
+                (0..PROBES[0] * PROBES[1]).map(|n| direction_at([n % PROBES[0], n / PROBES[0]], PROBES));
             probes.map(|normal| evaluate(&factors, normal)).any(|light| light.min_element() < 0.0)
         };
         if !rings(&self) {
@@ -71,7 +76,9 @@ impl Harmonics {
     /// The factors of [`polynomials`] in irradiance ÷ π, which `glsl/lib/harmonics.glsl` takes.
     pub fn ambient_factors(&self) -> [DVec3; 9] {
         let normalisation = normalisation();
-        std::array::from_fn(|n| self.coefficients[n] * normalisation[n] * COSINE_LOBE[BAND[n]] * self.window[BAND[n]])
+        std::array::from_fn(|n| {
+            self.coefficients[n] * normalisation[n] * COSINE_LOBE[BAND[n]] * self.window[BAND[n]]
+        })
     }
 
     pub fn mean_radiance(&self) -> DVec3 {

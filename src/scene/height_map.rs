@@ -43,7 +43,8 @@ impl HeightMap {
             if layer.size() != size {
                 layer = layer.resized(size);
             }
-            std::iter::successors(Some(layer), |level| halved(level.size()).map(|size| level.resized(size))).collect()
+            std::iter::successors(Some(layer), |level| halved(level.size()).map(|size| level.resized(size)))
+                .collect()
         };
         let layers: Vec<Vec<Heights>> = layers.into_iter().map(with_levels).collect();
         let row = |layer: usize, y: usize| {
@@ -51,7 +52,8 @@ impl HeightMap {
             (0..size[0]).map(move |x| texels.at(x, y))
         };
         let rows = (0..layers.len() * size[1]).into_par_iter();
-        let extents: Vec<f32> = rows.flat_map_iter(|index| extent(row(index / size[1], index % size[1]))).collect();
+        let extents: Vec<f32> =
+            rows.flat_map_iter(|index| extent(row(index / size[1], index % size[1]))).collect();
         let poles = [0, size[1] - 1].map(|y| {
             let [low, high] = extent(row(0, y));
             Pole { mean: (row(0, y).map(f64::from).sum::<f64>() / size[0] as f64) as f32, spread: high - low }
@@ -64,7 +66,8 @@ impl HeightMap {
         const SQUARE: usize = 64;
         const BEVEL: f32 = 0.3;
         let wave = |texel: usize| {
-            let ramp = (((texel as f32 + 0.5) / SQUARE as f32 * std::f32::consts::PI).sin() / BEVEL).clamp(-1.0, 1.0);
+            let ramp = (((texel as f32 + 0.5) / SQUARE as f32 * std::f32::consts::PI).sin() / BEVEL)
+                .clamp(-1.0, 1.0);
             ramp * (1.5 - 0.5 * ramp * ramp)
         };
         let height = |x, y| ((0.5 + 0.5 * wave(x) * wave(y)) * 65535.0).round() as u16;
@@ -115,6 +118,7 @@ fn catmull_rom(level: &Heights, uv: DVec2, repeat: [bool; 2]) -> f64 {
         };
         [0, 1, 2, 3].map(|tap| (wrap(first + tap as i64) as usize, weights[tap]))
     });
-    let across = |y: usize| columns.iter().map(|&(x, weight)| weight * f64::from(level.at(x, y))).sum::<f64>();
+    let across =
+        |y: usize| columns.iter().map(|&(x, weight)| weight * f64::from(level.at(x, y))).sum::<f64>();
     rows.iter().map(|&(y, weight)| weight * across(y)).sum()
 }

@@ -40,7 +40,9 @@ impl Projection {
         let (tile, repeat) = match mapping {
             // Only a whole number of repeats meets itself at the date line.
             Mapping::Sphere => (dvec2(tile.round().max(1.0), tile), [true, tiled]),
-            Mapping::Triplanar => (dvec2(height, width) / width.max(height) * tile * 0.5 / base.bounds.radius, [true; 2]),
+            Mapping::Triplanar => {
+                (dvec2(height, width) / width.max(height) * tile * 0.5 / base.bounds.radius, [true; 2])
+            }
             _ => (DVec2::splat(tile), [tiled || !base.uvs_fit_once; 2]),
         };
         Self { mapping, tile, repeat }
@@ -55,9 +57,14 @@ pub(crate) fn sphere_uv(direction: DVec3) -> DVec2 {
 
 /// The three side views of a point, each with its weight. They are upright seen from +X, +Y and +Z.
 pub(crate) fn triplanar_views(point: DVec3, direction: DVec3) -> [(DVec2, f64); 3] {
-    let facing = (direction.normalize_or(DVec3::Y).abs() - 0.45).max(DVec3::ZERO).map(|part| part * part * part);
+    let facing =
+        (direction.normalize_or(DVec3::Y).abs() - 0.45).max(DVec3::ZERO).map(|part| part * part * part);
     let weights = facing / facing.element_sum();
-    [(dvec2(-point.z, -point.y), weights.x), (dvec2(point.x, point.z), weights.y), (dvec2(point.x, -point.y), weights.z)]
+    [
+        (dvec2(-point.z, -point.y), weights.x),
+        (dvec2(point.x, point.z), weights.y),
+        (dvec2(point.x, -point.y), weights.z),
+    ]
 }
 
 pub(crate) struct MappedHeight<'a> {
@@ -75,7 +82,11 @@ pub(crate) struct MappedHeight<'a> {
 impl<'a> MappedHeight<'a> {
     pub fn new(scene: &'a Scene, settings: &Settings) -> Self {
         let [low, high] = scene.height_map.range.map(f64::from);
-        let (gain, bias) = if settings.stretch && high > low { (1.0 / (high - low), -low / (high - low)) } else { (1.0, 0.0) };
+        let (gain, bias) = if settings.stretch && high > low {
+            (1.0 / (high - low), -low / (high - low))
+        } else {
+            (1.0, 0.0)
+        };
         let (gain, bias) = if settings.invert { (-gain, 1.0 - bias) } else { (gain, bias) };
         Self {
             map: &scene.height_map,
@@ -134,7 +145,9 @@ impl<'a> MappedHeight<'a> {
     pub fn pole_caps(&self) -> [(f64, f64); 2] {
         let range = f64::from(self.map.range[1] - self.map.range[0]).max(f64::MIN_POSITIVE);
         let least = 1.5 / (self.map.size()[1] as f64 * self.projection.tile.y);
-        self.map.poles.map(|pole| (pole.mean.into(), least.max(0.06 * f64::from(pole.spread) / range).min(0.06)))
+        self.map
+            .poles
+            .map(|pole| (pole.mean.into(), least.max(0.06 * f64::from(pole.spread) / range).min(0.06)))
     }
 
     pub fn height(&self, site: &Site, footprint: f64) -> f64 {
@@ -150,7 +163,8 @@ impl<'a> MappedHeight<'a> {
     /// The height by one material's map and one set of UVs.
     fn in_chart(&self, site: &Site, uv: DVec2, material: usize, width: f64) -> f64 {
         let Some(layer) = self.materials[material].height_layer else { return self.midlevel };
-        let sample = |uv: DVec2| self.map.sample(layer, uv * self.projection.tile, width, self.projection.repeat);
+        let sample =
+            |uv: DVec2| self.map.sample(layer, uv * self.projection.tile, width, self.projection.repeat);
         let centred = site.position - self.base.bounds.centre;
         let texel = match self.projection.mapping {
             Mapping::Sphere => {
@@ -159,7 +173,8 @@ impl<'a> MappedHeight<'a> {
                 pole + (sample(uv) - pole) * smoothstep(0.0, cap, uv.y.min(1.0 - uv.y))
             }
             Mapping::Triplanar => {
-                let views = triplanar_views(centred, site.direction).into_iter().filter(|(_, weight)| *weight > 0.0);
+                let views =
+                    triplanar_views(centred, site.direction).into_iter().filter(|(_, weight)| *weight > 0.0);
                 views.map(|(place, weight)| weight * sample(place + 0.5 / self.projection.tile)).sum()
             }
             _ => sample(uv),

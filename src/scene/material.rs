@@ -49,7 +49,12 @@ pub(crate) struct Materials {
 
 impl Default for Materials {
     fn default() -> Self {
-        Self { list: vec![Material::default()], colors: Vec::new(), normals: Vec::new(), finishes: Vec::new() }
+        Self {
+            list: vec![Material::default()],
+            colors: Vec::new(),
+            normals: Vec::new(),
+            finishes: Vec::new(),
+        }
     }
 }
 

@@ -53,7 +53,9 @@ impl Scene {
         let per_repeat = match (self.base.form, self.is_material_set) {
             (Form::Mesh, _) => 0.04 * radius,
             (_, true) => 2.0 * self.true_relief.unwrap_or(0.06).clamp(0.02, 0.1),
-            (Form::Plane, false) if self.has_height_file => 2.0 * self.true_relief.unwrap_or(0.14).clamp(0.06, 0.3),
+            (Form::Plane, false) if self.has_height_file => {
+                2.0 * self.true_relief.unwrap_or(0.14).clamp(0.06, 0.3)
+            }
             (Form::Sphere, false) if self.has_height_file => 0.08,
             _ => 0.1,
         };

@@ -26,7 +26,9 @@ struct LatticeHash(u32);
 impl LatticeHash {
     fn key(&self, cell: [i64; 3]) -> u32 {
         let terms = cell.into_iter().zip([0x8da6_b343, 0xd816_3841, 0xcb1a_b31f]);
-        terms.fold(self.0, |key, (coordinate, factor)| key.wrapping_add((coordinate as u32).wrapping_mul(factor)))
+        terms.fold(self.0, |key, (coordinate, factor)| {
+            key.wrapping_add((coordinate as u32).wrapping_mul(factor))
+        })
     }
 }
 
@@ -62,7 +64,9 @@ impl Noise {
                 amplitude: FIRST_AMPLITUDE * GAIN.powi(index as i32),
                 // Unshifted octaves would all be zero at the origin.
                 shift: heading * (0.37 + drifted),
-                hash: LatticeHash(seed.wrapping_mul(0x9e37_79b9).wrapping_add((index as u32).wrapping_mul(0x85eb_ca6b))),
+                hash: LatticeHash(
+                    seed.wrapping_mul(0x9e37_79b9).wrapping_add((index as u32).wrapping_mul(0x85eb_ca6b)),
+                ),
             }
         };
         Self { frequency, octaves: (0..octaves.min(MAX_OCTAVES)).map(octave).collect() }
@@ -95,13 +99,15 @@ impl Noise {
 
     /// A bound on how far the height strays from a triangle with edges of this length.
     pub fn stray_bound(&self, length: f64) -> f64 {
-        let stray = |octave: &Octave| octave.amplitude * (4.5 * (length * octave.frequency).powi(2)).min(2.0 * PEAK);
+        let stray =
+            |octave: &Octave| octave.amplitude * (4.5 * (length * octave.frequency).powi(2)).min(2.0 * PEAK);
         self.octaves.iter().map(stray).sum()
     }
 
     /// How far the height strays from such triangles in all but rare places.
     pub fn usual_stray(&self, length: f64) -> f64 {
-        let stray = |octave: &Octave| octave.amplitude * (1.6 * (length * octave.frequency).powi(2)).min(PEAK);
+        let stray =
+            |octave: &Octave| octave.amplitude * (1.6 * (length * octave.frequency).powi(2)).min(PEAK);
         self.octaves.iter().map(|octave| stray(octave).powi(2)).sum::<f64>().sqrt()
     }
 

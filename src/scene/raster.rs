@@ -103,7 +103,8 @@ fn coverage(from: usize, to: usize) -> Vec<Vec<(usize, f32)>> {
     let covered = |index: usize| {
         let centre = (index as f64 + 0.5) * scale;
         let (start, end) = ((centre - reach).max(0.0), (centre + reach).min(from as f64));
-        let share = |texel: usize| ((texel as f64 + 1.0).min(end) - (texel as f64).max(start)) / (end - start);
+        let share =
+            |texel: usize| ((texel as f64 + 1.0).min(end) - (texel as f64).max(start)) / (end - start);
         (start as usize..end.ceil() as usize).map(|texel| (texel, share(texel) as f32)).collect()
     };
     (0..to).map(covered).collect()

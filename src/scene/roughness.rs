@@ -60,7 +60,8 @@ impl Roughness {
     /// Layers share the cells, which can only overstate a layer's roughness.
     pub fn new(map: &HeightMap) -> Self {
         let [columns, rows] = map.size().map(|side| (side / 8).next_power_of_two().min(256));
-        let mut cells = Raster { width: columns, height: rows, texels: vec![Profile::NOWHERE; columns * rows] };
+        let mut cells =
+            Raster { width: columns, height: rows, texels: vec![Profile::NOWHERE; columns * rows] };
         cells.texels.par_iter_mut().enumerate().for_each(|(index, cell)| {
             for levels in &map.layers {
                 *cell = cell.union(&survey(levels, [index % columns, index / columns], [columns, rows]));
@@ -68,8 +69,11 @@ impl Roughness {
         });
         let merge = |fine: &Raster<Profile>| {
             let child = |x: usize, y: usize| fine.at(x.min(fine.width - 1), y.min(fine.height - 1));
-            let parent = |x, y| (1..4).fold(child(2 * x, 2 * y), |all, n| all.union(&child(2 * x + n % 2, 2 * y + n / 2)));
-            (fine.texels.len() > 1).then(|| Raster::from_fn(fine.width.div_ceil(2), fine.height.div_ceil(2), parent))
+            let parent = |x, y| {
+                (1..4).fold(child(2 * x, 2 * y), |all, n| all.union(&child(2 * x + n % 2, 2 * y + n / 2)))
+            };
+            (fine.texels.len() > 1)
+                .then(|| Raster::from_fn(fine.width.div_ceil(2), fine.height.div_ceil(2), parent))
         };
         let pyramid: Vec<_> = std::iter::successors(Some(cells), merge).collect();
         let [width, height] = map.size();
@@ -80,7 +84,8 @@ impl Roughness {
         };
         let steps: Vec<[f32; 2]> = map.layers.iter().map(|levels| steps(&levels[0])).collect();
         let inside = pyramid[pyramid.len() - 1].texels[0].steepest;
-        let border_steps = [0, 1].map(|axis| steps.iter().map(|step| step[axis] - inside).fold(0.0, f32::max));
+        let border_steps =
+            [0, 1].map(|axis| steps.iter().map(|step| step[axis] - inside).fold(0.0, f32::max));
         Self { pyramid, border_steps }
     }
 
@@ -92,7 +97,8 @@ impl Roughness {
     pub fn band(&self, v: f64, reach: f64, repeat: bool) -> Profile {
         const PIECES: usize = 4;
         let piece = |n| {
-            let (centre, reach) = (DVec2::new((n as f64 + 0.5) / PIECES as f64, v), DVec2::new(0.49 / PIECES as f64, reach));
+            let (centre, reach) =
+                (DVec2::new((n as f64 + 0.5) / PIECES as f64, v), DVec2::new(0.49 / PIECES as f64, reach));
             self.around(centre, reach, [true, repeat])
         };
         (0..PIECES).fold(Profile::NOWHERE, |all, n| all.union(&piece(n)))
@@ -106,7 +112,8 @@ impl Roughness {
         let Some(cells) = self.pyramid.get(level) else { return self.everywhere() };
         let span = |axis: usize| {
             let side = cells.size()[axis] as i64;
-            let [first, last] = [-1.0, 1.0].map(|sign| ((centre[axis] + sign * reach[axis]) * side as f64).floor() as i64);
+            let [first, last] =
+                [-1.0, 1.0].map(|sign| ((centre[axis] + sign * reach[axis]) * side as f64).floor() as i64);
             let wrap = move |cell: i64| if repeat[axis] { cell & (side - 1) } else { cell.clamp(0, side - 1) } as usize;
             (first..=last).take(5).map(wrap)
         };
@@ -122,7 +129,9 @@ fn survey(levels: &[Heights], cell: [usize; 2], cells: [usize; 2]) -> Profile {
     for scale in 0..SCALES {
         let level = &levels[scale.min(levels.len() - 1)];
         let size = level.size();
-        let span = |axis: usize| cell[axis] * size[axis] / cells[axis]..((cell[axis] + 1) * size[axis]).div_ceil(cells[axis]);
+        let span = |axis: usize| {
+            cell[axis] * size[axis] / cells[axis]..((cell[axis] + 1) * size[axis]).div_ceil(cells[axis])
+        };
         // Past the border the map may repeat or not, which `border_steps` allows for.
         let beside = |index: usize, axis: usize| [index.saturating_sub(1), (index + 1).min(size[axis] - 1)];
         let mut bend = 0.0f32;
@@ -131,8 +140,10 @@ fn survey(levels: &[Heights], cell: [usize; 2], cells: [usize; 2]) -> Profile {
             for x in span(0) {
                 let ([left, right], here) = (beside(x, 0), level.at(x, y));
                 let (inside_x, inside_y) = (right - left == 2, below - above == 2);
-                let stray = |inside: bool, a: f32, b: f32| if inside { (here - 0.5 * (a + b)).abs() } else { 0.0 };
-                let [west, east, north, south] = [(left, y), (right, y), (x, above), (x, below)].map(|(x, y)| level.at(x, y));
+                let stray =
+                    |inside: bool, a: f32, b: f32| if inside { (here - 0.5 * (a + b)).abs() } else { 0.0 };
+                let [west, east, north, south] =
+                    [(left, y), (right, y), (x, above), (x, below)].map(|(x, y)| level.at(x, y));
                 bend = bend.max(stray(inside_x, west, east)).max(stray(inside_y, north, south));
                 // Diagonal neighbours are √2 as far apart, which doubles a smooth bend.
                 let falling = stray(inside_x && inside_y, level.at(left, above), level.at(right, below));
@@ -140,7 +151,8 @@ fn survey(levels: &[Heights], cell: [usize; 2], cells: [usize; 2]) -> Profile {
                 bend = bend.max(0.5 * falling.max(rising));
                 if scale == 0 {
                     for neighbour in [west, east, north, south, here] {
-                        (profile.low, profile.high) = (profile.low.min(neighbour), profile.high.max(neighbour));
+                        (profile.low, profile.high) =
+                            (profile.low.min(neighbour), profile.high.max(neighbour));
                         profile.steepest = profile.steepest.max((neighbour - here).abs());
                     }
                 }

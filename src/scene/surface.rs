@@ -50,7 +50,8 @@ impl<'a> Surface<'a> {
     }
 
     pub fn site(&self, triangle: usize, weights: DVec3) -> Site {
-        let mut site = Site { triangle, weights, position: DVec3::ZERO, direction: DVec3::ZERO, uv: DVec2::ZERO };
+        let mut site =
+            Site { triangle, weights, position: DVec3::ZERO, direction: DVec3::ZERO, uv: DVec2::ZERO };
         for (vertex, weight) in self.base.vertices_of(triangle).into_iter().zip(weights.to_array()) {
             site.position += weight * vertex.position.as_dvec3();
             site.direction += weight * vertex.direction.as_dvec3();
@@ -90,7 +91,8 @@ impl<'a> Surface<'a> {
             (None, None) => self.midlevel,
             (map, noise) => {
                 let mapped = map.as_ref().map_or(0.0, |map| map.height(site, footprint));
-                self.source_share() * (mapped + noise.as_ref().map_or(0.0, |noise| noise.height(site.position, footprint)))
+                self.source_share()
+                    * (mapped + noise.as_ref().map_or(0.0, |noise| noise.height(site.position, footprint)))
             }
         }
     }

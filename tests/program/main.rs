@@ -4,6 +4,7 @@ mod commands;
 mod comparisons;
 mod failures;
 mod videos;
+mod window;
 
 use std::path::PathBuf;
 use std::process::{Command, Output};

@@ -56,19 +56,23 @@ impl<'a> Culler<'a> {
         }
         let (length, slope) = (highest(|edge| edge.length), highest(|edge| edge.relief.slope));
         self.sees_only_fronts
-            && (self.is_past_horizon(corners, offsets[1]) || self.faces_away(corners, offsets, turn, length, slope))
+            && (self.is_past_horizon(corners, offsets[1])
+                || self.faces_away(corners, offsets, turn, length, slope))
     }
 
     fn is_outside_view(&self, corners: &[Corner; 3], offsets: [f64; 2], turn: f64) -> bool {
         // Normalising an interpolated direction bulges the patch out of its prism.
-        let shortest = corners.iter().map(|corner| corner.site.direction.length_squared()).fold(1.0, f64::min);
-        let radius = offsets[0].abs().max(offsets[1].abs()) + f64::from(self.surface.base.form == Form::Sphere);
+        let shortest =
+            corners.iter().map(|corner| corner.site.direction.length_squared()).fold(1.0, f64::min);
+        let radius =
+            offsets[0].abs().max(offsets[1].abs()) + f64::from(self.surface.base.form == Form::Sphere);
         let bulge = radius * (1.0 - shortest + turn * turn / 3.0);
         self.sides.iter().any(|side| {
             let inward = side.truncate();
             corners.iter().all(|Corner { site, .. }| {
                 let lift = inward.dot(site.direction);
-                inward.dot(site.position - self.eye) + side.w + f64::max(lift * offsets[0], lift * offsets[1]) < -bulge
+                inward.dot(site.position - self.eye) + side.w + f64::max(lift * offsets[0], lift * offsets[1])
+                    < -bulge
             })
         })
     }
@@ -90,21 +94,34 @@ impl<'a> Culler<'a> {
         cosines.iter().all(|&cosine| cosine.max(cosine / flat_radius.powi(2)) < limit)
     }
 
-    fn faces_away(&self, corners: &[Corner; 3], offsets: [f64; 2], turn: f64, length: f64, slope: f64) -> bool {
+    fn faces_away(
+        &self,
+        corners: &[Corner; 3],
+        offsets: [f64; 2],
+        turn: f64,
+        length: f64,
+        slope: f64,
+    ) -> bool {
         if slope > 4.0 {
             return false;
         }
         let [a, b, c] = corners.map(|corner| corner.site.position);
         let doubled_area = (b - a).cross(c - a);
         let (normal, reach) = (doubled_area.normalize_or_zero(), offsets[0].abs().max(offsets[1].abs()));
-        let lean = corners.iter().map(|corner| corner.site.direction.normalize_or_zero().dot(normal)).fold(1.0, f64::min);
+        let lean = corners
+            .iter()
+            .map(|corner| corner.site.direction.normalize_or_zero().dot(normal))
+            .fold(1.0, f64::min);
         // How much the offset can stretch, shrink or shear the triangle, next to its least width.
-        let distortion = reach * turn * length / doubled_area.length() / lean.max(0.0) + slope * (1.0 - lean * lean).sqrt();
+        let distortion = reach * turn * length / doubled_area.length() / lean.max(0.0)
+            + slope * (1.0 - lean * lean).sqrt();
         if distortion.is_nan() || distortion > 0.5 {
             return false;
         }
         let curving = if self.surface.base.form == Form::Sphere { turn } else { 0.0 };
-        let tilt = ((slope + distortion * (1.0 - lean * lean).sqrt()) / (1.0 - distortion)).atan() + curving + TILT_MARGIN;
+        let tilt = ((slope + distortion * (1.0 - lean * lean).sqrt()) / (1.0 - distortion)).atan()
+            + curving
+            + TILT_MARGIN;
         let to_eye = self.eye - (a + b + c) / 3.0;
         let spread = ((length + reach) / to_eye.length()).min(1.0).asin();
         normal.angle_between(to_eye) > std::f64::consts::FRAC_PI_2 + tilt + spread

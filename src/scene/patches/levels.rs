@@ -56,7 +56,8 @@ pub(crate) fn triangle_count(levels: [f32; 3], odd: bool) -> u64 {
 impl Detail {
     pub(super) fn new(surface: &Surface, settings: &Settings, viewpoint: &Viewpoint) -> Self {
         // Two patches are too few to vary with distance.
-        let by_default = if settings.lod == Lod::Distance && surface.base.form == Form::Plane { 3 } else { 0 };
+        let by_default =
+            if settings.lod == Lod::Distance && surface.base.form == Form::Plane { 3 } else { 0 };
         Self {
             lod: settings.lod,
             subdivide: settings.subdivide.unwrap_or(by_default),
@@ -106,21 +107,41 @@ impl Detail {
     }
 
     /// An edge's level, whether to split it instead, and the relief around it.
-    pub(super) fn judge(&self, surface: &Surface, viewpoint: &Viewpoint, a: &Corner, b: &Corner, length: f64) -> (f32, bool, Relief) {
+    pub(super) fn judge(
+        &self,
+        surface: &Surface,
+        viewpoint: &Viewpoint,
+        a: &Corner,
+        b: &Corner,
+        length: f64,
+    ) -> (f32, bool, Relief) {
         match self.lod {
             Lod::Fixed => (self.level, false, self.everywhere),
             Lod::Distance => {
                 // The control shader picks these levels; this copy serves to count triangles.
-                let distance = self.eye.distance((a.site.position + b.site.position) / 2.0).max(self.clearance);
-                ((self.distance_detail * length / distance).clamp(1.0, MAX_ODD_LEVEL) as f32, false, self.everywhere)
+                let distance =
+                    self.eye.distance((a.site.position + b.site.position) / 2.0).max(self.clearance);
+                (
+                    (self.distance_detail * length / distance).clamp(1.0, MAX_ODD_LEVEL) as f32,
+                    false,
+                    self.everywhere,
+                )
             }
             Lod::Screen => self.judge_on_screen(surface, viewpoint, a, b, length),
         }
     }
 
-    fn judge_on_screen(&self, surface: &Surface, viewpoint: &Viewpoint, a: &Corner, b: &Corner, length: f64) -> (f32, bool, Relief) {
+    fn judge_on_screen(
+        &self,
+        surface: &Surface,
+        viewpoint: &Viewpoint,
+        a: &Corner,
+        b: &Corner,
+        length: f64,
+    ) -> (f32, bool, Relief) {
         let along = b.site.position - a.site.position;
-        let t = ((self.eye - a.site.position).dot(along) / (length * length).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
+        let t = ((self.eye - a.site.position).dot(along) / (length * length).max(f64::MIN_POSITIVE))
+            .clamp(0.0, 1.0);
         let (position, direction) = (a.site.position + t * along, a.site.direction.lerp(b.site.direction, t));
         let nearest = surface.onto_base(Site { position, direction, ..a.site });
         let (relief, bends) = Relief::around(surface, a, b, length, self.footprint(&nearest));
@@ -137,9 +158,12 @@ impl Detail {
         };
         // On a silhouette the error lies across the view, where all of it shows.
         let edge_on = 1.0 - (2.5 * to_eye.dot(nearest.direction.normalize_or_zero()).abs()).min(1.0);
-        let tolerance = pixel * TOLERANCE / self.density() * (1.0 - 0.25 * edge_on * f64::from(surface.base.is_solid));
+        let tolerance =
+            pixel * TOLERANCE / self.density() * (1.0 - 0.25 * edge_on * f64::from(surface.base.is_solid));
         let aimed = length / (pixel * self.edge_pixels);
-        let level = level_within(&bends, tolerance).min(aimed / FINEST).max(level_within(&bends, tolerance / 16.0).min(aimed));
+        let level = level_within(&bends, tolerance)
+            .min(aimed / FINEST)
+            .max(level_within(&bends, tolerance / 16.0).min(aimed));
 
         // Long edges span too many distances, and too much of the object to be culled.
         let is_long = length > f64::min(0.5 * distance, 0.1 * surface.base.bounds.radius);
@@ -154,7 +178,8 @@ fn level_within(bends: &Bends, tolerance: f64) -> f64 {
         Some(0) => 1.0,
         Some(halvings) => {
             // Interpolates as if the error fell with the square of the level, as it does on a smooth surface.
-            let [coarse, wanted, fine] = [bends[halvings - 1], tolerance, bends[halvings]].map(|bend| bend.max(tolerance / 16.0).sqrt().recip());
+            let [coarse, wanted, fine] = [bends[halvings - 1], tolerance, bends[halvings]]
+                .map(|bend| bend.max(tolerance / 16.0).sqrt().recip());
             f64::from(1 << (halvings - 1)) * (1.0 + (wanted - coarse) / (fine - coarse))
         }
     }

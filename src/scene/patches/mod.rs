@@ -88,8 +88,12 @@ impl Patches {
                 detail.subdivide
             )));
         }
-        if settings.lod == Lod::Fixed && base_patches * triangle_count([detail.level; 3], false) > MAX_TRIANGLES {
-            return Err(Error::Limit(format!("that is over {MAX_TRIANGLES} triangles; use a lower --level or --subdivide")));
+        if settings.lod == Lod::Fixed
+            && base_patches * triangle_count([detail.level; 3], false) > MAX_TRIANGLES
+        {
+            return Err(Error::Limit(format!(
+                "that is over {MAX_TRIANGLES} triangles; use a lower --level or --subdivide"
+            )));
         }
         let culler = Culler::new(surface, viewpoint);
         let within = |budget, detail, culler| Self::within(budget, surface, detail, viewpoint, culler);
@@ -106,11 +110,24 @@ impl Patches {
         Ok(if settings.cull { visible } else { within(32 * budget, visible.detail, None) })
     }
 
-    fn within(budget: u64, surface: &Surface, mut detail: Detail, viewpoint: &Viewpoint, culler: Option<&Culler>) -> Self {
+    fn within(
+        budget: u64,
+        surface: &Surface,
+        mut detail: Detail,
+        viewpoint: &Viewpoint,
+        culler: Option<&Culler>,
+    ) -> Self {
         // The base patches themselves cannot be merged.
         let budget = budget.max((surface.base.triangles.len() as u64) << (2 * detail.subdivide));
         loop {
-            let tree = Tree { surface, detail: &detail, viewpoint, culler, triangles: AtomicU64::new(0), give_up_at: 4 * budget };
+            let tree = Tree {
+                surface,
+                detail: &detail,
+                viewpoint,
+                culler,
+                triangles: AtomicU64::new(0),
+                give_up_at: 4 * budget,
+            };
             let list = tree.leaves();
             // Past `give_up_at` the count depends on the threads' timing, which must not show.
             let triangles = tree.triangles.into_inner().min(4 * budget);
@@ -135,7 +152,8 @@ impl Tree<'_> {
     fn leaves(&self) -> Vec<Patch> {
         let roots = (0..self.surface.base.triangles.len()).into_par_iter();
         let grow = |mut leaves: Vec<Patch>, triangle| {
-            let corners = [DVec3::X, DVec3::Y, DVec3::Z].map(|weights| self.corner(self.surface.site(triangle, weights), 0));
+            let corners = [DVec3::X, DVec3::Y, DVec3::Z]
+                .map(|weights| self.corner(self.surface.site(triangle, weights), 0));
             self.descend(Node { corners, edges: [None; 3], depth: 0 }, &mut leaves);
             leaves
         };
@@ -151,7 +169,9 @@ impl Tree<'_> {
             (0..3).any(on)
         });
         let noise = match &self.surface.noise {
-            Some(noise) if self.detail.lod == Lod::Screen => noise.height(site.position, self.detail.footprint(&site)),
+            Some(noise) if self.detail.lod == Lod::Screen => {
+                noise.height(site.position, self.detail.footprint(&site))
+            }
             _ => 0.5,
         };
         Corner { site, noise, generation, on_seam }
@@ -176,12 +196,14 @@ impl Tree<'_> {
         let forced = node.depth < self.detail.subdivide;
         let middles = [0, 1, 2].map(|k| {
             let (a, b) = ends(k);
-            let middle = || self.corner(self.surface.midpoint(&a.site, &b.site), a.generation.max(b.generation) + 1);
+            let middle =
+                || self.corner(self.surface.midpoint(&a.site, &b.site), a.generation.max(b.generation) + 1);
             (forced || edges[k].is_split).then(middle)
         });
         if middles.iter().all(Option::is_none) {
             let levels = edges.map(|edge| edge.level);
-            self.triangles.fetch_add(triangle_count(levels, self.detail.lod != Lod::Fixed), Ordering::Relaxed);
+            self.triangles
+                .fetch_add(triangle_count(levels, self.detail.lod != Lod::Fixed), Ordering::Relaxed);
             return leaves.push(Patch {
                 triangle: corners[0].site.triangle as u32,
                 positions: corners.map(|corner| corner.site.position),
@@ -193,13 +215,22 @@ impl Tree<'_> {
             return;
         }
         let children = children(corners, &edges, middles, node.depth + 1);
-        if self.detail.lod == Lod::Screen && node.depth < PARALLEL_DEPTH && self.surface.base.triangles.len() < 1000 {
+        if self.detail.lod == Lod::Screen
+            && node.depth < PARALLEL_DEPTH
+            && self.surface.base.triangles.len() < 1000
+        {
             let grow = |child: &Node| {
                 let mut leaves = Vec::new();
                 self.descend(*child, &mut leaves);
                 leaves
             };
-            children.par_iter().flatten().map(grow).collect::<Vec<_>>().into_iter().for_each(|grown| leaves.extend(grown));
+            children
+                .par_iter()
+                .flatten()
+                .map(grow)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .for_each(|grown| leaves.extend(grown));
         } else {
             children.into_iter().flatten().for_each(|child| self.descend(child, leaves));
         }
@@ -207,19 +238,31 @@ impl Tree<'_> {
 }
 
 /// The triangles that fill a triangle once the edges with a middle are split. They keep its winding.
-fn children(corners: &[Corner; 3], edges: &[Edge; 3], middles: [Option<Corner>; 3], depth: u32) -> [Option<Node>; 4] {
+fn children(
+    corners: &[Corner; 3],
+    edges: &[Edge; 3],
+    middles: [Option<Corner>; 3],
+    depth: u32,
+) -> [Option<Node>; 4] {
     // The first edge of a child may be a whole edge of its parent.
-    let child = |corners: [Corner; 3], kept: Option<Edge>| Some(Node { corners, edges: [kept, None, None], depth });
+    let child =
+        |corners: [Corner; 3], kept: Option<Edge>| Some(Node { corners, edges: [kept, None, None], depth });
     for turn in 0..3 {
         let order = [turn, (turn + 1) % 3, (turn + 2) % 3];
         let ([a, b, c], [bc, ca, ab]) = (order.map(|k| corners[k]), order.map(|k| Some(edges[k])));
         return match order.map(|k| middles[k]) {
             [Some(m), None, None] => [child([m, a, b], ab), child([m, c, a], ca), None, None],
-            [None, Some(q), Some(r)] if q.site.position.distance(b.site.position) < r.site.position.distance(c.site.position) => {
+            [None, Some(q), Some(r)]
+                if q.site.position.distance(b.site.position) < r.site.position.distance(c.site.position) =>
+            {
                 [child([a, r, q], None), child([q, r, b], None), child([q, b, c], bc), None]
             }
-            [None, Some(q), Some(r)] => [child([a, r, q], None), child([r, c, q], None), child([r, b, c], bc), None],
-            [Some(p), Some(q), Some(r)] => [[a, r, q], [r, b, p], [q, p, c], [p, q, r]].map(|corners| child(corners, None)),
+            [None, Some(q), Some(r)] => {
+                [child([a, r, q], None), child([r, c, q], None), child([r, b, c], bc), None]
+            }
+            [Some(p), Some(q), Some(r)] => {
+                [[a, r, q], [r, b, p], [q, p, c], [p, q, r]].map(|corners| child(corners, None))
+            }
             _ => continue,
         };
     }

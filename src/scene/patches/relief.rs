@@ -37,7 +37,11 @@ struct MapRegion {
 impl Relief {
     pub fn everywhere(surface: &Surface) -> Self {
         let is_flat = surface.amount == 0.0 || (surface.map.is_none() && surface.noise.is_none());
-        Self { offsets: surface.offset_bounds(), slack: 0.0, slope: if is_flat { 0.0 } else { f64::INFINITY } }
+        Self {
+            offsets: surface.offset_bounds(),
+            slack: 0.0,
+            slope: if is_flat { 0.0 } else { f64::INFINITY },
+        }
     }
 
     pub fn around(surface: &Surface, a: &Corner, b: &Corner, length: f64, footprint: f64) -> (Self, Bends) {
@@ -45,18 +49,32 @@ impl Relief {
         let spacings: Bends = std::array::from_fn(|halvings| length / f64::from(1 << halvings));
         let (mut bends, mut slope, mut slack, mut mapped) = ([0.0; 6], 0.0, 0.0, [0.0; 2]);
         if let Some(map) = &surface.map {
-            let MapRegion { profile, texel_density, step } = map_region(surface, map, a, b, length + 6.0 * footprint);
+            let MapRegion { profile, texel_density, step } =
+                map_region(surface, map, a, b, length + 6.0 * footprint);
             let (gain, log_texels) = (scale * map.gain.abs(), (length * texel_density).log2());
-            bends = std::array::from_fn(|halvings| gain * (step + profile.error(log_texels - halvings as f64)));
-            slope = if step > 0.0 { f64::INFINITY } else { gain * 2.0 * f64::from(profile.steepest) * texel_density };
-            mapped = if step > 0.0 { map.bounds() } else { map.curve_bounds([profile.low, profile.high], profile.steepest) };
+            bends =
+                std::array::from_fn(|halvings| gain * (step + profile.error(log_texels - halvings as f64)));
+            slope = if step > 0.0 {
+                f64::INFINITY
+            } else {
+                gain * 2.0 * f64::from(profile.steepest) * texel_density
+            };
+            mapped = if step > 0.0 {
+                map.bounds()
+            } else {
+                map.curve_bounds([profile.low, profile.high], profile.steepest)
+            };
         }
         if let Some(noise) = &surface.noise {
-            bends.iter_mut().zip(spacings).for_each(|(bend, spacing)| *bend += scale * noise.usual_stray(spacing));
+            bends
+                .iter_mut()
+                .zip(spacings)
+                .for_each(|(bend, spacing)| *bend += scale * noise.usual_stray(spacing));
             slope += scale * noise.slope_bound(footprint);
             slack = scale * noise.stray_bound(length.max(4.0 * footprint));
         }
-        let offsets = surface.offsets(surface.mix_ranges(mapped, [a.noise.min(b.noise), a.noise.max(b.noise)]));
+        let offsets =
+            surface.offsets(surface.mix_ranges(mapped, [a.noise.min(b.noise), a.noise.max(b.noise)]));
 
         // Even at one height the surface curves where the direction turns.
         let turn = a.site.direction.normalize_or_zero().distance(b.site.direction.normalize_or_zero());
@@ -96,7 +114,11 @@ fn map_region(surface: &Surface, map: &MappedHeight, a: &Corner, b: &Corner, rea
             let from_pole = (PI * uv.y.min(1.0 - uv.y) - angle).max(0.0);
             let mut profile = around(uv, dvec2(angle / TAU / from_pole.sin().max(0.2), angle / PI));
             if from_pole < 0.2 {
-                let rings = roughness.band(uv.y * projection.tile.y, angle / PI * projection.tile.y, projection.repeat[1]);
+                let rings = roughness.band(
+                    uv.y * projection.tile.y,
+                    angle / PI * projection.tile.y,
+                    projection.repeat[1],
+                );
                 profile = profile.union(&rings);
                 let (pole, _) = map.pole_caps()[usize::from(uv.y > 0.5)];
                 (profile.low, profile.high) = (profile.low.min(pole as f32), profile.high.max(pole as f32));
@@ -109,8 +131,12 @@ fn map_region(surface: &Surface, map: &MappedHeight, a: &Corner, b: &Corner, rea
             let facing = middle.direction.normalize_or_zero().abs() + 2.0 * turn;
             let views = triplanar_views(centred, middle.direction).into_iter().zip(facing.to_array());
             let used = views.filter(|(_, facing)| *facing > 0.4);
-            let profiles = used.map(|((place, _), _)| around(place + 0.5 / projection.tile, DVec2::splat(reach)));
-            (profiles.reduce(|all, profile| all.union(&profile)).unwrap_or(everywhere), map.texel_density(0.0))
+            let profiles =
+                used.map(|((place, _), _)| around(place + 0.5 / projection.tile, DVec2::splat(reach)));
+            (
+                profiles.reduce(|all, profile| all.union(&profile)).unwrap_or(everywhere),
+                map.texel_density(0.0),
+            )
         }
         _ => {
             let length = a.site.position.distance(b.site.position).max(f64::MIN_POSITIVE);

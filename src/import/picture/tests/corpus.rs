@@ -1,9 +1,8 @@
 //! Files that real tools wrote, from the folder that `RELIEVO_CORPUS` names.
 
-use std::path::PathBuf;
-
 use super::{Picture, distance_from_ramp};
 use crate::scene::raster::Heights;
+use crate::testing::corpus;
 
 /// The files that may be refused, and the form that each message must name.
 const REFUSALS: [(&str, &str); 11] = [
@@ -19,10 +18,6 @@ const REFUSALS: [(&str, &str); 11] = [
     ("plus_y.hdr", "+Y"),
     ("grey.pfm", "PFM"),
 ];
-
-fn corpus() -> PathBuf {
-    std::env::var_os("RELIEVO_CORPUS").expect("RELIEVO_CORPUS must name the corpus").into()
-}
 
 #[test]
 #[ignore = "needs RELIEVO_CORPUS"]

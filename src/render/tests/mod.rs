@@ -1,0 +1,85 @@
+//! Frames against known answers. These need an OpenGL context, and fail without one.
+
+mod geometry;
+mod height;
+mod light;
+mod occlusion;
+mod variants;
+
+use glam::{DVec3, Vec3, Vec4};
+
+use crate::scene::camera::Viewpoint;
+use crate::scene::surface::Surface;
+use crate::settings::View;
+use crate::{Renderer, Scene, Settings};
+
+/// A renderer, and the scene that it drew last.
+struct Lab {
+    renderer: Renderer,
+    scene: Scene,
+}
+
+/// What one covered pixel shows, in model space.
+struct Seen {
+    pixel: usize,
+    position: DVec3,
+    normal: DVec3,
+    /// The pixel's width there.
+    width: f64,
+}
+
+impl Lab {
+    fn new() -> Self {
+        Self { renderer: Renderer::new().unwrap(), scene: Scene::empty() }
+    }
+
+    fn load(&mut self, settings: &Settings) {
+        self.scene = self.scene.updated(settings).unwrap();
+    }
+
+    fn capture(&mut self, settings: &Settings) -> Vec<[Vec3; 3]> {
+        self.load(settings);
+        self.renderer.capture(&self.scene, settings).unwrap().0
+    }
+
+    fn triangles(&mut self, settings: &Settings) -> u64 {
+        self.load(settings);
+        self.renderer.render(&self.scene, settings).unwrap().triangles()
+    }
+
+    fn picture(&mut self, settings: &Settings) -> Vec<[u8; 4]> {
+        self.load(settings);
+        self.renderer.render(&self.scene, settings).unwrap().pixels().to_vec()
+    }
+
+    fn raw(&mut self, settings: &Settings, view: View) -> Vec<Vec4> {
+        self.load(settings);
+        let picture = self.renderer.render_linear(&self.scene, &Settings { view, ..settings.clone() });
+        picture.unwrap().pixels().iter().copied().map(Vec4::from).collect()
+    }
+
+    fn surface(&self, settings: &Settings) -> Surface<'_> {
+        Surface::new(&self.scene, settings, 0.0)
+    }
+
+    fn seen(&mut self, settings: &Settings) -> Vec<Seen> {
+        let (positions, normals) = (self.raw(settings, View::Position), self.raw(settings, View::Normal));
+        let viewpoint = Viewpoint::new(&self.surface(settings), settings, 0.0, settings.resolution);
+        let in_model = |vector: Vec4| viewpoint.view_from_model.transpose() * vector.truncate().as_dvec3();
+        let seen = |pixel: usize| Seen {
+            pixel,
+            position: viewpoint.eye + in_model(positions[pixel]),
+            normal: in_model(normals[pixel]),
+            width: viewpoint.pixel_width().x * f64::from(-positions[pixel].z),
+        };
+        let covered: Vec<Seen> =
+            (0..positions.len()).filter(|&pixel| positions[pixel].w == 1.0).map(seen).collect();
+        assert!(!covered.is_empty(), "nothing was drawn");
+        covered
+    }
+}
+
+/// How many pixels differ by more than `levels` in some channel.
+fn differing(a: &[[u8; 4]], b: &[[u8; 4]], levels: u8) -> usize {
+    a.iter().zip(b).filter(|(a, b)| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > levels)).count()
+}

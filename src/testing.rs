@@ -1,0 +1,68 @@
+//! What the tests of several modules share.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use glam::{DVec3, Vec3};
+use proptest::prelude::*;
+use proptest::strategy::ValueTree;
+use proptest::test_runner::TestRunner;
+
+use crate::Settings;
+
+pub(crate) fn corpus() -> PathBuf {
+    std::env::var_os("RELIEVO_CORPUS").expect("RELIEVO_CORPUS must name the corpus").into()
+}
+
+/// The settings of a line such as `level=4 ao=off`. A value that starts with `corpus/` is a file there.
+pub(crate) fn settings(line: &str) -> Settings {
+    let mut settings = Settings { resolution: [160, 120], samples: Some(1), ..Settings::default() };
+    for (name, value) in line.split_whitespace().map(|pair| pair.split_once('=').expect("NAME=VALUE")) {
+        let file = value.strip_prefix("corpus/").map(|name| corpus().join(name).display().to_string());
+        settings.set(name, file.as_deref().unwrap_or(value)).unwrap();
+    }
+    settings
+}
+
+/// The same numbers on every run.
+pub(crate) struct Seeded(TestRunner);
+
+impl Seeded {
+    pub fn new() -> Self {
+        Self(TestRunner::deterministic())
+    }
+
+    pub fn pick<S: Strategy>(&mut self, strategy: S) -> S::Value {
+        strategy.new_tree(&mut self.0).unwrap().current()
+    }
+
+    pub fn direction(&mut self) -> DVec3 {
+        let (up, turn) = self.pick((-1.0..1.0f64, 0.0..std::f64::consts::TAU));
+        (DVec3::X * (1.0 - up * up).sqrt()).rotate_y(turn) + DVec3::Y * up
+    }
+}
+
+/// Edges that are not walked equally often in both directions. Points must match bit for bit.
+pub(crate) fn open_edges(triangles: &[[Vec3; 3]]) -> usize {
+    let mut balances: HashMap<[[u32; 3]; 2], i32> = HashMap::new();
+    for corners in triangles {
+        assert!(corners.iter().all(|corner| corner.is_finite()), "{corners:?}");
+        // Adding zero makes −0 equal to 0.
+        let bits = corners.map(|corner| (corner + 0.0).to_array().map(f32::to_bits));
+        for (a, b) in [(0, 1), (1, 2), (2, 0)].map(|(from, to)| (bits[from], bits[to])) {
+            *balances.entry([a.min(b), a.max(b)]).or_default() += a.cmp(&b) as i32;
+        }
+    }
+    balances.values().filter(|balance| **balance != 0).count()
+}
+
+/// What closed triangles enclose; negative if they face inward.
+pub(crate) fn volume(triangles: &[[Vec3; 3]]) -> f64 {
+    triangles.iter().map(|[a, b, c]| a.as_dvec3().dot(b.as_dvec3().cross(c.as_dvec3())) / 6.0).sum()
+}
+
+pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
+    let (sum, count) = values.into_iter().fold((0.0, 0), |(sum, count), value| (sum + value, count + 1));
+    assert!(count > 0, "there is nothing to average");
+    sum / f64::from(count)
+}
