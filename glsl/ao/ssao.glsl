@@ -1,17 +1,22 @@
-// Screen-space ambient occlusion from the position buffer. Each occluder counts by the cosine
-// between the normal and the direction to it, and less with its distance.
+// Screen-space ambient occlusion from the position buffer. An occluder counts by the cosine between
+// the normal and the direction to it, and less with its distance. Samples lie along a few spokes, and
+// on each only the strongest counts, since the others lie under it.
 #include "ao/common.glsl"
 
-const int SAMPLES = AO_QUALITY == AO_QUALITY_LOW ? 8 : AO_QUALITY == AO_QUALITY_MEDIUM ? 16 : 40;
+const int SPOKES = AO_QUALITY == AO_QUALITY_LOW ? 2 : AO_QUALITY == AO_QUALITY_MEDIUM ? 3 : 5;
+const int STEPS = AO_QUALITY == AO_QUALITY_LOW ? 4 : AO_QUALITY == AO_QUALITY_MEDIUM ? 6 : 10;
 
 // Lower occluders are ignored: a faceted surface would otherwise shade itself.
-const float BIAS = 0.08;
+const float BIAS = 0.02;
 
-// Only some of the samples in a blocked direction land on its horizon.
-const float STRENGTH = 2.2;
+// A few steps seldom land on the highest occluder.
+const float STRENGTH = 1.1 + 1.5 / float(STEPS);
 
-// A turn by the golden angle.
-const mat2 NEXT_DIRECTION = mat2(-0.73736888, 0.67549029, -0.67549029, -0.73736888);
+// Spokes lean toward the normal, where the occluders that count most are.
+const float LEAN = 0.85;
+
+// Occluders fade over the outer eighth of the squared radius.
+const float FALLOFF = 8.0;
 
 void run(ivec2 pixel) {
     vec3 position = texelFetch(position_buffer, pixel, 0).xyz;
@@ -21,19 +26,26 @@ void run(ivec2 pixel) {
     }
     vec3 normal = texelFetch(normal_buffer, pixel, 0).xyz;
     float radius = radius_at(-position.z);
-    float reach = radius / pixel_width_at(-position.z);
+    float reach = 0.9 * radius / pixel_width_at(-position.z);
     vec3 random = random_at(pixel);
-    vec2 direction = random.xy;
     float occlusion = 0.0;
-    for (int index = 0; index < SAMPLES; ++index) {
-        direction = NEXT_DIRECTION * direction;
-        float along = (float(index) + random.z) / float(SAMPLES);
-        vec2 place = vec2(pixel) + 0.5 + direction * (1.0 + reach * along * (0.3 + 0.5 * along));
-        vec3 occluder = texelFetch(position_buffer, ivec2(clamp(place, vec2(0.0), frame.size - 1.0)), 0).xyz;
-        vec3 toward = (occluder - position) / radius;
-        float distance_squared = dot(toward, toward) + 1e-12;
-        float cosine = dot(normal, toward) * inversesqrt(distance_squared);
-        occlusion += is_surface(occluder) ? saturate(cosine - BIAS) * saturate(1.0 - square(distance_squared)) : 0.0;
+    for (int spoke = 0; spoke < SPOKES; ++spoke) {
+        float angle = TAU * float(spoke) / float(SPOKES);
+        vec2 heading = mat2(cos(angle), sin(angle), -sin(angle), cos(angle)) * random.xy;
+        vec3 direction = normalize(vec3(heading, 0.0) + LEAN * normal);
+        vec2 on_screen = direction.xy - position.xy * (direction.z / position.z);
+        float strongest = 0.0;
+        for (int index = 0; index < STEPS; ++index) {
+            float along = (float(index) + fract(random.z + 0.618 * float(spoke))) / float(STEPS);
+            vec2 place = vec2(pixel) + 0.5 + on_screen * (1.5 + reach * along * (0.6 + 0.4 * along));
+            vec3 occluder = texelFetch(position_buffer, ivec2(clamp(place, vec2(0.0), frame.size - 1.0)), 0).xyz;
+            vec3 toward = (occluder - position) / radius;
+            float distance_squared = dot(toward, toward) + 1e-12;
+            float cosine = dot(normal, toward) * inversesqrt(distance_squared);
+            strongest = max(strongest, is_surface(occluder) ? (cosine - BIAS) * saturate(FALLOFF * (1.0 - distance_squared)) : 0.0);
+        }
+        // The cosine-weighted share of the sky under a horizon.
+        occlusion += strongest * strongest;
     }
-    write_occlusion(vec4(exp(-STRENGTH * occlusion / float(SAMPLES)), -position.z, 0.0, 0.0));
+    write_occlusion(vec4(saturate(1.0 - STRENGTH * occlusion / float(SPOKES)), -position.z, 0.0, 0.0));
 }

@@ -18,3 +18,8 @@ vec3 tone_map(vec3 color) {
 vec3 heat(float value) {
     return 0.52 + 0.42 * cos(4.6 * clamp(value, 0.0, 1.0) - vec3(4.3, 2.2, 0.2));
 }
+
+// Evenly spread noise, one 8-bit step wide.
+float dither_at(ivec2 pixel) {
+    return (fract(dot(vec2(pixel), vec2(0.7548777, 0.5698403))) - 0.5) / 255.0;
+}

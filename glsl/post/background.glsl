@@ -4,7 +4,7 @@
 vec3 studio(ivec2 pixel) {
     vec2 place = (vec2(pixel) - frame.size * vec2(0.46, 0.58)) / length(frame.size);
     vec3 encoded = mix(vec3(0.045, 0.05, 0.07), vec3(0.17, 0.19, 0.235), 1.0 / (1.0 + square(7.0 * dot(place, place)) + 6.0 * dot(place, place)));
-    encoded += (fract(dot(vec2(pixel), vec2(0.7548777, 0.5698403))) - 0.5) / 255.0;
+    encoded += dither_at(pixel);
     // Close to the sRGB curve in the dark, and cheaper.
     return encoded * (0.03 + 0.7 * encoded);
 }

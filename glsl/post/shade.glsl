@@ -26,7 +26,7 @@ vec3 view_value(ivec2 pixel, vec4 position) {
     case VIEW_HEIGHT: return position.www;
     case VIEW_ALBEDO: return albedo;
     case VIEW_LOD: return decode_srgb(heat(normal.w)) * (0.35 + 0.65 * abs(normal.z));
-    default: return albedo * ambient_light(normal.xyz) * openness * frame.light_gain * frame.exposure;
+    default: return albedo * ambient_light(normal.xyz) * pow(max(openness, 1e-4), frame.ao_strength) * frame.light_gain * frame.exposure;
     }
 }
 
@@ -65,5 +65,7 @@ void run(ivec2 pixel) {
     if (frame.sample_share < 1.0) {
         color = mix(texelFetch(earlier_samples, pixel, 0), color, frame.sample_share);
     }
-    write_color(ENCODE != 0 ? vec4(encode_srgb(color.rgb), 1.0) : color);
+    // Noise of under one 8-bit step hides bands on smooth slopes.
+    float dither = DITHER != 0 && is_surface(position.xyz) ? dither_at(pixel) : 0.0;
+    write_color(ENCODE != 0 ? vec4(encode_srgb(color.rgb) + dither, 1.0) : color);
 }

@@ -5,6 +5,7 @@ use super::pass::{Job, ScreenPass};
 use super::shaders::Defines;
 use crate::Result;
 use crate::gpu::{Format, Target, Texture};
+use crate::settings::{Normals, View};
 
 #[derive(Default)]
 pub(super) struct ShadePass {
@@ -27,6 +28,7 @@ impl ShadePass {
             .choice("BACKGROUND", settings.background)
             .switch("HAS_OCCLUSION", occlusion.is_some())
             .switch("WIREFRAME", settings.wireframe && !raw)
+            .switch("DITHER", settings.view == View::Lit && settings.normals == Normals::Smooth)
             .switch("LINEAR", linear)
             .switch("RAW", raw)
             .switch("ENCODE", is_last && !linear);

@@ -134,7 +134,7 @@ impl SurfacePass {
         // Depth alone tells which pixels are covered, so the other images need no clearing.
         target.clear_depth();
         let inputs = &job.inputs(&[self.patches.input()]);
-        let cull_back_faces = job.settings.cull && viewpoint.hides_back_faces(&job.surface);
+        let cull_back_faces = viewpoint.hides_back_faces(&job.surface);
         submit(&Draw {
             program,
             inputs,

@@ -60,6 +60,7 @@ uniform_block! {
         seam_terms: i32,
 
         ao_radius: f32,
+        ao_strength: f32,
         ramp: [Vec4; STOPS],
         environment_from_view: Mat3,
         harmonics: [Vec3; 9],
@@ -121,6 +122,7 @@ impl FrameUniforms {
             seam_band: surface.base.seam_band,
             seam_terms: 18,
             ao_radius: scene.ao_radius(settings) as f32,
+            ao_strength: settings.ao_strength as f32,
             ramp: ramp_stops(scene.ramp(settings)),
             environment_from_view: (environment_from_world * world_from_view).as_mat3(),
             harmonics: scene.environment.harmonics.ambient_factors().map(|factor| factor.as_vec3()),

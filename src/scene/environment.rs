@@ -12,7 +12,7 @@ use super::raster::Raster;
 const MAX_WIDTH: usize = 4096;
 
 /// Toward the generated sky's sun: up, to the left and a little in front.
-pub(crate) const SUN: DVec3 = dvec3(-0.68, 0.58, 0.45);
+pub(crate) const SUN: DVec3 = dvec3(-0.74, 0.6, 0.32);
 
 #[derive(Debug)]
 pub(crate) struct Environment {
@@ -55,7 +55,7 @@ impl Environment {
             let ground = dvec3(0.07, 0.05, 0.05);
             let light = ground.lerp(air, smoothstep(-0.12, 0.06, direction.y))
                 + dvec3(1.0, 0.62, 0.30) * 2.2 * glow(SUN, 7.0)
-                + dvec3(1.0, 0.84, 0.62) * 34.0 * glow(SUN, 60.0)
+                + dvec3(1.0, 0.86, 0.66) * 46.0 * glow(SUN, 60.0)
                 + dvec3(0.30, 0.62, 1.0) * 5.0 * glow(dvec3(0.9, 0.15, -0.35), 14.0)
                 + dvec3(1.0, 0.30, 0.32) * 0.7 * glow(dvec3(0.3, -0.9, 0.1), 5.0);
             light.as_vec3().into()
@@ -65,6 +65,6 @@ impl Environment {
     /// What to multiply by so that every environment is equally bright on average.
     pub fn normalising_gain(&self) -> f64 {
         let luminance = self.harmonics.mean_radiance().dot(dvec3(0.2126, 0.7152, 0.0722));
-        if luminance > 0.0 { 0.75 / luminance } else { 1.0 }
+        if luminance > 0.0 { 0.8 / luminance } else { 1.0 }
     }
 }

@@ -68,11 +68,11 @@ impl Scene {
     }
 
     pub(crate) fn default_noise_frequency(&self) -> f64 {
-        if self.base.form == Form::Mesh { 6.0 / self.base.bounds.radius } else { 1.5 }
+        if self.base.form == Form::Mesh { 6.0 / self.base.bounds.radius } else { 2.6 }
     }
 
     pub(crate) fn ao_radius(&self, settings: &Settings) -> f64 {
-        let share = if self.base.form == Form::Sphere { 0.25 } else { 0.12 };
+        let share = if self.base.form == Form::Sphere { 0.35 } else { 0.12 };
         settings.ao_radius.unwrap_or(share * self.base.bounds.radius)
     }
 

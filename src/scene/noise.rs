@@ -9,7 +9,7 @@ use super::height_map::smoothstep;
 pub(crate) const MAX_OCTAVES: usize = 20;
 
 /// Each octave's amplitude over the last one's. Under a half, so that fine detail gets gentler.
-pub(crate) const GAIN: f64 = 0.46;
+pub(crate) const GAIN: f64 = 0.43;
 
 /// A bound on one octave's magnitude.
 const PEAK: f64 = 0.82;

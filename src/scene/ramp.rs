@@ -11,13 +11,13 @@ fn stops(ramp: Ramp) -> [(f32, u32); STOPS] {
     match ramp {
         Ramp::Off => std::array::from_fn(|stop| (stop as f32, 0xd0d0d0)),
         Ramp::Agate => [
-            (0.0, 0x0b3a52),
-            (0.24, 0x14808c),
-            (0.38, 0x7cc4b8),
-            (0.48, 0xf0e6d0),
-            (0.6, 0xeeb078),
-            (0.76, 0xd2603c),
-            (1.0, 0x8c2c30),
+            (0.0, 0x1f8496),
+            (0.24, 0x48aeb0),
+            (0.4, 0xb4dcd0),
+            (0.52, 0xf0e8d6),
+            (0.66, 0xf0c48e),
+            (0.82, 0xe48a54),
+            (1.0, 0xd0583e),
         ],
         Ramp::Terrain => [
             (0.0, 0x4a7444),

@@ -91,6 +91,8 @@ settings! {
             /// Occluders further away than this do not count, in the model's units.
             /// The default suits the model's size.
             ao_radius: Option<f64> = None, in 1e-9..=1e9;
+            /// The power to which occlusion is raised in the lit view. 1 is physical; more deepens creases.
+            ao_strength: f64 = 2.0, in 0..=8;
             /// How much work ambient occlusion may take.
             ao_quality: AoQuality = AoQuality::Medium;
         }

@@ -20,7 +20,6 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use crate::error::{Error, Result};
-pub(crate) use facts::PictureFacts;
 use format::Format;
 
 const MAX_PIXELS: usize = 32768 * 16384;

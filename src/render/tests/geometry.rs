@@ -80,7 +80,7 @@ fn culling_changes_no_pixel() {
     for line in ["lod=distance", "lod=screen", "level=8 subdivide=2 displace=texture", "shape=plane"] {
         let mut settings = settings(line);
         for _ in 0..4 {
-            settings.eye = Some((seeded.direction() * seeded.pick(1.35..4.0)).into());
+            settings.eye = Some((seeded.direction() * seeded.pick(1.35..4.0f64)).into());
             settings.target = Some((seeded.direction() * 0.8).into());
             let [culled, whole] = [true, false].map(|cull| {
                 settings.cull = cull;
