@@ -41,13 +41,16 @@ pub(super) fn no_driver(cause: impl std::fmt::Display) -> Error {
     ))
 }
 
-/// Asks for 4.1 core, to which drivers answer with the newest version that they have.
+/// Asks for 4.3 core, which has compute shaders, and then for 4.1. NVIDIA's driver gives no more than it is asked for.
 pub(super) fn create_context(config: &Config, window: Option<RawWindowHandle>) -> Result<NotCurrentContext> {
-    let attributes = ContextAttributesBuilder::new()
-        .with_context_api(ContextApi::OpenGl(Some(Version::new(4, 1))))
-        .with_profile(GlProfile::Core)
-        .build(window);
-    unsafe { config.display().create_context(config, &attributes) }.map_err(no_driver)
+    let create = |minor| {
+        let attributes = ContextAttributesBuilder::new()
+            .with_context_api(ContextApi::OpenGl(Some(Version::new(4, minor))))
+            .with_profile(GlProfile::Core)
+            .build(window);
+        unsafe { config.display().create_context(config, &attributes) }
+    };
+    create(3).or_else(|_| create(1)).map_err(no_driver)
 }
 
 impl Gpu {

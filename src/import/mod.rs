@@ -2,3 +2,4 @@
 
 mod load;
 pub(crate) mod picture;
+mod recipe;

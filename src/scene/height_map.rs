@@ -78,6 +78,8 @@ impl HeightMap {
         self.layers[0][0].size()
     }
 
+    /// Made on the first call, which must not come from a parallel task: while it waits for its own
+    /// tasks, the thread would take up one that waits for it.
     pub fn roughness(&self) -> &Roughness {
         self.roughness.get_or_init(|| Roughness::new(self))
     }

@@ -59,7 +59,7 @@ impl Scene {
             (Form::Sphere, false) if self.has_height_file => 0.08,
             _ => 0.1,
         };
-        let noise = if self.base.form == Form::Mesh { 0.03 * radius } else { 0.6 };
+        let noise = if self.base.form == Form::Mesh { 0.03 * radius } else { 0.56 };
         match settings.displace {
             Displace::Texture => per_repeat / range / settings.tile.max(1.0),
             Displace::Both => noise / 2.0,
@@ -68,7 +68,7 @@ impl Scene {
     }
 
     pub(crate) fn default_noise_frequency(&self) -> f64 {
-        if self.base.form == Form::Mesh { 6.0 / self.base.bounds.radius } else { 2.6 }
+        if self.base.form == Form::Mesh { 6.0 / self.base.bounds.radius } else { 2.2 }
     }
 
     pub(crate) fn ao_radius(&self, settings: &Settings) -> f64 {

@@ -49,6 +49,34 @@ choices! {
         Plane = "plane",
     }
 
+    /// The axis that is up in a mesh file.
+    Up {
+        /// As in OBJ's custom and in glTF.
+        Y = "y",
+        /// As in CAD programs and slicers.
+        Z = "z",
+    }
+
+    /// Which way a normal map's green points.
+    NormalFormat {
+        /// Judged against the height map's slope, or else by the file's name.
+        Auto = "auto",
+        /// Up the map.
+        OpenGl = "opengl",
+        /// Down the map.
+        DirectX = "directx",
+    }
+
+    /// How the surface reflects light.
+    Shading {
+        /// Spherical-harmonic light alone.
+        Ambient = "ambient",
+        /// Ambient, diffuse and specular terms, with one light.
+        Phong = "phong",
+        /// GGX, with one light and reflections of the environment.
+        Pbr = "pbr",
+    }
+
     /// How maps lie on the surface.
     Mapping {
         /// UVs where there are any, equirectangular for a height map on a sphere, otherwise triplanar.
@@ -149,6 +177,8 @@ choices! {
         Black = "black",
         /// White.
         White = "white",
+        /// The environment.
+        Environment = "environment",
     }
 
     /// The shader stage that runs the screen-space passes.

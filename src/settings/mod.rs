@@ -32,6 +32,8 @@ impl Settings {
     pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
         let declared = declaration(name)?;
         let mut changed = self.clone();
+        let value =
+            &if name == "scale" && !value.contains(',') { [value; 3].join(",") } else { value.into() };
         (declared.parse_into)(&mut changed, value).map_err(|reason| Error::setting(name, reason))?;
         changed.check_range(declared)?;
         match name {
@@ -62,6 +64,9 @@ impl Settings {
         DECLARATIONS.iter().try_for_each(|declared| self.check_range(declared))?;
         if self.eye.is_some() && self.eye == self.target {
             return Err(Error::setting("eye", "it is at the target, so the camera has no direction"));
+        }
+        if self.light == Some([0.0; 3]) {
+            return Err(Error::setting("light", "0,0,0 is no direction"));
         }
         Ok(())
     }

@@ -22,6 +22,12 @@ settings! {
         "Surface" {
             /// The built-in base surface.
             shape: Shape = Shape::Icosahedron;
+            /// An OBJ file as the base surface, instead of the shape.
+            mesh: Option<PathBuf> = None;
+            /// The axis that is up in mesh files, read or written. The picture always has +Y up.
+            up: Up = Up::Y;
+            /// Scales the displaced model along the axes of its file. One number scales all three.
+            scale: [f64; 3] = [1.0; 3], in 1e-6..=1e6;
         }
         "Relief" {
             /// The height map: white is high. Implies `--displace texture`.
@@ -41,6 +47,34 @@ settings! {
             invert: bool = false;
             /// Stretches the height map so that its lowest texel is 0 and its highest 1.
             stretch: bool = false;
+            /// Blurs the height map by a Gaussian with this standard deviation, in texels.
+            blur: f64 = 0.0, in 0..=1024;
+        }
+        "Material" {
+            /// A folder of maps, named as ambientCG, Poly Haven, Substance or Quixel name them.
+            maps: Option<PathBuf> = None;
+            /// The colour map.
+            color_map: Option<PathBuf> = None;
+            /// The tangent-space normal map.
+            normal_map: Option<PathBuf> = None;
+            /// Which way the normal map's green points.
+            normal_format: NormalFormat = NormalFormat::Auto;
+            /// The roughness map.
+            roughness_map: Option<PathBuf> = None;
+            /// The metalness map.
+            metalness_map: Option<PathBuf> = None;
+            /// The baked occlusion map.
+            occlusion_map: Option<PathBuf> = None;
+            /// How the surface reflects light. By default `pbr` with material maps, otherwise `ambient`.
+            material: Option<Shading> = None;
+            /// Replaces the material's roughness, or multiplies its map.
+            roughness: Option<f64> = None, in 0..=1;
+            /// Replaces the material's metalness, or multiplies its map.
+            metalness: Option<f64> = None, in 0..=1;
+            /// Colours by height where there is no colour map. The default suits the surface.
+            ramp: Option<Ramp> = None;
+            /// Where normals come from.
+            normals: Normals = Normals::Smooth;
         }
         "Noise" {
             /// Noise cells per unit of length in the first octave. The default suits the model's size.
@@ -80,10 +114,13 @@ settings! {
             exposure: f64 = 0.0, in -16..=16;
             /// What lies behind the object.
             background: Background = Background::Studio;
-            /// Colours by height where there is no colour map. The default suits the surface.
-            ramp: Option<Ramp> = None;
-            /// Where normals come from.
-            normals: Normals = Normals::Smooth;
+            /// With `phong` and `pbr`, the direction toward the light. It turns with the environment, and
+            /// by default comes from the environment's brightest part.
+            light: Option<[f64; 3]> = None, in -1e12..=1e12;
+            /// The light's strength, next to the environment's.
+            light_strength: f64 = 1.0, in 0..=100;
+            /// Whether the light casts shadows.
+            shadows: bool = true;
         }
         "Ambient occlusion" {
             /// The method of ambient occlusion.
@@ -111,6 +148,8 @@ settings! {
             view: View = View::Lit;
             /// Draws the triangles' edges over any view.
             wireframe: bool = false;
+            /// Marks back faces in green.
+            backfaces: bool = false;
             /// The picture's size in pixels.
             resolution: [u32; 2] = [1280, 720], in 1..=32768;
             /// Samples a pixel for anti-aliasing; 1 is none. By default 8 in a still, 4 in a video and

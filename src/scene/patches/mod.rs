@@ -95,6 +95,9 @@ impl Patches {
                 "that is over {MAX_TRIANGLES} triangles; use a lower --level or --subdivide"
             )));
         }
+        if let (Lod::Screen, Some(map)) = (settings.lod, &surface.map) {
+            map.map.roughness();
+        }
         let culler = Culler::new(surface, viewpoint);
         let within = |budget, detail, culler| Self::within(budget, surface, detail, viewpoint, culler);
         if let Some(budget) = settings.max_triangles {
