@@ -66,3 +66,55 @@ pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
     assert!(count > 0, "there is nothing to average");
     sum / f64::from(count)
 }
+
+/// A folder for the files that a test makes. Each method returns the file's path.
+pub(crate) struct Files(tempfile::TempDir);
+
+impl Files {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> String {
+        self.0.path().join(name).display().to_string()
+    }
+
+    pub fn text(&self, name: &str, text: &str) -> String {
+        std::fs::write(self.path(name), text).unwrap();
+        self.path(name)
+    }
+
+    /// A square 16-bit map, from each texel's centre in 0..1.
+    pub fn heights(&self, name: &str, side: u32, height: impl Fn(f64, f64) -> f64) -> String {
+        let centre = |texel: u32| (f64::from(texel) + 0.5) / f64::from(side);
+        let texel = |x, y| image::Luma([(height(centre(x), centre(y)) * 65535.0).round() as u16]);
+        image::ImageBuffer::from_fn(side, side, texel).save(self.path(name)).unwrap();
+        self.path(name)
+    }
+
+    /// A square 8-bit picture, from each texel's centre in 0..1.
+    pub fn colors(&self, name: &str, side: u32, color: impl Fn(f64, f64) -> DVec3) -> String {
+        let centre = |texel: u32| (f64::from(texel) + 0.5) / f64::from(side);
+        let texel = |x, y| image::Rgb((color(centre(x), centre(y)) * 255.0).round().as_u8vec3().to_array());
+        image::ImageBuffer::from_fn(side, side, texel).save(self.path(name)).unwrap();
+        self.path(name)
+    }
+
+    /// A cube from −1 to 1 with six normals and the whole map on each face. Half its faces have a
+    /// second material, if there is a `cube.mtl` with `a` and `b`.
+    pub fn cube(&self) -> String {
+        let mut text = String::from("mtllib cube.mtl\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n");
+        for (axis, side, material) in (0..3).flat_map(|axis| [(axis, 1, 'a'), (axis, -1, 'b')]) {
+            let mut line = |kind: &str, mut point: [i32; 3]| {
+                point.rotate_right(axis);
+                text += &format!("{kind} {} {} {}\n", point[0], point[1], point[2]);
+            };
+            line("vn", [side, 0, 0]);
+            [(-1, -1), (1, -1), (1, 1), (-1, 1)]
+                .into_iter()
+                .for_each(|(u, v)| line("v", [side, u * side, v]));
+            text += &format!("usemtl {material}\nf -4/1/-1 -3/2/-1 -2/3/-1 -1/4/-1\n");
+        }
+        self.text("cube.obj", &text)
+    }
+}

@@ -1,4 +1,5 @@
 // What lies behind the object, as a linear colour.
+#include "post/environment.glsl"
 
 // A pool of light on a dark wall, dithered by under one 8-bit step so that it shows no bands.
 vec3 studio(ivec2 pixel) {
@@ -10,9 +11,10 @@ vec3 studio(ivec2 pixel) {
 }
 
 vec3 background(ivec2 pixel) {
-    switch (BACKGROUND) {
-    case BACKGROUND_BLACK: return vec3(0.0);
-    case BACKGROUND_WHITE: return vec3(1.0);
-    default: return studio(pixel);
-    }
+#if BACKGROUND == BACKGROUND_ENVIRONMENT
+    vec3 light = frame.exposure * smooth_radiance(environment_uv(view_ray(vec2(pixel) + 0.5)));
+    return LINEAR != 0 ? light : tone_map(light);
+#else
+    return BACKGROUND == BACKGROUND_STUDIO ? studio(pixel) : vec3(BACKGROUND == BACKGROUND_WHITE);
+#endif
 }

@@ -2,12 +2,13 @@
 #include "lib/screen.glsl"
 #include "lib/math.glsl"
 #include "lib/color.glsl"
-#include "lib/harmonics.glsl"
+#include "post/light.glsl"
 #include "post/background.glsl"
 
 uniform sampler2D position_buffer;
 uniform sampler2D normal_buffer;
 uniform sampler2D albedo_buffer;
+uniform sampler2D finish_buffer;
 uniform sampler2D facet_buffer;
 uniform sampler2D occlusion_buffer;
 uniform sampler2D earlier_samples;
@@ -16,7 +17,8 @@ uniform sampler2D earlier_samples;
 vec3 view_value(ivec2 pixel, vec4 position) {
     vec4 normal = texelFetch(normal_buffer, pixel, 0);
     normal.xyz = normalize(normal.xyz);
-    vec3 albedo = texelFetch(albedo_buffer, pixel, 0).rgb;
+    vec4 albedo = texelFetch(albedo_buffer, pixel, 0);
+    vec4 finish = MATERIAL != MATERIAL_AMBIENT ? texelFetch(finish_buffer, pixel, 0) : vec4(0.0);
     float openness = HAS_OCCLUSION != 0 ? texelFetch(occlusion_buffer, pixel, 0).x : 1.0;
     switch (VIEW) {
     case VIEW_NORMAL: return normal.xyz;
@@ -24,10 +26,12 @@ vec3 view_value(ivec2 pixel, vec4 position) {
     case VIEW_AO: return vec3(openness);
     case VIEW_AMBIENT: return ambient_light(normal.xyz);
     case VIEW_HEIGHT: return position.www;
-    case VIEW_ALBEDO: return albedo;
+    case VIEW_ALBEDO: return albedo.rgb;
     case VIEW_LOD: return decode_srgb(heat(normal.w)) * (0.35 + 0.65 * abs(normal.z));
-    default: return albedo * ambient_light(normal.xyz) * pow(max(openness, 1e-4), frame.ao_strength) * frame.light_gain * frame.exposure;
     }
+    // Baked occlusion shows the same creases again, so only the darker counts.
+    openness = min(pow(max(openness, 1e-4), frame.ao_strength), albedo.a);
+    return frame.exposure * reflected_light(Point(normal.xyz, -normalize(position.xyz), albedo.rgb, openness, finish.x, finish.y, finish.z));
 }
 
 // The linear colour that shows a value. Measurements come out of the sRGB encoding as they are.

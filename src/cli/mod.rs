@@ -3,6 +3,7 @@
 mod arguments;
 mod bench;
 mod console;
+mod export;
 mod inspect;
 mod record;
 mod render;
@@ -21,6 +22,7 @@ type Run = fn(&Arguments) -> Result<Report>;
 const COMMANDS: &[(fn() -> Command, Run)] = &[
     (render::command, render::run),
     (record::command, record::run),
+    (export::command, export::run),
     (bench::command, bench::run),
     (inspect::command, inspect::run),
 ];

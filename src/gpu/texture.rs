@@ -5,7 +5,7 @@ use glow::HasContext;
 
 use super::Gpu;
 use super::context::Owned;
-use crate::Result;
+use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
@@ -116,6 +116,12 @@ impl Texture {
         layers: usize,
         levels: usize,
     ) -> Result<Self> {
+        let (side, depth) = (gpu.device().max_texture_side, gpu.device().max_texture_layers);
+        if size[0].max(size[1]) > side || layers > depth {
+            return Err(Error::Limit(format!(
+                "this GPU holds {depth} maps of a kind, of {side} pixels a side; use fewer or smaller maps"
+            )));
+        }
         let texture = Self::bound(gpu, glow::TEXTURE_2D_ARRAY, format)?;
         texture.set(glow::TEXTURE_MAX_LEVEL, levels as u32 - 1);
         texture.set(glow::TEXTURE_MIN_FILTER, glow::LINEAR_MIPMAP_LINEAR);

@@ -4,6 +4,7 @@ pub(crate) mod atomic;
 pub(crate) mod benchmark;
 mod captions;
 pub(crate) mod compose;
+pub(crate) mod export;
 pub(crate) mod interrupt;
 mod layout;
 mod picture;
@@ -21,8 +22,9 @@ use crate::{Scene, Settings};
 
 /// The camera that these settings give, in the coordinates of `--eye` and `--target`.
 fn resolved_camera(scene: &Scene, settings: &Settings, time: f64, size: [u32; 2]) -> Camera {
-    let camera = Camera::new(&Surface::new(scene, settings, time), settings, size);
-    Camera { eye: camera.eye + scene.base.offset, target: camera.target + scene.base.offset, ..camera }
+    let surface = Surface::new(scene, settings, time);
+    let (camera, offset) = (Camera::new(&surface, settings, size), surface.world_offset());
+    Camera { eye: camera.eye + offset, target: camera.target + offset, ..camera }
 }
 
 /// A path's extension in lower case; empty if it has none.

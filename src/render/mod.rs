@@ -6,6 +6,7 @@ mod occlusion;
 mod pass;
 mod shade;
 mod shaders;
+mod shadow;
 mod surface;
 #[cfg(test)]
 mod tests;
@@ -13,12 +14,14 @@ mod uniforms;
 
 use crate::gpu::{Draw, Gpu, PrimitiveCount, Stopwatch, Target};
 use crate::scene::camera::Viewpoint;
+use crate::scene::patches::Patches;
 use crate::settings::{Ao, View};
 use crate::{Result, Scene, Settings};
 use gbuffer::GBufferPass;
 use occlusion::{BlurPass, OcclusionPass};
 use pass::Workshop;
 use shade::ShadePass;
+use shadow::ShadowPass;
 use surface::{Output, SurfacePass};
 
 /// Which frame to draw, and in what form.
@@ -62,6 +65,7 @@ pub(crate) struct Stats {
 /// Draws scenes. It holds an OpenGL context, so it stays on the thread that made it.
 pub struct Renderer {
     workshop: Workshop,
+    shadow: ShadowPass,
     surface: SurfacePass,
     gbuffer: GBufferPass,
     occlusion: OcclusionPass,
@@ -78,6 +82,7 @@ impl Renderer {
 
     pub(crate) fn with_gpu(gpu: Gpu) -> Result<Self> {
         Ok(Self {
+            shadow: ShadowPass::new(&gpu)?,
             surface: SurfacePass::new(&gpu)?,
             gbuffer: GBufferPass::default(),
             occlusion: OcclusionPass::new(&gpu)?,
@@ -96,7 +101,13 @@ impl Renderer {
         let job = &mut self.workshop.job(scene, settings, shot)?;
         let (gpu, viewpoint) = (job.gpu, &Viewpoint::new(&job.surface, settings, shot.time, shot.size));
         let mut clock = Stopwatch::new(gpu, shot.timed);
-        let uniforms = clock.cpu("patches", || self.surface.choose_patches(job, viewpoint))?;
+        let mut uniforms = clock.cpu("patches", || {
+            self.surface.set_patches(job, &Patches::choose(&job.surface, settings, viewpoint)?, viewpoint)
+        })?;
+        let mut shadow = None;
+        if ShadowPass::is_needed(job) {
+            shadow = Some(clock.gpu("shadow", || self.shadow.run(job, viewpoint, &mut uniforms))?);
+        }
 
         let samples = if shot.is_raw(settings) { 1 } else { settings.samples.unwrap_or(8) };
         let needs_occlusion = settings.ao != Ao::Off && matches!(settings.view, View::Lit | View::Ao);
@@ -105,7 +116,7 @@ impl Renderer {
             job.set_uniforms(&uniforms.for_sample(sample, samples));
             let draw = |draw: &Draw| triangles.count(|| gpu.draw(draw));
             let rasterised = clock.gpu("surface", || self.surface.run(job, output, viewpoint, draw))?;
-            let gbuffer = &clock.gpu("gbuffer", || self.gbuffer.run(job, rasterised))?;
+            let gbuffer = &clock.gpu("gbuffer", || self.gbuffer.run(job, rasterised, shadow))?;
             let mut occlusion = None;
             if needs_occlusion {
                 let noisy = clock.gpu("occlusion", || self.occlusion.run(job, gbuffer))?;
@@ -127,7 +138,8 @@ impl Renderer {
         let shot = &Shot::new(0.0, settings.resolution);
         let job = &mut self.workshop.job(scene, settings, shot)?;
         let (gpu, viewpoint) = (job.gpu, &Viewpoint::new(&job.surface, settings, shot.time, shot.size));
-        let uniforms = self.surface.choose_patches(job, viewpoint)?;
+        let uniforms =
+            self.surface.set_patches(job, &Patches::choose(&job.surface, settings, viewpoint)?, viewpoint)?;
         job.set_uniforms(&uniforms);
         let (triangles, mut corners) = (PrimitiveCount::new(gpu)?, Ok(Vec::new()));
         self.surface.run(job, Output::Capture, viewpoint, |draw| {

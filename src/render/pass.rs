@@ -49,7 +49,7 @@ impl Workshop {
         Target::check_size(&self.gpu, shot.size)?;
         self.shaders.use_folder(settings.shaders.as_deref());
         Ok(Job {
-            assets: self.assets.of(&self.gpu, scene, &Projection::new(scene, settings))?,
+            assets: self.assets.of(&self.gpu, scene, settings)?,
             gpu: &self.gpu,
             shaders: &mut self.shaders,
             scene,

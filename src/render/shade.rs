@@ -25,6 +25,7 @@ impl ShadePass {
         let (settings, linear, raw) = (job.settings, job.shot.linear, job.shot.is_raw(job.settings));
         let defines = Defines::default()
             .choice("VIEW", settings.view)
+            .choice("MATERIAL", job.scene.shading(settings))
             .choice("BACKGROUND", settings.background)
             .switch("HAS_OCCLUSION", occlusion.is_some())
             .switch("WIREFRAME", settings.wireframe && !raw)

@@ -9,7 +9,7 @@ use super::occlusion::RANDOM_TILE;
 use super::uniforms::FrameUniforms;
 use crate::Result;
 use crate::gpu::{Block, Gpu, Program, Source, SourceFiles, Stage};
-use crate::scene::noise;
+use crate::scene::{noise, reflections};
 use crate::settings::{Choice, DECLARATIONS, Kind};
 
 macro_rules! embed {
@@ -31,14 +31,18 @@ pub(super) const EMBEDDED: &[(&str, &str)] = embed![
     "lib/screen.glsl",
     "lib/simplex.glsl",
     "post/background.glsl",
+    "post/environment.glsl",
+    "post/light.glsl",
     "post/screen.vert",
     "post/shade.glsl",
     "surface/facet.geom",
     "surface/gbuffer.glsl",
+    "surface/material.glsl",
     "surface/patch.tesc",
     "surface/patch.tese",
     "surface/patch.vert",
     "surface/place.glsl",
+    "surface/shadow.glsl",
     "surface/site.glsl",
     "surface/visibility.frag",
 ];
@@ -74,6 +78,7 @@ fn preamble() -> String {
         .value("NOISE_GAIN", noise::GAIN)
         .value("NOISE_FIRST_AMPLITUDE", noise::FIRST_AMPLITUDE)
         .value("NOISE_FADE", format!("vec2({}, {})", noise::FADE[0], noise::FADE[1]))
+        .value("REFLECTION_LAYERS", reflections::LAYERS)
         .value("RANDOM_TILE", RANDOM_TILE);
     for declared in DECLARATIONS {
         if let Kind::Choice(choices) = declared.kind {

@@ -65,6 +65,8 @@ pub(super) enum Output {
     Visibility,
     /// Visibility, and each pixel's triangle normal and distance to an edge.
     Facets,
+    /// Depth alone, for a shadow map.
+    Depth,
     /// Nothing; positions go to transform feedback.
     #[cfg(test)]
     Capture,
@@ -93,12 +95,21 @@ impl SurfacePass {
         Ok(Self { patches: PatchTable::new(gpu)?, target: None })
     }
 
-    /// Uploads the patches for a view, and returns the uniforms to draw them with.
-    pub fn choose_patches(&mut self, job: &Job, viewpoint: &Viewpoint) -> Result<FrameUniforms> {
+    /// Uploads the patches to draw, and returns the uniforms that show them from a viewpoint.
+    pub fn set_patches(
+        &mut self,
+        job: &Job,
+        patches: &Patches,
+        viewpoint: &Viewpoint,
+    ) -> Result<FrameUniforms> {
         let origin = viewpoint.origin_within(job.surface.bounds());
-        let patches = Patches::choose(&job.surface, job.settings, viewpoint)?;
         self.patches.write(job.gpu, &patches.list, origin)?;
         Ok(FrameUniforms::new(job, viewpoint, &patches.detail, origin))
+    }
+
+    /// The depth that the last run left.
+    pub fn depth(&self) -> Option<&Texture> {
+        self.target.as_ref()?.images.last()
     }
 
     /// Hands `submit` the draw that rasterises the patches.
@@ -110,7 +121,7 @@ impl SurfacePass {
         submit: impl FnOnce(&Draw),
     ) -> Result<Rasterised<'_>> {
         let has_facets = output == Output::Facets;
-        let captures = !matches!(output, Output::Visibility | Output::Facets);
+        let captures = !matches!(output, Output::Visibility | Output::Facets | Output::Depth);
         let mut images = vec![("visibility_buffer", Format::Rgba32f), ("depth_buffer", Format::Depth)];
         let mut stages = vec![
             (Stage::Vertex, "surface/patch.vert"),
@@ -118,6 +129,10 @@ impl SurfacePass {
             (Stage::Evaluation, "surface/patch.tese"),
             (Stage::Fragment, "surface/visibility.frag"),
         ];
+        if output == Output::Depth {
+            images.remove(0);
+            stages.pop();
+        }
         if has_facets {
             images.insert(1, ("facet_buffer", Format::Rgba16f));
             stages.push((Stage::Geometry, "surface/facet.geom"));

@@ -6,7 +6,8 @@ use glam::{DMat3, DMat4, DVec2, DVec3, Mat3, Mat4, Vec2, Vec3, Vec4, dvec2};
 
 use super::pass::Job;
 use crate::gpu::uniform_block;
-use crate::scene::camera::{Lens, Viewpoint, model_from_world};
+use crate::scene::camera::{Lens, Viewpoint};
+use crate::scene::light::Light;
 use crate::scene::mapped::MappedHeight;
 use crate::scene::noise::MAX_OCTAVES;
 use crate::scene::patches::Detail;
@@ -19,6 +20,9 @@ uniform_block! {
         centre: Vec3,
         view_from_origin: Mat4,
         clip_from_view: Mat4,
+        model_from_view: Mat3,
+        /// A length in the model's units, in view space.
+        mean_scale: f32,
         size: Vec2,
         /// The tangents of half the fields of view.
         half_view: Vec2,
@@ -67,6 +71,17 @@ uniform_block! {
         /// Brings the environment to a standard brightness.
         light_gain: f32,
         exposure: f32,
+        /// The same for the textures, which are normalised already.
+        reflection_gain: f32,
+        /// Toward the light, in view space.
+        light_direction: Vec3,
+        light_color: Vec3,
+        /// To the shadow map's texture coordinates and depth.
+        shadow_from_origin: Mat4,
+        /// The width of a shadow texel, in the model's units.
+        shadow_texel: f32,
+        /// Roughness and metalness as the user gave them, or else negative.
+        given_finish: Vec2,
     }
 }
 
@@ -81,8 +96,10 @@ impl FrameUniforms {
             (noise_anchors[octave], noise_keys[octave]) = (anchor, key as i32);
         }
         let [north, south] = map.pole_caps();
-        let world_from_view = (viewpoint.view_from_model * model_from_world(settings, time)).transpose();
-        let environment_from_world = DMat3::from_rotation_y(-settings.environment_rotation.to_radians());
+        let light = Light::new(scene, settings, time);
+        let view_from_environment = viewpoint.view_from_model
+            * DMat3::from_diagonal(viewpoint.scale.recip())
+            * light.object_from_environment;
         let bounds = surface.ball_with(detail.shell);
         let pair = |values: [f64; 2]| DVec2::from(values).as_vec2();
         Self {
@@ -90,10 +107,12 @@ impl FrameUniforms {
             centre: surface.base.bounds.centre.as_vec3(),
             view_from_origin: viewpoint.view_from(origin).as_mat4(),
             clip_from_view: viewpoint.clip_from_view().as_mat4(),
+            model_from_view: viewpoint.view_from_model.inverse().as_mat3(),
+            mean_scale: surface.mean_scale() as f32,
             size: pair(viewpoint.size.map(f64::from)),
             half_view: if let Lens::Perspective(half) = viewpoint.lens { half.as_vec2() } else { Vec2::ZERO },
             view_bounds: (viewpoint.view_from_model * (bounds.centre - viewpoint.eye))
-                .extend(bounds.radius)
+                .extend(surface.in_world(bounds).radius)
                 .as_vec4(),
             jitter: Vec2::ZERO,
             sample_share: 1.0,
@@ -121,14 +140,29 @@ impl FrameUniforms {
             pole_caps: [north.0, north.1, south.0, south.1].map(|value| value as f32).into(),
             seam_band: surface.base.seam_band,
             seam_terms: 18,
-            ao_radius: scene.ao_radius(settings) as f32,
+            ao_radius: (scene.ao_radius(settings) * surface.mean_scale()) as f32,
             ao_strength: settings.ao_strength as f32,
             ramp: ramp_stops(scene.ramp(settings)),
-            environment_from_view: (environment_from_world * world_from_view).as_mat3(),
+            environment_from_view: view_from_environment.transpose().as_mat3(),
             harmonics: scene.environment.harmonics.ambient_factors().map(|factor| factor.as_vec3()),
-            light_gain: scene.environment.normalising_gain() as f32,
+            light_gain: light.environment_gain as f32,
+            reflection_gain: (light.environment_gain / scene.environment.normalising_gain()) as f32,
+            light_direction: (view_from_environment * light.direction).as_vec3(),
+            light_color: light.color.as_vec3(),
+            shadow_from_origin: Mat4::ZERO,
+            shadow_texel: 0.0,
+            given_finish: pair([settings.roughness, settings.metalness].map(|given| given.unwrap_or(-1.0))),
             exposure: settings.exposure.exp2() as f32,
         }
+    }
+
+    /// Tells the shaders where the shadow map was taken from.
+    pub(super) fn set_shadow(&mut self, light: &Viewpoint) {
+        let texture_from_clip =
+            DMat4::from_translation(DVec3::splat(0.5)) * DMat4::from_scale(DVec3::splat(0.5));
+        self.shadow_from_origin =
+            (texture_from_clip * light.clip_from_view() * light.view_from(self.origin.into())).as_mat4();
+        self.shadow_texel = light.pixel_width().y as f32;
     }
 
     /// These for one of `count` anti-aliasing samples, which lie on a lattice centred on the pixel.

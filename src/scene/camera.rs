@@ -19,7 +19,7 @@ pub(crate) struct Camera {
 impl Camera {
     /// The settings' camera, with what they leave open chosen so that the object fills most of the frame.
     pub fn new(surface: &Surface, settings: &Settings, [width, height]: [u32; 2]) -> Self {
-        let ball = surface.ball_with(surface.offsets(surface.usual_heights()));
+        let ball = surface.in_world(surface.ball_with(surface.offsets(surface.usual_heights())));
         let (toward_eye, fill_across, fill_down, aim) = match surface.base.form {
             Form::Sphere => (DVec3::Z, 0.92, 0.92, DVec3::ZERO),
             // Seen at a slant, a plane needs less height than width, and its near corner hangs low.
@@ -29,7 +29,7 @@ impl Camera {
         let half_height = (settings.fov.to_radians() / 2.0).tan();
         let slope =
             half_height * f64::min(fill_down, fill_across * f64::from(width) / f64::from(height.max(1)));
-        let from_file = |point: [f64; 3]| DVec3::from(point) - surface.base.offset;
+        let from_file = |point: [f64; 3]| DVec3::from(point) - surface.world_offset();
         let target = settings.target.map_or(ball.centre + aim * ball.radius, from_file);
         let framing = target + toward_eye.normalize() * ball.radius / slope.atan().sin();
         Self { eye: settings.eye.map_or(framing, from_file), target, fov: settings.fov }
@@ -54,9 +54,12 @@ pub(crate) enum Lens {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Viewpoint {
     pub eye: DVec3,
+    /// A rotation after the model's scale.
     pub view_from_model: DMat3,
+    pub scale: DVec3,
     pub lens: Lens,
     pub size: [u32; 2],
+    /// In the model's units, as all lengths here are.
     pub near: f64,
     pub far: f64,
     /// The eye's distance above the surface under it, negative below.
@@ -74,7 +77,8 @@ impl Viewpoint {
     pub fn new(surface: &Surface, settings: &Settings, time: f64, size: [u32; 2]) -> Self {
         let camera = Camera::new(surface, settings, size);
         let (turn, pivot) = (model_from_world(settings, time), surface.base.bounds.centre);
-        let eye = pivot + turn * (camera.eye - pivot);
+        let (scale, eye) =
+            (surface.scale, pivot + turn * (camera.eye - pivot * surface.scale) / surface.scale);
         let (bounds, altitude) = (surface.bounds(), surface.altitude(eye));
         let half_height = (camera.fov.to_radians() / 2.0).tan();
         let half = dvec2(half_height * f64::from(size[0]) / f64::from(size[1]), half_height);
@@ -84,7 +88,10 @@ impl Viewpoint {
         let nearest = f64::max(distance - bounds.radius, 0.1 * altitude.abs()).max(1e-6 * bounds.radius);
         Self {
             eye,
-            view_from_model: looking(camera.target - camera.eye) * turn.transpose(),
+            view_from_model: looking(camera.target - camera.eye)
+                * turn.transpose()
+                * DMat3::from_diagonal(scale),
+            scale,
             lens: Lens::Perspective(half),
             size,
             near: 0.9 * nearest / half.extend(1.0).length(),
@@ -98,6 +105,7 @@ impl Viewpoint {
         Self {
             eye: ball.centre + 2.0 * ball.radius * toward_light,
             view_from_model: looking(-toward_light),
+            scale: DVec3::ONE,
             lens: Lens::Parallel(ball.radius),
             size: [side; 2],
             near: ball.radius,
@@ -107,11 +115,10 @@ impl Viewpoint {
     }
 
     pub fn clip_from_view(&self) -> DMat4 {
+        let (near, far) = (self.near * self.scale.min_element(), self.far * self.scale.max_element());
         match self.lens {
-            Lens::Perspective(half) => {
-                opengl::perspective(2.0 * half.y.atan(), half.x / half.y, self.near, self.far)
-            }
-            Lens::Parallel(half) => opengl::orthographic(-half, half, -half, half, self.near, self.far),
+            Lens::Perspective(half) => opengl::perspective(2.0 * half.y.atan(), half.x / half.y, near, far),
+            Lens::Parallel(half) => opengl::orthographic(-half, half, -half, half, near, far),
         }
     }
 
@@ -122,7 +129,8 @@ impl Viewpoint {
 
     /// A pixel's width is `x` times its distance, plus `y`.
     pub fn pixel_width(&self) -> DVec2 {
-        let per_row = 2.0 / f64::from(self.size[1]);
+        // An uneven scale may bring a point nearer and make it larger at once.
+        let per_row = 2.0 / f64::from(self.size[1]) * self.scale.min_element() / self.scale.max_element();
         match self.lens {
             Lens::Perspective(half) => dvec2(half.y * per_row, 0.0),
             Lens::Parallel(half) => dvec2(0.0, half * per_row),

@@ -11,8 +11,10 @@ use super::raster::Raster;
 /// Wider pictures are shrunk to this, which keeps their energy.
 const MAX_WIDTH: usize = 4096;
 
+const LUMINANCE: DVec3 = dvec3(0.2126, 0.7152, 0.0722);
+
 /// Toward the generated sky's sun: up, to the left and a little in front.
-pub(crate) const SUN: DVec3 = dvec3(-0.74, 0.6, 0.32);
+const SUN: DVec3 = dvec3(-0.74, 0.6, 0.32);
 
 #[derive(Debug)]
 pub(crate) struct Environment {
@@ -62,9 +64,15 @@ impl Environment {
         }))
     }
 
+    /// Where most light comes from; in an even environment, where the generated sky has its sun.
+    pub fn brightest_direction(&self) -> DVec3 {
+        let [mean, y, z, x] = [0, 1, 2, 3].map(|n| self.harmonics.coefficients[n].dot(LUMINANCE));
+        (dvec3(x, y, z) + 0.02 * mean * SUN).normalize_or(SUN.normalize())
+    }
+
     /// What to multiply by so that every environment is equally bright on average.
     pub fn normalising_gain(&self) -> f64 {
-        let luminance = self.harmonics.mean_radiance().dot(dvec3(0.2126, 0.7152, 0.0722));
+        let luminance = self.harmonics.mean_radiance().dot(LUMINANCE);
         if luminance > 0.0 { 0.8 / luminance } else { 1.0 }
     }
 }

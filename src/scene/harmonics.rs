@@ -81,6 +81,11 @@ impl Harmonics {
         })
     }
 
+    /// Irradiance ÷ π.
+    pub fn ambient(&self, normal: DVec3) -> DVec3 {
+        evaluate(&self.ambient_factors(), normal)
+    }
+
     pub fn mean_radiance(&self) -> DVec3 {
         self.ambient_factors()[0]
     }

@@ -183,24 +183,36 @@ impl<'a> MappedHeight<'a> {
     }
 
     /// The triangle's own height, bent to meet the owners' at seam corners and edges. Where a map
-    /// already matches across a seam, nothing changes.
+    /// already matches across a seam, nothing changes. On the seam, both sides do the same arithmetic.
     fn across_seams(&self, site: &Site, width: f64, owners: &[Owners; 3]) -> f64 {
-        let between = |[a, b]: [u32; 2], t: f64| {
+        let between = |[a, b]: [u32; 2], [first, second]: [f64; 2]| {
             let [a, b] = [a, b].map(|index| &self.base.vertices[index as usize]);
-            self.in_chart(site, a.uv().as_dvec2().lerp(b.uv().as_dvec2(), t), a.material(), width)
+            self.in_chart(site, a.uv().as_dvec2() * first + b.uv().as_dvec2() * second, a.material(), width)
         };
+        let at = |vertex: u32| between([vertex; 2], [1.0, 0.0]);
         let nearness = |distance: f64| 1.0 - smoothstep(0.0, self.base.seam_band.into(), distance);
-        let (own, weights) = (self.base.triangles[site.triangle].corners, site.weights);
-        let mut height = self.in_chart(site, site.uv, self.base.vertices[own[0] as usize].material(), width);
+        let (mut own, weights) = (self.base.triangles[site.triangle].corners, site.weights);
+        if let Some(k) = (0..3).find(|&k| weights[k] == 1.0 && owners[k].corner != NO_SEAM) {
+            return at(owners[k].corner);
+        }
+        let mut height = match (0..3).find(|&k| weights[k] == 0.0 && owners[k].edge[0] != NO_SEAM) {
+            Some(k) => {
+                let (i, j) = ((k + 1) % 3, (k + 2) % 3);
+                [own[i], own[j]] = owners[k].edge;
+                between(owners[k].edge, [weights[i], weights[j]])
+            }
+            None => self.in_chart(site, site.uv, self.base.vertices[own[0] as usize].material(), width),
+        };
         for (k, owner) in owners.iter().enumerate() {
             let to_corner = nearness(1.0 - weights[k]);
             if owner.corner != NO_SEAM && to_corner > 0.0 {
-                height += to_corner * (between([owner.corner; 2], 0.0) - between([own[k]; 2], 0.0));
+                height += to_corner * (at(owner.corner) - at(own[k]));
             }
             let (i, j, to_edge) = ((k + 1) % 3, (k + 2) % 3, nearness(weights[k]));
-            if owner.edge[0] != NO_SEAM && to_edge > 0.0 {
+            if owner.edge[0] != NO_SEAM && to_edge > 0.0 && weights.min_element() > 0.0 {
                 let t = weights[j] / (weights[i] + weights[j]);
-                let mismatch = |t: f64| between(owner.edge, t) - between([own[i], own[j]], t);
+                let mismatch =
+                    |t: f64| between(owner.edge, [1.0 - t, t]) - between([own[i], own[j]], [1.0 - t, t]);
                 height += to_edge * (mismatch(t) - nearness(t.min(1.0 - t)) * mismatch(t.round()));
             }
         }

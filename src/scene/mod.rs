@@ -5,12 +5,14 @@ pub(crate) mod camera;
 pub(crate) mod environment;
 pub(crate) mod harmonics;
 pub(crate) mod height_map;
+pub(crate) mod light;
 pub(crate) mod mapped;
 pub(crate) mod material;
 pub(crate) mod noise;
 pub(crate) mod patches;
 pub(crate) mod ramp;
 pub(crate) mod raster;
+pub(crate) mod reflections;
 pub(crate) mod roughness;
 pub(crate) mod shapes;
 pub(crate) mod surface;
@@ -23,7 +25,7 @@ use height_map::HeightMap;
 use material::Materials;
 
 use crate::Settings;
-use crate::settings::{Displace, Normals, Ramp};
+use crate::settings::{Displace, Normals, Ramp, Shading};
 
 /// The meshes, maps and light that some settings name, in memory. Clones share them.
 #[derive(Clone, Debug)]
@@ -74,6 +76,17 @@ impl Scene {
     pub(crate) fn ao_radius(&self, settings: &Settings) -> f64 {
         let share = if self.base.form == Form::Sphere { 0.35 } else { 0.12 };
         settings.ao_radius.unwrap_or(share * self.base.bounds.radius)
+    }
+
+    /// Whether the same settings give both scenes the same surface.
+    pub(crate) fn has_surface_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.base, &other.base)
+            && Arc::ptr_eq(&self.height_map, &other.height_map)
+            && Arc::ptr_eq(&self.materials, &other.materials)
+    }
+
+    pub(crate) fn shading(&self, settings: &Settings) -> Shading {
+        settings.material.unwrap_or(if self.materials.has_maps() { Shading::Pbr } else { Shading::Ambient })
     }
 
     pub(crate) fn ramp(&self, settings: &Settings) -> Ramp {

@@ -1,6 +1,6 @@
 //! The displaced surface at one time: the Rust twin of `glsl/displace/height.glsl`.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 use super::Scene;
@@ -8,7 +8,7 @@ use super::base::{Ball, Base, Form};
 use super::mapped::MappedHeight;
 use super::noise::{MAX_OCTAVES, Noise};
 use crate::Settings;
-use crate::settings::{Displace, Lod};
+use crate::settings::{Displace, Lod, Up};
 
 /// A point of the base surface.
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +28,8 @@ pub(crate) struct Surface<'a> {
     pub noise: Option<Noise>,
     pub amount: f64,
     pub midlevel: f64,
+    /// From model space to world space, after displacement.
+    pub scale: DVec3,
 }
 
 impl<'a> Surface<'a> {
@@ -46,7 +48,33 @@ impl<'a> Surface<'a> {
             noise: uses(Displace::Noise).then(noise),
             amount: settings.amount.unwrap_or_else(|| scene.default_amount(settings)),
             midlevel: settings.midlevel,
+            scale: if settings.up == Up::Z {
+                DVec3::from(settings.scale).xzy()
+            } else {
+                settings.scale.into()
+            },
         }
+    }
+
+    /// What a length in the model's units becomes in the world, on average.
+    pub fn mean_scale(&self) -> f64 {
+        if self.base.form == Form::Plane {
+            (self.scale.x * self.scale.z).sqrt()
+        } else {
+            self.scale.element_product().cbrt()
+        }
+    }
+
+    /// Where the world's origin lies in the coordinates of `--eye`, `--target` and exported meshes.
+    pub fn world_offset(&self) -> DVec3 {
+        self.base.offset * self.scale
+    }
+
+    /// A ball in model space, in world space.
+    pub fn in_world(&self, ball: Ball) -> Ball {
+        // A plane's ball is nearly all width.
+        let stretch = if self.base.form == Form::Plane { self.scale.with_y(0.0) } else { self.scale };
+        Ball { centre: ball.centre * self.scale, radius: ball.radius * stretch.max_element() }
     }
 
     pub fn site(&self, triangle: usize, weights: DVec3) -> Site {

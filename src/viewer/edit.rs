@@ -71,6 +71,7 @@ impl Edit {
             }
             Self::NextView => cycle("View", &mut settings.view),
             Self::NextNormals => cycle("Normals", &mut settings.normals),
+            Self::NextShape if settings.mesh.take().is_some() => format!("Shape: {}", settings.shape.name()),
             Self::NextShape => cycle("Shape", &mut settings.shape),
         }
     }

@@ -34,16 +34,17 @@ pub(super) struct Rig {
 
 impl Rig {
     pub fn new(surface: &Surface, settings: &Settings, time: f64, size: [u32; 2]) -> Self {
-        let (camera, radius) = (Camera::new(surface, settings, size), surface.bounds().radius);
+        let (camera, radius) =
+            (Camera::new(surface, settings, size), surface.in_world(surface.bounds()).radius);
         let (depth, orbit_speed) = if surface.base.form == Form::Sphere {
             let altitude = Viewpoint::new(surface, settings, time, size).altitude.abs();
-            let altitude = altitude.max(ZOOM_LIMITS[0] * radius);
-            (altitude, (altitude / FULL_SPEED_ALTITUDE).min(1.0))
+            let depth = (altitude * surface.mean_scale()).max(ZOOM_LIMITS[0] * radius);
+            (depth, (depth / surface.mean_scale() / FULL_SPEED_ALTITUDE).min(1.0))
         } else {
             (f64::INFINITY, 1.0)
         };
         let depth = depth.min(camera.eye.distance(camera.target));
-        Self { camera, depth, orbit_speed, radius, file_offset: surface.base.offset }
+        Self { camera, depth, orbit_speed, radius, file_offset: surface.world_offset() }
     }
 
     pub fn store(&self, settings: &mut Settings) {

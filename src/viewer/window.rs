@@ -237,7 +237,10 @@ impl Viewer {
 }
 
 fn title(settings: &Settings) -> String {
-    match settings.height.as_ref().and_then(|path| path.file_name()) {
+    match [&settings.mesh, &settings.maps, &settings.height]
+        .into_iter()
+        .find_map(|path| path.as_ref()?.file_name())
+    {
         Some(name) => format!("Relievo – {}", name.display()),
         None => "Relievo".into(),
     }

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::Lab;
 use crate::settings::View;
-use crate::testing::{mean, settings};
+use crate::testing::{Files, mean, settings};
 
 #[test]
 fn glsl_noise_matches_the_noise_crate() {
@@ -61,13 +61,11 @@ fn faces_with_one_normal_have_one_colour() {
 
 #[test]
 fn a_map_that_ignores_the_date_line_and_the_poles_makes_no_spike() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("ramp.png");
-    image::ImageBuffer::from_fn(64, 32, |x, _| image::Luma([x as u16 * 1000])).save(&path).unwrap();
+    let files = Files::new();
+    let ramp = files.heights("ramp.png", 64, |u, _| u);
     let mut lab = Lab::new();
     for pole in ["0,1.5,0", "0,-1.5,0"] {
-        let settings =
-            settings(&format!("height={} amount=0.1 eye={pole} target=0,0,0 fov=2", path.display()));
+        let settings = settings(&format!("height={ramp} amount=0.1 eye={pole} target=0,0,0 fov=2"));
         let radii: Vec<f64> = lab.seen(&settings).iter().map(|seen| seen.position.length()).collect();
         let spread =
             radii.iter().fold(0.0f64, |a, b| a.max(*b)) - radii.iter().fold(9.0f64, |a, b| a.min(*b));

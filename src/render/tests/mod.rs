@@ -3,6 +3,9 @@
 mod geometry;
 mod height;
 mod light;
+mod maps;
+mod materials;
+mod meshes;
 mod occlusion;
 mod variants;
 
@@ -65,11 +68,12 @@ impl Lab {
     fn seen(&mut self, settings: &Settings) -> Vec<Seen> {
         let (positions, normals) = (self.raw(settings, View::Position), self.raw(settings, View::Normal));
         let viewpoint = Viewpoint::new(&self.surface(settings), settings, 0.0, settings.resolution);
-        let in_model = |vector: Vec4| viewpoint.view_from_model.transpose() * vector.truncate().as_dvec3();
         let seen = |pixel: usize| Seen {
             pixel,
-            position: viewpoint.eye + in_model(positions[pixel]),
-            normal: in_model(normals[pixel]),
+            position: viewpoint.eye
+                + viewpoint.view_from_model.inverse() * positions[pixel].truncate().as_dvec3(),
+            normal: (viewpoint.view_from_model.transpose() * normals[pixel].truncate().as_dvec3())
+                .normalize(),
             width: viewpoint.pixel_width().x * f64::from(-positions[pixel].z),
         };
         let covered: Vec<Seen> =

@@ -31,7 +31,7 @@ impl<'a> Culler<'a> {
                 Lens::Perspective(half) => (DVec3::AXES[axis] * sign - DVec3::Z * half[axis] * widening, 0.0),
                 Lens::Parallel(half) => (DVec3::AXES[axis] * sign, half * widening),
             };
-            (viewpoint.view_from_model.transpose() * inward.normalize()).extend(distance)
+            (viewpoint.view_from_model.transpose() * inward).normalize().extend(distance)
         };
         Self {
             surface,

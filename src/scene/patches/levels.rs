@@ -151,7 +151,10 @@ impl Detail {
         let pixel = match viewpoint.lens {
             // Pixels are sized by depth, which toward the picture's corners is less than distance.
             Lens::Perspective(half) => {
-                let cosine = (viewpoint.view_from_model * to_eye).z.max(half.extend(1.0).length_recip());
+                let cosine = (viewpoint.view_from_model * to_eye)
+                    .normalize_or_zero()
+                    .z
+                    .max(half.extend(1.0).length_recip());
                 self.pixel_width.x * distance * cosine
             }
             Lens::Parallel(_) => self.pixel_width.y,

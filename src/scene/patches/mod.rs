@@ -7,20 +7,22 @@
 
 mod cull;
 mod levels;
+mod pattern;
 mod relief;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::base::NO_SEAM;
-use super::camera::Viewpoint;
+use super::camera::{Lens, Viewpoint};
 use super::surface::{Site, Surface};
 use crate::settings::Lod;
 use crate::{Error, Result, Settings};
 use cull::Culler;
 pub(crate) use levels::{Detail, triangle_count};
+pub(crate) use pattern::Pattern;
 use relief::Relief;
 
 /// Shaders hold a patch's index in an `f32`.
@@ -43,6 +45,16 @@ pub(crate) struct Patch {
     pub weights: [[f32; 3]; 3],
     /// Edge `k` lies opposite corner `k`.
     pub levels: [f32; 3],
+}
+
+impl Patch {
+    /// The site at a place in the patch. Two patches give the same bits along the edge that they share.
+    pub fn site(&self, surface: &Surface, place: DVec3) -> Site {
+        let blend = |[a, b, c]: [DVec3; 3]| a * place.x + b * place.y + c * place.z;
+        let site =
+            surface.site(self.triangle as usize, blend(self.weights.map(|corner| Vec3::from(corner).into())));
+        surface.onto_base(Site { position: blend(self.positions), ..site })
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -110,7 +122,8 @@ impl Patches {
         let pixels = viewpoint.size.map(f64::from).iter().product::<f64>();
         let budget = (0.95 * pixels * detail.density()).max(1.9e6) as u64 + base_patches;
         let visible = within(budget, detail, Some(&culler));
-        Ok(if settings.cull { visible } else { within(32 * budget, visible.detail, None) })
+        let is_whole = matches!(viewpoint.lens, Lens::Parallel(_));
+        Ok(if settings.cull || is_whole { visible } else { within(32 * budget, visible.detail, None) })
     }
 
     fn within(

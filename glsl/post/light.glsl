@@ -1,0 +1,61 @@
+// The light that a surface sends to the eye, for each `--material`. All vectors are in view space.
+#include "lib/harmonics.glsl"
+#include "post/environment.glsl"
+
+struct Point {
+    vec3 normal;
+    vec3 to_eye;
+    vec3 albedo;
+    float openness;
+    float roughness;
+    float metalness;
+    float sunlit;
+};
+
+vec3 ambient(Point point) {
+    return ambient_light(point.normal) * (point.openness * frame.light_gain);
+}
+
+vec3 direct(Point point) {
+    return frame.light_color * (point.sunlit * saturate(dot(point.normal, frame.light_direction)));
+}
+
+vec3 phong(Point point) {
+    float shininess = clamp(0.5 / square(square(point.roughness)) + 4.0, 4.0, 2000.0);
+    float highlight = pow(saturate(dot(reflect(-frame.light_direction, point.normal), point.to_eye)), shininess);
+    return point.albedo * ambient(point) + direct(point) * (point.albedo + highlight * (0.2 + 0.01 * shininess));
+}
+
+// GGX with height-correlated masking (Heitz 2014), and the split sum with Karis's fit of its second half.
+vec3 pbr(Point point) {
+    float roughness = max(point.roughness, 0.05), alpha_squared = square(square(roughness));
+    vec3 head_on = mix(vec3(0.04), point.albedo, point.metalness);
+    vec3 diffuse = point.albedo * (1.0 - point.metalness);
+    vec3 halfway = normalize_or(point.to_eye + frame.light_direction, point.normal);
+    float to_eye = max(abs(dot(point.normal, point.to_eye)), 1e-3);
+    float to_light = saturate(dot(point.normal, frame.light_direction));
+
+    float facets = alpha_squared / square(square(dot(point.normal, halfway)) * (alpha_squared - 1.0) + 1.0);
+    float visible = 0.5 / (to_light * sqrt(mix(to_eye * to_eye, 1.0, alpha_squared)) + to_eye * sqrt(mix(to_light * to_light, 1.0, alpha_squared)));
+    vec3 fresnel = mix(head_on, vec3(1.0), pow(1.0 - saturate(dot(halfway, point.to_eye)), 5.0));
+
+    vec4 fit = roughness * vec4(-1.0, -0.0275, -0.572, 0.022) + vec4(1.0, 0.0425, 1.04, -0.04);
+    vec2 scale_and_bias = vec2(-1.04, 1.04) * (min(fit.x * fit.x, exp2(-9.28 * to_eye)) * fit.x + fit.y) + fit.zw;
+    // Light that bounces between facets is given back, so that rough metal does not darken.
+    vec3 regained = 1.0 + head_on * (1.0 / (scale_and_bias.x + scale_and_bias.y) - 1.0);
+    vec3 mirrored = (head_on * scale_and_bias.x + scale_and_bias.y) * regained;
+    vec3 reflection = reflected_radiance(mix(reflect(-point.to_eye, point.normal), point.normal, alpha_squared), point.roughness);
+    return diffuse * (1.0 - mirrored) * (ambient(point) + direct(point))
+        + direct(point) * fresnel * regained * (facets * visible)
+        + mirrored * reflection * (point.openness * frame.reflection_gain);
+}
+
+vec3 reflected_light(Point point) {
+#if MATERIAL == MATERIAL_PBR
+    return pbr(point);
+#elif MATERIAL == MATERIAL_PHONG
+    return phong(point);
+#else
+    return point.albedo * ambient(point);
+#endif
+}
