@@ -8,6 +8,7 @@ pub(crate) mod height_map;
 pub(crate) mod light;
 pub(crate) mod mapped;
 pub(crate) mod material;
+pub(crate) mod mesh;
 pub(crate) mod noise;
 pub(crate) mod patches;
 pub(crate) mod ramp;

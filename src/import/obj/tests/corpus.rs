@@ -1,0 +1,37 @@
+//! Files that real tools wrote, from the folder that `RELIEVO_CORPUS` names.
+
+use crate::import::obj::Model;
+use crate::settings::Up;
+use crate::testing::corpus;
+
+/// The table has the area that a twisted polygon covers when seen along its normal, which its triangles exceed.
+const TWISTED: [&str; 4] =
+    ["spot_control_mesh.obj", "spot_quadrangulated.obj", "suzanne.obj", "issue-330.obj"];
+
+#[test]
+#[ignore = "needs RELIEVO_CORPUS"]
+fn every_listed_mesh_gives_its_triangles_and_area() {
+    let table = std::fs::read_to_string(corpus().join("expected-obj.csv")).unwrap();
+    let faults: Vec<String> = table
+        .lines()
+        .skip(1)
+        .filter_map(|row| check(row).err().map(|fault| format!("{row}: {fault}")))
+        .collect();
+    assert!(table.lines().count() > 1 && faults.is_empty(), "{}", faults.join("\n"));
+}
+
+fn check(row: &str) -> Result<(), String> {
+    let [file, triangles, area] = row.split(',').collect::<Vec<_>>()[..] else { return Err("fields".into()) };
+    let model = match Model::open(&corpus().join(file), Up::Y).map_err(|error| error.to_string()) {
+        Ok(model) => model,
+        Err(message) if triangles == "invalid" && message.contains(", line ") => return Ok(()),
+        Err(message) if triangles == "0" && message.contains("no faces") => return Ok(()),
+        Err(message) => return Err(message),
+    };
+    let (facts, area) = (&model.facts, area.parse::<f64>().map_err(|_| "it was accepted")?);
+    let excess = if TWISTED.iter().any(|name| file.ends_with(name)) { 0.05 } else { 1e-4 };
+    let is_right = facts.triangles.to_string() == triangles
+        && facts.area.is_finite()
+        && (area.is_nan() || (-1e-4..excess).contains(&(facts.area / area - 1.0)));
+    if is_right { Ok(()) } else { Err(format!("{} triangles, area {}", facts.triangles, facts.area)) }
+}
