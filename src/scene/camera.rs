@@ -1,11 +1,16 @@
 //! Where the camera is, and what that means for one frame.
 
+use std::f64::consts::TAU;
+
 use glam::dcamera::rh::{proj::opengl, view::look_to_mat3};
 use glam::{DMat3, DMat4, DVec2, DVec3, dvec2, dvec3};
 
 use super::base::{Ball, Form};
 use super::surface::Surface;
 use crate::Settings;
+
+/// The share of the picture that the default camera fills.
+const FILL: f64 = 0.91;
 
 /// In world space, where the object spins and the camera does not.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,21 +24,61 @@ pub(crate) struct Camera {
 impl Camera {
     /// The settings' camera, with what they leave open chosen so that the object fills most of the frame.
     pub fn new(surface: &Surface, settings: &Settings, [width, height]: [u32; 2]) -> Self {
-        let ball = surface.in_world(surface.ball_with(surface.offsets(surface.usual_heights())));
-        let (toward_eye, fill_across, fill_down, aim) = match surface.base.form {
-            Form::Sphere => (DVec3::Z, 0.92, 0.92, DVec3::ZERO),
-            // Seen at a slant, a plane needs less height than width, and its near corner hangs low.
-            Form::Plane => (dvec3(0.0, 0.6, 0.8), 0.92, 1.3, dvec3(0.0, -0.13, 0.0)),
-            Form::Mesh => (dvec3(0.55, 0.35, 0.76), 1.0, 1.0, DVec3::ZERO),
+        let toward_eye = match surface.base.form {
+            Form::Sphere => DVec3::Z,
+            Form::Plane => dvec3(0.0, 0.64, 0.77).normalize(),
+            Form::Mesh => dvec3(0.55, 0.35, 0.76).normalize(),
         };
-        let half_height = (settings.fov.to_radians() / 2.0).tan();
-        let slope =
-            half_height * f64::min(fill_down, fill_across * f64::from(width) / f64::from(height.max(1)));
+        let half_height = FILL * (settings.fov.to_radians() / 2.0).tan();
+        let half = dvec2(half_height * f64::from(width) / f64::from(height.max(1)), half_height);
+        let shell = surface.offsets(surface.usual_heights());
+        let ball = surface.in_world(surface.ball_with(shell));
+        let (lift, distance) = match surface.base.form {
+            Form::Sphere => (0.0, ball.radius / half.min_element().atan().sin()),
+            _ => frame(
+                outline(surface, shell, ball.centre, settings.spin.is_some_and(|spin| spin != 0.0)),
+                toward_eye,
+                half,
+            ),
+        };
         let from_file = |point: [f64; 3]| DVec3::from(point) - surface.world_offset();
-        let target = settings.target.map_or(ball.centre + aim * ball.radius, from_file);
-        let framing = target + toward_eye.normalize() * ball.radius / slope.atan().sin();
+        let target = settings.target.map_or(ball.centre + DVec3::Y * lift, from_file);
+        let framing = target + toward_eye * distance.max(1.2 * ball.radius);
         Self { eye: settings.eye.map_or(framing, from_file), target, fov: settings.fov }
     }
+}
+
+/// Points that span the object, counted from its centre: at every angle, if it spins.
+fn outline(surface: &Surface, shell: [f64; 2], centre: DVec3, spins: bool) -> Vec<DVec3> {
+    const TURNS: u32 = 24;
+    let vertices = &surface.base.vertices;
+    let some = vertices.iter().step_by(vertices.len() / 500 + 1);
+    let points = some.flat_map(|vertex| {
+        shell.map(|offset| {
+            (vertex.position.as_dvec3() + vertex.direction.as_dvec3() * offset) * surface.scale - centre
+        })
+    });
+    let turned = |point: DVec3| {
+        (0..if spins { TURNS } else { 1 })
+            .map(move |turn| point.rotate_y(TAU * f64::from(turn) / f64::from(TURNS)))
+    };
+    points.flat_map(turned).collect()
+}
+
+/// How far to raise the target, and how far from it to stand, for the points to fill a view.
+fn frame(points: Vec<DVec3>, toward_eye: DVec3, half: DVec2) -> (f64, f64) {
+    let view_from_world = looking(-toward_eye);
+    let (mut lift, mut distance) = (0.0, 0.0);
+    // Each depends a little on the other.
+    for _ in 0..4 {
+        let seen = || points.iter().map(|&point| view_from_world * (point - DVec3::Y * lift));
+        distance =
+            seen().map(|point| point.z + (point.truncate().abs() / half).max_element()).fold(0.0, f64::max);
+        let rows = seen().map(|point| point.y / (distance - point.z).max(f64::MIN_POSITIVE));
+        let (low, high) = rows.fold((half.y, -half.y), |(low, high), row| (low.min(row), high.max(row)));
+        lift += 0.5 * (low + high) * distance;
+    }
+    (lift, distance)
 }
 
 /// How the object has turned about the vertical axis through its centre.
