@@ -13,7 +13,7 @@ pub(super) fn files() -> Arg {
         .value_name("FILE")
         .action(ArgAction::Append)
         .value_parser(value_parser!(PathBuf))
-        .help("A height map or an environment; a flag such as --height names the role outright")
+        .help("An OBJ mesh, a map, a folder of maps or an environment; a flag such as --height names the role outright")
 }
 
 pub(super) fn output(help: &'static str) -> Arg {
@@ -102,13 +102,9 @@ impl<'a> Arguments<'a> {
 
     /// Reads the files. Later wins: defaults, files, flags.
     pub fn load(&self) -> Result<(Scene, Settings)> {
-        // A mistyped flag should not wait for large files.
-        self.apply_flags(&mut Settings::default())?;
         let mut settings = Settings::default();
-        let opened = Scene::empty().open_files(&self.files, &mut settings)?;
-        self.apply_flags(&mut settings)?;
-        settings.validate()?;
-        Ok((opened.updated(&settings)?, settings))
+        let scene = Scene::empty().open_files(&self.files, &mut settings, |settings| self.apply_flags(settings))?;
+        Ok((scene, settings))
     }
 
     fn apply_flags(&self, settings: &mut Settings) -> Result<()> {

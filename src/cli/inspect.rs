@@ -6,13 +6,16 @@ use clap::Command;
 use serde_json::{Value, json};
 
 use super::{Arguments, Report};
-use crate::Result;
 use crate::gpu::Gpu;
-use crate::import::picture::Picture;
+use crate::import::picture::{PictureFacts, SampleType};
+use crate::import::slope::{Evidence, Verdict};
+use crate::import::sources::{MeshSource, Role};
+use crate::{Result, Scene, Settings};
 
 const EXAMPLES: &str = "\
 Examples:
   relievo inspect
+  relievo inspect Rock031/ model.obj
   relievo inspect terrain.tif sunset.hdr --json";
 
 pub(super) fn command() -> Command {
@@ -22,16 +25,162 @@ pub(super) fn command() -> Command {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Report> {
-    let (_, settings) = arguments.load()?;
-    let roles = [("height", &settings.height), ("environment", &settings.environment)];
-    let files = roles.into_iter().filter_map(|(role, path)| Some(picture(path.as_ref()?, role)));
-    let files = files.collect::<Result<Vec<Value>>>()?;
+    let (scene, settings) = arguments.load()?;
+    let sources = &scene.sources;
+    let mesh = settings.mesh.as_deref().zip(sources.mesh.as_deref()).map(|(path, source)| mesh(path, source));
+    let pictures = sources.roles().into_iter().map(|(role, path)| {
+        let entry = picture(path, role, &sources.pictures[path].facts);
+        match sources.layers.find(role, path) {
+            Some(layer) if role == Role::Normal => with_verdict(entry, sources.layers.verdicts[layer]),
+            _ => entry,
+        }
+    });
+    let files: Vec<Entry> = mesh.into_iter().chain(pictures).collect();
     if files.is_empty() {
         let device = device()?;
         return Ok(Report { text: listing(&device), json: device });
     }
-    let listings: Vec<String> = files.iter().map(listing).collect();
-    Ok(Report { text: listings.join("\n"), json: json!({ "files": files }) })
+    let mut usage = usage(&scene, &settings)?;
+    let texts: Vec<String> = files.iter().chain([&usage]).map(Entry::text).collect();
+    usage.json["files"] = files.into_iter().map(|file| file.json).collect();
+    Ok(Report { text: texts.join("\n"), json: usage.json })
+}
+
+/// One subject, for people and for scripts.
+struct Entry {
+    title: String,
+    /// Those with no text are left out.
+    rows: Vec<(&'static str, Option<String>)>,
+    json: Value,
+}
+
+impl Entry {
+    fn text(&self) -> String {
+        let rows = self.rows.iter().filter_map(|(name, text)| Some(format!("  {name:14}{}\n", text.as_ref()?)));
+        format!("{}\n{}", self.title, rows.collect::<String>())
+    }
+}
+
+fn usage(scene: &Scene, settings: &Settings) -> Result<Entry> {
+    let surface = if settings.mesh.is_some() { Some("mesh".into()) } else { settings.get("shape")? };
+    let displace = settings.get("displace")?;
+    let relief = |share: f64| format!("a height of 1 is {}% of the map's width", rounded(100.0 * share));
+    Ok(Entry {
+        title: "Together".into(),
+        json: json!({ "surface": surface, "displace": displace, "true_relief": scene.true_relief }),
+        rows: vec![("surface", surface), ("displace", displace), ("true relief", scene.true_relief.map(relief))],
+    })
+}
+
+fn mesh(path: &Path, MeshSource { facts, recipes }: &MeshSource) -> Entry {
+    let libraries: Vec<_> = facts.libraries.iter().map(|library| library.to_string_lossy()).collect();
+    let from = if libraries.is_empty() { String::new() } else { format!(", from {}", libraries.join(", ")) };
+    let closed = if facts.open_edges == 0 { ": it is closed" } else { "" };
+    let rows = vec![
+        ("role", Some("mesh".into())),
+        ("triangles", Some(format!("{}, on {} points", facts.triangles, facts.vertices))),
+        ("size", Some(format!("{}, with area {}", facts.size.map(rounded).join(" × "), rounded(facts.area)))),
+        ("UVs", Some(if facts.has_uvs { "from the file" } else { "none: maps are projected" }.into())),
+        ("normals", Some(if facts.has_normals { "from the file" } else { "made from the faces" }.into())),
+        ("seam edges", Some(facts.seam_edges.to_string())),
+        ("hard edges", Some(facts.hard_edges.to_string())),
+        ("open edges", Some(format!("{}{closed}", facts.open_edges))),
+        ("non-manifold", (facts.non_manifold_edges > 0).then(|| format!("{} edges", facts.non_manifold_edges))),
+        ("materials", Some(format!("{}{from}", recipes.len()))),
+    ];
+    let json = json!({
+        "path": path.to_string_lossy(),
+        "role": "mesh",
+        "format": "OBJ",
+        "triangles": facts.triangles,
+        "vertices": facts.vertices,
+        "size": facts.size,
+        "area": facts.area,
+        "has_uvs": facts.has_uvs,
+        "has_normals": facts.has_normals,
+        "seam_edges": facts.seam_edges,
+        "hard_edges": facts.hard_edges,
+        "open_edges": facts.open_edges,
+        "non_manifold_edges": facts.non_manifold_edges,
+        "materials": recipes.len(),
+        "libraries": libraries,
+    });
+    Entry { title: path.display().to_string(), rows, json }
+}
+
+fn picture(path: &Path, role: Role, facts: &PictureFacts) -> Entry {
+    let (&PictureFacts { size: [width, height], stored_bits, true_bits, .. }, [low, high]) = (facts, facts.range);
+    let sample_type = format!("{:?}", facts.sample_type).to_lowercase();
+    let channels = ["grey", "grey and alpha", "RGB", "RGBA"][facts.channels - 1];
+    let mut depth = format!("{stored_bits}-bit {sample_type}");
+    if true_bits < stored_bits {
+        depth += &format!(", holding only {true_bits}-bit data");
+    }
+    if role == Role::Height && true_bits <= 8 {
+        depth += "; if it shows terraces, try --blur 1.5";
+    }
+    let mut range = format!("{low} to {high}");
+    if facts.sample_type == SampleType::Unsigned {
+        range += &format!(" of {}", u64::MAX >> (64 - stored_bits.max(8)));
+    }
+    if facts.channels >= 3 {
+        range += ", in red";
+    }
+    let tiles = match facts.tiles {
+        [true, true] => "both ways",
+        [true, false] => "left to right only",
+        [false, true] => "top to bottom only",
+        [false, false] => "no",
+    };
+    let rows = vec![
+        ("role", Some(role.name())),
+        ("picture", Some(format!("{width}×{height} {}, {channels}", facts.format))),
+        ("depth", Some(depth)),
+        ("range", Some(range)),
+        ("no data", (facts.no_data_cells > 0).then(|| format!("{} cells", facts.no_data_cells))),
+        ("cell size", facts.cell_size.map(|size| size.map(rounded).join(" × "))),
+        ("tiles", (role != Role::Environment).then(|| tiles.into())),
+    ];
+    let json = json!({
+        "path": path.to_string_lossy(),
+        "role": role.name(),
+        "format": facts.format,
+        "size": facts.size,
+        "channels": facts.channels,
+        "sample_type": sample_type,
+        "stored_bits": stored_bits,
+        "true_bits": true_bits,
+        // Through its shortest text, so that 0.1 does not become 0.10000000149.
+        "range": facts.range.map(|value| value.to_string().parse::<f64>().ok()),
+        "no_data_cells": facts.no_data_cells,
+        "tiles_horizontally": facts.tiles[0],
+        "tiles_vertically": facts.tiles[1],
+        "cell_size": facts.cell_size,
+    });
+    Entry { title: path.display().to_string(), rows, json }
+}
+
+fn with_verdict(mut entry: Entry, verdict: Verdict) -> Entry {
+    let (format, green) = if verdict.is_directx { ("DirectX", "down") } else { ("OpenGL", "up") };
+    let reason = match verdict.evidence {
+        Evidence::Setting => "as --normal-format says",
+        Evidence::Slope => "judged against the height map's slope",
+        Evidence::Name => "going by the file's name",
+        Evidence::Assumed => "assumed",
+    };
+    let correlations = verdict.fit.map(|fit| fit.correlations());
+    let agreement = |[red, green]: [f64; 2]| format!("red {red:+.2}, green {green:+.2} with the height map's slope");
+    entry.rows.push(("convention", Some(format!("{format} (green {green}), {reason}"))));
+    entry.rows.push(("correlation", correlations.map(agreement)));
+    entry.json["normal_format"] = format.to_lowercase().into();
+    entry.json["normal_format_from"] = format!("{:?}", verdict.evidence).to_lowercase().into();
+    entry.json["slope_correlation"] = json!(correlations);
+    entry
+}
+
+/// Four significant digits.
+fn rounded(number: f64) -> String {
+    format!("{number:.3e}").parse().unwrap_or(number).to_string()
 }
 
 fn device() -> Result<Value> {
@@ -47,38 +196,15 @@ fn device() -> Result<Value> {
     }))
 }
 
-fn picture(path: &Path, role: &str) -> Result<Value> {
-    let facts = Picture::open(path)?.facts();
-    // Through its shortest text, so that 0.1 does not become 0.10000000149.
-    let range = facts.range.map(|value| value.to_string().parse::<f64>().ok());
-    Ok(json!({
-        "path": path.to_string_lossy(),
-        "role": role,
-        "format": facts.format,
-        "size": facts.size,
-        "channels": facts.channels,
-        "sample_type": format!("{:?}", facts.sample_type).to_lowercase(),
-        "stored_bits": facts.stored_bits,
-        "true_bits": facts.true_bits,
-        "range": range,
-        "no_data_cells": facts.no_data_cells,
-        "tiles_horizontally": facts.tiles[0],
-        "tiles_vertically": facts.tiles[1],
-        "cell_size": facts.cell_size,
-    }))
-}
-
-/// An object for people: a line for each key that has a value.
+/// An object for people: a line for each key.
 fn listing(object: &Value) -> String {
-    let entries = object.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
-    entries.map(|(key, value)| format!("{:20}{}\n", key.replace('_', " "), plain(value))).collect()
-}
-
-fn plain(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.clone(),
-        Value::Bool(holds) => if *holds { "yes" } else { "no" }.into(),
-        Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(", "),
-        other => other.to_string(),
-    }
+    let line = |(key, value): (&String, &Value)| {
+        let text = match value {
+            Value::String(text) => text.clone(),
+            Value::Bool(holds) => if *holds { "yes" } else { "no" }.into(),
+            other => other.to_string(),
+        };
+        format!("{:20}{text}\n", key.replace('_', " "))
+    };
+    object.as_object().into_iter().flatten().map(line).collect()
 }

@@ -73,7 +73,7 @@ pub(crate) struct Ball {
     pub radius: f64,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Base {
     pub form: Form,
     pub vertices: Vec<Vertex>,

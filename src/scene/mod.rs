@@ -1,6 +1,7 @@
 //! What is drawn, with no OpenGL: shapes, height, light, camera and patches.
 
 pub(crate) mod base;
+pub(crate) mod blur;
 pub(crate) mod camera;
 pub(crate) mod environment;
 pub(crate) mod harmonics;
@@ -42,6 +43,8 @@ pub struct Scene {
     pub(crate) is_material_set: bool,
     /// The amount that shows the height map in true proportion, as a share of one repeat's width.
     pub(crate) true_relief: Option<f64>,
+    /// The files that these came from.
+    pub(crate) sources: Arc<crate::import::sources::Sources>,
     /// The settings that these were loaded for.
     pub(crate) loaded_for: Arc<Settings>,
 }

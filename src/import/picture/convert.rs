@@ -51,12 +51,12 @@ impl Picture {
     }
 
     /// sRGB-encoded colour. Float files are taken as linear.
-    pub fn into_color(self) -> Raster<[u8; 4]> {
-        if self.sample_type == SampleType::Float { self.bytes(srgb_from_linear) } else { self.into_data() }
+    pub fn to_color(&self) -> Raster<[u8; 4]> {
+        if self.sample_type == SampleType::Float { self.bytes(srgb_from_linear) } else { self.to_data() }
     }
 
     /// Values as stored, for normal and roughness maps. Grey goes to all three channels.
-    pub fn into_data(self) -> Raster<[u8; 4]> {
+    pub fn to_data(&self) -> Raster<[u8; 4]> {
         self.bytes(|value| value)
     }
 

@@ -3,6 +3,7 @@
 
 mod common;
 mod convert;
+mod depth;
 mod facts;
 mod fill;
 mod format;
@@ -17,9 +18,12 @@ use std::fmt::Display;
 use std::panic::catch_unwind;
 use std::path::Path;
 
+use glam::Vec3;
 use rayon::prelude::*;
 
 use crate::error::{Error, Result};
+pub(crate) use depth::claimed_bits;
+pub(crate) use facts::PictureFacts;
 use format::Format;
 
 const MAX_PIXELS: usize = 32768 * 16384;
@@ -27,6 +31,7 @@ const MAX_SIDE: usize = 65536;
 const MAX_DECODED_BYTES: u64 = 4 << 30;
 
 /// A decoded file. It has at least one cell with data.
+#[derive(Clone)]
 pub(crate) struct Picture {
     format: Format,
     size: [usize; 2],
@@ -41,6 +46,7 @@ pub(crate) struct Picture {
 }
 
 /// Values in the file's own units, row by row from the top left.
+#[derive(Clone)]
 enum Samples {
     Bytes(Vec<u8>),
     Words(Vec<u16>),
@@ -92,6 +98,18 @@ impl Picture {
             highest - lowest > noise + 0.01 * highest.abs()
         };
         self.channels < 3 || !self.pixels().any(has_color)
+    }
+
+    /// Whether the pixels are unit vectors that on the whole point straight out, as in a tangent-space normal map.
+    pub fn looks_like_normals(&self) -> bool {
+        // An odd stride does not keep to a few columns of a map whose width is a power of two.
+        let pixels = (0..self.pixel_count()).step_by((self.pixel_count() / 20_000) | 1);
+        let colors = pixels.map(|pixel| Vec3::from(self.rgb(pixel)) / self.white());
+        // Bakers leave the gaps of an atlas black.
+        let vectors: Vec<Vec3> = colors.filter(|color| color.max_element() > 0.05).map(|color| 2.0 * color - 1.0).collect();
+        let units = vectors.iter().filter(|vector| vector.z > -0.05 && (0.7..1.2).contains(&vector.length()));
+        let mean = vectors.iter().sum::<Vec3>() / vectors.len() as f32;
+        mean.z > 0.6 && mean.truncate().length() < 0.25 && units.count() * 10 >= vectors.len() * 8
     }
 
     /// Whether this is an EXR or HDR file, which can hold radiance.

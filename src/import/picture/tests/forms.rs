@@ -66,7 +66,7 @@ fn planar_tiff_is_interleaved() {
         (284, 1, 2),
     ];
     let file = [&start[..], &directory(&tags), &[0; 4]].concat();
-    assert_eq!(open("planar.tif", &file).unwrap().into_data().texels, [[1, 3, 5, 255], [2, 4, 6, 255]]);
+    assert_eq!(open("planar.tif", &file).unwrap().to_data().texels, [[1, 3, 5, 255], [2, 4, 6, 255]]);
 }
 
 #[test]

@@ -66,10 +66,10 @@ fn radiance_is_linear_finite_and_not_negative() {
 
 #[test]
 fn only_float_color_is_encoded() {
-    assert_eq!(exr_of([0.5, -1.0, 9.0]).into_color().at(0, 0), [188, 0, 255, 255]);
-    assert_eq!(exr_of([0.5, -1.0, 9.0]).into_data().at(0, 0), [128, 0, 255, 255]);
-    assert_eq!(png_of([1, 128, 254, 7]).into_color().at(0, 0), [1, 128, 254, 7]);
-    assert_eq!(png16(files::words()).into_data().at(5, 0), [5, 5, 5, 255]);
+    assert_eq!(exr_of([0.5, -1.0, 9.0]).to_color().at(0, 0), [188, 0, 255, 255]);
+    assert_eq!(exr_of([0.5, -1.0, 9.0]).to_data().at(0, 0), [128, 0, 255, 255]);
+    assert_eq!(png_of([1, 128, 254, 7]).to_color().at(0, 0), [1, 128, 254, 7]);
+    assert_eq!(png16(files::words()).to_data().at(5, 0), [5, 5, 5, 255]);
 }
 
 #[test]

@@ -1,0 +1,134 @@
+//! Gives a role to each file that comes without a flag.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::decode::Opened;
+use super::naming::Name;
+use super::obj::is_obj;
+use super::picture::Picture;
+use super::sources::Role;
+use crate::settings::{Displace, Shape};
+use crate::{Error, Result, Scene, Settings};
+
+impl Scene {
+    /// Gives each file its role in `settings`, and returns the scene that holds them.
+    /// `apply_flags` sets what the user said outright, which wins over whatever the files imply.
+    pub(crate) fn open_files(
+        &self,
+        files: &[PathBuf],
+        settings: &mut Settings,
+        apply_flags: impl Fn(&mut Settings) -> Result<()>,
+    ) -> Result<Self> {
+        // First, since roles depend on the flags, and a mistyped one should not wait for large files.
+        apply_flags(settings)?;
+        settings.validate()?;
+        let (opened, has_bare_map) = assign(files, settings)?;
+        apply_flags(settings)?;
+        let scene = self.updated_with(settings, opened)?;
+        let brings_maps = has_bare_map || settings.mesh.is_some() || settings.maps.is_some();
+        if scene.has_height_file {
+            settings.displace = Displace::Texture;
+        } else if brings_maps && scene.materials.has_maps() {
+            settings.displace = Displace::None;
+        }
+        apply_flags(settings)?;
+        scene.updated(settings)
+    }
+}
+
+/// Returns the pictures that had to be decoded, and whether any of them is a map.
+fn assign(files: &[PathBuf], settings: &mut Settings) -> Result<(Opened, bool)> {
+    let mut claims = Claims::default();
+    let mut paths = Vec::new();
+    for path in files {
+        if path.is_dir() {
+            claims.give("maps", &mut settings.maps, path)?;
+            continue;
+        }
+        refuse_foreign(path)?;
+        if is_obj(path) {
+            claims.give("mesh", &mut settings.mesh, path)?;
+        } else if !paths.contains(&path) {
+            paths.push(path);
+        }
+    }
+    let pictures: Vec<_> = paths.par_iter().map(|path| Picture::open(path)).collect();
+    let pictures = pictures.into_iter().collect::<Result<Vec<_>>>()?;
+    let roles: Vec<_> = paths.iter().zip(&pictures).map(|(path, picture)| evident_roles(path, picture)).collect();
+    let has_relief = settings.mesh.is_some() || settings.height.is_some() || roles.contains(&Some(&[Role::Height]));
+    let has_bare_map = roles.iter().any(|roles| *roles != Some(&[Role::Environment]));
+
+    let mut opened = Opened::default();
+    for ((path, picture), roles) in paths.into_iter().zip(pictures).zip(roles) {
+        for role in roles.unwrap_or(if has_relief { &[Role::Color] } else { &[Role::Height] }) {
+            let (flag, setting) = match role {
+                Role::Height => ("height", &mut settings.height),
+                Role::Color => ("color-map", &mut settings.color_map),
+                Role::Normal => ("normal-map", &mut settings.normal_map),
+                Role::Roughness => ("roughness-map", &mut settings.roughness_map),
+                Role::Metalness => ("metalness-map", &mut settings.metalness_map),
+                Role::Occlusion => ("occlusion-map", &mut settings.occlusion_map),
+                Role::Environment => ("environment", &mut settings.environment),
+            };
+            claims.give(flag, setting, path)?;
+            if *role == Role::Height && settings.mesh.is_none() && settings.maps.is_none() {
+                settings.shape = if is_two_to_one(&picture) { Shape::Icosahedron } else { Shape::Plane };
+            }
+        }
+        opened.insert(path, picture);
+    }
+    Ok((opened, has_bare_map))
+}
+
+/// `None` for a colourful picture, whose role depends on its company.
+fn evident_roles(path: &Path, picture: &Picture) -> Option<&'static [Role]> {
+    let (is_grey, is_normals) = (picture.is_grey(), picture.looks_like_normals());
+    match Name::of(path).closing_label() {
+        _ if picture.is_float() && is_two_to_one(picture) && !is_grey && !is_normals => Some(&[Role::Environment]),
+        // Normal maps are often called bump maps.
+        Some(label) if !(is_normals && label.roles() == [Role::Height]) => Some(label.roles()),
+        _ if is_normals => Some(&[Role::Normal]),
+        _ if is_grey => Some(&[Role::Height]),
+        _ => None,
+    }
+}
+
+fn is_two_to_one(picture: &Picture) -> bool {
+    picture.size()[0] == 2 * picture.size()[1]
+}
+
+/// The file that each flag has been given.
+#[derive(Default)]
+struct Claims<'a>(HashMap<&'static str, &'a Path>);
+
+impl<'a> Claims<'a> {
+    fn give(&mut self, flag: &'static str, setting: &mut Option<PathBuf>, path: &'a Path) -> Result<()> {
+        if let Some(rival) = self.0.insert(flag, path).filter(|rival| *rival != path) {
+            let (rival, path) = (rival.display(), path.display());
+            let reason = format!(
+                "both {rival} and {path} would be --{flag}; leave one out, name its role with a flag, \
+                 or use --compare {flag}=A,B"
+            );
+            return Err(Error::setting(flag, reason));
+        }
+        *setting = Some(path.to_owned());
+        Ok(())
+    }
+}
+
+/// Gives the way out for files that are often tried and are not read.
+pub(super) fn refuse_foreign(path: &Path) -> Result<()> {
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let reason = match extension.as_str() {
+        "stl" | "ply" | "glb" | "gltf" | "fbx" | "blend" | "dae" | "3ds" | "3mf" | "usd" | "usdc" | "usdz" => {
+            format!("a mesh must be an OBJ; export this .{extension} file as OBJ")
+        }
+        "zip" | "7z" | "rar" => "it is an archive; unpack it and give the folder".into(),
+        "mtl" => "an MTL is read through its mesh; give the OBJ".into(),
+        _ => return Ok(()),
+    };
+    Err(Error::read(path, reason))
+}

@@ -1,0 +1,140 @@
+//! Finds the maps of a material set in a folder, by their names.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+use super::naming::{Label, Name};
+use super::picture::claimed_bits;
+use super::recipe::Recipe;
+use super::sources::Role;
+use crate::settings::NormalFormat;
+use crate::{Error, Result};
+
+const EXTENSIONS: &str = "png jpg jpeg jfif tif tiff exr hdr tga bmp webp gif pgm ppm r16 r32 raw";
+
+struct Candidate {
+    path: PathBuf,
+    name: Name,
+    label: Label,
+    /// The label's place among the name's words.
+    place: usize,
+}
+
+impl Candidate {
+    fn set(&self) -> Vec<&str> {
+        self.name.set_before(self.place)
+    }
+}
+
+/// The maps in a folder and in its `textures` subfolder.
+pub(super) fn recipe(folder: &Path) -> Result<Recipe> {
+    let list = |folder: &Path| entries(folder).map_err(|error| Error::read(folder, error));
+    let mut paths = list(folder)?;
+    let is_textures = |path: &&PathBuf| path.is_dir() && Name::of(path).words == ["textures"];
+    if let Some(textures) = paths.iter().find(is_textures) {
+        paths.extend(list(textures)?);
+    }
+    let candidates = without_shared_words(labelled(paths));
+    if candidates.is_empty() {
+        let reason = "the folder holds no map with a name such as Rock_Color.jpg, Rock_Displacement.png or \
+                      rock_nor_gl_4k.exr; name each file with --height, --color-map and the like";
+        return Err(Error::read(folder, reason));
+    }
+    let chosen = one_set(folder, &candidates);
+    let mut recipe = Recipe::default();
+    for (role, map) in recipe.maps_mut() {
+        *map = best(chosen.iter().copied(), role);
+    }
+    Ok(recipe)
+}
+
+/// Finds the displacement that exporters leave out of an MTL. Each folder is listed once.
+#[derive(Default)]
+pub(super) struct Siblings(HashMap<PathBuf, Vec<Candidate>>);
+
+impl Siblings {
+    /// The height map of the set that `map` belongs to, in the same folder.
+    pub fn height_beside(&mut self, map: &Path) -> Option<PathBuf> {
+        let candidates = self.0.entry(map.parent()?.to_owned()).or_insert_with_key(|folder| {
+            let mut candidates = labelled(entries(folder).unwrap_or_default());
+            candidates.retain(|candidate| candidate.label == Label::Displacement);
+            candidates
+        });
+        let name = Name::of(map);
+        let set = name.set_before(name.any_label().map_or(name.words.len(), |(place, _)| place));
+        best(candidates.iter().filter(|candidate| candidate.set() == set), Role::Height)
+    }
+}
+
+/// In order, and without hidden files such as the `._` twins that macOS leaves in archives.
+fn entries(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
+    let listed = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
+    let mut names = listed.read_dir()?.map(|entry| Ok(entry?.file_name())).collect::<std::io::Result<Vec<_>>>()?;
+    names.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
+    names.sort();
+    Ok(names.iter().map(|name| folder.join(name)).collect())
+}
+
+fn labelled(paths: Vec<PathBuf>) -> Vec<Candidate> {
+    let candidate = |path: PathBuf| {
+        let (extension, name) = (path.extension()?, Name::of(&path));
+        let (place, label) = name.any_label()?;
+        let is_picture = EXTENSIONS.split(' ').any(|known| extension.eq_ignore_ascii_case(known));
+        (is_picture && !name.is_preview() && path.is_file()).then_some(Candidate { path, name, label, place })
+    };
+    paths.into_iter().filter_map(candidate).collect()
+}
+
+/// Judges the names again without the words that all start or end with, so that `rusty_metal_spec` is
+/// no metalness map.
+fn without_shared_words(candidates: Vec<Candidate>) -> Vec<Candidate> {
+    let shortest = candidates.iter().map(|candidate| candidate.name.words.len()).min().unwrap_or(0);
+    let shared = |word: fn(&[String], usize) -> &String| {
+        let agree = |&index: &usize| {
+            candidates.windows(2).all(|two| word(&two[0].name.words, index) == word(&two[1].name.words, index))
+        };
+        (0..shortest).take_while(agree).count()
+    };
+    let (start, end) = (shared(|words, index| &words[index]), shared(|words, index| &words[words.len() - 1 - index]));
+    let relabelled = |candidate: &Candidate| {
+        let (place, label) = candidate.name.last_label(start..candidate.name.words.len() - end)?;
+        Some(Candidate { path: candidate.path.clone(), name: candidate.name.clone(), label, place })
+    };
+    let judged: Vec<Candidate> = candidates.iter().filter_map(relabelled).collect();
+    // Files that are all of one role share its label.
+    if judged.is_empty() { candidates } else { judged }
+}
+
+/// Where differently named sets compete for a role, keeps the fullest set.
+fn one_set<'a>(folder: &Path, candidates: &'a [Candidate]) -> Vec<&'a Candidate> {
+    let mut sets: BTreeMap<Vec<&str>, Vec<&Candidate>> = BTreeMap::new();
+    candidates.iter().for_each(|candidate| sets.entry(candidate.set()).or_default().push(candidate));
+    let holders = |label| sets.values().filter(|set| set.iter().any(|map| map.label == label)).count();
+    let compete = Role::MAPS.iter().any(|role| {
+        candidates.iter().find(|map| map.label.roles() == [*role]).is_some_and(|map| holders(map.label) > 1)
+    });
+    match sets.into_values().min_by_key(|set| Reverse(set.len())) {
+        Some(fullest) if compete => {
+            let (folder, example) = (folder.display(), fullest[0].path.display());
+            log::warn!("{folder} holds several material sets; using the one with {example}");
+            fullest
+        }
+        _ => candidates.iter().collect(),
+    }
+}
+
+fn best<'a>(candidates: impl Iterator<Item = &'a Candidate>, role: Role) -> Option<PathBuf> {
+    let shortcomings = |candidate: &&Candidate| {
+        let is_stand_in = matches!(candidate.label, Label::Bump | Label::Gloss | Label::Packed);
+        let format = match candidate.name.normal_format() {
+            Some(NormalFormat::DirectX) => 2,
+            None => 1,
+            Some(_) => 0,
+        };
+        let length = candidate.path.metadata().map_or(0, |metadata| metadata.len());
+        (is_stand_in, Reverse(claimed_bits(&candidate.path)), format, Reverse(length))
+    };
+    let fitting = candidates.filter(|candidate| candidate.label.roles().contains(&role));
+    fitting.min_by_key(shortcomings).map(|candidate| candidate.path.clone())
+}

@@ -1,0 +1,169 @@
+//! Recipes to materials: gives each distinct map a layer, from a new file or from the earlier scene.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::decode::{Decoded, check_texels};
+use super::naming::Name;
+use super::recipe::Recipe;
+use super::slope::{Fit, Verdict};
+use super::sources::{Layers, Role, Sources};
+use crate::scene::height_map::HeightMap;
+use crate::scene::material::{Material, Materials};
+use crate::scene::raster::Raster;
+use crate::settings::NormalFormat;
+use crate::{Error, Result, Scene};
+
+/// The layers of an array texture that every OpenGL driver allows.
+const MAX_LAYERS: usize = 256;
+
+type Texels = Raster<[u8; 4]>;
+
+/// The materials without their maps, and the files that the layers need.
+pub(super) fn plan(recipes: &[Recipe]) -> Result<(Vec<Material>, Layers)> {
+    let mut layers = Layers::default();
+    let has_heights = recipes.iter().any(|recipe| recipe.height_map.is_some());
+    let material = |recipe: &Recipe| {
+        let (default, Recipe { occlusion_map, roughness_map, metalness_map, .. }) = (Material::default(), recipe);
+        let finish = [occlusion_map, roughness_map, metalness_map].map(Clone::clone);
+        let finish = finish.iter().any(Option::is_some).then_some(finish);
+        let factor = |map: &Option<PathBuf>, value: Option<f32>| if map.is_some() { Some(1.0) } else { value };
+        Ok(Material {
+            color: if recipe.color_map.is_some() { Some([1.0; 3]) } else { recipe.color },
+            roughness: factor(roughness_map, recipe.roughness).unwrap_or(default.roughness),
+            metalness: factor(metalness_map, recipe.metalness).unwrap_or(default.metalness),
+            height_layer: if has_heights { layer(&mut layers.heights, &recipe.height_map)? } else { Some(0) },
+            color_layer: layer(&mut layers.colors, &recipe.color_map)?,
+            normal_layer: layer(&mut layers.normals, &recipe.normal_map)?,
+            finish_layer: layer(&mut layers.finishes, &finish)?,
+            ..default
+        })
+    };
+    Ok((recipes.iter().map(material).collect::<Result<_>>()?, layers))
+}
+
+fn layer<T: Clone + PartialEq>(layers: &mut Vec<T>, source: &Option<T>) -> Result<Option<usize>> {
+    let Some(source) = source else { return Ok(None) };
+    if !layers.contains(source) {
+        layers.push(source.clone());
+    }
+    if layers.len() > MAX_LAYERS {
+        let reason = format!("the materials are past the limit of {MAX_LAYERS} maps of one kind; bake an atlas");
+        return Err(Error::Limit(reason));
+    }
+    Ok(layers.iter().position(|held| held == source))
+}
+
+/// Where maps come from: files just decoded, or else the earlier scene.
+pub(super) struct Stock<'a> {
+    pub decoded: Decoded,
+    pub earlier: &'a Scene,
+}
+
+impl Stock<'_> {
+    /// Fills the layers that the recipes need, and notes them in `sources`.
+    pub fn materials(
+        mut self,
+        mut recipes: Vec<Recipe>,
+        format: NormalFormat,
+        sources: &mut Sources,
+    ) -> Result<Arc<Materials>> {
+        let (earlier, held) = (&self.earlier.materials, &self.earlier.sources.layers);
+        for recipe in &mut recipes {
+            // A broken map leaves its role to the bump map.
+            for (role, map) in recipe.maps_mut() {
+                map.take_if(|path| !self.decoded.has(role, path) && held.find(role, path).is_none());
+            }
+            recipe.settle_bump(&sources.pictures);
+        }
+        let (mut list, mut layers) = plan(&recipes)?;
+        if layers.heights != held.heights {
+            sources.sharp_heights = self.heights(&layers.heights)?;
+        }
+        let mut take = |role, paths: &[PathBuf]| paths.iter().map(|path| self.take(role, path)).collect();
+        let (colors, mut normals): (Vec<_>, Vec<_>) =
+            (take(Role::Color, &layers.colors), take(Role::Normal, &layers.normals));
+        let finishes = layers.finishes.iter().map(|paths| self.finish(paths)).collect();
+
+        let mut fits = HashMap::new();
+        for pair in list.iter().filter_map(|material| material.normal_layer.zip(material.height_layer)) {
+            let (Some(heights), (normal, height)) = (&sources.sharp_heights, pair) else { break };
+            let [width, depth] = sources.pictures[&layers.heights[height]].facts.size.map(|side| side as f64);
+            fits.entry(pair).or_insert_with(|| Fit::new(&normals[normal], &heights.layers[height], width / depth));
+        }
+        for (index, (path, map)) in layers.normals.iter().zip(&mut normals).enumerate() {
+            let own = fits.iter().filter(|((normal, _), _)| *normal == index).filter_map(|(_, fit)| *fit);
+            let best = own.max_by(|a, b| a.correlations()[1].abs().total_cmp(&b.correlations()[1].abs()));
+            let verdict = Verdict::new(format, best, Name::of(path).normal_format());
+            if verdict.is_directx {
+                flip_green(map);
+            }
+            layers.verdicts.push(verdict);
+        }
+        for material in &mut list {
+            if let Some(pair) = material.normal_layer.zip(material.height_layer)
+                && let Some(Some(fit)) = fits.get(&pair)
+            {
+                material.relief_in_normal_map = fit.relief(layers.verdicts[pair.0].is_directx) as f32;
+            }
+        }
+
+        // The renderer uploads whatever is not the same `Arc` as before.
+        let is_same = list == earlier.list && Layers { heights: held.heights.clone(), ..layers.clone() } == *held;
+        sources.layers = layers;
+        Ok(if is_same { earlier.clone() } else { Arc::new(Materials { list, colors, normals, finishes }) })
+    }
+
+    fn heights(&mut self, paths: &[PathBuf]) -> Result<Option<Arc<HeightMap>>> {
+        let earlier = &self.earlier.sources;
+        let held = |path| Some(earlier.sharp_heights.as_ref()?.layers[earlier.layers.find(Role::Height, path)?][0].clone());
+        let layers = paths.iter().filter_map(|path| self.decoded.heights.remove(path).or_else(|| held(path)));
+        let layers: Vec<_> = layers.collect();
+        // All layers grow to the size of the largest.
+        let longest = |axis: usize| layers.iter().map(|layer| layer.size()[axis]).max().unwrap_or(0);
+        check_texels(layers.len() * longest(0) * longest(1))?;
+        Ok((!layers.is_empty()).then(|| Arc::new(HeightMap::new(layers))))
+    }
+
+    fn take(&mut self, role: Role, path: &Path) -> Texels {
+        self.decoded.texels.remove(&(role, path.to_owned())).unwrap_or_else(|| self.held(role, path).into_owned())
+    }
+
+    /// A map of the earlier scene, as it was decoded.
+    fn held(&self, role: Role, path: &Path) -> Cow<'_, Texels> {
+        let (materials, layers) = (&self.earlier.materials, &self.earlier.sources.layers);
+        let layer = layers.find(role, path).expect("maps that are neither decoded nor held were dropped");
+        let mut map = Cow::Borrowed(match role {
+            Role::Color => &materials.colors[layer],
+            Role::Normal => &materials.normals[layer],
+            _ => &materials.finishes[layer],
+        });
+        if role == Role::Normal && layers.verdicts[layer].is_directx {
+            flip_green(map.to_mut());
+        }
+        map
+    }
+
+    /// Packs occlusion, roughness and metalness at the size of the largest.
+    fn finish(&self, paths: &[Option<PathBuf>; 3]) -> Texels {
+        let parts = [0, 1, 2].map(|channel| {
+            let (role, path) = (Role::FINISH[channel], paths[channel].as_ref()?);
+            let decoded = self.decoded.texels.get(&(role, path.clone()));
+            Some(decoded.map_or_else(|| self.held(role, path), Cow::Borrowed))
+        });
+        let size = [0, 1].map(|axis| parts.iter().flatten().map(|part| part.size()[axis]).max().unwrap_or(1));
+        let parts = parts.map(|part| {
+            part.map(|part| if part.size() == size { part } else { Cow::Owned(part.resized(size)) })
+        });
+        Raster::from_fn(size[0], size[1], |x, y| {
+            let channel = |index: usize| parts[index].as_ref().map_or(255, |part| part.at(x, y)[index]);
+            [channel(0), channel(1), channel(2), 255]
+        })
+    }
+}
+
+fn flip_green(normals: &mut Texels) {
+    normals.texels.iter_mut().for_each(|texel| texel[1] = 255 - texel[1]);
+}

@@ -1,0 +1,119 @@
+//! Where each part of a scene came from: for reports, and so that no file is read twice.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::obj::MeshFacts;
+use super::picture::PictureFacts;
+use super::recipe::Recipe;
+use super::slope::Verdict;
+use crate::scene::height_map::HeightMap;
+
+/// What a picture is used as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Role {
+    Height,
+    Color,
+    Normal,
+    Roughness,
+    Metalness,
+    Occlusion,
+    Environment,
+}
+
+impl Role {
+    pub const MAPS: [Self; 6] =
+        [Self::Height, Self::Color, Self::Normal, Self::Roughness, Self::Metalness, Self::Occlusion];
+    /// In the order of a finish's channels.
+    pub const FINISH: [Self; 3] = [Self::Occlusion, Self::Roughness, Self::Metalness];
+
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
+    pub fn finish_channel(self) -> Option<usize> {
+        Self::FINISH.iter().position(|role| *role == self)
+    }
+}
+
+/// What stays known of a picture after its samples have gone into the scene.
+#[derive(Clone, Debug)]
+pub(crate) struct Known {
+    pub facts: PictureFacts,
+    pub ground_size: Option<[f64; 2]>,
+    pub looks_like_normals: bool,
+}
+
+pub(crate) type Pictures = HashMap<PathBuf, Known>;
+
+#[derive(Debug)]
+pub(crate) struct MeshSource {
+    pub facts: MeshFacts,
+    pub recipes: Vec<Recipe>,
+}
+
+/// The file behind each layer of the height map and of the materials.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Layers {
+    pub heights: Vec<PathBuf>,
+    pub colors: Vec<PathBuf>,
+    pub normals: Vec<PathBuf>,
+    /// One for each normal map.
+    pub verdicts: Vec<Verdict>,
+    pub finishes: Vec<[Option<PathBuf>; 3]>,
+}
+
+impl Layers {
+    /// The first layer that holds a file in a role.
+    pub fn find(&self, role: Role, path: &Path) -> Option<usize> {
+        let among = |paths: &[PathBuf]| paths.iter().position(|held| held == path);
+        match role {
+            Role::Height => among(&self.heights),
+            Role::Color => among(&self.colors),
+            Role::Normal => among(&self.normals),
+            _ => {
+                let channel = role.finish_channel()?;
+                self.finishes.iter().position(|finish| finish[channel].as_deref() == Some(path))
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sources {
+    pub mesh: Option<Arc<MeshSource>>,
+    pub has_tangents: bool,
+    /// Every picture that was read for this scene.
+    pub pictures: Pictures,
+    pub layers: Layers,
+    pub environment: Option<PathBuf>,
+    /// The height files before any blur.
+    pub sharp_heights: Option<Arc<HeightMap>>,
+}
+
+impl Sources {
+    /// The pictures in use, once for each of their roles.
+    pub fn roles(&self) -> Vec<(Role, &Path)> {
+        let mut roles = Vec::new();
+        for path in self.pictures.keys() {
+            let held = Role::MAPS.into_iter().filter(|role| self.layers.find(*role, path).is_some());
+            roles.extend(held.map(|role| (role, path.as_path())));
+        }
+        roles.extend(self.environment.as_deref().map(|path| (Role::Environment, path)));
+        roles.sort();
+        roles
+    }
+
+    /// The first layer of a list of [`Layers`].
+    pub fn first_of(&self, paths: &[PathBuf]) -> Option<&Known> {
+        self.pictures.get(paths.first()?)
+    }
+
+    /// The plane's width over its depth.
+    pub fn aspect(&self) -> f64 {
+        let known = self.first_of(&self.layers.heights).or(self.first_of(&self.layers.colors));
+        let sides = |known: &Known| known.ground_size.unwrap_or(known.facts.size.map(|side| side as f64));
+        known.map(sides).map_or(1.0, |[width, depth]| width / depth)
+    }
+}
