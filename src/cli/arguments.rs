@@ -103,7 +103,8 @@ impl<'a> Arguments<'a> {
     /// Reads the files. Later wins: defaults, files, flags.
     pub fn load(&self) -> Result<(Scene, Settings)> {
         let mut settings = Settings::default();
-        let scene = Scene::empty().open_files(&self.files, &mut settings, |settings| self.apply_flags(settings))?;
+        let scene =
+            Scene::empty().open_files(&self.files, &mut settings, |settings| self.apply_flags(settings))?;
         Ok((scene, settings))
     }
 

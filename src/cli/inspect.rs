@@ -56,7 +56,8 @@ struct Entry {
 
 impl Entry {
     fn text(&self) -> String {
-        let rows = self.rows.iter().filter_map(|(name, text)| Some(format!("  {name:14}{}\n", text.as_ref()?)));
+        let rows =
+            self.rows.iter().filter_map(|(name, text)| Some(format!("  {name:14}{}\n", text.as_ref()?)));
         format!("{}\n{}", self.title, rows.collect::<String>())
     }
 }
@@ -68,7 +69,11 @@ fn usage(scene: &Scene, settings: &Settings) -> Result<Entry> {
     Ok(Entry {
         title: "Together".into(),
         json: json!({ "surface": surface, "displace": displace, "true_relief": scene.true_relief }),
-        rows: vec![("surface", surface), ("displace", displace), ("true relief", scene.true_relief.map(relief))],
+        rows: vec![
+            ("surface", surface),
+            ("displace", displace),
+            ("true relief", scene.true_relief.map(relief)),
+        ],
     })
 }
 
@@ -85,7 +90,10 @@ fn mesh(path: &Path, MeshSource { facts, recipes }: &MeshSource) -> Entry {
         ("seam edges", Some(facts.seam_edges.to_string())),
         ("hard edges", Some(facts.hard_edges.to_string())),
         ("open edges", Some(format!("{}{closed}", facts.open_edges))),
-        ("non-manifold", (facts.non_manifold_edges > 0).then(|| format!("{} edges", facts.non_manifold_edges))),
+        (
+            "non-manifold",
+            (facts.non_manifold_edges > 0).then(|| format!("{} edges", facts.non_manifold_edges)),
+        ),
         ("materials", Some(format!("{}{from}", recipes.len()))),
     ];
     let json = json!({
@@ -109,7 +117,8 @@ fn mesh(path: &Path, MeshSource { facts, recipes }: &MeshSource) -> Entry {
 }
 
 fn picture(path: &Path, role: Role, facts: &PictureFacts) -> Entry {
-    let (&PictureFacts { size: [width, height], stored_bits, true_bits, .. }, [low, high]) = (facts, facts.range);
+    let (&PictureFacts { size: [width, height], stored_bits, true_bits, .. }, [low, high]) =
+        (facts, facts.range);
     let sample_type = format!("{:?}", facts.sample_type).to_lowercase();
     let channels = ["grey", "grey and alpha", "RGB", "RGBA"][facts.channels - 1];
     let mut depth = format!("{stored_bits}-bit {sample_type}");
@@ -169,7 +178,8 @@ fn with_verdict(mut entry: Entry, verdict: Verdict) -> Entry {
         Evidence::Assumed => "assumed",
     };
     let correlations = verdict.fit.map(|fit| fit.correlations());
-    let agreement = |[red, green]: [f64; 2]| format!("red {red:+.2}, green {green:+.2} with the height map's slope");
+    let agreement =
+        |[red, green]: [f64; 2]| format!("red {red:+.2}, green {green:+.2} with the height map's slope");
     entry.rows.push(("convention", Some(format!("{format} (green {green}), {reason}"))));
     entry.rows.push(("correlation", correlations.map(agreement)));
     entry.json["normal_format"] = format.to_lowercase().into();

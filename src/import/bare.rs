@@ -57,8 +57,10 @@ fn assign(files: &[PathBuf], settings: &mut Settings) -> Result<(Opened, bool)> 
     }
     let pictures: Vec<_> = paths.par_iter().map(|path| Picture::open(path)).collect();
     let pictures = pictures.into_iter().collect::<Result<Vec<_>>>()?;
-    let roles: Vec<_> = paths.iter().zip(&pictures).map(|(path, picture)| evident_roles(path, picture)).collect();
-    let has_relief = settings.mesh.is_some() || settings.height.is_some() || roles.contains(&Some(&[Role::Height]));
+    let roles: Vec<_> =
+        paths.iter().zip(&pictures).map(|(path, picture)| evident_roles(path, picture)).collect();
+    let has_relief =
+        settings.mesh.is_some() || settings.height.is_some() || roles.contains(&Some(&[Role::Height]));
     let has_bare_map = roles.iter().any(|roles| *roles != Some(&[Role::Environment]));
 
     let mut opened = Opened::default();
@@ -87,7 +89,9 @@ fn assign(files: &[PathBuf], settings: &mut Settings) -> Result<(Opened, bool)> 
 fn evident_roles(path: &Path, picture: &Picture) -> Option<&'static [Role]> {
     let (is_grey, is_normals) = (picture.is_grey(), picture.looks_like_normals());
     match Name::of(path).closing_label() {
-        _ if picture.is_float() && is_two_to_one(picture) && !is_grey && !is_normals => Some(&[Role::Environment]),
+        _ if picture.is_float() && is_two_to_one(picture) && !is_grey && !is_normals => {
+            Some(&[Role::Environment])
+        }
         // Normal maps are often called bump maps.
         Some(label) if !(is_normals && label.roles() == [Role::Height]) => Some(label.roles()),
         _ if is_normals => Some(&[Role::Normal]),
@@ -123,7 +127,8 @@ impl<'a> Claims<'a> {
 pub(super) fn refuse_foreign(path: &Path) -> Result<()> {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let reason = match extension.as_str() {
-        "stl" | "ply" | "glb" | "gltf" | "fbx" | "blend" | "dae" | "3ds" | "3mf" | "usd" | "usdc" | "usdz" => {
+        "stl" | "ply" | "glb" | "gltf" | "fbx" | "blend" | "dae" | "3ds" | "3mf" | "usd" | "usdc"
+        | "usdz" => {
             format!("a mesh must be an OBJ; export this .{extension} file as OBJ")
         }
         "zip" | "7z" | "rar" => "it is an archive; unpack it and give the folder".into(),

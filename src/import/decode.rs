@@ -59,7 +59,8 @@ pub(super) struct Decoded {
 
 impl Decoded {
     pub fn read(orders: BTreeMap<PathBuf, Order>, mut opened: Opened) -> Result<Self> {
-        let jobs: Vec<_> = orders.into_iter().map(|(path, order)| (opened.take(&path), path, order)).collect();
+        let jobs: Vec<_> =
+            orders.into_iter().map(|(path, order)| (opened.take(&path), path, order)).collect();
         drop(opened);
         let texels = AtomicUsize::new(0);
         let read = |(picture, path, order): (Option<Picture>, PathBuf, Order)| {
@@ -114,7 +115,8 @@ impl Decoded {
             if let Some(channel) = role.finish_channel() {
                 move_to_channel(&mut texels, channel, Name::of(&path).any_label().map(|(_, label)| label));
             }
-            file.texels.insert((role, path.clone()), if size == stored { texels } else { texels.resized(size) });
+            file.texels
+                .insert((role, path.clone()), if size == stored { texels } else { texels.resized(size) });
         }
         // These two take the samples over, so that a large picture is not held twice.
         let is_environment = roles.contains(&Role::Environment);
@@ -137,6 +139,8 @@ fn fitting(size: [usize; 2]) -> [usize; 2] {
 fn move_to_channel(map: &mut Raster<[u8; 4]>, channel: usize, label: Option<Label>) {
     let is_gloss = label == Some(Label::Gloss) && Role::FINISH[channel] == Role::Roughness;
     if label != Some(Label::Packed) {
-        map.texels.iter_mut().for_each(|texel| texel[channel] = if is_gloss { 255 - texel[0] } else { texel[0] });
+        map.texels
+            .iter_mut()
+            .for_each(|texel| texel[channel] = if is_gloss { 255 - texel[0] } else { texel[0] });
     }
 }

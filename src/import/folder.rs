@@ -70,7 +70,8 @@ impl Siblings {
 /// In order, and without hidden files such as the `._` twins that macOS leaves in archives.
 fn entries(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
     let listed = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
-    let mut names = listed.read_dir()?.map(|entry| Ok(entry?.file_name())).collect::<std::io::Result<Vec<_>>>()?;
+    let mut names =
+        listed.read_dir()?.map(|entry| Ok(entry?.file_name())).collect::<std::io::Result<Vec<_>>>()?;
     names.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
     names.sort();
     Ok(names.iter().map(|name| folder.join(name)).collect())
@@ -92,11 +93,14 @@ fn without_shared_words(candidates: Vec<Candidate>) -> Vec<Candidate> {
     let shortest = candidates.iter().map(|candidate| candidate.name.words.len()).min().unwrap_or(0);
     let shared = |word: fn(&[String], usize) -> &String| {
         let agree = |&index: &usize| {
-            candidates.windows(2).all(|two| word(&two[0].name.words, index) == word(&two[1].name.words, index))
+            candidates
+                .windows(2)
+                .all(|two| word(&two[0].name.words, index) == word(&two[1].name.words, index))
         };
         (0..shortest).take_while(agree).count()
     };
-    let (start, end) = (shared(|words, index| &words[index]), shared(|words, index| &words[words.len() - 1 - index]));
+    let (start, end) =
+        (shared(|words, index| &words[index]), shared(|words, index| &words[words.len() - 1 - index]));
     let relabelled = |candidate: &Candidate| {
         let (place, label) = candidate.name.last_label(start..candidate.name.words.len() - end)?;
         Some(Candidate { path: candidate.path.clone(), name: candidate.name.clone(), label, place })

@@ -26,10 +26,12 @@ pub(super) fn plan(recipes: &[Recipe]) -> Result<(Vec<Material>, Layers)> {
     let mut layers = Layers::default();
     let has_heights = recipes.iter().any(|recipe| recipe.height_map.is_some());
     let material = |recipe: &Recipe| {
-        let (default, Recipe { occlusion_map, roughness_map, metalness_map, .. }) = (Material::default(), recipe);
+        let (default, Recipe { occlusion_map, roughness_map, metalness_map, .. }) =
+            (Material::default(), recipe);
         let finish = [occlusion_map, roughness_map, metalness_map].map(Clone::clone);
         let finish = finish.iter().any(Option::is_some).then_some(finish);
-        let factor = |map: &Option<PathBuf>, value: Option<f32>| if map.is_some() { Some(1.0) } else { value };
+        let factor =
+            |map: &Option<PathBuf>, value: Option<f32>| if map.is_some() { Some(1.0) } else { value };
         Ok(Material {
             color: if recipe.color_map.is_some() { Some([1.0; 3]) } else { recipe.color },
             roughness: factor(roughness_map, recipe.roughness).unwrap_or(default.roughness),
@@ -50,7 +52,8 @@ fn layer<T: Clone + PartialEq>(layers: &mut Vec<T>, source: &Option<T>) -> Resul
         layers.push(source.clone());
     }
     if layers.len() > MAX_LAYERS {
-        let reason = format!("the materials are past the limit of {MAX_LAYERS} maps of one kind; bake an atlas");
+        let reason =
+            format!("the materials are past the limit of {MAX_LAYERS} maps of one kind; bake an atlas");
         return Err(Error::Limit(reason));
     }
     Ok(layers.iter().position(|held| held == source))
@@ -91,7 +94,8 @@ impl Stock<'_> {
         for pair in list.iter().filter_map(|material| material.normal_layer.zip(material.height_layer)) {
             let (Some(heights), (normal, height)) = (&sources.sharp_heights, pair) else { break };
             let [width, depth] = sources.pictures[&layers.heights[height]].facts.size.map(|side| side as f64);
-            fits.entry(pair).or_insert_with(|| Fit::new(&normals[normal], &heights.layers[height], width / depth));
+            fits.entry(pair)
+                .or_insert_with(|| Fit::new(&normals[normal], &heights.layers[height], width / depth));
         }
         for (index, (path, map)) in layers.normals.iter().zip(&mut normals).enumerate() {
             let own = fits.iter().filter(|((normal, _), _)| *normal == index).filter_map(|(_, fit)| *fit);
@@ -111,14 +115,17 @@ impl Stock<'_> {
         }
 
         // The renderer uploads whatever is not the same `Arc` as before.
-        let is_same = list == earlier.list && Layers { heights: held.heights.clone(), ..layers.clone() } == *held;
+        let is_same =
+            list == earlier.list && Layers { heights: held.heights.clone(), ..layers.clone() } == *held;
         sources.layers = layers;
         Ok(if is_same { earlier.clone() } else { Arc::new(Materials { list, colors, normals, finishes }) })
     }
 
     fn heights(&mut self, paths: &[PathBuf]) -> Result<Option<Arc<HeightMap>>> {
         let earlier = &self.earlier.sources;
-        let held = |path| Some(earlier.sharp_heights.as_ref()?.layers[earlier.layers.find(Role::Height, path)?][0].clone());
+        let held = |path| {
+            Some(earlier.sharp_heights.as_ref()?.layers[earlier.layers.find(Role::Height, path)?][0].clone())
+        };
         let layers = paths.iter().filter_map(|path| self.decoded.heights.remove(path).or_else(|| held(path)));
         let layers: Vec<_> = layers.collect();
         // All layers grow to the size of the largest.
@@ -128,7 +135,10 @@ impl Stock<'_> {
     }
 
     fn take(&mut self, role: Role, path: &Path) -> Texels {
-        self.decoded.texels.remove(&(role, path.to_owned())).unwrap_or_else(|| self.held(role, path).into_owned())
+        self.decoded
+            .texels
+            .remove(&(role, path.to_owned()))
+            .unwrap_or_else(|| self.held(role, path).into_owned())
     }
 
     /// A map of the earlier scene, as it was decoded.

@@ -80,8 +80,9 @@ impl Scene {
     /// Brings the materials, the unblurred heights and the environment up to date.
     fn read_pictures(&mut self, earlier: &Self, opened: Opened) -> Result<()> {
         let (settings, before) = (self.loaded_for.clone(), &earlier.loaded_for);
-        let has_new_maps = (&settings.mesh, &settings.maps, settings.normal_format, Recipe::named_in(&settings))
-            != (&before.mesh, &before.maps, before.normal_format, Recipe::named_in(before));
+        let has_new_maps =
+            (&settings.mesh, &settings.maps, settings.normal_format, Recipe::named_in(&settings))
+                != (&before.mesh, &before.maps, before.normal_format, Recipe::named_in(before));
         let has_new_light = settings.environment != before.environment;
         if !has_new_maps && !has_new_light {
             return Ok(());
@@ -102,19 +103,24 @@ impl Scene {
             self.environment = radiance.map_or_else(|| SKY.clone(), |map| Arc::new(Environment::new(map)));
         }
         if let Some(recipes) = recipes {
-            self.materials = Stock { decoded, earlier }.materials(recipes, settings.normal_format, sources)?;
+            self.materials =
+                Stock { decoded, earlier }.materials(recipes, settings.normal_format, sources)?;
         }
         Ok(())
     }
 
     fn judge_maps(&mut self) {
         let (sources, settings) = (&self.sources, &self.loaded_for);
-        let (height, normal) = (sources.first_of(&sources.layers.heights), sources.first_of(&sources.layers.normals));
+        let (height, normal) =
+            (sources.first_of(&sources.layers.heights), sources.first_of(&sources.layers.normals));
         let is_globe = height.or(normal).is_some_and(|known| known.facts.size[0] == 2 * known.facts.size[1]);
         self.has_height_file = height.is_some();
-        self.is_material_set = settings.maps.is_some() || (normal.is_some() && settings.mesh.is_none() && !is_globe);
-        let on_the_ground = height.and_then(|known| known.ground_size).map(|[width, depth]| 1.0 / width.max(depth));
-        let mut reliefs = self.materials.list.iter().map(|material| f64::from(material.relief_in_normal_map.abs()));
+        self.is_material_set =
+            settings.maps.is_some() || (normal.is_some() && settings.mesh.is_none() && !is_globe);
+        let on_the_ground =
+            height.and_then(|known| known.ground_size).map(|[width, depth]| 1.0 / width.max(depth));
+        let mut reliefs =
+            self.materials.list.iter().map(|material| f64::from(material.relief_in_normal_map.abs()));
         self.true_relief = on_the_ground.or(reliefs.find(|relief| *relief > 0.0));
     }
 
@@ -146,23 +152,32 @@ impl Scene {
         }
         let sharp = self.sources.sharp_heights.clone();
         let sharp = sharp.unwrap_or_else(|| Arc::new(HeightMap::checker(self.checker())));
-        let tiles = |layer| paths.get(layer).map_or([true; 2], |path| self.sources.pictures[path].facts.tiles);
-        let layers = sharp.layers.iter().enumerate().map(|(layer, levels)| blurred(&levels[0], blur, tiles(layer)));
-        self.height_map = if blur == 0.0 { sharp.clone() } else { Arc::new(HeightMap::new(layers.collect())) };
+        let tiles =
+            |layer| paths.get(layer).map_or([true; 2], |path| self.sources.pictures[path].facts.tiles);
+        let layers =
+            sharp.layers.iter().enumerate().map(|(layer, levels)| blurred(&levels[0], blur, tiles(layer)));
+        self.height_map =
+            if blur == 0.0 { sharp.clone() } else { Arc::new(HeightMap::new(layers.collect())) };
     }
 
     /// The built-in checker's columns and rows, such that its squares are square.
     fn checker(&self) -> [usize; 2] {
         let mapping = self.loaded_for.mapping;
-        let is_triplanar = mapping == Mapping::Triplanar || (mapping == Mapping::Auto && self.is_material_set);
+        let is_triplanar =
+            mapping == Mapping::Triplanar || (mapping == Mapping::Auto && self.is_material_set);
         if self.base.form == Form::Sphere && !is_triplanar { [16, 8] } else { [8, 8] }
     }
 }
 
 /// Each material's recipe, with an order for every map that the scene does not hold yet.
-fn order_maps(settings: &Settings, sources: &Sources, orders: &mut BTreeMap<PathBuf, Order>) -> Result<Vec<Recipe>> {
+fn order_maps(
+    settings: &Settings,
+    sources: &Sources,
+    orders: &mut BTreeMap<PathBuf, Order>,
+) -> Result<Vec<Recipe>> {
     let chosen = Recipe::chosen_in(settings)?;
-    let mut recipes = sources.mesh.as_ref().map_or_else(|| vec![Recipe::default()], |mesh| mesh.recipes.clone());
+    let mut recipes =
+        sources.mesh.as_ref().map_or_else(|| vec![Recipe::default()], |mesh| mesh.recipes.clone());
     for recipe in &mut recipes {
         recipe.take_maps_of(&chosen);
         recipe.settle_bump(&sources.pictures);

@@ -11,3 +11,5 @@ pub(crate) mod picture;
 mod recipe;
 pub(crate) mod slope;
 pub(crate) mod sources;
+#[cfg(test)]
+mod tests;

@@ -26,7 +26,9 @@ impl Label {
             "displacement" | "displace" | "disp" | "height" | "heightmap" => Self::Displacement,
             "bump" | "bumpmap" => Self::Bump,
             "color" | "colour" | "col" | "basecolor" | "albedo" | "diffuse" | "diff" => Self::Color,
-            "normal" | "normals" | "normalmap" | "normalgl" | "normaldx" | "nor" | "norm" | "nrm" => Self::Normal,
+            "normal" | "normals" | "normalmap" | "normalgl" | "normaldx" | "nor" | "norm" | "nrm" => {
+                Self::Normal
+            }
             "roughness" | "rough" => Self::Roughness,
             "gloss" | "glossiness" => Self::Gloss,
             "metalness" | "metallic" | "metal" => Self::Metalness,
@@ -108,5 +110,6 @@ impl Name {
 fn is_qualifier(word: &str) -> bool {
     const WORDS: &str = "jpg jpeg png exr tif tiff tga bit map base ambient mixed gl ogl opengl dx directx";
     let unit = word.trim_start_matches(|letter: char| letter.is_ascii_digit());
-    (unit.len() < word.len() && matches!(unit, "k" | "bit" | "px")) || WORDS.split(' ').any(|known| known == word)
+    (unit.len() < word.len() && matches!(unit, "k" | "bit" | "px"))
+        || WORDS.split(' ').any(|known| known == word)
 }

@@ -25,12 +25,21 @@ pub(crate) struct Recipe {
 impl Recipe {
     /// Every map but the bump map, in the order of [`Role::MAPS`].
     pub(super) fn maps_mut(&mut self) -> impl Iterator<Item = (Role, &mut Option<PathBuf>)> {
-        let Self { height_map, color_map, normal_map, roughness_map, metalness_map, occlusion_map, .. } = self;
-        Role::MAPS.into_iter().zip([height_map, color_map, normal_map, roughness_map, metalness_map, occlusion_map])
+        let Self { height_map, color_map, normal_map, roughness_map, metalness_map, occlusion_map, .. } =
+            self;
+        Role::MAPS.into_iter().zip([
+            height_map,
+            color_map,
+            normal_map,
+            roughness_map,
+            metalness_map,
+            occlusion_map,
+        ])
     }
 
     pub(super) fn maps(&self) -> impl Iterator<Item = (Role, &PathBuf)> {
-        let Self { height_map, color_map, normal_map, roughness_map, metalness_map, occlusion_map, .. } = self;
+        let Self { height_map, color_map, normal_map, roughness_map, metalness_map, occlusion_map, .. } =
+            self;
         let maps = [height_map, color_map, normal_map, roughness_map, metalness_map, occlusion_map];
         Role::MAPS.into_iter().zip(maps).filter_map(|(role, path)| Some((role, path.as_ref()?)))
     }

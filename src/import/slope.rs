@@ -70,7 +70,8 @@ impl Fit {
             let down = heights.at(x, y + 1) - heights.at(x, y - 1);
             let gradient = DVec2::new(across.into(), down.into()) / span;
             // A central difference is the mean slope over two texels, which Simpson's rule matches.
-            let ends = DVec2::new((slope(x - 1, y) + slope(x + 1, y)).x, (slope(x, y - 1) + slope(x, y + 1)).y);
+            let ends =
+                DVec2::new((slope(x - 1, y) + slope(x + 1, y)).x, (slope(x, y - 1) + slope(x, y + 1)).y);
             let slope = (ends + 4.0 * slope(x, y)) / 6.0;
             let terms = [gradient, slope, gradient * gradient, slope * slope, gradient * slope];
             sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
@@ -101,7 +102,8 @@ impl Fit {
     pub fn relief(self, is_directx: bool) -> f64 {
         let covariance = self.covariance.dot(DVec2::new(1.0, if is_directx { -1.0 } else { 1.0 }));
         let variance = self.gradient_variance.element_sum();
-        let is_related = correlation(covariance, variance, self.slope_variance.element_sum()).abs() >= RELATED;
+        let is_related =
+            correlation(covariance, variance, self.slope_variance.element_sum()).abs() >= RELATED;
         if is_related { covariance / variance } else { 0.0 }
     }
 }

@@ -92,7 +92,9 @@ mod tests {
             let map = blurred(&point, deviation, [false; 2]);
             let moment = |weight: fn(f64, f64) -> f64| -> f64 {
                 let texels = (0..301).flat_map(|y| (0..301).map(move |x| (x, y)));
-                texels.map(|(x, y)| f64::from(map.at(x, y)) * weight(x as f64 - 150.0, y as f64 - 150.0)).sum()
+                texels
+                    .map(|(x, y)| f64::from(map.at(x, y)) * weight(x as f64 - 150.0, y as f64 - 150.0))
+                    .sum()
             };
             assert!((moment(|_, _| 1.0) - 1.0).abs() < 1e-5 && moment(|x, y| x + y).abs() < 1e-4);
             for variance in [moment(|x, _| x * x), moment(|_, y| y * y)] {

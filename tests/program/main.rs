@@ -3,6 +3,7 @@
 mod commands;
 mod comparisons;
 mod failures;
+mod inputs;
 mod videos;
 mod window;
 

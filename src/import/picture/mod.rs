@@ -106,7 +106,8 @@ impl Picture {
         let pixels = (0..self.pixel_count()).step_by((self.pixel_count() / 20_000) | 1);
         let colors = pixels.map(|pixel| Vec3::from(self.rgb(pixel)) / self.white());
         // Bakers leave the gaps of an atlas black.
-        let vectors: Vec<Vec3> = colors.filter(|color| color.max_element() > 0.05).map(|color| 2.0 * color - 1.0).collect();
+        let vectors: Vec<Vec3> =
+            colors.filter(|color| color.max_element() > 0.05).map(|color| 2.0 * color - 1.0).collect();
         let units = vectors.iter().filter(|vector| vector.z > -0.05 && (0.7..1.2).contains(&vector.length()));
         let mean = vectors.iter().sum::<Vec3>() / vectors.len() as f32;
         mean.z > 0.6 && mean.truncate().length() < 0.25 && units.count() * 10 >= vectors.len() * 8
