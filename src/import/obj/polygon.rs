@@ -1,11 +1,12 @@
 //! Cuts a polygon of n corners into n − 2 triangles that keep its winding and all of its edges.
 
-use earcut::Earcut;
-use glam::DVec3;
+use earcut::{Earcut, Refiner};
+use glam::{DVec2, DVec3};
 
 #[derive(Default)]
 pub(super) struct Cutter {
     earcut: Earcut<f64>,
+    refiner: Refiner,
     triangles: Vec<[usize; 3]>,
 }
 
@@ -34,6 +35,14 @@ impl Cutter {
         let (flat, mut ears) = (flatten(outline), Vec::<u32>::new());
         self.earcut.earcut_slice(&flat, &[], &mut ears);
         self.complete(&ears, outline.len());
+        // Slivers would become fins when displaced. The refiner takes the winding from the first triangle.
+        let area = |index: &usize| {
+            let [a, b, c] = self.triangles[*index].map(|corner| DVec2::from(flat[corner]));
+            (b - a).perp_dot(c - a)
+        };
+        let largest = (0..self.triangles.len()).max_by(|a, b| area(a).total_cmp(&area(b)));
+        self.triangles.swap(0, largest.unwrap_or(0));
+        self.refiner.refine(self.triangles.as_flattened_mut(), &flat);
         &self.triangles
     }
 
@@ -58,7 +67,7 @@ impl Cutter {
     }
 }
 
-/// The outline seen along its mean normal, counter-clockwise and within the unit square.
+/// The outline seen along its mean normal, counter-clockwise and scaled to about unit size.
 fn flatten(outline: &[DVec3]) -> Vec<[f64; 2]> {
     let reach = outline.iter().map(|corner| (*corner - outline[0]).abs().max_element()).fold(0.0, f64::max);
     let local =

@@ -1,6 +1,6 @@
 //! Files that real tools wrote, from the folder that `RELIEVO_CORPUS` names.
 
-use crate::import::obj::Model;
+use super::{Model, assert_sound};
 use crate::settings::Up;
 use crate::testing::corpus;
 
@@ -22,16 +22,41 @@ fn every_listed_mesh_gives_its_triangles_and_area() {
 
 fn check(row: &str) -> Result<(), String> {
     let [file, triangles, area] = row.split(',').collect::<Vec<_>>()[..] else { return Err("fields".into()) };
-    let model = match Model::open(&corpus().join(file), Up::Y).map_err(|error| error.to_string()) {
+    let mut model = match Model::open(&corpus().join(file), Up::Y).map_err(|error| error.to_string()) {
         Ok(model) => model,
         Err(message) if triangles == "invalid" && message.contains(", line ") => return Ok(()),
         Err(message) if triangles == "0" && message.contains("no faces") => return Ok(()),
         Err(message) => return Err(message),
     };
+    model.base.add_tangents();
+    assert_sound(&model);
     let (facts, area) = (&model.facts, area.parse::<f64>().map_err(|_| "it was accepted")?);
     let excess = if TWISTED.iter().any(|name| file.ends_with(name)) { 0.05 } else { 1e-4 };
     let is_right = facts.triangles.to_string() == triangles
         && facts.area.is_finite()
         && (area.is_nan() || (-1e-4..excess).contains(&(facts.area / area - 1.0)));
     if is_right { Ok(()) } else { Err(format!("{} triangles, area {}", facts.triangles, facts.area)) }
+}
+
+#[test]
+#[ignore = "needs RELIEVO_CORPUS"]
+fn every_form_of_library_gives_its_colour_map() {
+    let files = corpus().join("made/mtl").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let models: Vec<_> = files.filter(|path| crate::import::obj::is_obj(path)).collect();
+    assert!(!models.is_empty());
+    for path in models {
+        let model = Model::open(&path, Up::Y).unwrap();
+        assert_eq!(model.materials[0].color_map.is_none(), path.ends_with("missing.obj"), "{path:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs RELIEVO_CORPUS"]
+fn spot_is_a_solid_with_seams() {
+    for form in ["control_mesh", "quadrangulated", "triangulated"] {
+        let Model { base, facts, .. } =
+            Model::open(&corpus().join(format!("meshes/spot/spot_{form}.obj")), Up::Y).unwrap();
+        assert!(base.is_solid && facts.open_edges == 0 && facts.seam_edges > 0, "{form}: {facts:?}");
+        assert_eq!(facts.vertices, facts.triangles / 2 + 2, "{form}");
+    }
 }
