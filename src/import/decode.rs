@@ -101,6 +101,12 @@ impl Decoded {
         if is_bump {
             roles.insert(if looks_like_normals { Role::Normal } else { Role::Height });
         }
+        if roles.contains(&Role::Normal) && !looks_like_normals {
+            log::warn!(
+                "{} is used as a tangent-space normal map, but does not look like one",
+                path.display()
+            );
+        }
         let mut file = Self::default();
         let known = Known { facts: picture.facts(), ground_size: picture.ground_size(), looks_like_normals };
         file.pictures.insert(path.clone(), known);

@@ -75,7 +75,7 @@ impl Stock<'_> {
     ) -> Result<Arc<Materials>> {
         let (earlier, held) = (&self.earlier.materials, &self.earlier.sources.layers);
         for recipe in &mut recipes {
-            // A broken map leaves its role to the bump map.
+            // Maps that could not be read have had their warning.
             for (role, map) in recipe.maps_mut() {
                 map.take_if(|path| !self.decoded.has(role, path) && held.find(role, path).is_none());
             }

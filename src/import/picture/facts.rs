@@ -75,16 +75,18 @@ impl Picture {
     /// Whether the step across the wrap is like the steps just inside the two edges.
     fn tiles_along(&self, axis: usize, [lowest, highest]: [f32; 2]) -> bool {
         let strides = [1, self.size[0]];
-        let total_step = |from: usize, to: usize| -> f64 {
+        // Not a number where no two neighbours have data, which fails the comparison below.
+        let mean_step = |from: usize, to: usize| -> f64 {
             let value =
                 |along, across| f64::from(self.first(along * strides[axis] + across * strides[1 - axis]));
             let steps =
                 (0..self.size[1 - axis]).map(|across| (value(from, across) - value(to, across)).abs());
-            steps.filter(|step| step.is_finite()).sum()
+            let steps: Vec<f64> = steps.filter(|step| step.is_finite()).collect();
+            steps.iter().sum::<f64>() / steps.len() as f64
         };
         let last = self.size[axis] - 1;
-        let inside = total_step(0, last.min(1)).max(total_step(last.saturating_sub(1), last));
-        let unnoticeable = (f64::from(highest) - f64::from(lowest)) / 1000.0 * self.size[1 - axis] as f64;
-        total_step(last, 0) <= 2.0 * inside + unnoticeable
+        let inside = mean_step(0, last.min(1)).max(mean_step(last.saturating_sub(1), last));
+        let unnoticeable = (f64::from(highest) - f64::from(lowest)) / 1000.0;
+        mean_step(last, 0) <= 2.0 * inside + unnoticeable
     }
 }

@@ -61,7 +61,7 @@ fn a_geotiff_lies_on_a_plane_in_the_proportions_of_its_ground() {
         let facts = &scene.sources.pictures[&corpus().join(name)].facts;
         let [width, depth] = [0, 1].map(|axis| facts.size[axis] as f64 * facts.cell_size.unwrap()[axis]);
         let relief = f64::from(facts.range[1] - facts.range[0]) / width.max(depth);
-        assert_eq!(settings.shape, Shape::Plane);
+        assert_eq!((settings.shape, facts.tiles), (Shape::Plane, [false; 2]));
         assert!((f64::from(plane_aspect(&scene)) * depth / width - 1.0).abs() < 1e-5);
         assert!((scene.true_relief.unwrap() / relief - 1.0).abs() < 1e-5);
     }
