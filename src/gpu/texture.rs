@@ -122,6 +122,11 @@ impl Texture {
                 "this GPU holds {depth} maps of a kind, of {side} pixels a side; use fewer or smaller maps"
             )));
         }
+        if size[0] * size[1] * layers > 1 << 30 {
+            return Err(Error::Limit(format!(
+                "{layers} maps at the size of the largest are too many texels; shrink that one"
+            )));
+        }
         let texture = Self::bound(gpu, glow::TEXTURE_2D_ARRAY, format)?;
         texture.set(glow::TEXTURE_MAX_LEVEL, levels as u32 - 1);
         texture.set(glow::TEXTURE_MIN_FILTER, glow::LINEAR_MIPMAP_LINEAR);

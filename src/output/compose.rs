@@ -59,6 +59,11 @@ impl Composer {
             share_camera(&self.scenes, &mut variants, shot.time, cells[0].frame_size);
         }
 
+        let exposure = self.scenes.iter().map(|scene| scene.exposure(settings)).fold(f64::MAX, f64::min);
+        for variant in &mut variants {
+            variant.exposure.get_or_insert(exposure);
+        }
+
         // Of compared resolutions the highest fills its cell, and the others are magnified to match.
         let highest = variants.iter().map(|variant| variant.resolution[1]).max().unwrap_or(1);
         let mut stats = Vec::new();

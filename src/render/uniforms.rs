@@ -152,7 +152,7 @@ impl FrameUniforms {
             shadow_from_origin: Mat4::ZERO,
             shadow_texel: 0.0,
             given_finish: pair([settings.roughness, settings.metalness].map(|given| given.unwrap_or(-1.0))),
-            exposure: settings.exposure.exp2() as f32,
+            exposure: scene.exposure(settings).exp2() as f32,
         }
     }
 

@@ -27,7 +27,7 @@ impl Camera {
         let toward_eye = match surface.base.form {
             Form::Sphere => DVec3::Z,
             Form::Plane => dvec3(0.0, 0.64, 0.77).normalize(),
-            Form::Mesh => dvec3(0.55, 0.35, 0.76).normalize(),
+            Form::Mesh => dvec3(0.52, 0.26, 0.8).normalize(),
         };
         let half_height = FILL * (settings.fov.to_radians() / 2.0).tan();
         let half = dvec2(half_height * f64::from(width) / f64::from(height.max(1)), half_height);

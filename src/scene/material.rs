@@ -59,6 +59,16 @@ impl Default for Materials {
 }
 
 impl Materials {
+    /// The first colour map's brightness, from a few hundred of its texels.
+    pub fn mean_albedo(&self) -> Option<f64> {
+        let texels = &self.colors.first()?.texels;
+        let some = texels.iter().step_by(texels.len() / 331 + 1);
+        Some(
+            some.clone().map(|texel| (f64::from(texel[1]) / 255.0).powf(2.2)).sum::<f64>()
+                / some.len() as f64,
+        )
+    }
+
     pub fn has_maps(&self) -> bool {
         !(self.colors.is_empty() && self.normals.is_empty() && self.finishes.is_empty())
     }

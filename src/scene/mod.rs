@@ -57,15 +57,20 @@ impl Scene {
         // Float maps are used as stored, in any range.
         let range = if settings.stretch { 1.0 } else { f64::from(high - low).max(1.0) };
         let per_repeat = match (self.base.form, self.is_material_set) {
-            (Form::Mesh, _) => 0.04 * radius,
+            (Form::Mesh, _) => {
+                let vertices = &self.base.vertices;
+                let density = vertices.iter().take(4096).map(|vertex| f64::from(vertex.density)).sum::<f64>()
+                    / vertices.len().min(4096) as f64;
+                self.true_relief.map_or(0.04, |relief| (relief / density / radius).clamp(0.02, 0.08)) * radius
+            }
             (_, true) => 2.0 * self.true_relief.unwrap_or(0.06).clamp(0.02, 0.1),
             (Form::Plane, false) if self.has_height_file => {
-                2.0 * self.true_relief.unwrap_or(0.14).clamp(0.06, 0.3)
+                2.0 * self.true_relief.unwrap_or(0.12).clamp(0.1, 0.3)
             }
             (Form::Sphere, false) if self.has_height_file => 0.08,
             _ => 0.1,
         };
-        let noise = if self.base.form == Form::Mesh { 0.03 * radius } else { 0.56 };
+        let noise = if self.base.form == Form::Mesh { 0.04 * radius } else { 0.56 };
         match settings.displace {
             Displace::Texture => per_repeat / range / settings.tile.max(1.0),
             Displace::Both => noise / 2.0,
@@ -74,12 +79,19 @@ impl Scene {
     }
 
     pub(crate) fn default_noise_frequency(&self) -> f64 {
-        if self.base.form == Form::Mesh { 6.0 / self.base.bounds.radius } else { 2.2 }
+        if self.base.form == Form::Mesh { 8.0 / self.base.bounds.radius } else { 2.2 }
     }
 
     pub(crate) fn ao_radius(&self, settings: &Settings) -> f64 {
         let share = if self.base.form == Form::Sphere { 0.35 } else { 0.12 };
         settings.ao_radius.unwrap_or(share * self.base.bounds.radius)
+    }
+
+    /// In stops. A dark colour map is lifted part of the way to middle grey.
+    pub(crate) fn exposure(&self, settings: &Settings) -> f64 {
+        settings.exposure.unwrap_or_else(|| {
+            self.materials.mean_albedo().map_or(0.0, |albedo| (0.6 * (0.18 / albedo).log2()).clamp(0.0, 1.5))
+        })
     }
 
     /// Whether the same settings give both scenes the same surface.

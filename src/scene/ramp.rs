@@ -9,7 +9,7 @@ pub(crate) const STOPS: usize = 7;
 /// Heights from 0 to 1, each with an sRGB colour.
 fn stops(ramp: Ramp) -> [(f32, u32); STOPS] {
     match ramp {
-        Ramp::Off => std::array::from_fn(|stop| (stop as f32, 0xd0d0d0)),
+        Ramp::Off => std::array::from_fn(|stop| (stop as f32, 0xbcbab6)),
         Ramp::Agate => [
             (0.0, 0x1f8496),
             (0.24, 0x48aeb0),
@@ -20,13 +20,13 @@ fn stops(ramp: Ramp) -> [(f32, u32); STOPS] {
             (1.0, 0xd0583e),
         ],
         Ramp::Terrain => [
-            (0.0, 0x4a7444),
-            (0.16, 0x5e8446),
-            (0.32, 0x92985c),
-            (0.45, 0xa08c6e),
-            (0.56, 0x8c8480),
-            (0.68, 0xe6e8ec),
-            (1.0, 0xfafafc),
+            (0.0, 0x46603e),
+            (0.16, 0x566e40),
+            (0.32, 0x7e8252),
+            (0.45, 0x8e7e64),
+            (0.62, 0x7e7874),
+            (0.74, 0xd4d6da),
+            (1.0, 0xe8e8ea),
         ],
         Ramp::Planet => [
             (0.0, 0x1c5490),

@@ -38,6 +38,7 @@ impl Settings {
         changed.check_range(declared)?;
         match name {
             "height" if changed.height.is_some() => changed.displace = Displace::Texture,
+            "maps" if changed.maps.is_some() => changed.displace = Displace::Texture,
             "level" if changed.level.is_some() => changed.lod = Lod::Fixed,
             _ => {}
         }

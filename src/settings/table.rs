@@ -32,6 +32,9 @@ settings! {
         "Relief" {
             /// The height map: white is high. Implies `--displace texture`.
             height: Option<PathBuf> = None;
+            /// A folder of maps, named as ambientCG, Poly Haven, Substance or Quixel name them.
+            /// Implies `--displace texture`.
+            maps: Option<PathBuf> = None;
             /// The source of height.
             displace: Displace = Displace::Noise;
             /// The offset along the normal is amount × (height − midlevel), in the model's units.
@@ -51,8 +54,6 @@ settings! {
             blur: f64 = 0.0, in 0..=1024;
         }
         "Material" {
-            /// A folder of maps, named as ambientCG, Poly Haven, Substance or Quixel name them.
-            maps: Option<PathBuf> = None;
             /// The colour map.
             color_map: Option<PathBuf> = None;
             /// The tangent-space normal map.
@@ -111,7 +112,8 @@ settings! {
             /// Turns the environment about the vertical axis, in degrees.
             environment_rotation: f64 = 0.0, in -360..=360;
             /// Brightens the picture, in stops. At 0 every environment is equally bright on average.
-            exposure: f64 = 0.0, in -16..=16;
+            /// The default is 0, or up to 1.5 for a dark colour map.
+            exposure: Option<f64> = None, in -16..=16;
             /// What lies behind the object.
             background: Background = Background::Studio;
             /// With `phong` and `pbr`, the direction toward the light. It turns with the environment, and

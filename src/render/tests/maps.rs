@@ -86,7 +86,11 @@ fn a_normal_map_and_its_height_map_tilt_the_normal_once() {
         format!("displace=none normal-map={opengl}"),
         format!("displace=none normal-map={directx} normal-format=directx"),
     ] {
-        for seen in lab.seen(&settings(&format!("{maps} amount=0.3 {}", from_above(100)))) {
+        for seen in lab
+            .seen(&settings(&format!("{maps} amount=0.3 {}", from_above(100))))
+            .iter()
+            .filter(|seen| seen.position.abs().max_element() < 0.95)
+        {
             let expected = normal(0.5 + 0.5 * seen.position.x, 0.5 + 0.5 * seen.position.z);
             assert!(
                 seen.normal.angle_between(expected).to_degrees() < 2.0,

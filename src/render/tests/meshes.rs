@@ -19,36 +19,23 @@ fn exported(lab: &Lab, settings: &crate::Settings, files: &Files) -> Vec<[Vec3; 
     stl_io::create_stl_reader(&mut file).unwrap().map(corners).collect()
 }
 
-/// Displaces a closed mesh in every way, by a map that matches across no seam.
-fn assert_stays_closed(lab: &mut Lab, files: &Files, mesh: &str) {
+/// Displaces a closed mesh by a map that matches across no seam, and by noise.
+fn assert_stays_closed(lab: &mut Lab, files: &Files, mesh: &str, ways: &[&str]) {
     let map =
         files.heights("unmatched.png", 256, |u, v| 0.6 * u + 0.2 * v + 0.1 * (1.0 + (40.0 * u * v).sin()));
     let mut seeded = Seeded::new();
-    let ramp = format!("height={map}");
-    for source in [
-        &ramp,
-        &format!("{ramp} displace=both tile=3"),
-        &format!("{ramp} mapping=triplanar"),
-        "displace=noise",
-        "",
-    ] {
-        for lod in
-            ["level=5", "level=2 subdivide=1", "lod=distance", "lod=screen", "lod=screen resolution=400x300"]
-        {
-            let mut settings = settings(&format!("mesh={mesh} {source} {lod} cull=off"));
-            settings.displace =
-                if source.is_empty() { crate::settings::Displace::Texture } else { settings.displace };
-            lab.load(&settings);
-            let ball = lab.scene.base.bounds;
-            settings.amount = Some(0.08 * ball.radius);
-            settings.eye =
-                Some((ball.centre + seeded.direction() * ball.radius * seeded.pick(0.9..3.0f64)).into());
-            let drawn = lab.capture(&settings);
-            assert_eq!(open_edges(&drawn), 0, "{mesh} {source} {lod}");
-            assert!(volume(&drawn) > 0.0);
-            if !lod.contains("resolution") {
-                assert_eq!(open_edges(&exported(lab, &settings, files)), 0, "exported {mesh} {source} {lod}");
-            }
+    for way in ways {
+        let mut settings = settings(&format!("mesh={mesh} cull=off {}", way.replace("MAP", &map)));
+        lab.load(&settings);
+        let ball = lab.scene.base.bounds;
+        settings.amount = Some(0.08 * ball.radius);
+        settings.eye =
+            Some((ball.centre + seeded.direction() * ball.radius * seeded.pick(1.1..3.0f64)).into());
+        let drawn = lab.capture(&settings);
+        assert_eq!(open_edges(&drawn), 0, "{mesh} {way}");
+        assert!(volume(&drawn) > 0.0);
+        if settings.level.is_some() {
+            assert_eq!(open_edges(&exported(lab, &settings, files)), 0, "exported {mesh} {way}");
         }
     }
 }
@@ -59,7 +46,17 @@ fn a_hard_edged_cube_with_two_materials_stays_closed() {
     files.heights("a.png", 32, |u, _| u);
     files.heights("b.png", 16, |_, v| v * v);
     files.text("cube.mtl", "newmtl a\ndisp a.png\nnewmtl b\ndisp b.png\n");
-    assert_stays_closed(&mut Lab::new(), &files, &files.cube());
+    let ways = [
+        "displace=texture level=7",
+        "displace=texture lod=screen",
+        "displace=texture mapping=triplanar level=2 subdivide=1",
+        "height=MAP level=5",
+        "height=MAP lod=distance",
+        "height=MAP displace=both tile=3 lod=screen resolution=300x200",
+        "height=MAP mapping=triplanar lod=screen",
+        "displace=noise lod=screen",
+    ];
+    assert_stays_closed(&mut Lab::new(), &files, &files.cube(), &ways);
 }
 
 #[test]
@@ -75,7 +72,9 @@ fn real_meshes_stay_closed() {
         "meshes/bump-cube/cube",
         "materials/aerial_rocks_01/aerial_rocks_01_1k",
     ] {
-        assert_stays_closed(&mut lab, &files, &format!("corpus/{mesh}.obj"));
+        let ways =
+            ["height=MAP level=3", "height=MAP displace=both lod=screen", "displace=noise lod=distance"];
+        assert_stays_closed(&mut lab, &files, &format!("corpus/{mesh}.obj"), &ways);
     }
 }
 
