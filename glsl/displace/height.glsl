@@ -10,7 +10,7 @@ vec4 height_and_gradient(Site site, bool with_gradient, out vec4 texel) {
     vec4 sum = vec4(0.0);
     texel = vec4(0.0);
 #if HAS_MAP
-    texel = HAS_SEAMS != 0 ? texel_across_seams(site, with_gradient) : texel_in_chart(site);
+    texel = HAS_SEAMS != 0 && !site.is_adrift ? texel_across_seams(site, with_gradient) : texel_in_chart(site);
     sum += texel * frame.map_gain + vec4(0.0, 0.0, 0.0, frame.map_bias);
 #endif
 #if HAS_NOISE

@@ -56,6 +56,9 @@ vec3 filtered_texel(Site site, vec2 uv, float layer) {
     float width = site.footprint * frame.texel_density * (MAPPING == MAPPING_UV ? site.density : 1.0);
     float level = min(log2(max(width, 1.0)), frame.map_last_level);
     float blend = smoothstep(0.5, 1.0, fract(level));
+    if (site.is_rough) {
+        return vec3(0.0, 0.0, textureLod(height_map, vec3(uv, layer), floor(level) + blend).r);
+    }
     vec3 texel = catmull_rom(uv, layer, int(level));
     if (blend > 0.0) {
         texel = mix(texel, catmull_rom(uv, layer, int(level) + 1), blend);

@@ -1,10 +1,12 @@
 // Fills the G-buffer from the rasterised visibility.
 //   position: view space, and the height in w
-//   normal:   view space, and the level of detail in w
+//   normal:   view space, and in w the level of detail or the technique in use
 //   albedo:   linear colour, and baked occlusion
 //   finish:   roughness, metalness, and the share of the light that arrives
 #include "lib/screen.glsl"
+#include "surface/ladder.glsl"
 #include "surface/material.glsl"
+#include "surface/parallax.glsl"
 #include "surface/shadow.glsl"
 
 uniform sampler2D depth_buffer;
@@ -20,6 +22,39 @@ mat2x3 pixel_steps(Site site, vec3 normal, vec3 ray, float width) {
     return onto_base * onto_surface * mat2x3(frame.model_from_view) * (0.8 * width);
 }
 
+// Moves a site and its view-space position to where the ray meets the relief that the polygons lack.
+void find_relief(inout Site site, inout vec3 position, inout Orientation base, Shares shares, vec3 direction) {
+    Site start = site;
+    start.is_adrift = true;
+    float offset = TECHNIQUE == TECHNIQUE_OCCLUSION ? 0.0 : offset_at(start);
+    Ray ray = Ray(start, base.normal, shares.moved * offset, direction);
+    float distance = length(frame.model_from_view * position);
+    float marched = shares.marched > 0.0 ? marched_hit(ray, -0.95 * distance) : 0.0;
+    // Only a marched hit is sure enough to move the position.
+    position *= 1.0 + marched * shares.marched * (1.0 - shares.moved) / distance;
+    float elevation;
+    site = site_along(ray, mix(shifted_hit(ray, offset), marched, shares.marched) * shares.shifted * (1.0 - shares.moved), elevation);
+#if SPHERE
+    base = add_derivatives(site);
+#endif
+}
+
+// `polygon` is the rasterised point, counted from `frame.origin`.
+float sunlit(Site site, Orientation base, float offset, vec3 polygon, vec3 relief_normal, Shares shares, float side) {
+#if HAS_SHADOW_MAP
+    // The map holds what the polygons hold; for `auto`, the whole relief.
+    bool has_relief = TECHNIQUE <= TECHNIQUE_VERTEX || TECHNIQUE == TECHNIQUE_AUTO;
+    vec3 point = TECHNIQUE == TECHNIQUE_AUTO ? mix(site.position + site.direction * offset, polygon, shares.moved) : polygon;
+    float lit = sunlit_share(point, side * (has_relief ? normalize(relief_normal + base.normal) : base.normal));
+    if (TECHNIQUE == TECHNIQUE_OCCLUSION && lit > 0.0 && side > 0.0) {
+        lit *= marched_light(Ray(site, base.normal, offset, normalize(frame.model_from_view * frame.light_direction)), frame.pattern_shift);
+    }
+    return lit;
+#else
+    return 1.0;
+#endif
+}
+
 void run(ivec2 pixel) {
     if (texelFetch(depth_buffer, pixel, 0).r == 1.0) {
         write_position(vec4(0.0));
@@ -27,19 +62,24 @@ void run(ivec2 pixel) {
     }
     vec4 seen = texelFetch(visibility_buffer, pixel, 0);
     vec3 position = view_ray(vec2(pixel) + 0.5) * abs(seen.w);
+    vec3 polygon = frame.model_from_view * (position - frame.view_from_origin[3].xyz);
+    vec3 ray = normalize(frame.model_from_view * position);
     Corner a = patch_corner(int(seen.z), 0), b = patch_corner(int(seen.z), 1), c = patch_corner(int(seen.z), 2);
     Site site = site_between(a, b, c, vec3(1.0 - seen.x - seen.y, seen.xy));
     Orientation base = add_derivatives(site);
     float width = pixel_width_at(abs(seen.w));
     site.footprint = width / frame.mean_scale;
+    Shares shares = shares_at(site);
+    if (shares.moved < 1.0 && shares.shifted > 0.0) {
+        find_relief(site, position, base, shares, ray);
+    }
 
     vec4 texel;
     vec4 height = height_and_gradient(site, true, texel);
     vec4 offset = vec4(frame.amount * height.xyz, offset_for(height.w));
-    vec3 relief_normal = displaced_normal(site, base, offset, vec3(0.0));
-    vec3 ray = normalize(frame.model_from_view * position);
-    Look look = look_at(site, base, pixel_steps(site, relief_normal, ray, width), height.w, texel.xyz);
-    vec3 normal = HAS_NORMAL_MAP != 0 ? displaced_normal(site, base, offset, look.slope) : relief_normal;
+    vec3 relief_normal = displaced_normal(site, base, offset * shares.tilted, vec3(0.0));
+    Look look = look_at(site, base, pixel_steps(site, mix(base.normal, relief_normal, shares.marched), ray, width), height.w, texel.xyz);
+    vec3 normal = HAS_NORMAL_MAP != 0 ? displaced_normal(site, base, offset * shares.tilted, look.slope * shares.tilted) : relief_normal;
     // Normals go through the inverse transpose.
     normal = normalize(normal * frame.model_from_view);
 #if FLAT_NORMALS
@@ -50,15 +90,11 @@ void run(ivec2 pixel) {
     }
 
     float level = max(a.position_and_level.w, max(b.position_and_level.w, c.position_and_level.w));
+    float rungs_left = shares.moved + shares.marched + shares.shifted + shares.tilted;
     write_position(vec4(position, height.w));
-    write_normal(vec4(normal * sign(seen.w), log2(level) / 6.0));
+    write_normal(vec4(normal * sign(seen.w), TECHNIQUE == TECHNIQUE_AUTO ? rungs_left / 4.0 : log2(level) / 6.0));
     write_albedo(vec4(look.color, look.finish.x));
 #if HAS_FINISH
-    float sunlit = 1.0;
-#if HAS_SHADOW_MAP
-    vec3 point = frame.model_from_view * (position - frame.view_from_origin[3].xyz);
-    sunlit = sunlit_share(point, normalize(relief_normal + base.normal) * sign(seen.w));
-#endif
-    write_finish(vec4(look.finish.yz, sunlit, 0.0));
+    write_finish(vec4(look.finish.yz, sunlit(site, base, offset.w, polygon, relief_normal, shares, sign(seen.w)), 0.0));
 #endif
 }

@@ -1,5 +1,5 @@
 // Moves a vertex of a patch to the displaced surface.
-#include "displace/height.glsl"
+#include "surface/ladder.glsl"
 
 out Placed {
     vec3 view_position;
@@ -14,7 +14,8 @@ out vec3 model_position;
 void place_vertex(int index, Corner a, Corner b, Corner c, vec3 place) {
     Site site = site_between(a, b, c, place);
     site.footprint = dot(frame.vertex_filter, vec2(distance_from_eye(site), 1.0));
-    vec3 position = site.position + site.direction * offset_at(site);
+    float share = shares_at(site).moved;
+    vec3 position = site.position + site.direction * (share > 0.0 ? share * offset_at(site) : 0.0);
     vec4 view_position = frame.view_from_origin * vec4(position, 1.0);
     placed.view_position = view_position.xyz;
     placed.place = place.yz;

@@ -63,6 +63,9 @@ struct Site {
     vec3 weights;
     // Detail finer than this length is left out of the height.
     float footprint;
+    // Whether it may have left its triangle, and whether a bilinear height will do.
+    bool is_adrift;
+    bool is_rough;
     // Per unit of length along the surface. Only `add_derivatives` fills them.
     mat3 weight_gradients;
     mat2x3 uv_gradients;
@@ -78,7 +81,7 @@ float distance_squared(vec3 a, vec3 b) {
 Site site_between(Corner a, Corner b, Corner c, vec3 place) {
     vec3 pa = a.position_and_level.xyz, pb = b.position_and_level.xyz, pc = c.position_and_level.xyz;
     precise vec3 position = BLEND(pa, pb, pc, place);
-    Site site = Site(position, vec3(0.0), vec2(0.0), 0.0, 0, 0, vec3(0.0), 0.0, mat3(0.0), mat2x3(0.0), mat3(0.0));
+    Site site = Site(position, vec3(0.0), vec2(0.0), 0.0, 0, 0, vec3(0.0), 0.0, false, false, mat3(0.0), mat2x3(0.0), mat3(0.0));
 #if SPHERE
     // 1 − |point|², from differences alone, so that it stays exact however near the eye is.
     precise vec3 pairs = place.yzx * place.zxy;

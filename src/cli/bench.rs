@@ -1,6 +1,7 @@
 //! `relievo bench`: frame times, whole and per pass.
 
 use clap::{Arg, Command, value_parser};
+use indicatif::DecimalBytes;
 use serde_json::{Map, Value, json};
 
 use super::{Arguments, Report};
@@ -47,7 +48,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
 
 fn figures(timings: &Timings) -> Value {
     let passes: Map<_, _> = timings.passes.iter().map(|&(name, time)| (name.into(), time.into())).collect();
-    json!({ "frame_ms": timings.frame_ms, "triangles": timings.triangles, "passes": passes })
+    json!({ "frame_ms": timings.frame_ms, "slowest_ms": timings.slowest_ms, "triangles": timings.triangles, "most_triangles": timings.most_triangles, "geometry_bytes": timings.geometry_bytes, "passes": passes })
 }
 
 /// A row for each name, and a column for every pass that any row has.
@@ -58,10 +59,12 @@ fn table(heading: String, names: Vec<String>, rows: &[Timings]) -> String {
     let mut columns = vec![
         std::iter::once(heading).chain(names).collect(),
         column("triangles", &|row| row.triangles.to_string()),
+        column("memory", &|row| DecimalBytes(row.geometry_bytes as u64).to_string()),
         column("frame", &|row| format!("{:.2}", row.frame_ms)),
+        column("slowest", &|row| format!("{:.2}", row.slowest_ms)),
     ];
     for &(pass, _) in rows.iter().flat_map(|row| &row.passes) {
-        if !columns[3..].iter().any(|column| column[0] == pass) {
+        if !columns[1..].iter().any(|column| column[0] == pass) {
             let time = |row: &Timings| row.passes.iter().find(|lap| lap.0 == pass).map(|lap| lap.1);
             columns.push(column(pass, &|row| time(row).map_or("-".into(), |time| format!("{time:.2}"))));
         }

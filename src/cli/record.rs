@@ -1,6 +1,6 @@
 //! `relievo record`: a video.
 
-use clap::Command;
+use clap::{Arg, Command};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
 
@@ -8,33 +8,55 @@ use super::{Arguments, Report, arguments};
 use crate::output::interrupt;
 use crate::output::recording::{frame_count, record};
 use crate::output::video::VideoWriter;
-use crate::{Renderer, Result};
+use crate::{Error, Renderer, Result};
 
 const EXAMPLES: &str = "\
 Examples:
   relievo record --compare ao=off,ssao -o ao.mp4
   relievo record --compare displace=texture,noise --layout wipe -o sources.webm
+  relievo record Rock031 --compare technique=normal,occlusion,tessellation --layout side -o ladder.mp4
+  relievo record --camera dolly --view lod --wireframe on -o lod.mp4
   relievo record --drift 0.2 --spin 0 --seconds 4 -o 'frames/{frame}.png'";
 
 pub(super) fn command() -> Command {
+    let part =
+        Arg::new("frames").long("frames").value_name("A..B").value_parser(parse_part).help(
+            "Records only from frame A up to but not including B, counted from 0; either may be left out",
+        );
     Command::new("record")
         .about("Records a video of the turning object")
         .after_help(EXAMPLES)
         .arg(arguments::output("The video: .mp4 or .webm (with ffmpeg), .gif, or DIR/{frame}.png"))
+        .arg(part)
+}
+
+fn parse_part(text: &str) -> Result<[Option<u64>; 2], &'static str> {
+    const EXPECTED: &str = "expected A..B, such as 0..120";
+    let (first, end) = text.split_once("..").ok_or(EXPECTED)?;
+    let bound = |text: &str| (!text.is_empty()).then(|| text.parse().map_err(|_| EXPECTED)).transpose();
+    Ok([bound(first.trim())?, bound(end.trim())?])
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Report> {
     let path = arguments.output();
     VideoWriter::check(path)?;
     let (scene, settings) = arguments.load()?;
-    let mut renderer = Renderer::new()?;
-    let frames = frame_count(&settings);
+    let total = frame_count(&settings);
+    let [first, end] = arguments.matches.get_one::<[Option<u64>; 2]>("frames").copied().unwrap_or_default();
+    let part = first.unwrap_or(0)..end.unwrap_or(total);
+    if part.is_empty() || part.end > total {
+        return Err(Error::setting(
+            "frames",
+            format!("{part:?} is not a part of this video, which has frames 0..{total}"),
+        ));
+    }
+    let (mut renderer, frames) = (Renderer::new()?, part.end - part.start);
     let style = ProgressStyle::with_template("Recording {wide_bar} {pos}/{len} frames, {eta} left");
     let progress = ProgressBar::new(frames)
         .with_style(style.expect("the template is valid"))
         .with_finish(ProgressFinish::AndClear);
     interrupt::install();
-    record(&mut renderer, &scene, &settings, path, || progress.inc(1))?;
+    record(&mut renderer, &scene, &settings, path, part, || progress.inc(1))?;
 
     let (device, fps) = (&renderer.gpu().device().renderer, settings.fps);
     Ok(Report {

@@ -36,7 +36,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
     let mut renderer = Renderer::new()?;
     let device = renderer.gpu().device().renderer.clone();
     let mut composer = Composer::new(renderer.gpu())?;
-    let shot = Shot { linear, ..Shot::new(0.0, settings.resolution) };
+    let shot = Shot { linear, ..Shot::new(settings.time, settings.resolution) };
     let composed =
         composer.draw(&mut renderer, &scene, &settings, &shot, Arrangement::of_still(&settings))?;
     let triangles: Vec<u64> = composed.stats.iter().map(|stats| stats.triangles.read()).collect();

@@ -7,9 +7,13 @@ use std::sync::Arc;
 use egui::text::LayoutJob;
 use egui::{Color32, FontId, Galley, Painter, Pos2, Shape, Stroke, TextFormat, Vec2, pos2, vec2};
 
+use indicatif::DecimalBytes;
+
 use super::layout::{Arrangement, Cell};
+use super::numbers::{abbreviated, three_digits};
 use crate::Result;
 use crate::gpu::{Gpu, Overlay, Target};
+use crate::render::Stats;
 use crate::settings::{Comparison, Kind, declaration};
 
 const TEXT_SIZE: f32 = 26.0;
@@ -21,7 +25,7 @@ const DIM: Color32 = Color32::from_rgb(160, 170, 186);
 
 /// The picture and each cell are at least this many points wide and high.
 const PICTURE_POINTS: f32 = 720.0;
-const CELL_POINTS: f32 = 360.0;
+const CELL_POINTS: f32 = 440.0;
 /// Below this, text cannot be read.
 const MIN_PIXELS_PER_POINT: f32 = 0.42;
 
@@ -43,6 +47,7 @@ impl Captions {
         comparison: &Comparison,
         arrangement: Arrangement,
         cells: &[Cell],
+        stats: &[Stats],
     ) {
         let pixels = |[x, y]: [u32; 2]| vec2(x as f32, y as f32);
         let is_wipe = matches!(arrangement, Arrangement::Wipe(_));
@@ -63,8 +68,15 @@ impl Captions {
             let painter = ui.painter();
             let labels = labels(painter, comparison, room.x / scale - 2.0 * (MARGIN + PADDING.x));
             let areas = cells.iter().map(|cell| area(cell.to.corner, cell.to.size));
-            for (cell, area) in cells.iter().zip(areas.clone()) {
-                paint_label(&painter.with_clip_rect(area), area.min, labels[cell.variant].clone());
+            for (index, (cell, area)) in cells.iter().zip(areas.clone()).enumerate() {
+                let figures = stats.get(index).map(|stats| {
+                    painter.layout_no_wrap(figures(stats), FontId::monospace(0.55 * TEXT_SIZE), DIM)
+                });
+                paint_label(
+                    &painter.with_clip_rect(area),
+                    area.min,
+                    [labels[cell.variant].clone()].into_iter().chain(figures).collect(),
+                );
             }
             if is_wipe {
                 areas.skip(1).for_each(|band| paint_divider(painter, band));
@@ -101,11 +113,23 @@ fn short_values(comparison: &Comparison) -> Vec<&str> {
     names.filter(|names| are_files && differ(names)).unwrap_or_else(|| values.collect())
 }
 
-fn paint_label(painter: &Painter, corner: Pos2, label: Arc<Galley>) {
-    let plate = egui::Rect::from_min_size(corner + Vec2::splat(MARGIN), label.size() + 2.0 * PADDING);
+fn figures(stats: &Stats) -> String {
+    let (triangles, memory) =
+        (abbreviated(stats.triangles.read()), DecimalBytes(stats.geometry_bytes as u64));
+    format!("{triangles} triangles, {memory}\n{} ms", three_digits(stats.milliseconds()))
+}
+
+fn paint_label(painter: &Painter, corner: Pos2, lines: Vec<Arc<Galley>>) {
+    let size =
+        lines.iter().fold(Vec2::ZERO, |size, line| vec2(size.x.max(line.size().x), size.y + line.size().y));
+    let plate = egui::Rect::from_min_size(corner + Vec2::splat(MARGIN), size + 2.0 * PADDING);
     let rim = Stroke::new(1.0, Color32::from_white_alpha(36));
     painter.rect(plate, 10.0, PLATE, rim, egui::StrokeKind::Inside);
-    painter.galley(plate.min + PADDING, label, Color32::WHITE);
+    let mut place = plate.min + PADDING;
+    for line in lines {
+        painter.galley(place, line.clone(), Color32::WHITE);
+        place.y += line.size().y;
+    }
 }
 
 /// The line at a band's left edge, with a handle that points both ways.

@@ -8,12 +8,14 @@ use crate::scene::camera::Camera;
 use crate::{Renderer, Result, Scene, Settings};
 
 /// Comparing one of these gives each value a camera of its own.
-const FRAMED_SEPARATELY: [&str; 5] = ["shape", "mesh", "eye", "target", "fov"];
+const FRAMED_SEPARATELY: [&str; 6] = ["shape", "mesh", "eye", "target", "fov", "scale"];
 
 pub(crate) struct Composer {
     gpu: Gpu,
     /// Each value's scene, kept so that its files are read once.
     scenes: Vec<Scene>,
+    /// Whether each value has been drawn before.
+    is_warm: Vec<bool>,
     canvas: Option<Target>,
     /// Made on first use, since it compiles a shader.
     captions: Option<Captions>,
@@ -27,7 +29,7 @@ pub(crate) struct Composed<'a> {
 
 impl Composer {
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        Ok(Self { gpu: gpu.clone(), scenes: Vec::new(), canvas: None, captions: None })
+        Ok(Self { gpu: gpu.clone(), scenes: Vec::new(), is_warm: Vec::new(), canvas: None, captions: None })
     }
 
     /// Without a comparison this is the plain frame. A linear picture has no captions.
@@ -49,6 +51,7 @@ impl Composer {
         canvas.clear_color([0.0, 0.0, 0.0, if shot.linear { 0.0 } else { 1.0 }]);
 
         let mut variants = settings.variants()?;
+        self.is_warm.resize(variants.len(), false);
         self.scenes.resize(variants.len(), scene.clone());
         for (scene, variant) in self.scenes.iter_mut().zip(&variants) {
             variant.validate()?;
@@ -71,7 +74,12 @@ impl Composer {
             let variant = &variants[cell.variant];
             let reduce = |pixels: [u32; 2]| pixels.map(|count| count * variant.resolution[1] / highest);
             let reduce_size = |size| reduce(size).map(|side| side.max(1));
-            let shot = Shot { size: reduce_size(cell.frame_size), ..*shot };
+            let shot =
+                Shot { size: reduce_size(cell.frame_size), timed: shot.timed || settings.stats, ..*shot };
+            if settings.stats && !std::mem::replace(&mut self.is_warm[cell.variant], true) {
+                // The first frame's time would be that of compiling its shaders.
+                renderer.draw(&self.scenes[cell.variant], variant, &shot)?;
+            }
             let frame = renderer.draw(&self.scenes[cell.variant], variant, &shot)?;
             let from = Rect { corner: reduce(cell.from.corner), size: reduce_size(cell.from.size) };
             frame.picture.blit(from, Some(canvas), cell.to);
@@ -79,7 +87,13 @@ impl Composer {
         }
         if settings.ui && !shot.linear {
             let captions = self.captions.take().map_or_else(|| Captions::new(&self.gpu), Ok)?;
-            self.captions.insert(captions).paint(canvas, comparison, arrangement, &cells);
+            self.captions.insert(captions).paint(
+                canvas,
+                comparison,
+                arrangement,
+                &cells,
+                if settings.stats { &stats } else { &[] },
+            );
         }
         Ok(Composed { picture: canvas, stats })
     }

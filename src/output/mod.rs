@@ -7,6 +7,7 @@ pub(crate) mod compose;
 pub(crate) mod export;
 pub(crate) mod interrupt;
 mod layout;
+pub(crate) mod numbers;
 mod picture;
 pub(crate) mod recording;
 pub(crate) mod still;

@@ -51,7 +51,7 @@ impl Renderer {
     {
         settings.validate()?;
         let (size, scene) = (settings.resolution, scene.updated(settings)?);
-        let shot = Shot { linear, ..Shot::new(0.0, size) };
+        let shot = Shot { linear, ..Shot::new(settings.time, size) };
         let mut composer = Composer::new(self.gpu())?;
         let composed = composer.draw(self, &scene, settings, &shot, Arrangement::of_still(settings))?;
         Ok(Picture { size, pixels: composed.picture.read(0)?, triangles: composed.stats[0].triangles.read() })

@@ -1,5 +1,6 @@
 //! A video at a fixed time step. While one frame is drawn, the last is read back and earlier ones are encoded.
 
+use std::ops::Range;
 use std::path::Path;
 
 use super::compose::{Arrangement, Composer};
@@ -7,6 +8,7 @@ use super::interrupt;
 use super::video::VideoWriter;
 use crate::gpu::Readback;
 use crate::render::Shot;
+use crate::settings::CameraPath;
 use crate::{Renderer, Result, Scene, Settings};
 
 const DEFAULT_SAMPLES: u32 = 4;
@@ -16,12 +18,13 @@ pub(crate) fn frame_count(settings: &Settings) -> u64 {
     (settings.seconds * settings.fps).round().max(1.0) as u64
 }
 
-/// Calls `on_frame` as each frame is drawn.
+/// Records the frames of `part`, which is not empty. Calls `on_frame` as each is drawn.
 pub(crate) fn record(
     renderer: &mut Renderer,
     scene: &Scene,
     settings: &Settings,
     path: &Path,
+    part: Range<u64>,
     mut on_frame: impl FnMut(),
 ) -> Result<()> {
     let frames = frame_count(settings);
@@ -29,7 +32,9 @@ pub(crate) fn record(
     settings.samples.get_or_insert(DEFAULT_SAMPLES);
     let one_turn = 360.0 * settings.fps / frames as f64;
     // A whole turn makes the video loop. The shortest videos cannot turn that fast.
-    settings.spin.get_or_insert(one_turn.min(3600.0));
+    if settings.camera == CameraPath::Turntable {
+        settings.spin.get_or_insert(one_turn.min(3600.0));
+    }
 
     let mut composer = Composer::new(renderer.gpu())?;
     let mut start_frame = |frame: u64| {
@@ -41,9 +46,9 @@ pub(crate) fn record(
         interrupt::check().and(readback)
     };
     // Whatever cannot be drawn fails here, before a file is made.
-    let mut pending = start_frame(0)?;
-    let mut writer = VideoWriter::create(path, settings.resolution, settings.fps)?;
-    for frame in 1..frames {
+    let mut pending = start_frame(part.start)?;
+    let mut writer = VideoWriter::create(path, settings.resolution, settings.fps, part.start)?;
+    for frame in part.skip(1) {
         writer.push(std::mem::replace(&mut pending, start_frame(frame)?).finish()?)?;
     }
     writer.push(pending.finish()?)?;

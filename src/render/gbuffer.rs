@@ -34,6 +34,7 @@ impl GBufferPass {
         let has_finish = job.scene.shading(settings) != Shading::Ambient;
         let defines = job
             .height_defines()
+            .choice("REFINE", settings.refine)
             .switch("FLAT_NORMALS", settings.normals == Normals::Flat)
             .switch("MARK_BACK_FACES", settings.backfaces)
             .switch("RAMP_GIVEN", settings.ramp.is_some_and(|ramp| ramp != Ramp::Off))

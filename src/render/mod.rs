@@ -1,6 +1,7 @@
 //! The frame: a function of scene, settings, time and size, which every command and the window share.
 
 mod assets;
+mod dense;
 mod gbuffer;
 mod occlusion;
 mod pass;
@@ -14,7 +15,6 @@ mod uniforms;
 
 use crate::gpu::{Draw, Gpu, PrimitiveCount, Stopwatch, Target};
 use crate::scene::camera::Viewpoint;
-use crate::scene::patches::Patches;
 use crate::settings::{Ao, View};
 use crate::{Result, Scene, Settings};
 use gbuffer::GBufferPass;
@@ -59,7 +59,15 @@ pub(crate) struct Frame<'a> {
 pub(crate) struct Stats {
     /// As generated, for one camera pass.
     pub triangles: PrimitiveCount,
+    /// The memory that patches or a dense mesh take on the GPU.
+    pub geometry_bytes: usize,
     pub passes: Stopwatch,
+}
+
+impl Stats {
+    pub fn milliseconds(&self) -> f64 {
+        self.passes.read().iter().map(|(_, time)| time).sum()
+    }
 }
 
 /// Draws scenes. It holds an OpenGL context, so it stays on the thread that made it.
@@ -101,9 +109,8 @@ impl Renderer {
         let job = &mut self.workshop.job(scene, settings, shot)?;
         let (gpu, viewpoint) = (job.gpu, &Viewpoint::new(&job.surface, settings, shot.time, shot.size));
         let mut clock = Stopwatch::new(gpu, shot.timed);
-        let mut uniforms = clock.cpu("patches", || {
-            self.surface.set_patches(job, &Patches::choose(&job.surface, settings, viewpoint)?, viewpoint)
-        })?;
+        let mut uniforms =
+            clock.cpu("patches", || self.surface.set_patches(job, settings, viewpoint, viewpoint))?;
         let mut shadow = None;
         if ShadowPass::is_needed(job) {
             shadow = Some(clock.gpu("shadow", || self.shadow.run(job, viewpoint, &mut uniforms))?);
@@ -125,7 +132,10 @@ impl Renderer {
             clock.gpu("shade", || self.shade.run(job, gbuffer, occlusion, sample + 1 == samples))?;
         }
         gpu.check()?;
-        Ok(Frame { picture: self.shade.picture(), stats: Stats { triangles, passes: clock } })
+        Ok(Frame {
+            picture: self.shade.picture(),
+            stats: Stats { triangles, geometry_bytes: self.surface.geometry_bytes(job), passes: clock },
+        })
     }
 
     /// The triangles that the GPU generates, in model space, and the point that they count from.
@@ -138,8 +148,7 @@ impl Renderer {
         let shot = &Shot::new(0.0, settings.resolution);
         let job = &mut self.workshop.job(scene, settings, shot)?;
         let (gpu, viewpoint) = (job.gpu, &Viewpoint::new(&job.surface, settings, shot.time, shot.size));
-        let uniforms =
-            self.surface.set_patches(job, &Patches::choose(&job.surface, settings, viewpoint)?, viewpoint)?;
+        let uniforms = self.surface.set_patches(job, settings, viewpoint, viewpoint)?;
         job.set_uniforms(&uniforms);
         let (triangles, mut corners) = (PrimitiveCount::new(gpu)?, Ok(Vec::new()));
         self.surface.run(job, Output::Capture, viewpoint, |draw| {

@@ -124,6 +124,7 @@ impl Job<'_> {
         let surface = &self.surface;
         Defines::default()
             .switch("SPHERE", surface.base.form == Form::Sphere)
+            .choice("TECHNIQUE", surface.technique)
             .switch("HAS_NOISE", surface.noise.is_some())
             .switch("HAS_MAP", surface.map.is_some())
             .switch("HAS_SEAMS", surface.map.as_ref().is_some_and(MappedHeight::has_seams))

@@ -9,7 +9,7 @@ use super::occlusion::RANDOM_TILE;
 use super::uniforms::FrameUniforms;
 use crate::Result;
 use crate::gpu::{Block, Gpu, Program, Source, SourceFiles, Stage};
-use crate::scene::{noise, reflections};
+use crate::scene::{noise, reflections, technique};
 use crate::settings::{Choice, DECLARATIONS, Kind};
 
 macro_rules! embed {
@@ -35,9 +35,12 @@ pub(super) const EMBEDDED: &[(&str, &str)] = embed![
     "post/light.glsl",
     "post/screen.vert",
     "post/shade.glsl",
+    "surface/dense.vert",
     "surface/facet.geom",
     "surface/gbuffer.glsl",
+    "surface/ladder.glsl",
     "surface/material.glsl",
+    "surface/parallax.glsl",
     "surface/patch.tesc",
     "surface/patch.tese",
     "surface/patch.vert",
@@ -79,6 +82,7 @@ fn preamble() -> String {
         .value("NOISE_FIRST_AMPLITUDE", noise::FIRST_AMPLITUDE)
         .value("NOISE_FADE", format!("vec2({}, {})", noise::FADE[0], noise::FADE[1]))
         .value("REFLECTION_LAYERS", reflections::LAYERS)
+        .value("LADDER_BLEND", technique::BLEND)
         .value("RANDOM_TILE", RANDOM_TILE);
     for declared in DECLARATIONS {
         if let Kind::Choice(choices) = declared.kind {

@@ -6,7 +6,6 @@ use super::uniforms::FrameUniforms;
 use crate::gpu::{Gpu, Texture};
 use crate::scene::camera::Viewpoint;
 use crate::scene::light::Light;
-use crate::scene::patches::Patches;
 use crate::settings::{Lod, Shading, View};
 use crate::{Result, Scene, Settings};
 
@@ -60,6 +59,8 @@ impl ShadowPass {
             cull: false,
             eye: None,
             target: None,
+            // `auto` casts the shadows of the whole relief, whatever the camera makes of it.
+            lod_distance: None,
             ..job.settings.clone()
         };
         // Coarse facets must cast the shadows of those same facets.
@@ -71,8 +72,7 @@ impl ShadowPass {
             .is_some_and(|(scene, drawn)| scene.has_surface_of(job.scene) && *drawn == cause)
         {
             self.drawn = None;
-            let patches = Patches::choose(&job.surface, &cause.settings, &cause.detail)?;
-            job.set_uniforms(&self.surface.set_patches(job, &patches, &cause.light)?);
+            job.set_uniforms(&self.surface.set_patches(job, &cause.settings, &cause.detail, &cause.light)?);
             let gpu = job.gpu;
             self.surface.run(job, Output::Depth, &cause.light, |draw| gpu.draw(draw))?;
             self.drawn = Some((job.scene.clone(), cause));

@@ -6,13 +6,15 @@ use std::ops::Range;
 use glam::DVec3;
 use rayon::prelude::*;
 
+use super::dense::{DenseMesh, MAX_GRID_SPLITS};
 use super::pass::Job;
 use super::uniforms::FrameUniforms;
-use crate::Result;
 use crate::gpu::{Draw, Format, Geometry, Gpu, Stage, Table, Target, Texture};
 use crate::scene::camera::Viewpoint;
 use crate::scene::patches::{Patch, Patches, triangle_count};
-use crate::settings::Normals;
+use crate::scene::technique::dense_splits;
+use crate::settings::{Lod, Normals, Technique};
+use crate::{Result, Settings};
 
 /// Mesa's software driver gives wrong triangles past 65,535 vertices in one draw.
 const SOFTWARE_VERTICES_PER_DRAW: u64 = 48_000;
@@ -22,11 +24,12 @@ const SOFTWARE_VERTICES_PER_DRAW: u64 = 48_000;
 struct PatchTable {
     table: Table,
     draws: Vec<Range<usize>>,
+    bytes: usize,
 }
 
 impl PatchTable {
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        Ok(Self { table: Table::new::<f32>(gpu, Format::Rgba32f, &[])?, draws: Vec::new() })
+        Ok(Self { table: Table::new::<f32>(gpu, Format::Rgba32f, &[])?, draws: Vec::new(), bytes: 0 })
     }
 
     pub fn write(&mut self, gpu: &Gpu, patches: &[Patch], origin: DVec3) -> Result<()> {
@@ -37,7 +40,9 @@ impl PatchTable {
                 [x, y, z, patch.levels[k], a, b, c, patch.triangle as f32]
             })
         };
-        self.table.write(&patches.par_iter().with_min_len(8192).map(row).collect::<Vec<_>>())?;
+        let rows: Vec<_> = patches.par_iter().with_min_len(8192).map(row).collect();
+        self.table.write(&rows)?;
+        self.bytes = size_of_val(rows.as_slice());
         self.draws.clear();
         let (mut start, mut vertices) = (0, 0);
         for (index, patch) in patches.iter().enumerate().take_while(|_| gpu.device().is_software) {
@@ -84,6 +89,8 @@ impl Output {
 
 pub(super) struct SurfacePass {
     patches: PatchTable,
+    /// Kept once made, since a comparison draws the techniques in turn.
+    dense: Option<DenseMesh>,
     target: Option<Target>,
 }
 
@@ -92,19 +99,46 @@ pub(super) type Rasterised<'a> = Vec<(&'static str, &'a Texture)>;
 
 impl SurfacePass {
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        Ok(Self { patches: PatchTable::new(gpu)?, target: None })
+        Ok(Self { patches: PatchTable::new(gpu)?, dense: None, target: None })
     }
 
-    /// Uploads the patches to draw, and returns the uniforms that show them from a viewpoint.
+    /// Uploads the patches that `settings` ask for from `chooser`, and returns the uniforms that show
+    /// them from `viewpoint`.
     pub fn set_patches(
         &mut self,
         job: &Job,
-        patches: &Patches,
+        settings: &Settings,
+        chooser: &Viewpoint,
         viewpoint: &Viewpoint,
     ) -> Result<FrameUniforms> {
+        let patches = if job.surface.technique == Technique::Vertex {
+            let splits = dense_splits(job.scene, settings);
+            let subdivide = Some(splits.saturating_sub(MAX_GRID_SPLITS));
+            let all = Settings {
+                subdivide,
+                lod: Lod::Fixed,
+                level: Some(1),
+                cull: false,
+                max_triangles: None,
+                ..settings.clone()
+            };
+            let patches = Patches::choose(&job.surface, &all, chooser)?;
+            let shape = (patches.list.len(), 1 << splits.min(MAX_GRID_SPLITS));
+            let kept = self.dense.take().filter(|dense| dense.shape == shape);
+            self.dense = Some(kept.map_or_else(|| DenseMesh::new(job.gpu, shape), Ok)?);
+            patches
+        } else {
+            Patches::choose(&job.surface, settings, chooser)?
+        };
         let origin = viewpoint.origin_within(job.surface.bounds());
         self.patches.write(job.gpu, &patches.list, origin)?;
         Ok(FrameUniforms::new(job, viewpoint, &patches.detail, origin))
+    }
+
+    /// What the GPU holds for this technique, beside the base mesh.
+    pub fn geometry_bytes(&self, job: &Job) -> usize {
+        let is_dense = job.surface.technique == Technique::Vertex;
+        self.patches.bytes + self.dense.as_ref().map_or(0, |dense| usize::from(is_dense) * dense.bytes)
     }
 
     /// The depth that the last run left.
@@ -129,6 +163,10 @@ impl SurfacePass {
             (Stage::Evaluation, "surface/patch.tese"),
             (Stage::Fragment, "surface/visibility.frag"),
         ];
+        let dense = self.dense.as_ref().filter(|_| job.surface.technique == Technique::Vertex);
+        if dense.is_some() {
+            stages.splice(..3, [(Stage::Vertex, "surface/dense.vert")]);
+        }
         if output == Output::Depth {
             images.remove(0);
             stages.pop();
@@ -148,15 +186,12 @@ impl SurfacePass {
         let target = Target::reuse(&mut self.target, job.gpu, viewpoint.size, &formats)?;
         // Depth alone tells which pixels are covered, so the other images need no clearing.
         target.clear_depth();
-        let inputs = &job.inputs(&[self.patches.input()]);
+        let inputs = &job.inputs(
+            &dense.map(DenseMesh::input).into_iter().chain([self.patches.input()]).collect::<Vec<_>>(),
+        );
+        let geometry = dense.map_or(Geometry::Patches(&self.patches.draws), DenseMesh::geometry);
         let cull_back_faces = viewpoint.hides_back_faces(&job.surface);
-        submit(&Draw {
-            program,
-            inputs,
-            target,
-            geometry: Geometry::Patches(&self.patches.draws),
-            cull_back_faces,
-        });
+        submit(&Draw { program, inputs, target, geometry, cull_back_faces });
         Ok(names.into_iter().zip(&target.images).chain([self.patches.input()]).collect())
     }
 }

@@ -41,6 +41,10 @@ uniform_block! {
         shell: Vec2,
         vertex_filter: Vec2,
         distance_detail: f32,
+        /// One over the distances at which `auto` is one rung down.
+        ladder: Vec2,
+        marched_offsets: Vec2,
+        steps: f32,
 
         amount: f32,
         midlevel: f32,
@@ -100,7 +104,7 @@ impl FrameUniforms {
         let view_from_environment = viewpoint.view_from_model
             * DMat3::from_diagonal(viewpoint.scale.recip())
             * light.object_from_environment;
-        let bounds = surface.ball_with(detail.shell);
+        let bounds = surface.ball_with(surface.offsets(surface.usual_heights()));
         let pair = |values: [f64; 2]| DVec2::from(values).as_vec2();
         Self {
             origin: origin.as_vec3(),
@@ -123,6 +127,9 @@ impl FrameUniforms {
             shell: pair(detail.shell),
             vertex_filter: detail.vertex_filter().as_vec2(),
             distance_detail: detail.distance_detail as f32,
+            ladder: pair(detail.ladder.map(|distance| distance.recip().clamp(1e-18, 1e18))),
+            marched_offsets: pair(surface.marched_offsets()),
+            steps: settings.steps as f32,
             amount: surface.amount as f32,
             midlevel: surface.midlevel as f32,
             usual_heights: pair(surface.usual_heights()),

@@ -120,10 +120,17 @@ fn looking(forward: DVec3) -> DMat3 {
 
 impl Viewpoint {
     pub fn new(surface: &Surface, settings: &Settings, time: f64, size: [u32; 2]) -> Self {
-        let camera = Camera::new(surface, settings, size);
-        let (turn, pivot) = (model_from_world(settings, time), surface.base.bounds.centre);
-        let (scale, eye) =
-            (surface.scale, pivot + turn * (camera.eye - pivot * surface.scale) / surface.scale);
+        let Camera { eye, target, fov } = Camera::new(surface, settings, size);
+        let (scale, turn) = (surface.scale, model_from_world(settings, time));
+        let unturned = |point: DVec3| {
+            surface.base.bounds.centre * scale + turn * (point - surface.base.bounds.centre * scale)
+        };
+        let camera = Camera { eye: unturned(eye), target: unturned(target), fov }.flown(
+            settings.camera,
+            surface,
+            time / settings.seconds,
+        );
+        let eye = camera.eye / scale;
         let (bounds, altitude) = (surface.bounds(), surface.altitude(eye));
         let half_height = (camera.fov.to_radians() / 2.0).tan();
         let half = dvec2(half_height * f64::from(size[0]) / f64::from(size[1]), half_height);
@@ -133,7 +140,7 @@ impl Viewpoint {
         let nearest = f64::max(distance - bounds.radius, 0.1 * altitude.abs()).max(1e-6 * bounds.radius);
         Self {
             eye,
-            view_from_model: looking(camera.target - camera.eye)
+            view_from_model: looking(turn.transpose() * (camera.target - camera.eye))
                 * turn.transpose()
                 * DMat3::from_diagonal(scale),
             scale,

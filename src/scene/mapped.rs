@@ -67,6 +67,7 @@ pub(crate) fn triplanar_views(point: DVec3, direction: DVec3) -> [(DVec2, f64); 
     ]
 }
 
+#[derive(Clone)]
 pub(crate) struct MappedHeight<'a> {
     pub map: &'a HeightMap,
     pub projection: Projection,

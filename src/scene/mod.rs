@@ -4,6 +4,7 @@ pub(crate) mod base;
 pub(crate) mod blur;
 pub(crate) mod camera;
 pub(crate) mod environment;
+mod flight;
 pub(crate) mod harmonics;
 pub(crate) mod height_map;
 pub(crate) mod light;
@@ -18,6 +19,7 @@ pub(crate) mod reflections;
 pub(crate) mod roughness;
 pub(crate) mod shapes;
 pub(crate) mod surface;
+pub(crate) mod technique;
 
 use std::sync::Arc;
 

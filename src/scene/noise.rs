@@ -21,6 +21,7 @@ pub(crate) const FIRST_AMPLITUDE: f64 = 0.5 * (1.0 - GAIN) / PEAK;
 pub(crate) const FADE: [f64; 2] = [0.25, 0.5];
 
 /// A sum of the lattice coordinates, so that a shader can add a far-away cell's share as one integer.
+#[derive(Clone)]
 struct LatticeHash(u32);
 
 impl LatticeHash {
@@ -41,6 +42,7 @@ impl NoiseHasher for LatticeHash {
     }
 }
 
+#[derive(Clone)]
 struct Octave {
     frequency: f64,
     amplitude: f64,
@@ -48,6 +50,7 @@ struct Octave {
     hash: LatticeHash,
 }
 
+#[derive(Clone)]
 pub(crate) struct Noise {
     pub frequency: f64,
     octaves: Vec<Octave>,

@@ -7,8 +7,9 @@ use super::Scene;
 use super::base::{Ball, Base, Form};
 use super::mapped::MappedHeight;
 use super::noise::{MAX_OCTAVES, Noise};
+use super::technique;
 use crate::Settings;
-use crate::settings::{Displace, Lod, Up};
+use crate::settings::{Displace, Lod, Technique, Up};
 
 /// A point of the base surface.
 #[derive(Clone, Copy, Debug)]
@@ -22,12 +23,14 @@ pub(crate) struct Site {
     pub uv: DVec2,
 }
 
+#[derive(Clone)]
 pub(crate) struct Surface<'a> {
     pub base: &'a Base,
     pub map: Option<MappedHeight<'a>>,
     pub noise: Option<Noise>,
     pub amount: f64,
     pub midlevel: f64,
+    pub technique: Technique,
     /// From model space to world space, after displacement.
     pub scale: DVec3,
 }
@@ -48,6 +51,7 @@ impl<'a> Surface<'a> {
             noise: uses(Displace::Noise).then(noise),
             amount: settings.amount.unwrap_or_else(|| scene.default_amount(settings)),
             midlevel: settings.midlevel,
+            technique: technique::usable(scene, settings),
             scale: if settings.up == Up::Z {
                 DVec3::from(settings.scale).xzy()
             } else {
@@ -155,9 +159,26 @@ impl<'a> Surface<'a> {
         self.mix_ranges(self.map.as_ref().map_or([0.0; 2], MappedHeight::texel_range), [0.22, 0.78])
     }
 
+    /// The offsets between which rays look for the surface. Noise all but never reaches its bounds.
+    pub fn marched_offsets(&self) -> [f64; 2] {
+        self.offsets(
+            self.mix_ranges(self.map.as_ref().map_or([0.0; 2], MappedHeight::texel_range), [0.1, 0.9]),
+        )
+    }
+
     /// Bounds on the offset everywhere.
     pub fn offset_bounds(&self) -> [f64; 2] {
-        self.offsets(self.mix_ranges(self.map.as_ref().map_or([0.0; 2], MappedHeight::bounds), [0.0, 1.0]))
+        self.as_drawn(
+            self.offsets(
+                self.mix_ranges(self.map.as_ref().map_or([0.0; 2], MappedHeight::bounds), [0.0, 1.0]),
+            ),
+        )
+    }
+
+    /// Widens bounds on the offset to hold polygons that are moved by only a part of it.
+    pub fn as_drawn(&self, [low, high]: [f64; 2]) -> [f64; 2] {
+        let moves_fully = matches!(self.technique, Technique::Tessellation | Technique::Vertex);
+        if moves_fully { [low, high] } else { [low.min(0.0), high.max(0.0)] }
     }
 
     /// A ball round the whole displaced surface.

@@ -113,6 +113,44 @@ choices! {
         None = "none",
     }
 
+    /// How height becomes a picture.
+    Technique {
+        /// Tessellation shaders refine the surface and displace it.
+        Tessellation = "tessellation",
+        /// The vertex shader displaces a dense mesh that was built beforehand.
+        Vertex = "vertex",
+        /// Each pixel of the bare surface casts a ray through the height field.
+        Occlusion = "occlusion",
+        /// Each pixel shifts its texture coordinates once.
+        Parallax = "parallax",
+        /// The height only tilts the normals.
+        Normal = "normal",
+        /// The bare surface.
+        Smooth = "smooth",
+        /// Steps down from tessellation to smooth as the relief shrinks on screen.
+        Auto = "auto",
+    }
+
+    /// How a ray's hit is placed between its last two steps.
+    Refine {
+        /// Where a line between the two heights meets the ray.
+        Linear = "linear",
+        /// By bisection.
+        Binary = "binary",
+        /// At the last step, which shows the slices.
+        None = "none",
+    }
+
+    /// How the camera moves in a video.
+    CameraPath {
+        /// It stands still while the object turns.
+        Turntable = "turntable",
+        /// Straight in, from far away to close up.
+        Dolly = "dolly",
+        /// From 5 radii above the surface down to 0.001, tilting toward the horizon.
+        Descent = "descent",
+    }
+
     /// How tessellation levels are chosen.
     Lod {
         /// From each edge's size on screen and how much the surface bends there, with no ceiling.
@@ -165,7 +203,7 @@ choices! {
         Height = "height",
         /// The surface's colour, unlit.
         Albedo = "albedo",
-        /// Each patch's level of detail.
+        /// Each patch's level of detail or, with `--technique auto`, the technique in use.
         Lod = "lod",
     }
 

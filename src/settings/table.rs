@@ -87,13 +87,26 @@ settings! {
             /// How fast the noise changes with time, in cells a second.
             drift: f64 = 0.0, in -100..=100;
         }
+        "Technique" {
+            /// How height becomes a picture.
+            technique: Technique = Technique::Tessellation;
+            /// With `occlusion`, the steps of a ray that meets the surface head on. A grazing ray takes
+            /// up to three times as many.
+            steps: u32 = 16, in 1..=256;
+            /// With `occlusion`, how a hit is placed between the last two steps.
+            refine: Refine = Refine::Linear;
+            /// With `auto`, the distance at which tessellation ends. Each doubling of it ends the next
+            /// technique. By default only the relief's size on screen counts.
+            lod_distance: Option<f64> = None, in 1e-9..=1e12;
+        }
         "Detail" {
             /// One tessellation level for every patch, with equal spacing. Level 1 is the base mesh.
             /// Implies `--lod fixed`, which without it uses 32.
             level: Option<u32> = None, in 1..=64;
             /// How tessellation levels are chosen.
             lod: Lod = Lod::Screen;
-            /// Splits each base triangle in four this many times first.
+            /// Splits each base triangle in four this many times first. With `--technique vertex` the
+            /// default gives about a million triangles.
             subdivide: Option<u32> = None, in 0..=12;
             /// With `--lod screen`, the edge length to aim for, in pixels. Edges are down to a quarter as
             /// long where the surface bends, and longer where it is flat.
@@ -144,6 +157,10 @@ settings! {
             fov: f64 = 30.0, in 0.1..=170;
             /// Turns the object in the window and in videos, in degrees a second.
             spin: Option<f64> = None, in -3600..=3600;
+            /// How the camera moves over the length of a video.
+            camera: CameraPath = CameraPath::Turntable;
+            /// The moment that a still or an exported mesh shows, in seconds of the video.
+            time: f64 = 0.0, in 0..=86400;
         }
         "Picture" {
             /// What the picture shows.
@@ -169,6 +186,8 @@ settings! {
             compare: Option<Comparison> = None;
             /// How compared values share the picture. By default `sequence` in a video and `side` in a still.
             layout: Option<Layout> = None;
+            /// Adds triangles, their memory and milliseconds to the captions.
+            stats: bool = false;
             /// A video's length. It has exactly seconds × fps frames.
             seconds: f64 = 8.0, in 0.001..=86400;
             /// A video's frames a second.

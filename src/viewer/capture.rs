@@ -77,7 +77,7 @@ pub(super) struct Recorder {
 impl Recorder {
     pub fn start(gpu: &Gpu, size: [u32; 2], fps: f64, extension: &'static str) -> Result<Self> {
         let (canvas, draft) = (Target::new(gpu, size, &[Format::Rgba8])?, Draft::new(extension)?);
-        let mut writer = VideoWriter::create(&draft.path, size, fps)?;
+        let mut writer = VideoWriter::create(&draft.path, size, fps, 0)?;
         let picture_bytes = 4 * size[0] as usize * size[1] as usize;
         let (queue, pictures) = sync_channel::<Held>((QUEUE_BYTES / picture_bytes).clamp(2, 1024));
         let encoding = std::thread::spawn(move || {

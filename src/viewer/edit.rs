@@ -2,6 +2,7 @@
 
 use super::keys::Edit;
 use crate::Settings;
+use crate::output::numbers::three_digits;
 use crate::scene::surface::Surface;
 use crate::settings::{Ao, Choice, Displace, Lod, declaration};
 
@@ -69,6 +70,7 @@ impl Edit {
                 settings.wireframe = !settings.wireframe;
                 format!("Wireframe {}", on_or_off(settings.wireframe))
             }
+            Self::NextTechnique => cycle("Technique", &mut settings.technique),
             Self::NextView => cycle("View", &mut settings.view),
             Self::NextNormals => cycle("Normals", &mut settings.normals),
             Self::NextShape if settings.mesh.take().is_some() => format!("Shape: {}", settings.shape.name()),
@@ -106,10 +108,4 @@ fn set_amount(settings: &mut Settings, amount: f64) -> String {
 fn within_range(setting: &str, value: f64) -> f64 {
     let range = declaration(setting).ok().and_then(|declared| declared.range.as_ref());
     range.map_or(value, |range| value.clamp(*range.start(), *range.end()))
-}
-
-/// A number with at least three significant digits, and no more decimals than those need.
-pub(super) fn three_digits(number: f64) -> String {
-    let decimals = if number == 0.0 { 0.0 } else { (2.0 - number.abs().log10().floor()).clamp(0.0, 12.0) };
-    format!("{number:.0$}", decimals as usize)
 }

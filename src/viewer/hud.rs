@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use egui::{Align, Align2, Area, Color32, Context, Frame, Grid, Layout, Margin, RichText, Stroke, Ui, Vec2};
 
-use super::edit::{has_noise, has_texture, three_digits};
+use super::edit::{has_noise, has_texture};
 use super::keys::{Action, BINDINGS, Edit};
 use super::pointer::MOUSE_HELP;
 use super::state::{Notice, State};
+use crate::output::numbers::{abbreviated, three_digits};
 use crate::settings::{Ao, Choice, View};
 
 const TEXT: Color32 = Color32::from_rgb(232, 234, 238);
@@ -96,6 +97,7 @@ fn status_line(context: &Context, state: &State, figures: Figures) {
         (Action::Edit(Edit::ToggleAo), "AO", settings.ao != Ao::Off),
         (Action::Edit(Edit::ToggleNoise), "noise", has_noise(settings.displace)),
         (Action::Edit(Edit::ToggleTexture), "texture", has_texture(settings.displace)),
+        (Action::Edit(Edit::NextTechnique), settings.technique.name(), true),
         (Action::Edit(Edit::ToggleWireframe), "wireframe", settings.wireframe),
         (Action::Edit(Edit::NextLod), &format!("{} LOD", settings.lod.name()), true),
     ];
@@ -117,21 +119,13 @@ fn status_line(context: &Context, state: &State, figures: Figures) {
     }
 }
 
-fn abbreviated(count: u64) -> String {
-    match count {
-        ..10_000 => count.to_string(),
-        10_000..999_500 => format!("{} k", three_digits(count as f64 / 1e3)),
-        _ => format!("{} M", three_digits(count as f64 / 1e6)),
-    }
-}
-
 fn toast(context: &Context, notice: &Notice) {
     let painter =
         context.layer_painter(egui::LayerId::new(egui::Order::Foreground, egui::Id::unique("notice")));
     let (window, padding) = (context.content_rect(), Vec2::new(14.0, 8.0));
     let width = (window.width() - 4.0 * padding.x).clamp(1.0, 640.0);
     let text = painter.layout(notice.text.clone(), egui::FontId::proportional(15.0), TEXT, width);
-    let place = window.center_bottom() - Vec2::Y * (STATUS_HEIGHT + 24.0);
+    let place = window.center_bottom() - Vec2::Y * (STATUS_HEIGHT + 56.0);
     let rect = Align2::CENTER_BOTTOM.anchor_size(place, text.size());
     let mut card = card(Margin::from(padding));
     if notice.is_error {

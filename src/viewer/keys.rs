@@ -32,6 +32,7 @@ pub(super) enum Edit {
     NextView,
     NextNormals,
     NextShape,
+    NextTechnique,
 }
 
 pub(super) struct Binding {
@@ -72,6 +73,7 @@ pub(super) const BINDINGS: &[(&str, &[Binding])] = &[
         &[
             edit(&[Key::O], Edit::ToggleAo, "AO on or off"),
             edit(&[Key::O], Edit::NextAo, "Next AO method").with(Modifiers::SHIFT),
+            edit(&[Key::P], Edit::NextTechnique, "Next technique"),
             edit(&[Key::F], Edit::NextNormals, "Flat or smooth"),
             edit(&[Key::W], Edit::ToggleWireframe, "Wireframe"),
             edit(&[Key::V], Edit::NextView, "Next view"),

@@ -85,7 +85,7 @@ impl Screen {
             return;
         }
         self.triangles = stats.iter().map(|variant| variant.triangles.read()).sum();
-        let latest: f64 = stats.iter().flat_map(|variant| variant.passes.read()).map(|(_, time)| time).sum();
+        let latest: f64 = stats.iter().map(Stats::milliseconds).sum();
         // Jitter is smoothed so that the figure can be read, but a real change shows at once.
         let is_jitter = (latest - self.milliseconds).abs() < 0.3 * self.milliseconds;
         self.milliseconds += (latest - self.milliseconds) * if is_jitter { 0.1 } else { 1.0 };

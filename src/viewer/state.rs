@@ -9,7 +9,7 @@ use super::orbit::Rig;
 use super::pointer::Gesture;
 use crate::output::compose::Arrangement;
 use crate::scene::surface::Surface;
-use crate::settings::{Ao, Choice, Comparison, Layout};
+use crate::settings::{Ao, CameraPath, Choice, Comparison, Layout};
 use crate::{Error, Scene, Settings};
 
 /// In degrees a second.
@@ -63,14 +63,16 @@ pub(super) struct State {
 
 impl State {
     pub fn new(scene: Scene, mut settings: Settings, size: [u32; 2]) -> Self {
-        settings.spin.get_or_insert(DEFAULT_SPIN);
+        if settings.camera == CameraPath::Turntable {
+            settings.spin.get_or_insert(DEFAULT_SPIN);
+        }
         Self {
             scene,
             size,
             paused: false,
             help_is_open: false,
             notice: None,
-            time: 0.0,
+            time: settings.time,
             comparing: settings.compare.is_some(),
             divider: 0.5,
             ao_method: if settings.ao == Ao::Off { Settings::default().ao } else { settings.ao },
@@ -93,7 +95,11 @@ impl State {
 
     /// Whether the picture changes by itself.
     pub fn is_moving(&self) -> bool {
-        let moves = |variant: &Settings| variant.spin.unwrap_or(0.0) != 0.0 || variant.drift != 0.0;
+        let moves = |variant: &Settings| {
+            variant.spin.unwrap_or(0.0) != 0.0
+                || variant.drift != 0.0
+                || variant.camera != CameraPath::Turntable
+        };
         let any_moves = || self.shown_settings().variants().is_ok_and(|variants| variants.iter().any(moves));
         !self.paused && (self.layout() == Some(Layout::Sequence) || any_moves())
     }

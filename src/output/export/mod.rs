@@ -11,7 +11,7 @@ use super::interrupt;
 use crate::scene::camera::Viewpoint;
 use crate::scene::patches::{Patch, Patches, Pattern};
 use crate::scene::surface::Surface;
-use crate::settings::Up;
+use crate::settings::{Technique, Up};
 use crate::{Error, Result, Scene, Settings};
 
 pub(crate) fn check_name(path: &Path) -> Result<()> {
@@ -26,8 +26,9 @@ pub(crate) fn check_name(path: &Path) -> Result<()> {
 
 /// Returns the number of triangles written.
 pub(crate) fn export(scene: &Scene, settings: &Settings, path: &Path) -> Result<u32> {
-    let surface = &Surface::new(scene, settings, 0.0);
-    let viewpoint = Viewpoint::new(surface, settings, 0.0, settings.resolution);
+    let settings = &Settings { technique: Technique::Tessellation, ..settings.clone() };
+    let surface = &Surface::new(scene, settings, settings.time);
+    let viewpoint = Viewpoint::new(surface, settings, settings.time, settings.resolution);
     let patches = Patches::choose(surface, &Settings { cull: false, ..settings.clone() }, &viewpoint)?;
     let records = |patch: &Patch| {
         let pattern = Pattern::new(patch.levels.map(|level| level.ceil() as u32));

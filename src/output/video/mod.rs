@@ -48,6 +48,8 @@ struct Video {
     path: PathBuf,
     size: [u32; 2],
     fps: f64,
+    /// The number of the first frame.
+    first: u64,
 }
 
 /// Makes the video appear. Dropping it removes what was written.
@@ -71,8 +73,8 @@ impl VideoWriter {
         }
     }
 
-    pub fn create(path: &Path, size: [u32; 2], fps: f64) -> Result<Self> {
-        let video = Video { path: path.to_owned(), size, fps };
+    pub fn create(path: &Path, size: [u32; 2], fps: f64, first: u64) -> Result<Self> {
+        let video = Video { path: path.to_owned(), size, fps, first };
         let (queue, frames): (_, Receiver<Pixels>) = sync_channel(QUEUED_FRAMES);
         let thread = match VideoFormat::of(path)? {
             VideoFormat::Ffmpeg(codec) => {

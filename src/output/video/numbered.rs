@@ -17,7 +17,7 @@ pub(super) fn is_pattern(path: &Path) -> bool {
     path.file_name().and_then(|name| name.to_str()).is_some_and(|name| name.contains(PLACEHOLDER))
 }
 
-fn frame_path(pattern: &Path, folder: &Path, frame: usize) -> PathBuf {
+fn frame_path(pattern: &Path, folder: &Path, frame: u64) -> PathBuf {
     let name = pattern.file_name().unwrap_or_default().to_string_lossy();
     folder.join(name.replace(PLACEHOLDER, &format!("{frame:05}")))
 }
@@ -31,20 +31,20 @@ pub(super) fn staging_folder(pattern: &Path) -> Result<TempDir> {
 }
 
 pub(super) fn encode(video: Video, staging: TempDir, frames: Receiver<Pixels>) -> Result<Commit> {
-    let mut count = 0;
+    let mut end = video.first;
     for pixels in frames {
-        save_srgb(&frame_path(&video.path, staging.path(), count), video.size, &pixels)?;
-        count += 1;
+        save_srgb(&frame_path(&video.path, staging.path(), end), video.size, &pixels)?;
+        end += 1;
     }
     Ok(Box::new(move || {
         let (pattern, folder) = (&video.path, folder_of(&video.path));
         let publish = |frame| {
             fs::rename(frame_path(pattern, staging.path(), frame), frame_path(pattern, folder, frame))
         };
-        let published = fs::create_dir_all(folder).and_then(|()| (0..count).try_for_each(publish));
-        let next = frame_path(pattern, folder, count);
+        let published = fs::create_dir_all(folder).and_then(|()| (video.first..end).try_for_each(publish));
+        let next = frame_path(pattern, folder, end);
         if next.exists() {
-            log::warn!("{} and any frames after it are left from an earlier video", next.display());
+            log::warn!("{} and any frames after it are from an earlier run", next.display());
         }
         published.map_err(|error| Error::write(pattern, error))
     }))

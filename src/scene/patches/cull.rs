@@ -2,7 +2,7 @@
 
 use glam::{DVec3, DVec4};
 
-use super::{Corner, Detail, Edge};
+use super::{Corner, Edge};
 use crate::scene::base::Form;
 use crate::scene::camera::{Lens, Viewpoint};
 use crate::scene::surface::Surface;
@@ -42,13 +42,12 @@ impl<'a> Culler<'a> {
         }
     }
 
-    pub fn hides(&self, corners: &[Corner; 3], edges: &[Edge; 3], detail: &Detail) -> bool {
+    pub fn hides(&self, corners: &[Corner; 3], edges: &[Edge; 3]) -> bool {
         let highest = |of: fn(&Edge) -> f64| edges.iter().map(of).fold(f64::MIN, f64::max);
         let slack = highest(|edge| edge.relief.slack);
         let low = (-highest(|edge| -edge.relief.offsets[0]) - slack).max(self.offset_bounds[0]);
         let high = (highest(|edge| edge.relief.offsets[1]) + slack).min(self.offset_bounds[1]);
-        // A technique that moves vertices by less than the whole offset leaves them nearer the base.
-        let offsets = if detail.may_flatten { [low.min(0.0), high.max(0.0)] } else { [low, high] };
+        let offsets = self.surface.as_drawn([low, high]);
         let directions = corners.map(|corner| corner.site.direction);
         let turn = (0..3).map(|k| directions[k].distance(directions[(k + 1) % 3])).fold(0.0, f64::max);
         if self.is_outside_view(corners, offsets, turn) {

@@ -7,8 +7,10 @@ use super::relief::{Bends, Relief};
 use crate::Settings;
 use crate::scene::base::Form;
 use crate::scene::camera::{Lens, Viewpoint};
+use crate::scene::height_map::smoothstep;
 use crate::scene::surface::{Site, Surface};
-use crate::settings::Lod;
+use crate::scene::technique::{BLEND, FLAT_PIXELS};
+use crate::settings::{Lod, Technique};
 
 /// The highest level that fractional odd spacing gives.
 const MAX_ODD_LEVEL: f64 = 63.0;
@@ -37,8 +39,8 @@ pub(crate) struct Detail {
     pub clearance: f64,
     /// The offsets between which the surface usually lies.
     pub shell: [f64; 2],
-    /// Whether some vertices may be moved by less than their whole offset.
-    pub(super) may_flatten: bool,
+    /// The distances at which `auto` is one rung down: by the relief's size on screen, and as given.
+    pub ladder: [f64; 2],
     pixel_width: DVec2,
     /// The relief of the whole surface.
     everywhere: Relief,
@@ -67,7 +69,13 @@ impl Detail {
             eye: viewpoint.eye,
             clearance: viewpoint.clearance(),
             shell: surface.offsets(surface.usual_heights()),
-            may_flatten: false,
+            ladder: match surface.technique {
+                Technique::Auto => [
+                    surface.relief_depth() / (FLAT_PIXELS * viewpoint.pixel_width().x),
+                    settings.lod_distance.unwrap_or(f64::INFINITY),
+                ],
+                _ => [f64::INFINITY; 2],
+            },
             pixel_width: viewpoint.pixel_width(),
             everywhere: Relief::everywhere(surface),
         }
@@ -98,6 +106,20 @@ impl Detail {
     pub fn footprint(&self, site: &Site) -> f64 {
         let distance = self.distance(site.position, site.direction, self.shell);
         self.vertex_filter().dot(DVec2::new(distance, 1.0))
+    }
+
+    /// The share of its offset by which a vertex is moved.
+    fn moved_share(&self, site: &Site) -> f64 {
+        match self.ladder[0].min(self.ladder[1]) {
+            f64::INFINITY => 1.0,
+            flat => {
+                1.0 - smoothstep(
+                    -BLEND,
+                    0.0,
+                    (self.distance(site.position, site.direction, self.shell) / flat).log2(),
+                )
+            }
+        }
     }
 
     /// From the eye to the nearest place that these offsets can move a point to.
@@ -144,7 +166,8 @@ impl Detail {
             .clamp(0.0, 1.0);
         let (position, direction) = (a.site.position + t * along, a.site.direction.lerp(b.site.direction, t));
         let nearest = surface.onto_base(Site { position, direction, ..a.site });
-        let (relief, bends) = Relief::around(surface, a, b, length, self.footprint(&nearest));
+        let (relief, bends) =
+            Relief::around(surface, a, b, length, self.footprint(&nearest), self.moved_share(&nearest));
         let distance = self.distance(nearest.position, nearest.direction, relief.offsets);
 
         let to_eye = (self.eye - nearest.position).normalize_or_zero();

@@ -92,6 +92,7 @@ pub(crate) struct Patches {
 impl Patches {
     /// The patches that `settings` ask for from a viewpoint, coarsened evenly if they pass the budget.
     pub fn choose(surface: &Surface, settings: &Settings, viewpoint: &Viewpoint) -> Result<Self> {
+        let surface = &surface.clone().geometry();
         let detail = Detail::new(surface, settings, viewpoint);
         let base_patches = (surface.base.triangles.len() as u64) << (2 * detail.subdivide);
         if base_patches > MAX_PATCHES {
@@ -206,7 +207,7 @@ impl Tree<'_> {
         let corners = &node.corners;
         let ends = |k: usize| (&corners[(k + 1) % 3], &corners[(k + 2) % 3]);
         let edges = [0, 1, 2].map(|k| node.edges[k].unwrap_or_else(|| self.edge(ends(k).0, ends(k).1)));
-        if self.culler.is_some_and(|culler| culler.hides(corners, &edges, self.detail)) {
+        if self.culler.is_some_and(|culler| culler.hides(corners, &edges)) {
             return;
         }
         let forced = node.depth < self.detail.subdivide;

@@ -44,7 +44,14 @@ impl Relief {
         }
     }
 
-    pub fn around(surface: &Surface, a: &Corner, b: &Corner, length: f64, footprint: f64) -> (Self, Bends) {
+    pub fn around(
+        surface: &Surface,
+        a: &Corner,
+        b: &Corner,
+        length: f64,
+        footprint: f64,
+        moved_share: f64,
+    ) -> (Self, Bends) {
         let scale = surface.amount.abs() * surface.source_share();
         let spacings: Bends = std::array::from_fn(|halvings| length / f64::from(1 << halvings));
         let (mut bends, mut slope, mut slack, mut mapped) = ([0.0; 6], 0.0, 0.0, [0.0; 2]);
@@ -80,7 +87,7 @@ impl Relief {
         let turn = a.site.direction.normalize_or_zero().distance(b.site.direction.normalize_or_zero());
         let radius = offsets[0].abs().max(offsets[1].abs()) + f64::from(surface.base.form == Form::Sphere);
         for (halvings, bend) in bends.iter_mut().enumerate() {
-            *bend += radius * (turn / f64::from(1 << halvings)).powi(2) / 6.0;
+            *bend = *bend * moved_share + radius * (turn / f64::from(1 << halvings)).powi(2) / 6.0;
         }
         (Self { offsets, slack, slope }, bends)
     }

@@ -1,0 +1,16 @@
+//! Numbers as people read them.
+
+/// A number with at least three significant digits, and no more decimals than those need.
+pub(crate) fn three_digits(number: f64) -> String {
+    let decimals = if number == 0.0 { 0.0 } else { (2.0 - number.abs().log10().floor()).clamp(0.0, 12.0) };
+    format!("{number:.0$}", decimals as usize)
+}
+
+/// A count in thousands or millions, if it is large.
+pub(crate) fn abbreviated(count: u64) -> String {
+    match count {
+        ..10_000 => count.to_string(),
+        10_000..999_500 => format!("{} k", three_digits(count as f64 / 1e3)),
+        _ => format!("{} M", three_digits(count as f64 / 1e6)),
+    }
+}

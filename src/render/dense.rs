@@ -1,0 +1,58 @@
+//! The mesh of the `vertex` technique: every patch cut into a regular grid, built once and kept on the GPU.
+
+use crate::Result;
+use crate::gpu::{Buffer, Format, Geometry, Gpu, Table, Texture};
+
+/// Splits past these make more patches, not larger grids.
+pub(super) const MAX_GRID_SPLITS: u32 = 6;
+
+pub(super) struct DenseMesh {
+    /// Patches, and segments along a patch's edge.
+    pub shape: (usize, u32),
+    /// For each vertex, its place in its patch and the patch.
+    vertices: Table,
+    indices: Buffer,
+    pub bytes: usize,
+}
+
+impl DenseMesh {
+    pub fn new(gpu: &Gpu, (patches, side): (usize, u32)) -> Result<Self> {
+        let cells =
+            |side: u32| (0..=side).flat_map(move |row| (0..=side - row).map(move |column| (row, column)));
+        let index = |row: u32, column: u32| row * (2 * side + 3 - row) / 2 + column;
+        let mut grid = Vec::new();
+        for (row, column) in cells(side - 1) {
+            grid.extend([index(row, column), index(row, column + 1), index(row + 1, column)]);
+            if row + column + 1 < side {
+                grid.extend([index(row, column + 1), index(row + 1, column + 1), index(row + 1, column)]);
+            }
+        }
+        // The side is a power of two, so these are exact and neighbours agree.
+        let place = |steps: u32| steps as f32 / side as f32;
+        let vertices_of = |patch: usize| {
+            cells(side).map(move |(row, column)| [place(column), place(row), patch as f32, 0.0])
+        };
+        let vertices: Vec<[f32; 4]> = (0..patches).flat_map(vertices_of).collect();
+        let per_patch = index(side, 0) + 1;
+        let indices: Vec<u32> = (0..patches as u32)
+            .flat_map(|patch| grid.iter().map(move |index| patch * per_patch + index))
+            .collect();
+        let buffer = Buffer::new(gpu)?;
+        buffer.write(&indices);
+        let bytes = size_of_val(vertices.as_slice()) + size_of_val(indices.as_slice());
+        Ok(Self {
+            shape: (patches, side),
+            vertices: Table::new(gpu, Format::Rgba32f, &vertices)?,
+            indices: buffer,
+            bytes,
+        })
+    }
+
+    pub fn input(&self) -> (&'static str, &Texture) {
+        ("dense_vertices", &self.vertices.texture)
+    }
+
+    pub fn geometry(&self) -> Geometry<'_> {
+        Geometry::Indexed { indices: &self.indices, count: 3 * self.shape.0 * self.shape.1.pow(2) as usize }
+    }
+}
