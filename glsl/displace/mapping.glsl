@@ -44,7 +44,7 @@ Lookup lookup_at(Site site, int axis) {
     float total = max(facing.x + facing.y + facing.z, 1e-12);
     float share = dot(facing, chosen) / total;
     mat2x3 gradients = mat2x3(vec3(1.0 - chosen.x, 0.0, -chosen.x) * frame.tile.x, vec3(0.0, chosen.y - 1.0, chosen.y) * frame.tile.y);
-    return Lookup(from_centre(site) * gradients + 0.5, gradients, vec4((rates * (chosen - share) / total) * site.turning, share));
+    return Lookup(from_centre(site) * gradients + 0.25 * float(axis), gradients, vec4((rates * (chosen - share) / total) * site.turning, share));
 }
 #else
 const int LOOKUPS = 1;

@@ -54,6 +54,10 @@ pub(crate) struct Stopwatch {
 
 impl Stopwatch {
     pub fn new(gpu: &Gpu, on: bool) -> Self {
+        if on && gpu.device().is_software {
+            // Earlier frames would count toward the first lap.
+            gpu.finish();
+        }
         Self { gpu: on.then(|| gpu.clone()), laps: Vec::new() }
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use egui::text::LayoutJob;
-use egui::{Color32, FontId, Galley, Painter, Pos2, Shape, Stroke, TextFormat, Vec2, pos2, vec2};
+use egui::{Align2, Color32, FontId, Galley, Painter, Shape, Stroke, TextFormat, Vec2, pos2, vec2};
 
 use indicatif::DecimalBytes;
 
@@ -16,9 +16,9 @@ use crate::gpu::{Gpu, Overlay, Target};
 use crate::render::Stats;
 use crate::settings::{Comparison, Kind, declaration};
 
-const TEXT_SIZE: f32 = 26.0;
-const MARGIN: f32 = 18.0;
-const PADDING: Vec2 = vec2(16.0, 7.0);
+const TEXT_SIZE: f32 = 22.0;
+const MARGIN: f32 = 12.0;
+const PADDING: Vec2 = vec2(12.0, 5.0);
 const HANDLE_RADIUS: f32 = 15.0;
 const PLATE: Color32 = Color32::from_rgba_premultiplied(7, 8, 11, 216);
 const DIM: Color32 = Color32::from_rgb(160, 170, 186);
@@ -69,14 +69,13 @@ impl Captions {
             let labels = labels(painter, comparison, room.x / scale - 2.0 * (MARGIN + PADDING.x));
             let areas = cells.iter().map(|cell| area(cell.to.corner, cell.to.size));
             for (index, (cell, area)) in cells.iter().zip(areas.clone()).enumerate() {
-                let figures = stats.get(index).map(|stats| {
-                    painter.layout_no_wrap(figures(stats), FontId::monospace(0.55 * TEXT_SIZE), DIM)
-                });
-                paint_label(
-                    &painter.with_clip_rect(area),
-                    area.min,
-                    [labels[cell.variant].clone()].into_iter().chain(figures).collect(),
-                );
+                let painter = &painter.with_clip_rect(area);
+                paint_label(painter, area, Align2::LEFT_TOP, labels[cell.variant].clone());
+                if let Some(stats) = stats.get(index) {
+                    let figures =
+                        painter.layout_no_wrap(figures(stats), FontId::monospace(0.6 * TEXT_SIZE), DIM);
+                    paint_label(painter, area, Align2::LEFT_BOTTOM, figures);
+                }
             }
             if is_wipe {
                 areas.skip(1).for_each(|band| paint_divider(painter, band));
@@ -116,27 +115,21 @@ fn short_values(comparison: &Comparison) -> Vec<&str> {
 fn figures(stats: &Stats) -> String {
     let (triangles, memory) =
         (abbreviated(stats.triangles.read()), DecimalBytes(stats.geometry_bytes as u64));
-    format!("{triangles} triangles, {memory}\n{} ms", three_digits(stats.milliseconds()))
+    format!("{triangles} triangles, {memory}, {} ms", three_digits(stats.milliseconds()))
 }
 
-fn paint_label(painter: &Painter, corner: Pos2, lines: Vec<Arc<Galley>>) {
-    let size =
-        lines.iter().fold(Vec2::ZERO, |size, line| vec2(size.x.max(line.size().x), size.y + line.size().y));
-    let plate = egui::Rect::from_min_size(corner + Vec2::splat(MARGIN), size + 2.0 * PADDING);
+fn paint_label(painter: &Painter, area: egui::Rect, corner: Align2, label: Arc<Galley>) {
+    let plate = corner.align_size_within_rect(label.size() + 2.0 * PADDING, area.shrink(MARGIN));
     let rim = Stroke::new(1.0, Color32::from_white_alpha(36));
-    painter.rect(plate, 10.0, PLATE, rim, egui::StrokeKind::Inside);
-    let mut place = plate.min + PADDING;
-    for line in lines {
-        painter.galley(place, line.clone(), Color32::WHITE);
-        place.y += line.size().y;
-    }
+    painter.rect(plate, 8.0, PLATE, rim, egui::StrokeKind::Inside);
+    painter.galley(plate.min + PADDING, label, Color32::WHITE);
 }
 
 /// The line at a band's left edge, with a handle that points both ways.
 fn paint_divider(painter: &Painter, band: egui::Rect) {
     painter.vline(band.left(), band.y_range(), Stroke::new(4.0, Color32::from_black_alpha(70)));
     painter.vline(band.left(), band.y_range(), Stroke::new(2.0, Color32::WHITE));
-    let center = pos2(band.left(), band.bottom() - MARGIN - 2.0 * HANDLE_RADIUS);
+    let center = pos2(band.left(), band.bottom() - MARGIN - 3.0 * HANDLE_RADIUS);
     painter.circle(center, HANDLE_RADIUS, PLATE.to_opaque(), Stroke::new(2.0, Color32::WHITE));
     for side in [-1.0, 1.0] {
         let arrow = [vec2(4.0, -5.0), vec2(9.0, 0.0), vec2(4.0, 5.0)].map(|offset| center + side * offset);

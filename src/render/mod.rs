@@ -145,7 +145,7 @@ impl Renderer {
         scene: &Scene,
         settings: &Settings,
     ) -> Result<(Vec<[glam::Vec3; 3]>, glam::Vec3)> {
-        let shot = &Shot::new(0.0, settings.resolution);
+        let shot = &Shot::new(settings.time, settings.resolution);
         let job = &mut self.workshop.job(scene, settings, shot)?;
         let (gpu, viewpoint) = (job.gpu, &Viewpoint::new(&job.surface, settings, shot.time, shot.size));
         let uniforms = self.surface.set_patches(job, settings, viewpoint, viewpoint)?;

@@ -45,7 +45,7 @@ impl Environment {
         Self { harmonics: Harmonics::project(&radiance), radiance }
     }
 
-    /// A low golden sun in a blue sky, with a rose glow opposite and dark warm ground.
+    /// A low golden sun in a blue sky, with a blue glow opposite and dark warm ground.
     pub fn sky() -> Self {
         const SIZE: [usize; 2] = [256, 128];
         Self::new(Raster::from_fn(SIZE[0], SIZE[1], |x, y| {
@@ -59,7 +59,7 @@ impl Environment {
                 + dvec3(1.0, 0.62, 0.30) * 2.2 * glow(SUN, 7.0)
                 + dvec3(1.0, 0.86, 0.66) * 46.0 * glow(SUN, 60.0)
                 + dvec3(0.30, 0.62, 1.0) * 5.0 * glow(dvec3(0.9, 0.15, -0.35), 14.0)
-                + dvec3(1.0, 0.30, 0.32) * 0.7 * glow(dvec3(0.3, -0.9, 0.1), 5.0);
+                + dvec3(1.0, 0.55, 0.42) * 0.55 * glow(dvec3(0.3, -0.9, 0.1), 5.0);
             light.as_vec3().into()
         }))
     }

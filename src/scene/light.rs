@@ -30,7 +30,7 @@ impl Light {
         let tint = harmonics.ambient(brightest).normalize_or(DVec3::ONE.normalize());
         Self {
             direction: settings.light.map_or(brightest, |toward| DVec3::from(toward).normalize_or(DVec3::Y)),
-            color: 2.6 * strength * tint,
+            color: 2.1 * strength * tint,
             environment_gain: gain * (1.0 - SHARE * strength.min(1.0)),
             object_from_environment: model_from_world(settings, time)
                 * DMat3::from_rotation_y(settings.environment_rotation.to_radians()),

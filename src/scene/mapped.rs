@@ -55,16 +55,14 @@ pub(crate) fn sphere_uv(direction: DVec3) -> DVec2 {
     dvec2(0.5 + direction.x.atan2(direction.z) / TAU, ring.atan2(direction.y) / PI)
 }
 
-/// The three side views of a point, each with its weight. They are upright seen from +X, +Y and +Z.
-pub(crate) fn triplanar_views(point: DVec3, direction: DVec3) -> [(DVec2, f64); 3] {
+/// The three side views of a point, each with its weight. They are upright seen from +X, +Y and +Z, and
+/// shifted apart so that none meets its own mirror image.
+pub(crate) fn triplanar_views(point: DVec3, direction: DVec3, tile: DVec2) -> [(DVec2, f64); 3] {
     let facing =
         (direction.normalize_or(DVec3::Y).abs() - 0.45).max(DVec3::ZERO).map(|part| part * part * part);
     let weights = facing / facing.element_sum();
-    [
-        (dvec2(-point.z, -point.y), weights.x),
-        (dvec2(point.x, point.z), weights.y),
-        (dvec2(point.x, -point.y), weights.z),
-    ]
+    let places = [dvec2(-point.z, -point.y), dvec2(point.x, point.z), dvec2(point.x, -point.y)];
+    [0, 1, 2].map(|axis| (places[axis] + 0.25 * axis as f64 / tile, weights[axis]))
 }
 
 #[derive(Clone)]
@@ -174,9 +172,10 @@ impl<'a> MappedHeight<'a> {
                 pole + (sample(uv) - pole) * smoothstep(0.0, cap, uv.y.min(1.0 - uv.y))
             }
             Mapping::Triplanar => {
-                let views =
-                    triplanar_views(centred, site.direction).into_iter().filter(|(_, weight)| *weight > 0.0);
-                views.map(|(place, weight)| weight * sample(place + 0.5 / self.projection.tile)).sum()
+                let views = triplanar_views(centred, site.direction, self.projection.tile)
+                    .into_iter()
+                    .filter(|(_, weight)| *weight > 0.0);
+                views.map(|(place, weight)| weight * sample(place)).sum()
             }
             _ => sample(uv),
         };

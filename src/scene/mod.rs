@@ -11,6 +11,8 @@ pub(crate) mod light;
 pub(crate) mod mapped;
 pub(crate) mod material;
 pub(crate) mod mesh;
+#[cfg(test)]
+mod nearest;
 pub(crate) mod noise;
 pub(crate) mod patches;
 pub(crate) mod ramp;
@@ -92,7 +94,7 @@ impl Scene {
     /// In stops. A dark colour map is lifted part of the way to middle grey.
     pub(crate) fn exposure(&self, settings: &Settings) -> f64 {
         settings.exposure.unwrap_or_else(|| {
-            self.materials.mean_albedo().map_or(0.0, |albedo| (0.6 * (0.18 / albedo).log2()).clamp(0.0, 1.5))
+            self.materials.mean_albedo().map_or(0.0, |albedo| (0.6 * (0.18 / albedo).log2()).clamp(0.0, 1.25))
         })
     }
 

@@ -125,7 +125,7 @@ settings! {
             /// Turns the environment about the vertical axis, in degrees.
             environment_rotation: f64 = 0.0, in -360..=360;
             /// Brightens the picture, in stops. At 0 every environment is equally bright on average.
-            /// The default is 0, or up to 1.5 for a dark colour map.
+            /// The default is 0, or up to 1.25 for a dark colour map.
             exposure: Option<f64> = None, in -16..=16;
             /// What lies behind the object.
             background: Background = Background::Studio;

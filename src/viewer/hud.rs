@@ -125,7 +125,7 @@ fn toast(context: &Context, notice: &Notice) {
     let (window, padding) = (context.content_rect(), Vec2::new(14.0, 8.0));
     let width = (window.width() - 4.0 * padding.x).clamp(1.0, 640.0);
     let text = painter.layout(notice.text.clone(), egui::FontId::proportional(15.0), TEXT, width);
-    let place = window.center_bottom() - Vec2::Y * (STATUS_HEIGHT + 56.0);
+    let place = window.center_bottom() - Vec2::Y * (STATUS_HEIGHT + 64.0);
     let rect = Align2::CENTER_BOTTOM.anchor_size(place, text.size());
     let mut card = card(Margin::from(padding));
     if notice.is_error {

@@ -78,3 +78,11 @@ fn values_of_different_size_share_one_camera() {
     let [shared, alone] = ["both.exr", "alone.exr"].map(|name| linear_rows(folder.path(name))[32][32][2]);
     assert!(shared < alone - 0.1, "the bare sphere is at z = {shared}, and alone at {alone}");
 }
+
+#[test]
+fn a_technique_that_lacks_its_input_falls_to_the_next_with_a_warning() {
+    let folder = Folder::new();
+    let output = succeed(&mut folder.command("render --displace none --technique occlusion -o fallen.png"));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("occlusion technique falls back to smooth"));
+    assert!(folder.picture("fallen.png") == folder.render("--displace none --technique smooth"));
+}

@@ -94,3 +94,17 @@ fn a_signal_to_the_process_group_leaves_the_folder_as_it_was() {
         assert_eq!(std::fs::read(folder.path("old.mp4")).unwrap(), b"old");
     }
 }
+
+#[test]
+fn a_part_of_a_video_has_the_same_frames_and_numbers() {
+    let folder = Folder::new();
+    let video = "record --camera dolly --drift 0.3 --seconds 1 --fps 6";
+    folder.run(&format!("{video} -o whole/{{frame}}.png"));
+    folder.run(&format!("{video} --frames 3..5 -o part/{{frame}}.png"));
+    assert_eq!(folder.names("part"), ["00003.png", "00004.png"]);
+    assert!(folder.picture("part/00004.png") == folder.picture("whole/00004.png"));
+    assert!(folder.picture("part/00003.png") != folder.picture("whole/00004.png"));
+    let past_the_end =
+        folder.command(&format!("{video} --frames 3..7 -o part/{{frame}}.png")).output().unwrap();
+    assert_eq!(past_the_end.status.code(), Some(2));
+}

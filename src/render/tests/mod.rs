@@ -1,5 +1,6 @@
 //! Frames against known answers. These need an OpenGL context, and fail without one.
 
+mod detail;
 mod geometry;
 mod height;
 mod light;
@@ -7,6 +8,7 @@ mod maps;
 mod materials;
 mod meshes;
 mod occlusion;
+mod techniques;
 mod variants;
 
 use glam::{DVec3, Vec3, Vec4};
@@ -62,12 +64,12 @@ impl Lab {
     }
 
     fn surface(&self, settings: &Settings) -> Surface<'_> {
-        Surface::new(&self.scene, settings, 0.0)
+        Surface::new(&self.scene, settings, settings.time)
     }
 
     fn seen(&mut self, settings: &Settings) -> Vec<Seen> {
         let (positions, normals) = (self.raw(settings, View::Position), self.raw(settings, View::Normal));
-        let viewpoint = Viewpoint::new(&self.surface(settings), settings, 0.0, settings.resolution);
+        let viewpoint = Viewpoint::new(&self.surface(settings), settings, settings.time, settings.resolution);
         let seen = |pixel: usize| Seen {
             pixel,
             position: viewpoint.eye

@@ -136,10 +136,11 @@ fn map_region(surface: &Surface, map: &MappedHeight, a: &Corner, b: &Corner, rea
         Mapping::Triplanar => {
             let turn = a.site.direction.distance(b.site.direction);
             let facing = middle.direction.normalize_or_zero().abs() + 2.0 * turn;
-            let views = triplanar_views(centred, middle.direction).into_iter().zip(facing.to_array());
+            let views = triplanar_views(centred, middle.direction, projection.tile)
+                .into_iter()
+                .zip(facing.to_array());
             let used = views.filter(|(_, facing)| *facing > 0.4);
-            let profiles =
-                used.map(|((place, _), _)| around(place + 0.5 / projection.tile, DVec2::splat(reach)));
+            let profiles = used.map(|((place, _), _)| around(place, DVec2::splat(reach)));
             (
                 profiles.reduce(|all, profile| all.union(&profile)).unwrap_or(everywhere),
                 map.texel_density(0.0),
