@@ -24,6 +24,9 @@ use shade::ShadePass;
 use shadow::ShadowPass;
 use surface::{Output, SurfacePass};
 
+/// The triangles, over all samples, that a software driver draws in a few seconds.
+const SOFTWARE_WORK: u64 = 6_000_000;
+
 /// Which frame to draw, and in what form.
 #[derive(Clone, Debug)]
 pub(crate) struct Shot {
@@ -34,11 +37,13 @@ pub(crate) struct Shot {
     pub linear: bool,
     /// Whether to time the passes.
     pub timed: bool,
+    /// Where the level of detail is chosen from, if not from the camera.
+    pub frozen: Option<Viewpoint>,
 }
 
 impl Shot {
     pub fn new(time: f64, size: [u32; 2]) -> Self {
-        Self { time, size, linear: false, timed: false }
+        Self { time, size, linear: false, timed: false, frozen: None }
     }
 
     /// Whether the picture holds measurements, which are taken once at each pixel's centre.
@@ -108,15 +113,18 @@ impl Renderer {
     pub(crate) fn draw(&mut self, scene: &Scene, settings: &Settings, shot: &Shot) -> Result<Frame<'_>> {
         let job = &mut self.workshop.job(scene, settings, shot)?;
         let (gpu, viewpoint) = (job.gpu, &Viewpoint::new(&job.surface, settings, shot.time, shot.size));
+        let chooser = shot.frozen.as_ref().unwrap_or(viewpoint);
         let mut clock = Stopwatch::new(gpu, shot.timed);
         let mut uniforms =
-            clock.cpu("patches", || self.surface.set_patches(job, settings, viewpoint, viewpoint))?;
+            clock.cpu("patches", || self.surface.set_patches(job, settings, chooser, viewpoint))?;
         let mut shadow = None;
         if ShadowPass::is_needed(job) {
-            shadow = Some(clock.gpu("shadow", || self.shadow.run(job, viewpoint, &mut uniforms))?);
+            shadow = Some(clock.gpu("shadow", || self.shadow.run(job, chooser, &mut uniforms))?);
         }
 
-        let samples = if shot.is_raw(settings) { 1 } else { settings.samples.unwrap_or(8) };
+        let affordable = if gpu.device().is_software { SOFTWARE_WORK / self.surface.work.max(1) } else { 8 };
+        let samples =
+            if shot.is_raw(settings) { 1 } else { settings.samples.unwrap_or(affordable.clamp(1, 8) as u32) };
         let needs_occlusion = settings.ao != Ao::Off && matches!(settings.view, View::Lit | View::Ao);
         let (output, triangles) = (Output::for_picture(job), PrimitiveCount::new(gpu)?);
         for sample in 0..samples {

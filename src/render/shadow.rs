@@ -64,7 +64,7 @@ impl ShadowPass {
             ..job.settings.clone()
         };
         // Coarse facets must cast the shadows of those same facets.
-        let detail = if settings.lod == Lod::Distance { camera } else { &light }.clone();
+        let detail = if settings.lod == Lod::Distance { *camera } else { light };
         let cause = Cause { drifted: settings.drift * job.shot.time, settings, light, detail };
         if !self
             .drawn

@@ -89,6 +89,8 @@ impl Output {
 
 pub(super) struct SurfacePass {
     patches: PatchTable,
+    /// About what drawing the patches costs, in triangles.
+    pub work: u64,
     /// Kept once made, since a comparison draws the techniques in turn.
     dense: Option<DenseMesh>,
     target: Option<Target>,
@@ -99,7 +101,7 @@ pub(super) type Rasterised<'a> = Vec<(&'static str, &'a Texture)>;
 
 impl SurfacePass {
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        Ok(Self { patches: PatchTable::new(gpu)?, dense: None, target: None })
+        Ok(Self { patches: PatchTable::new(gpu)?, work: 0, dense: None, target: None })
     }
 
     /// Uploads the patches that `settings` ask for from `chooser`, and returns the uniforms that show
@@ -130,6 +132,7 @@ impl SurfacePass {
         } else {
             Patches::choose(&job.surface, settings, chooser)?
         };
+        self.work = patches.triangles + 4 * patches.list.len() as u64;
         let origin = viewpoint.origin_within(job.surface.bounds());
         self.patches.write(job.gpu, &patches.list, origin)?;
         Ok(FrameUniforms::new(job, viewpoint, &patches.detail, origin))

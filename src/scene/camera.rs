@@ -96,7 +96,7 @@ pub(crate) enum Lens {
 }
 
 /// A camera in model space, with planes that suit its distance from the surface.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Viewpoint {
     pub eye: DVec3,
     /// A rotation after the model's scale.

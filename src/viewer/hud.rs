@@ -77,6 +77,7 @@ fn status_line(context: &Context, state: &State, figures: Figures) {
         (format!("{} ms", three_digits(figures.milliseconds)), TEXT),
         (format!("{} triangles", abbreviated(figures.triangles)), TEXT),
     ];
+    facts.extend(state.frozen.map(|_| ("detail frozen".into(), ACCENT)));
     facts.extend(state.paused.then(|| ("paused".into(), ACCENT)));
     facts.extend((settings.view != View::Lit).then(|| (format!("{} view", settings.view.name()), ACCENT)));
     let mut left = bar.left() + 12.0;

@@ -7,6 +7,7 @@ use egui::{Key, Modifiers};
 pub(super) enum Action {
     Edit(Edit),
     ToggleComparison,
+    ToggleFreeze,
     TogglePause,
     ResetCamera,
     ToggleOverlays,
@@ -65,6 +66,7 @@ pub(super) const BINDINGS: &[(&str, &[Binding])] = &[
             edit(&[Key::Plus, Key::Equals], Edit::MoreDetail, "More detail").repeating(),
             edit(&[Key::Minus], Edit::LessDetail, "Less detail").repeating(),
             edit(&[Key::L], Edit::NextLod, "Next LOD mode"),
+            key(&[Key::Z], Action::ToggleFreeze, "Freeze the detail"),
             edit(&[Key::S], Edit::NextShape, "Next shape"),
         ],
     ),

@@ -6,8 +6,9 @@ use glam::{DVec2, DVec3};
 
 use crate::Settings;
 use crate::scene::base::Form;
-use crate::scene::camera::{Camera, Viewpoint};
+use crate::scene::camera::{Camera, Viewpoint, model_from_world};
 use crate::scene::surface::Surface;
+use crate::settings::CameraPath;
 
 /// The camera stops this far short of the poles, in radians, where "up" would be undefined.
 const POLE_MARGIN: f64 = 1e-3;
@@ -18,13 +19,34 @@ const ZOOM_PER_NOTCH: f64 = 0.88;
 /// The least and the greatest depth that the wheel reaches, in radii of the object.
 const ZOOM_LIMITS: [f64; 2] = [1e-3, 1e3];
 
-/// Below this altitude, in radii, orbiting a sphere slows so that the ground does not race by.
-const FULL_SPEED_ALTITUDE: f64 = 2.5;
+/// Orbiting slows once the ground is this many times nearer than the target, so that it does not race by.
+const FULL_SPEED: f64 = 1.7;
+
+/// Where to put an eye that is too near the ground, or under it. Beside a plane it may pass below.
+pub(super) fn lifted_eye(
+    surface: &Surface,
+    settings: &Settings,
+    time: f64,
+    viewpoint: &Viewpoint,
+) -> Option<[f64; 3]> {
+    let (bounds, eye) = (surface.base.bounds, viewpoint.eye);
+    let least = 0.5 * ZOOM_LIMITS[0] * bounds.radius;
+    if viewpoint.altitude >= least || settings.camera != CameraPath::Turntable {
+        return None;
+    }
+    let site = surface.site_under(eye);
+    let (up, ground) = (site.direction.normalize_or_zero(), surface.point(&site, 0.0));
+    let is_over_it = surface.base.is_solid
+        || (eye - ground).reject_from_normalized(up).length() < 0.1 * viewpoint.altitude.abs().max(least);
+    let in_world = model_from_world(settings, time).transpose()
+        * ((ground + up * least - bounds.centre) * surface.scale);
+    is_over_it.then(|| (in_world + bounds.centre * surface.scale + surface.world_offset()).into())
+}
 
 /// A camera, with the lengths that set the pace of its moves.
 pub(super) struct Rig {
     camera: Camera,
-    /// How far away what the camera looks at is: a sphere's ground, otherwise the target.
+    /// How far away what the camera looks at is: the ground, or the target if that is nearer.
     depth: f64,
     orbit_speed: f64,
     radius: f64,
@@ -36,15 +58,18 @@ impl Rig {
     pub fn new(surface: &Surface, settings: &Settings, time: f64, size: [u32; 2]) -> Self {
         let (camera, radius) =
             (Camera::new(surface, settings, size), surface.in_world(surface.bounds()).radius);
-        let (depth, orbit_speed) = if surface.base.form == Form::Sphere {
-            let altitude = Viewpoint::new(surface, settings, time, size).altitude.abs();
-            let depth = (altitude * surface.mean_scale()).max(ZOOM_LIMITS[0] * radius);
-            (depth, (depth / surface.mean_scale() / FULL_SPEED_ALTITUDE).min(1.0))
-        } else {
-            (f64::INFINITY, 1.0)
-        };
-        let depth = depth.min(camera.eye.distance(camera.target));
+        let altitude = Viewpoint::new(surface, settings, time, size).altitude.abs() * surface.mean_scale();
+        let (altitude, to_target) =
+            (altitude.max(ZOOM_LIMITS[0] * radius), camera.eye.distance(camera.target));
+        // Other surfaces are mostly seen at a slant, so what lies ahead is further than what lies below.
+        let depth = to_target.min(if surface.base.form == Form::Sphere { altitude } else { 2.0 * altitude });
+        let orbit_speed = (FULL_SPEED * depth / to_target).min(1.0);
         Self { camera, depth, orbit_speed, radius, file_offset: surface.world_offset() }
+    }
+
+    /// 1, or less near the ground.
+    pub fn pace(&self) -> f64 {
+        self.orbit_speed
     }
 
     pub fn store(&self, settings: &mut Settings) {

@@ -65,7 +65,7 @@ impl Screen {
 
     fn draw(&mut self, state: &State, request: &Request) -> Result<()> {
         let gpu = self.gpu().clone();
-        let shot = Shot { timed: true, ..Shot::new(request.time, request.size) };
+        let shot = Shot { timed: true, frozen: request.frozen, ..Shot::new(request.time, request.size) };
         let composed = self.composer.draw(
             &mut self.renderer,
             &state.scene,

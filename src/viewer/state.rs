@@ -5,9 +5,10 @@ use std::time::Duration;
 use glam::DVec2;
 
 use super::keys::{Action, Edit};
-use super::orbit::Rig;
+use super::orbit::{Rig, lifted_eye};
 use super::pointer::Gesture;
 use crate::output::compose::Arrangement;
+use crate::scene::camera::Viewpoint;
 use crate::scene::surface::Surface;
 use crate::settings::{Ao, CameraPath, Choice, Comparison, Layout};
 use crate::{Error, Scene, Settings};
@@ -32,6 +33,7 @@ pub(super) struct Request {
     pub time: f64,
     pub size: [u32; 2],
     pub arrangement: Arrangement,
+    pub frozen: Option<Viewpoint>,
 }
 
 /// The part of the state that can fail to load or to draw.
@@ -50,6 +52,8 @@ pub(super) struct State {
     pub paused: bool,
     pub help_is_open: bool,
     pub notice: Option<Notice>,
+    /// Where the level of detail stays chosen from.
+    pub frozen: Option<Viewpoint>,
     time: f64,
     comparing: bool,
     /// From 0 at the left to 1 at the right.
@@ -72,6 +76,7 @@ impl State {
             paused: false,
             help_is_open: false,
             notice: None,
+            frozen: None,
             time: settings.time,
             comparing: settings.compare.is_some(),
             divider: 0.5,
@@ -85,7 +90,11 @@ impl State {
     /// Lets time pass.
     pub fn advance(&mut self, elapsed: Duration) {
         if self.is_moving() {
-            self.time += elapsed.as_secs_f64();
+            let was_above = self.viewpoint(&self.settings).altitude > 0.0;
+            // Near the ground, a turning object would race by.
+            let pace = if self.settings.camera == CameraPath::Turntable { self.rig().pace() } else { 1.0 };
+            self.time += elapsed.as_secs_f64() * pace;
+            self.settings = self.above_ground(self.settings.clone(), was_above);
         }
         if let Some(notice) = self.notice.as_mut().filter(|notice| notice.has_appeared) {
             notice.time_left = notice.time_left.saturating_sub(elapsed);
@@ -114,7 +123,13 @@ impl State {
                 Arrangement::Only((share * self.variant_count() as f64) as usize)
             }
         };
-        Request { settings: self.shown_settings(), time: self.time, size: self.size, arrangement }
+        Request {
+            settings: self.shown_settings(),
+            time: self.time,
+            size: self.size,
+            arrangement,
+            frozen: self.frozen,
+        }
     }
 
     /// The places of a wipe's dividers, in pixels from the left.
@@ -153,6 +168,14 @@ impl State {
                 self.tell(self.comparison().map_or("Comparison off".into(), |compared| {
                     format!("Comparing {}: {}", compared.setting, compared.values.join(" and "))
                 }));
+            }
+            Action::ToggleFreeze => {
+                self.frozen = self.frozen.is_none().then(|| self.viewpoint(&self.settings));
+                self.tell(if self.frozen.is_some() {
+                    "Detail frozen: move the camera to see it"
+                } else {
+                    "Detail follows the camera"
+                });
             }
             Action::TogglePause => {
                 self.paused = !self.paused;
@@ -213,7 +236,21 @@ impl State {
             }
         }
         rig.store(&mut moved);
-        self.change(moved);
+        self.change(self.above_ground(moved, self.viewpoint(&self.settings).altitude > 0.0));
+    }
+
+    /// Lifts a camera that has come from above and gone into the surface.
+    fn above_ground(&self, mut settings: Settings, was_above: bool) -> Settings {
+        if was_above
+            && let Some(eye) = lifted_eye(&self.surface(), &settings, self.time, &self.viewpoint(&settings))
+        {
+            settings.eye = Some(eye);
+        }
+        settings
+    }
+
+    fn viewpoint(&self, settings: &Settings) -> Viewpoint {
+        Viewpoint::new(&self.surface(), settings, self.time, self.pane_size())
     }
 
     /// The one way in for edited settings. If they are refused, a notice says why and nothing changes.

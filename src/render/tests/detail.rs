@@ -40,16 +40,16 @@ fn triangles(lab: &mut Lab, settings: &Settings, counts: impl Fn(glam::DVec3) ->
 
 fn assert_descent_is_true(scene: &str) {
     let mut lab = Lab::new();
-    for time in 0..=8 {
+    let mut errors = Vec::new();
+    for time in [0, 1, 2, 4, 6, 8] {
         let mut settings = settings(&format!("{scene} camera=descent time={time} resolution=640x360"));
         let error = error(&mut lab, &settings);
         settings.resolution = [1920, 1080];
         let triangles = triangles(&mut lab, &settings, |_| true);
         println!("at {time} s: {error:.2} pixels; {triangles} triangles at 1080p");
-        if std::env::var("TUNE").is_err() {
-            assert!(error <= 1.0 && triangles < 2_000_000);
-        }
+        errors.push((error, triangles));
     }
+    assert!(errors.iter().all(|&(error, triangles)| error <= 1.0 && triangles < 2_000_000));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, DVec4};
 
-use super::{Corner, Edge};
+use super::{Corner, Detail, Edge};
 use crate::scene::base::Form;
 use crate::scene::camera::{Lens, Viewpoint};
 use crate::scene::surface::Surface;
@@ -18,13 +18,14 @@ pub(super) struct Culler<'a> {
     eye: DVec3,
     /// The four sides of the view, facing inward, for points counted from the eye.
     sides: [DVec4; 4],
-    offset_bounds: [f64; 2],
+    /// The radius of the ball under a sphere's deepest valley.
+    core: f64,
     /// Whether the eye is outside a solid, where back faces are hidden.
     sees_only_fronts: bool,
 }
 
 impl<'a> Culler<'a> {
-    pub fn new(surface: &'a Surface, viewpoint: &Viewpoint) -> Self {
+    pub fn new(surface: &'a Surface, viewpoint: &Viewpoint, detail: &Detail) -> Self {
         let side = |axis: usize, sign: f64| {
             let widening = 1.0 + 2.0 * BORDER_PIXELS / f64::from(viewpoint.size[axis]);
             let (inward, distance) = match viewpoint.lens {
@@ -37,7 +38,8 @@ impl<'a> Culler<'a> {
             surface,
             eye: viewpoint.eye,
             sides: [side(0, 1.0), side(0, -1.0), side(1, 1.0), side(1, -1.0)],
-            offset_bounds: surface.offset_bounds(),
+            // Coarse triangles cut below the valleys.
+            core: (1.0 + surface.as_drawn(surface.marched_offsets())[0]) * (1.0 - detail.sphere_sag()),
             sees_only_fronts: viewpoint.sees_only_fronts(surface),
         }
     }
@@ -45,8 +47,10 @@ impl<'a> Culler<'a> {
     pub fn hides(&self, corners: &[Corner; 3], edges: &[Edge; 3]) -> bool {
         let highest = |of: fn(&Edge) -> f64| edges.iter().map(of).fold(f64::MIN, f64::max);
         let slack = highest(|edge| edge.relief.slack);
-        let low = (-highest(|edge| -edge.relief.offsets[0]) - slack).max(self.offset_bounds[0]);
-        let high = (highest(|edge| edge.relief.offsets[1]) + slack).min(self.offset_bounds[1]);
+        let low =
+            -f64::min(highest(|edge| -edge.relief.ends[0]) + slack, highest(|edge| -edge.relief.limits[0]));
+        let high =
+            f64::min(highest(|edge| edge.relief.ends[1]) + slack, highest(|edge| edge.relief.limits[1]));
         let offsets = self.surface.as_drawn([low, high]);
         let directions = corners.map(|corner| corner.site.direction);
         let turn = (0..3).map(|k| directions[k].distance(directions[(k + 1) % 3])).fold(0.0, f64::max);
@@ -57,6 +61,11 @@ impl<'a> Culler<'a> {
         self.sees_only_fronts
             && (self.is_past_horizon(corners, offsets[1])
                 || self.faces_away(corners, offsets, turn, length, slope))
+    }
+
+    /// Whether all of a ball is outside the view.
+    pub fn hides_ball(&self, centre: DVec3, radius: f64) -> bool {
+        self.sides.iter().any(|side| side.dot((centre - self.eye).extend(1.0)) < -radius)
     }
 
     fn is_outside_view(&self, corners: &[Corner; 3], offsets: [f64; 2], turn: f64) -> bool {
@@ -76,10 +85,9 @@ impl<'a> Culler<'a> {
         })
     }
 
-    /// Whether the ball under a sphere's deepest valley hides the patch's highest peak.
+    /// Whether a sphere's core hides the patch's highest peak.
     fn is_past_horizon(&self, corners: &[Corner; 3], high: f64) -> bool {
-        // Coarse triangles cut below the valleys.
-        let core = 0.98 * (1.0 + self.offset_bounds[0]).min(1.0);
+        let core = self.core;
         if self.surface.base.form != Form::Sphere || core <= 0.0 {
             return false;
         }

@@ -18,12 +18,13 @@ const MAX_ODD_LEVEL: f64 = 63.0;
 /// An edge that needs a higher level is split, which lets its halves differ and be culled apart.
 const SPLIT_LEVEL: f64 = 31.0;
 
-/// The `--edge-pixels` at which the surface may stray by [`TOLERANCE`] pixels.
+/// The `--edge-pixels` at which the surface may stray by [`TOLERANCE`] pixels. The estimate of how far it
+/// strays is the worst in a whole region, so nearly all of it strays far less.
 const USUAL_EDGE: f64 = 8.0;
-const TOLERANCE: f64 = 0.8;
+const TOLERANCE: f64 = 1.3;
 
 /// Edges go down to this share of `--edge-pixels` where the surface bends.
-const FINEST: f64 = 0.25;
+const FINEST: f64 = 1.0 / 3.0;
 
 /// The rule that picks levels, for one viewpoint.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,6 +42,8 @@ pub(crate) struct Detail {
     pub shell: [f64; 2],
     /// The distances at which `auto` is one rung down: by the relief's size on screen, and as given.
     pub ladder: [f64; 2],
+    /// The furthest that any point is moved.
+    pub(super) reach: f64,
     pixel_width: DVec2,
     /// The relief of the whole surface.
     everywhere: Relief,
@@ -76,6 +79,7 @@ impl Detail {
                 ],
                 _ => [f64::INFINITY; 2],
             },
+            reach: surface.offset_bounds().into_iter().fold(0.0, |reach, offset| offset.abs().max(reach)),
             pixel_width: viewpoint.pixel_width(),
             everywhere: Relief::everywhere(surface),
         }
@@ -97,7 +101,7 @@ impl Detail {
     /// changes smoothly, so that patches meet and nothing pops.
     pub fn vertex_filter(&self) -> DVec2 {
         match self.lod {
-            Lod::Screen => self.pixel_width * self.edge_pixels * FINEST * 0.6,
+            Lod::Screen => self.pixel_width * self.edge_pixels * FINEST * 0.5,
             Lod::Distance => DVec2::X * 0.5 / self.distance_detail,
             Lod::Fixed => DVec2::ZERO,
         }
@@ -128,6 +132,23 @@ impl Detail {
         (to_eye - direction * to_eye.dot(direction).clamp(low, high)).length().max(self.clearance)
     }
 
+    /// Whether an edge is at level 1 whatever the relief does, which is quick to tell.
+    pub(super) fn is_tiny(&self, a: DVec3, b: DVec3) -> bool {
+        let distance = self.eye.distance(0.5 * (a + b)) - self.reach;
+        a.distance(b) <= FINEST * self.edge_pixels * self.pixel_width.dot(DVec2::new(distance, 1.0))
+    }
+
+    /// How far a triangle may lie inside the unit sphere that its corners are on.
+    pub(super) fn sphere_sag(&self) -> f64 {
+        let (longest, furthest) = (1.2 / f64::from(1 << self.subdivide), self.eye.length() + 1.0);
+        let edge = match self.lod {
+            Lod::Screen => return 4.0 * TOLERANCE / self.density() * self.pixel_width.x * furthest + 0.002,
+            Lod::Distance => (furthest / self.distance_detail).clamp(longest / MAX_ODD_LEVEL, longest),
+            Lod::Fixed => longest / f64::from(self.level),
+        };
+        edge * edge / 2.0
+    }
+
     /// An edge's level, whether to split it instead, and the relief around it.
     pub(super) fn judge(
         &self,
@@ -149,6 +170,7 @@ impl Detail {
                     self.everywhere,
                 )
             }
+            Lod::Screen if self.is_tiny(a.site.position, b.site.position) => (1.0, false, self.everywhere),
             Lod::Screen => self.judge_on_screen(surface, viewpoint, a, b, length),
         }
     }
@@ -168,7 +190,7 @@ impl Detail {
         let nearest = surface.onto_base(Site { position, direction, ..a.site });
         let (relief, bends) =
             Relief::around(surface, a, b, length, self.footprint(&nearest), self.moved_share(&nearest));
-        let distance = self.distance(nearest.position, nearest.direction, relief.offsets);
+        let distance = self.distance(nearest.position, nearest.direction, surface.as_drawn(relief.ends));
 
         let to_eye = (self.eye - nearest.position).normalize_or_zero();
         let pixel = match viewpoint.lens {
@@ -189,7 +211,7 @@ impl Detail {
         let aimed = length / (pixel * self.edge_pixels);
         let level = level_within(&bends, tolerance)
             .min(aimed / FINEST)
-            .max(level_within(&bends, tolerance / 16.0).min(aimed));
+            .max(level_within(&bends, tolerance / 8.0).min(aimed));
 
         // Long edges span too many distances, and too much of the object to be culled.
         let is_long = length > f64::min(0.5 * distance, 0.1 * surface.base.bounds.radius);

@@ -1,6 +1,6 @@
 //! How high, steep and bent the surface is around an edge.
 //!
-//! "Around" is within the edge's length of its middle, which holds any triangle whose longest edge it is.
+//! "Around" is the disc that has the edge as its diameter. A triangle's three discs cover it.
 
 use std::f64::consts::{PI, TAU};
 
@@ -18,10 +18,12 @@ pub(super) type Bends = [f64; 6];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Relief {
-    /// Bounds on the offset by the map, with the noise at its height at the edge's ends.
-    pub offsets: [f64; 2],
-    /// How much further the noise may take it.
+    /// The offsets at the edge's ends.
+    pub ends: [f64; 2],
+    /// How much further the surface may go between them.
     pub slack: f64,
+    /// Bounds on the offset that hold however much slack there is.
+    pub limits: [f64; 2],
     /// A bound on the offset's gradient.
     pub slope: f64,
 }
@@ -38,7 +40,8 @@ impl Relief {
     pub fn everywhere(surface: &Surface) -> Self {
         let is_flat = surface.amount == 0.0 || (surface.map.is_none() && surface.noise.is_none());
         Self {
-            offsets: surface.offset_bounds(),
+            ends: surface.offset_bounds(),
+            limits: surface.offset_bounds(),
             slack: 0.0,
             slope: if is_flat { 0.0 } else { f64::INFINITY },
         }
@@ -57,7 +60,7 @@ impl Relief {
         let (mut bends, mut slope, mut slack, mut mapped) = ([0.0; 6], 0.0, 0.0, [0.0; 2]);
         if let Some(map) = &surface.map {
             let MapRegion { profile, texel_density, step } =
-                map_region(surface, map, a, b, length + 6.0 * footprint);
+                map_region(surface, map, a, b, 0.55 * length + 6.0 * footprint);
             let (gain, log_texels) = (scale * map.gain.abs(), (length * texel_density).log2());
             bends =
                 std::array::from_fn(|halvings| gain * (step + profile.error(log_texels - halvings as f64)));
@@ -66,6 +69,7 @@ impl Relief {
             } else {
                 gain * 2.0 * f64::from(profile.steepest) * texel_density
             };
+            slack = slope * (0.6 * length + 4.0 * footprint);
             mapped = if step > 0.0 {
                 map.bounds()
             } else {
@@ -78,18 +82,18 @@ impl Relief {
                 .zip(spacings)
                 .for_each(|(bend, spacing)| *bend += scale * noise.usual_stray(spacing));
             slope += scale * noise.slope_bound(footprint);
-            slack = scale * noise.stray_bound(length.max(4.0 * footprint));
+            slack += scale * noise.stray_bound(length.max(4.0 * footprint));
         }
-        let offsets =
-            surface.offsets(surface.mix_ranges(mapped, [a.noise.min(b.noise), a.noise.max(b.noise)]));
+        let limits = surface.offsets(surface.mix_ranges(mapped, [0.0, 1.0]));
+        let ends = [a.offset.min(b.offset), a.offset.max(b.offset)];
 
         // Even at one height the surface curves where the direction turns.
         let turn = a.site.direction.normalize_or_zero().distance(b.site.direction.normalize_or_zero());
-        let radius = offsets[0].abs().max(offsets[1].abs()) + f64::from(surface.base.form == Form::Sphere);
+        let radius = ends[0].abs().max(ends[1].abs()) + f64::from(surface.base.form == Form::Sphere);
         for (halvings, bend) in bends.iter_mut().enumerate() {
             *bend = *bend * moved_share + radius * (turn / f64::from(1 << halvings)).powi(2) / 6.0;
         }
-        (Self { offsets, slack, slope }, bends)
+        (Self { ends, slack, limits, slope }, bends)
     }
 }
 

@@ -1,0 +1,194 @@
+//! Splits base triangles until no edge asks for more, and keeps the leaves that may be seen.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use glam::{DVec3, Vec3};
+use rayon::prelude::*;
+
+use super::cull::Culler;
+use super::{Corner, Detail, Edge, Patch, triangle_count};
+use crate::scene::base::{Form, NO_SEAM};
+use crate::scene::camera::Viewpoint;
+use crate::scene::surface::{Site, Surface};
+use crate::settings::Lod;
+
+/// Barycentric weights stay exact in `f32` for this many halvings.
+const MAX_GENERATION: u8 = 23;
+
+/// Trees are split among threads down to this depth.
+const PARALLEL_DEPTH: u32 = 16;
+
+#[derive(Clone, Copy)]
+struct Node {
+    corners: [Corner; 3],
+    /// Known already for the edges that it shares with its parent.
+    edges: [Option<Edge>; 3],
+    depth: u32,
+}
+
+/// The patches and their triangles. If those come to `give_up_at`, the list is not complete.
+pub(super) fn grow(
+    surface: &Surface,
+    detail: &Detail,
+    viewpoint: &Viewpoint,
+    cull: bool,
+    give_up_at: u64,
+) -> (Vec<Patch>, u64) {
+    let culler = cull.then(|| Culler::new(surface, viewpoint, detail));
+    let tree = Tree { surface, detail, viewpoint, culler, triangles: AtomicU64::new(0), give_up_at };
+    // Past `give_up_at` the count depends on the threads' timing, which must not show.
+    (tree.leaves(), tree.triangles.into_inner().min(give_up_at))
+}
+
+struct Tree<'a> {
+    surface: &'a Surface<'a>,
+    detail: &'a Detail,
+    viewpoint: &'a Viewpoint,
+    culler: Option<Culler<'a>>,
+    triangles: AtomicU64,
+    give_up_at: u64,
+}
+
+impl Tree<'_> {
+    fn leaves(&self) -> Vec<Patch> {
+        let roots = (0..self.surface.base.triangles.len()).into_par_iter();
+        let grow = |mut leaves: Vec<Patch>, triangle| {
+            if self.keep_whole(triangle, &mut leaves) {
+                return leaves;
+            }
+            let corners = [DVec3::X, DVec3::Y, DVec3::Z]
+                .map(|weights| self.corner(self.surface.site(triangle, weights), 0));
+            self.descend(Node { corners, edges: [None; 3], depth: 0 }, &mut leaves);
+            leaves
+        };
+        roots.fold(Vec::new, grow).collect::<Vec<_>>().concat()
+    }
+
+    /// The short way for a base triangle that is tiny on screen, as most of a dense mesh's are.
+    fn keep_whole(&self, triangle: usize, leaves: &mut Vec<Patch>) -> bool {
+        let positions @ [a, b, c] =
+            self.surface.base.vertices_of(triangle).map(|vertex| vertex.position.as_dvec3());
+        let is_plain = self.detail.lod == Lod::Screen
+            && self.detail.subdivide == 0
+            && self.surface.base.form == Form::Mesh;
+        if !(is_plain && self.detail.is_tiny(a, b) && self.detail.is_tiny(b, c) && self.detail.is_tiny(c, a))
+        {
+            return false;
+        }
+        let radius = a.distance(b).max(a.distance(c)) + self.detail.reach;
+        if !self.culler.as_ref().is_some_and(|culler| culler.hides_ball(a, radius)) {
+            self.triangles.fetch_add(1, Ordering::Relaxed);
+            leaves.push(Patch {
+                triangle: triangle as u32,
+                positions,
+                weights: Vec3::AXES.map(Into::into),
+                levels: [1.0; 3],
+            });
+        }
+        true
+    }
+
+    fn corner(&self, site: Site, generation: u8) -> Corner {
+        let on_seam = self.surface.base.owners_of(site.triangle).is_some_and(|owners| {
+            let on = |k: usize| match site.weights[k] {
+                0.0 => owners[k].edge[0] != NO_SEAM,
+                weight => weight == 1.0 && owners[k].corner != NO_SEAM,
+            };
+            (0..3).any(on)
+        });
+        let height = || self.surface.height(&site, self.detail.footprint(&site));
+        let offset = if self.detail.lod == Lod::Screen { self.surface.offset(height()) } else { 0.0 };
+        Corner { site, offset, generation, on_seam }
+    }
+
+    fn edge(&self, a: &Corner, b: &Corner) -> Edge {
+        // Both neighbours must do the same arithmetic in the same order.
+        let (a, b) = if a.site.position.to_array() < b.site.position.to_array() { (a, b) } else { (b, a) };
+        let length = a.site.position.distance(b.site.position);
+        let (level, wants_split, relief) = self.detail.judge(self.surface, self.viewpoint, a, b, length);
+        let is_split = wants_split && a.generation.max(b.generation) < MAX_GENERATION;
+        Edge { level, is_split, length, relief }
+    }
+
+    fn descend(&self, node: Node, leaves: &mut Vec<Patch>) {
+        let corners = &node.corners;
+        let ends = |k: usize| (&corners[(k + 1) % 3], &corners[(k + 2) % 3]);
+        let edges = [0, 1, 2].map(|k| node.edges[k].unwrap_or_else(|| self.edge(ends(k).0, ends(k).1)));
+        if self.culler.as_ref().is_some_and(|culler| culler.hides(corners, &edges)) {
+            return;
+        }
+        let forced = node.depth < self.detail.subdivide;
+        let middles = [0, 1, 2].map(|k| {
+            let (a, b) = ends(k);
+            let middle =
+                || self.corner(self.surface.midpoint(&a.site, &b.site), a.generation.max(b.generation) + 1);
+            (forced || edges[k].is_split).then(middle)
+        });
+        if middles.iter().all(Option::is_none) {
+            let levels = edges.map(|edge| edge.level);
+            self.triangles
+                .fetch_add(triangle_count(levels, self.detail.lod != Lod::Fixed), Ordering::Relaxed);
+            return leaves.push(Patch {
+                triangle: corners[0].site.triangle as u32,
+                positions: corners.map(|corner| corner.site.position),
+                weights: corners.map(|corner| corner.site.weights.as_vec3().into()),
+                levels,
+            });
+        }
+        if self.triangles.load(Ordering::Relaxed) >= self.give_up_at {
+            return;
+        }
+        let children = children(corners, &edges, middles, node.depth + 1);
+        if self.detail.lod == Lod::Screen
+            && node.depth < PARALLEL_DEPTH
+            && self.surface.base.triangles.len() < 1000
+        {
+            let grow = |child: &Node| {
+                let mut leaves = Vec::new();
+                self.descend(*child, &mut leaves);
+                leaves
+            };
+            children
+                .par_iter()
+                .flatten()
+                .map(grow)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .for_each(|grown| leaves.extend(grown));
+        } else {
+            children.into_iter().flatten().for_each(|child| self.descend(child, leaves));
+        }
+    }
+}
+
+/// The triangles that fill a triangle once the edges with a middle are split. They keep its winding.
+fn children(
+    corners: &[Corner; 3],
+    edges: &[Edge; 3],
+    middles: [Option<Corner>; 3],
+    depth: u32,
+) -> [Option<Node>; 4] {
+    // The first edge of a child may be a whole edge of its parent.
+    let child =
+        |corners: [Corner; 3], kept: Option<Edge>| Some(Node { corners, edges: [kept, None, None], depth });
+    for turn in 0..3 {
+        let order = [turn, (turn + 1) % 3, (turn + 2) % 3];
+        let ([a, b, c], [bc, ca, ab]) = (order.map(|k| corners[k]), order.map(|k| Some(edges[k])));
+        return match order.map(|k| middles[k]) {
+            [Some(m), None, None] => [child([m, a, b], ab), child([m, c, a], ca), None, None],
+            [None, Some(q), Some(r)]
+                if q.site.position.distance(b.site.position) < r.site.position.distance(c.site.position) =>
+            {
+                [child([a, r, q], None), child([q, r, b], None), child([q, b, c], bc), None]
+            }
+            [None, Some(q), Some(r)] => {
+                [child([a, r, q], None), child([r, c, q], None), child([r, b, c], bc), None]
+            }
+            [Some(p), Some(q), Some(r)] => {
+                [[a, r, q], [r, b, p], [q, p, c], [p, q, r]].map(|corners| child(corners, None))
+            }
+            _ => continue,
+        };
+    }
+    [None; 4]
+}
