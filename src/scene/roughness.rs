@@ -20,16 +20,25 @@ pub(crate) struct Profile {
     /// The largest step between neighbouring texels.
     pub steepest: f32,
     bends: [f32; SCALES],
+    /// The least that `steepest` is in any cell.
+    calmest: f32,
 }
 
 impl Profile {
-    pub const NOWHERE: Self = Self { low: f32::MAX, high: f32::MIN, steepest: 0.0, bends: [0.0; SCALES] };
+    pub const NOWHERE: Self =
+        Self { low: f32::MAX, high: f32::MIN, steepest: 0.0, bends: [0.0; SCALES], calmest: f32::MAX };
 
     pub fn union(mut self, other: &Self) -> Self {
         (self.low, self.high) = (self.low.min(other.low), self.high.max(other.high));
         self.steepest = self.steepest.max(other.steepest);
+        self.calmest = self.calmest.min(other.calmest);
         self.bends = std::array::from_fn(|scale| self.bends[scale].max(other.bends[scale]));
         self
+    }
+
+    /// Whether it is flat in places and rough in others.
+    pub fn is_mixed(&self) -> bool {
+        self.calmest < 0.02 * self.steepest
     }
 
     /// The height that triangles 2^`log_texels` texels wide would miss.
@@ -162,5 +171,5 @@ fn survey(levels: &[Heights], cell: [usize; 2], cells: [usize; 2]) -> Profile {
         finer_bend = bend.hypot(finer_bend);
         profile.bends[scale] = finer_bend;
     }
-    profile
+    Profile { calmest: profile.steepest, ..profile }
 }

@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::keys::{Action, Edit};
 use super::pointer::Gesture;
-use super::state::State;
+use super::state::{Request, State};
 use crate::output::compose::Arrangement;
 use crate::scene::camera::Viewpoint;
 use crate::scene::surface::Surface;
@@ -171,4 +171,31 @@ fn a_change_that_cannot_be_loaded_or_drawn_is_undone_and_explained() {
     state.failed_to_draw(Error::Limit("too much".into())).unwrap();
     assert_eq!(state.settings, good);
     assert!(state.notice.is_some_and(|notice| notice.is_error && notice.text == "too much"));
+}
+
+#[test]
+fn the_camera_cannot_go_through_the_ground() {
+    for shape in ["icosahedron", "plane"] {
+        let mut state = state(&[("shape", shape)]);
+        for step in 0..300 {
+            state.perform(Gesture::Zoom { cursor: DVec2::new(400.0, 300.0), notches: 3.0 });
+            state.perform(Gesture::Pan(DVec2::new(90.0, f64::from(step % 7 - 3) * 80.0)));
+            state.advance(SECOND);
+            let Request { settings, time, size, .. } = state.request();
+            let altitude =
+                Viewpoint::new(&Surface::new(&state.scene, &settings, time), &settings, time, size).altitude;
+            assert!(altitude > 0.0 && (step < 299 || altitude < 0.01), "{shape}, step {step}: {altitude}");
+        }
+    }
+}
+
+#[test]
+fn frozen_detail_stays_where_it_was_chosen() {
+    let mut state = state(&[]);
+    state.apply(Action::ToggleFreeze);
+    let frozen = state.request().frozen.unwrap();
+    state.perform(Gesture::Orbit(DVec2::new(200.0, 0.0)));
+    assert!(state.request().frozen == Some(frozen));
+    state.apply(Action::ToggleFreeze);
+    assert!(state.request().frozen.is_none());
 }

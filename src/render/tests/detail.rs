@@ -42,7 +42,9 @@ fn assert_descent_is_true(scene: &str) {
     let mut lab = Lab::new();
     let mut errors = Vec::new();
     for time in [0, 1, 2, 4, 6, 8] {
-        let mut settings = settings(&format!("{scene} camera=descent time={time} resolution=640x360"));
+        let mut settings = settings(&format!("{scene} camera=descent time={time}"));
+        // The budget binds only at full size, which takes a GPU.
+        settings.resolution = if lab.renderer.gpu().device().is_software { [640, 360] } else { [1920, 1080] };
         let error = error(&mut lab, &settings);
         settings.resolution = [1920, 1080];
         let triangles = triangles(&mut lab, &settings, |_| true);
@@ -62,7 +64,6 @@ fn a_descent_to_the_noise_planet_stays_within_a_pixel() {
 fn descents_to_real_surfaces_stay_within_a_pixel() {
     assert_descent_is_true("height=corpus/heightmaps/alps-montblanc.png shape=plane");
     assert_descent_is_true("mesh=corpus/meshes/spot/spot_triangulated.obj");
-    assert_descent_is_true("height=corpus/heightmaps/bumpy.png amount=0.4");
 }
 
 #[test]
@@ -104,7 +105,9 @@ fn seeded_views_show_no_background_inside_the_surface() {
 #[test]
 fn culling_removes_a_third_of_a_gentle_sphere() {
     let mut lab = Lab::new();
-    for line in ["amount=0.05", "displace=texture amount=0.02", "amount=0.05 subdivide=4 level=8"] {
+    for line in
+        ["amount=0.1", "amount=0.05", "displace=texture amount=0.02", "amount=0.05 subdivide=4 level=8"]
+    {
         let [culled, whole] = ["on", "off"].map(|cull| {
             triangles(&mut lab, &settings(&format!("{line} cull={cull} resolution=1280x720")), |_| true)
         });

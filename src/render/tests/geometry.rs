@@ -77,7 +77,14 @@ fn detail_falls_with_distance() {
 #[test]
 fn culling_changes_no_pixel() {
     let (mut lab, mut seeded) = (Lab::new(), Seeded::new());
-    for line in ["lod=distance", "lod=screen", "level=8 subdivide=2 displace=texture", "shape=plane"] {
+    for line in [
+        "lod=distance",
+        "lod=screen",
+        "amount=0.1 fov=60",
+        "displace=texture fov=60",
+        "level=8 subdivide=2 displace=texture",
+        "shape=plane",
+    ] {
         let mut settings = settings(line);
         for _ in 0..4 {
             settings.eye = Some((seeded.direction() * seeded.pick(1.35..4.0f64)).into());

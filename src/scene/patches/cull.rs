@@ -2,6 +2,7 @@
 
 use glam::{DVec3, DVec4};
 
+use super::horizon::Horizon;
 use super::{Corner, Detail, Edge};
 use crate::scene::base::Form;
 use crate::scene::camera::{Lens, Viewpoint};
@@ -22,6 +23,8 @@ pub(super) struct Culler<'a> {
     core: f64,
     /// Whether the eye is outside a solid, where back faces are hidden.
     sees_only_fronts: bool,
+    /// Nearer than the core's, where the heights round it are known.
+    pub horizon: Option<Horizon>,
 }
 
 impl<'a> Culler<'a> {
@@ -41,6 +44,7 @@ impl<'a> Culler<'a> {
             // Coarse triangles cut below the valleys.
             core: (1.0 + surface.as_drawn(surface.marched_offsets())[0]) * (1.0 - detail.sphere_sag()),
             sees_only_fronts: viewpoint.sees_only_fronts(surface),
+            horizon: None,
         }
     }
 
@@ -60,6 +64,10 @@ impl<'a> Culler<'a> {
         let (length, slope) = (highest(|edge| edge.length), highest(|edge| edge.relief.slope));
         self.sees_only_fronts
             && (self.is_past_horizon(corners, offsets[1])
+                || self
+                    .horizon
+                    .as_ref()
+                    .is_some_and(|horizon| horizon.hides(corners, 1.0 + offsets[1], length))
                 || self.faces_away(corners, offsets, turn, length, slope))
     }
 

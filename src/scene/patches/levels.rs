@@ -85,11 +85,14 @@ impl Detail {
         }
     }
 
-    /// Makes edges this many times as long.
-    pub(super) fn coarsen(&mut self, factor: f64) {
-        self.level = (self.level / factor as f32).floor().max(1.0);
-        self.distance_detail /= factor;
-        self.edge_pixels *= factor;
+    /// With edges this many times as long.
+    pub(super) fn coarsened(&self, factor: f64) -> Self {
+        Self {
+            level: (self.level / factor as f32).floor().max(1.0),
+            distance_detail: self.distance_detail / factor,
+            edge_pixels: self.edge_pixels * factor,
+            ..self.clone()
+        }
     }
 
     /// Triangles per pixel, next to the usual.
@@ -135,14 +138,15 @@ impl Detail {
     /// Whether an edge is at level 1 whatever the relief does, which is quick to tell.
     pub(super) fn is_tiny(&self, a: DVec3, b: DVec3) -> bool {
         let distance = self.eye.distance(0.5 * (a + b)) - self.reach;
-        a.distance(b) <= FINEST * self.edge_pixels * self.pixel_width.dot(DVec2::new(distance, 1.0))
+        // Just above level 1, odd spacing already makes three segments.
+        a.distance(b) <= 1.5 * FINEST * self.edge_pixels * self.pixel_width.dot(DVec2::new(distance, 1.0))
     }
 
     /// How far a triangle may lie inside the unit sphere that its corners are on.
     pub(super) fn sphere_sag(&self) -> f64 {
         let (longest, furthest) = (1.2 / f64::from(1 << self.subdivide), self.eye.length() + 1.0);
         let edge = match self.lod {
-            Lod::Screen => return 4.0 * TOLERANCE / self.density() * self.pixel_width.x * furthest + 0.002,
+            Lod::Screen => return TOLERANCE / self.density() * self.pixel_width.x * furthest,
             Lod::Distance => (furthest / self.distance_detail).clamp(longest / MAX_ODD_LEVEL, longest),
             Lod::Fixed => longest / f64::from(self.level),
         };
@@ -213,9 +217,21 @@ impl Detail {
             .min(aimed / FINEST)
             .max(level_within(&bends, tolerance / 8.0).min(aimed));
 
-        // Long edges span too many distances, and too much of the object to be culled.
+        // Long edges span too many distances, and too much of the object to be culled. Mixed ones
+        // would spend the triangles of rough ground on flat ground.
         let is_long = length > f64::min(0.5 * distance, 0.1 * surface.base.bounds.radius);
-        (level.clamp(1.0, MAX_ODD_LEVEL) as f32, level > if is_long { 5.0 } else { SPLIT_LEVEL }, relief)
+        (
+            level.clamp(1.0, MAX_ODD_LEVEL) as f32,
+            level
+                > if is_long {
+                    5.0
+                } else if relief.is_mixed {
+                    7.0
+                } else {
+                    SPLIT_LEVEL
+                },
+            relief,
+        )
     }
 }
 

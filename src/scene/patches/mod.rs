@@ -6,6 +6,7 @@
 //! becomes two, three or four.
 
 mod cull;
+mod horizon;
 mod levels;
 mod pattern;
 mod relief;
@@ -23,6 +24,9 @@ use relief::Relief;
 
 /// Shaders hold a patch's index in an `f32`.
 pub(crate) const MAX_PATCHES: u64 = 1 << 24;
+
+/// How much coarser the trial is that predicts the number of triangles.
+const TRIAL: f64 = 3.0;
 
 /// More than a GPU draws in a few seconds.
 const MAX_TRIANGLES: u64 = 1 << 30;
@@ -110,15 +114,31 @@ impl Patches {
         Ok(if settings.cull || is_whole { visible } else { within(32 * budget, visible.detail, false) })
     }
 
-    fn within(budget: u64, surface: &Surface, mut detail: Detail, viewpoint: &Viewpoint, cull: bool) -> Self {
+    fn within(budget: u64, surface: &Surface, wanted: Detail, viewpoint: &Viewpoint, cull: bool) -> Self {
         // The base patches themselves cannot be merged.
-        let budget = budget.max((surface.base.triangles.len() as u64) << (2 * detail.subdivide));
-        loop {
+        let base_patches = (surface.base.triangles.len() as u64) << (2 * wanted.subdivide);
+        let budget = budget.max(base_patches);
+        let grow = |factor: f64| {
+            let detail = wanted.coarsened(factor);
             let (list, triangles) = tree::grow(surface, &detail, viewpoint, cull, 4 * budget);
-            if triangles <= budget {
-                return Self { list, detail, triangles };
+            Self { list, detail, triangles }
+        };
+        let excess = |patches: &Self| (patches.triangles as f64 / budget as f64).sqrt();
+        // Near the ground the budget is often passed, and a coarse trial tells by how much at a fraction of the cost.
+        let is_near = viewpoint.altitude.abs() < 2.0 * surface.base.bounds.radius;
+        let has_trial = wanted.lod == Lod::Screen && is_near && 100 * base_patches < budget;
+        let mut factor = if has_trial { f64::max(1.0, 0.92 * TRIAL * excess(&grow(TRIAL))) } else { 1.0 };
+        let mut retries = 3;
+        loop {
+            let patches = grow(factor);
+            let is_wasteful = factor > 1.0 && patches.triangles < budget * 6 / 10 && retries > 0;
+            if patches.triangles <= budget && !is_wasteful {
+                return patches;
             }
-            detail.coarsen(1.01 * (triangles as f64 / budget as f64).sqrt());
+            retries -= u32::from(is_wasteful);
+            factor = (factor
+                * if is_wasteful { excess(&patches).powf(0.6) } else { 1.01 * excess(&patches) })
+            .max(1.0);
         }
     }
 }

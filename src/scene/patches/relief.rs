@@ -26,6 +26,8 @@ pub(super) struct Relief {
     pub limits: [f64; 2],
     /// A bound on the offset's gradient.
     pub slope: f64,
+    /// Whether some of it is flat and some rough.
+    pub is_mixed: bool,
 }
 
 /// The part of the map that lies around an edge.
@@ -37,12 +39,17 @@ struct MapRegion {
 }
 
 impl Relief {
+    pub fn lowest(&self) -> f64 {
+        (self.ends[0] - self.slack).max(self.limits[0])
+    }
+
     pub fn everywhere(surface: &Surface) -> Self {
         let is_flat = surface.amount == 0.0 || (surface.map.is_none() && surface.noise.is_none());
         Self {
             ends: surface.offset_bounds(),
             limits: surface.offset_bounds(),
             slack: 0.0,
+            is_mixed: false,
             slope: if is_flat { 0.0 } else { f64::INFINITY },
         }
     }
@@ -58,6 +65,7 @@ impl Relief {
         let scale = surface.amount.abs() * surface.source_share();
         let spacings: Bends = std::array::from_fn(|halvings| length / f64::from(1 << halvings));
         let (mut bends, mut slope, mut slack, mut mapped) = ([0.0; 6], 0.0, 0.0, [0.0; 2]);
+        let mut is_mixed = false;
         if let Some(map) = &surface.map {
             let MapRegion { profile, texel_density, step } =
                 map_region(surface, map, a, b, 0.55 * length + 6.0 * footprint);
@@ -69,6 +77,7 @@ impl Relief {
             } else {
                 gain * 2.0 * f64::from(profile.steepest) * texel_density
             };
+            is_mixed = profile.is_mixed() && surface.noise.is_none();
             slack = slope * (0.6 * length + 4.0 * footprint);
             mapped = if step > 0.0 {
                 map.bounds()
@@ -93,7 +102,7 @@ impl Relief {
         for (halvings, bend) in bends.iter_mut().enumerate() {
             *bend = *bend * moved_share + radius * (turn / f64::from(1 << halvings)).powi(2) / 6.0;
         }
-        (Self { ends, slack, limits, slope }, bends)
+        (Self { ends, slack, limits, slope, is_mixed }, bends)
     }
 }
 

@@ -6,6 +6,7 @@ use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::cull::Culler;
+use super::horizon::Horizon;
 use super::{Corner, Detail, Edge, Patch, triangle_count};
 use crate::scene::base::{Form, NO_SEAM};
 use crate::scene::camera::Viewpoint;
@@ -35,7 +36,12 @@ pub(super) fn grow(
     give_up_at: u64,
 ) -> (Vec<Patch>, u64) {
     let culler = cull.then(|| Culler::new(surface, viewpoint, detail));
-    let tree = Tree { surface, detail, viewpoint, culler, triangles: AtomicU64::new(0), give_up_at };
+    let mut tree =
+        Tree { surface, detail, viewpoint, culler: None, triangles: AtomicU64::new(0), give_up_at };
+    tree.culler = culler.map(|mut culler| {
+        culler.horizon = tree.horizon();
+        culler
+    });
     // Past `give_up_at` the count depends on the threads' timing, which must not show.
     (tree.leaves(), tree.triangles.into_inner().min(give_up_at))
 }
@@ -62,6 +68,21 @@ impl Tree<'_> {
             leaves
         };
         roots.fold(Vec::new, grow).collect::<Vec<_>>().concat()
+    }
+
+    fn horizon(&self) -> Option<Horizon> {
+        let (surface, eye) = (self.surface, self.viewpoint.eye);
+        let lowest_radii = |ring: &[DVec3]| {
+            let corners: Vec<Corner> =
+                ring.iter().map(|&point| self.corner(surface.site_under(point), 0)).collect();
+            // Triangles may pass a little under the true ground.
+            let margin = 2.0 * self.detail.sphere_sag();
+            let lowest =
+                |ends: &[Corner]| surface.as_drawn([self.edge(&ends[0], &ends[1]).relief.lowest(); 2])[0];
+            corners.windows(2).map(|ends| (1.0 + lowest(ends) - margin).max(0.0)).collect()
+        };
+        let is_above_a_sphere = surface.base.form == Form::Sphere && eye.length() > 1.01 + self.detail.reach;
+        (is_above_a_sphere && self.detail.lod == Lod::Screen).then(|| Horizon::new(eye, lowest_radii))
     }
 
     /// The short way for a base triangle that is tiny on screen, as most of a dense mesh's are.
