@@ -14,7 +14,7 @@ mod testing;
 mod viewer;
 
 pub use error::{Error, Result};
-pub use output::Picture;
+pub use output::{Mesh, MeshSummary, Picture};
 pub use render::Renderer;
 pub use scene::Scene;
 pub use settings::Settings;

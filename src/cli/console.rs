@@ -5,6 +5,7 @@ use std::io::{ErrorKind, Write};
 use std::path::Path;
 use std::sync::Mutex;
 
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use log::{Level, LevelFilter, Metadata, Record};
 use serde_json::Value;
 
@@ -40,6 +41,12 @@ impl Report {
         }
         self
     }
+}
+
+/// A bar that shows only on a terminal, and goes when it is dropped.
+pub(super) fn progress_bar(length: u64, template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template).expect("the template is valid");
+    ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
 /// Holds the warnings so far, so that one that every frame raises shows once.

@@ -1,33 +1,68 @@
 //! `relievo export`: the displaced mesh.
 
 use clap::Command;
+use indicatif::HumanBytes;
 use serde_json::json;
 
+use super::console::progress_bar;
 use super::{Arguments, Report, arguments};
 use crate::Result;
 use crate::output::atomic::AtomicFile;
-use crate::output::{export, interrupt};
+use crate::output::export::{Format, Job, Plan, save};
+use crate::output::interrupt;
 
 const EXAMPLES: &str = "\
 Examples:
-  relievo export model.obj height.png --level 8 -o displaced.stl";
+  relievo export model.obj height.png --max-error 0.001 -o displaced.glb
+  relievo export alps.tif --scale 75 --up z --solid 3 --max-error 0.05 -o print.stl
+  relievo export --subdivide 3 --level 16 -o planet.ply";
 
 pub(super) fn command() -> Command {
     Command::new("export")
         .about("Writes the displaced mesh")
         .after_help(EXAMPLES)
-        .arg(arguments::output("The mesh: binary .stl"))
+        .arg(arguments::output("The mesh: binary .stl, binary .ply, .obj or .glb"))
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Report> {
     let path = arguments.output();
-    export::check_name(path)?;
+    let format = Format::of(path)?;
     AtomicFile::check(path)?;
     let (scene, settings) = arguments.load()?;
+    let bar = progress_bar(1000, "{msg} {wide_bar} {percent}%");
+    let on_progress = |stage, share: f64| {
+        bar.set_message(stage);
+        bar.set_position((1000.0 * share) as u64);
+        interrupt::check()
+    };
+    let job = &Job::new(&scene, &settings, format.has_attributes(), &on_progress);
+    let plan = Plan::new(job, arguments.matches.contains_id("lod"))?;
     interrupt::install();
-    let triangles = export::export(&scene, &settings, path)?;
-    Ok(Report {
-        text: format!("{}: {triangles} triangles\n", path.display()),
-        json: json!({ "output": path.to_string_lossy(), "renderer": "CPU", "triangles": triangles }),
-    })
+    let summary = save(job, &plan, path)?;
+
+    let mut text = format!(
+        "{}: {} triangles, {} open edges, error {:.3e}{}, {}\n",
+        path.display(),
+        summary.triangles,
+        summary.open_edges,
+        summary.error,
+        if summary.is_fully_measured { "" } else { " in a sample" },
+        HumanBytes(summary.bytes)
+    );
+    if summary.offset != [0.0; 3] {
+        text +=
+            &format!("It is recentred to fit 32-bit coordinates: add {:?} to put it back.\n", summary.offset);
+    }
+    let json = json!({
+        "output": path.to_string_lossy(),
+        "renderer": "CPU",
+        "triangles": summary.triangles,
+        "open_edges": summary.open_edges,
+        "folded_triangles": summary.folded_triangles,
+        "error": summary.error,
+        "fully_measured": summary.is_fully_measured,
+        "offset": summary.offset,
+        "bytes": summary.bytes,
+    });
+    Ok(Report { text, json })
 }

@@ -1,9 +1,9 @@
 //! `relievo record`: a video.
 
 use clap::{Arg, Command};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
 
+use super::console::progress_bar;
 use super::{Arguments, Report, arguments};
 use crate::output::interrupt;
 use crate::output::recording::{frame_count, record};
@@ -51,10 +51,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
         ));
     }
     let (mut renderer, frames) = (Renderer::new()?, part.end - part.start);
-    let style = ProgressStyle::with_template("Recording {wide_bar} {pos}/{len} frames, {eta} left");
-    let progress = ProgressBar::new(frames)
-        .with_style(style.expect("the template is valid"))
-        .with_finish(ProgressFinish::AndClear);
+    let progress = progress_bar(frames, "Recording {wide_bar} {pos}/{len} frames, {eta} left");
     interrupt::install();
     record(&mut renderer, &scene, &settings, path, part, || progress.inc(1))?;
 

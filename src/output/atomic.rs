@@ -45,10 +45,14 @@ impl AtomicFile {
     /// Writes a whole file through a buffer.
     pub fn write(path: &Path, encode: impl FnOnce(&mut BufWriter<&File>) -> Encoded) -> Result<()> {
         let file = Self::create(path)?;
-        let mut writer = BufWriter::new(file.temporary.as_file());
+        let mut writer = BufWriter::new(file.file());
         encode(&mut writer).and_then(|()| Ok(writer.flush()?)).map_err(|error| Error::write(path, error))?;
         drop(writer);
         file.commit()
+    }
+
+    pub fn file(&self) -> &File {
+        self.temporary.as_file()
     }
 
     /// Where the content goes until [`commit`](Self::commit). It is absolute.

@@ -7,12 +7,15 @@ pub(crate) mod compose;
 pub(crate) mod export;
 pub(crate) mod interrupt;
 mod layout;
+mod mesh;
 pub(crate) mod numbers;
 mod picture;
 pub(crate) mod recording;
 pub(crate) mod still;
 pub(crate) mod video;
 
+pub use export::MeshSummary;
+pub use mesh::Mesh;
 pub use picture::Picture;
 
 use std::path::Path;

@@ -163,6 +163,6 @@ impl Renderer {
             triangles.count(|| drop(gpu.capture(draw, 0)));
             corners = gpu.capture(draw, 3 * triangles.read() as usize);
         })?;
-        Ok((bytemuck::cast_vec(corners?), uniforms.origin))
+        Ok((bytemuck::cast_slice(&corners?).to_vec(), uniforms.origin))
     }
 }

@@ -139,6 +139,32 @@ impl<'a> MappedHeight<'a> {
         }
     }
 
+    /// About how many texels lie between two sites of one triangle.
+    pub fn texels_between(&self, a: &Site, b: &Site) -> f64 {
+        let size = DVec2::from(self.map.size().map(|side| side as f64)) * self.projection.tile;
+        let length = a.position.distance(b.position);
+        match self.projection.mapping {
+            Mapping::Sphere => {
+                // Meridians crowd toward the poles.
+                let [a, b] = [a, b].map(|site| site.position - self.base.bounds.centre);
+                let ring =
+                    a.with_y(0.0).length().min(b.with_y(0.0).length()).max(0.1 * self.base.bounds.radius);
+                length * f64::max(size.x / (TAU * ring), size.y / (PI * a.length().min(b.length()).max(ring)))
+            }
+            Mapping::Triplanar => length * size.max_element(),
+            _ => {
+                // Beside a seam, the other side's part of the map shows too.
+                let density = self
+                    .base
+                    .vertices_of(a.triangle)
+                    .map(|vertex| vertex.density)
+                    .into_iter()
+                    .fold(0.0, f32::max);
+                ((a.uv - b.uv) * size).length().max(length * self.texel_density(density.into()))
+            }
+        }
+    }
+
     /// For each pole, its texel and the share of the way to the other pole over which the map
     /// fades to it. The more a pole's row varies, the more room it needs to converge without a spike.
     pub fn pole_caps(&self) -> [(f64, f64); 2] {

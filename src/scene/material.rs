@@ -1,6 +1,7 @@
 //! What the surface is made of.
 
 use super::raster::Raster;
+use crate::Settings;
 
 /// A layer is an index into the matching list of [`Materials`], or into the height map's layers.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +32,14 @@ impl Default for Material {
             finish_layer: None,
             relief_in_normal_map: 0.0,
         }
+    }
+}
+
+impl Material {
+    /// Roughness and metalness, with what the settings put in their place.
+    pub fn finish(&self, settings: &Settings) -> [f32; 2] {
+        [(settings.roughness, self.roughness), (settings.metalness, self.metalness)]
+            .map(|(given, own)| given.map_or(own, |given| given as f32))
     }
 }
 

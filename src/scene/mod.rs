@@ -1,6 +1,7 @@
 //! What is drawn, with no OpenGL: shapes, height, light, camera and patches.
 
 pub(crate) mod base;
+pub(crate) mod bisection;
 pub(crate) mod blur;
 pub(crate) mod camera;
 pub(crate) mod environment;
@@ -11,7 +12,6 @@ pub(crate) mod light;
 pub(crate) mod mapped;
 pub(crate) mod material;
 pub(crate) mod mesh;
-#[cfg(test)]
 mod nearest;
 pub(crate) mod noise;
 pub(crate) mod patches;

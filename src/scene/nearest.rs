@@ -1,4 +1,4 @@
-//! The point of the displaced surface that is nearest to a given one.
+//! The displaced surface around a site: its normal, and its point nearest to a given one.
 
 use glam::{DMat2, DVec2, DVec3, dvec2};
 
@@ -14,6 +14,35 @@ pub(crate) struct Nearest {
 }
 
 impl Surface<'_> {
+    /// The normal that shades a site, without detail finer than `footprint`: the twin of `displaced_normal` in GLSL.
+    pub fn normal(&self, site: &Site, footprint: f64) -> DVec3 {
+        let base_normal = self.base_normal(site);
+        // A probe from the very edge of a triangle would leave it.
+        let inside = if self.base.form == Form::Mesh {
+            self.site(site.triangle, site.weights.lerp(DVec3::splat(1.0 / 3.0), 1e-3))
+        } else {
+            *site
+        };
+        let (here, probe) = (self.point(&inside, footprint), 1e-4 * footprint);
+        let [a, b] = DVec2::AXES.map(|axis| {
+            let beside = self.moved(&inside, axis * probe);
+            (self.point(&beside, footprint)
+                - here
+                - (beside.position - inside.position).project_onto_normalized(base_normal))
+                / probe
+        });
+        a.cross(b).normalize_or(base_normal)
+    }
+
+    /// The base surface's shading normal.
+    pub fn base_normal(&self, site: &Site) -> DVec3 {
+        if self.base.form == Form::Sphere {
+            return site.direction;
+        }
+        let [a, b, c] = self.base.vertices_of(site.triangle).map(|vertex| vertex.normal.as_dvec3());
+        (a * site.weights.x + b * site.weights.y + c * site.weights.z).normalize_or(a)
+    }
+
     /// Searches from `start`, by Gauss-Newton steps, on the surface without detail finer than `footprint`.
     pub fn nearest(&self, point: DVec3, start: Site, footprint: f64) -> Nearest {
         let (mut site, mut best) = (start, Nearest { distance: f64::INFINITY, normal: start.direction });

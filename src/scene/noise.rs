@@ -75,6 +75,16 @@ impl Noise {
         Self { frequency, octaves: (0..octaves.min(MAX_OCTAVES)).map(octave).collect() }
     }
 
+    /// Drops the finest octaves, as long as all they could add to the height is within `allowed`.
+    /// Returns what they could add.
+    pub fn truncate(&mut self, allowed: f64) -> f64 {
+        let mut dropped = 0.0;
+        while let Some(finest) = self.octaves.pop_if(|octave| dropped + PEAK * octave.amplitude <= allowed) {
+            dropped += PEAK * finest.amplitude;
+        }
+        dropped
+    }
+
     pub fn octave_count(&self) -> usize {
         self.octaves.len()
     }

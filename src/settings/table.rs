@@ -114,7 +114,7 @@ settings! {
             /// With `--lod distance`, the level of an edge that is as long as it is far from the eye.
             detail: f64 = 200.0, in 1..=10000;
             /// A budget of triangles, kept by coarsening everything evenly. With `--lod screen` the default
-            /// is about one for each pixel, and at least 1.9 million.
+            /// is about one for each pixel, and at least 1.9 million. An export has none by default.
             max_triangles: Option<u32> = None, in 1..=1000000000;
             /// Drops patches that cannot be seen.
             cull: bool = true;
@@ -181,6 +181,13 @@ settings! {
             shaders: Option<PathBuf> = None;
             /// Panel and overlays in the window; captions in comparisons.
             ui: bool = true;
+        }
+        "Export" {
+            /// The furthest that the exported mesh may lie from the true surface, in its file's units.
+            /// Without this, `--level`, `--subdivide` or `--lod`, it is a thousandth of the model's size.
+            max_error: Option<f64> = None, in 1e-15..=1e12;
+            /// Closes an exported plane with walls and a flat base, this thick under its lowest point.
+            solid: Option<f64> = None, in 1e-9..=1e12;
         }
         "Comparison and video" {
             /// Shows one setting at two values or more, as in `ao=off,ssao`.

@@ -2,6 +2,7 @@
 
 mod commands;
 mod comparisons;
+mod exports;
 mod failures;
 mod inputs;
 mod videos;

@@ -1,63 +1,101 @@
-//! The displaced surface as a mesh file. It is tessellated on the CPU, a batch of patches at a time.
+//! The displaced surface as a mesh. It is made on the CPU and handed on in batches, so memory does not grow with it.
 
-use std::io::{Seek, Write};
-use std::path::Path;
+mod files;
+mod glb;
+mod maps;
+mod obj;
+mod piece;
+mod plan;
+mod ply;
+mod rim;
+mod stl;
+#[cfg(test)]
+mod tests;
+mod weld;
 
-use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
-use super::atomic::AtomicFile;
-use super::interrupt;
-use crate::scene::camera::Viewpoint;
-use crate::scene::patches::{Patch, Patches, Pattern};
-use crate::scene::surface::Surface;
-use crate::settings::{Technique, Up};
-use crate::{Error, Result, Scene, Settings};
+use crate::scene::base::Form;
+use crate::{Error, Result};
+pub(crate) use files::{Format, save};
+pub(crate) use piece::Piece;
+pub(crate) use plan::{Job, Plan};
+use rim::Rim;
+pub(crate) use weld::{Indexed, Welder};
 
-pub(crate) fn check_name(path: &Path) -> Result<()> {
-    match super::extension(path).as_str() {
-        "stl" => Ok(()),
-        _ => Err(Error::setting(
-            "output",
-            format!("'{}' is not the name of a mesh; end it in .stl", path.display()),
-        )),
-    }
+/// About this many triangles are in memory at a time.
+const BATCH_TRIANGLES: u64 = 100_000;
+
+/// What an exported mesh came to.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct MeshSummary {
+    /// How many triangles it has.
+    pub triangles: u64,
+    /// Edges with a triangle on one side only, judged by their 32-bit coordinates.
+    pub open_edges: u64,
+    /// Triangles that the displacement has turned over.
+    pub folded_triangles: u64,
+    /// The largest distance from the true surface that was found.
+    pub error: f64,
+    /// Whether every triangle was measured for that, as against a sample of them.
+    pub is_fully_measured: bool,
+    /// What to add to its coordinates to get those of the model's file. It is zero unless the model
+    /// is too far from the origin for 32 bits.
+    pub offset: [f64; 3],
+    /// The file's size, without its side files; 0 for a mesh in memory.
+    pub bytes: u64,
 }
 
-/// Returns the number of triangles written.
-pub(crate) fn export(scene: &Scene, settings: &Settings, path: &Path) -> Result<u32> {
-    let settings = &Settings { technique: Technique::Tessellation, ..settings.clone() };
-    let surface = &Surface::new(scene, settings, settings.time);
-    let viewpoint = Viewpoint::new(surface, settings, settings.time, settings.resolution);
-    let patches = Patches::choose(surface, &Settings { cull: false, ..settings.clone() }, &viewpoint)?;
-    let records = |patch: &Patch| {
-        let pattern = Pattern::new(patch.levels.map(|level| level.ceil() as u32));
-        let point = |&place: &DVec3| {
-            let site = patch.site(surface, place);
-            let point = (surface.point(&site, patches.detail.footprint(&site)) * surface.scale).as_vec3();
-            if settings.up == Up::Z { Vec3::new(point.x, -point.z, point.y) } else { point }
-        };
-        let points: Vec<Vec3> = pattern.places.iter().map(point).collect();
-        let mut bytes = Vec::new();
-        for [a, b, c] in pattern.triangles.iter().map(|corners| corners.map(|index| points[index as usize])) {
-            bytes.extend_from_slice(bytemuck::bytes_of(&[(b - a).cross(c - a).normalize_or_zero(), a, b, c]));
-            bytes.extend([0, 0]);
+/// Makes every piece of the mesh, and hands them to `take` in order.
+pub(crate) fn stream(
+    job: &Job,
+    plan: &Plan,
+    mut take: impl FnMut(Vec<Piece>) -> Result<()>,
+) -> Result<MeshSummary> {
+    let (error, is_fully_measured) = plan.error(job);
+    let offset = job.to_file(job.surface.base.offset).into();
+    let (mut summary, mut rim) =
+        (MeshSummary { error, is_fully_measured, offset, ..Default::default() }, Rim::default());
+    let mut add = |rim: &mut Rim, pieces: Vec<Piece>| {
+        for piece in &pieces {
+            summary.triangles += piece.triangles.len() as u64;
+            summary.folded_triangles += piece.folded;
+            rim.add(piece);
         }
-        bytes
+        take(pieces)
     };
-    let mut triangles = 0u32;
-    AtomicFile::write(path, |file| {
-        file.write_all(&[0; 84])?;
-        for batch in patches.list.chunks(256) {
-            interrupt::check()?;
-            for bytes in batch.par_iter().map(records).collect::<Vec<_>>() {
-                triangles += (bytes.len() / 50) as u32;
-                file.write_all(&bytes)?;
-            }
-        }
-        file.rewind()?;
-        write!(file, "{:80}", "Relievo")?;
-        Ok(file.write_all(&triangles.to_le_bytes())?)
-    })?;
-    Ok(triangles)
+    for batch in plan.batches(BATCH_TRIANGLES) {
+        (job.on_progress)("Writing", batch.start as f64 / plan.len() as f64)?;
+        add(
+            &mut rim,
+            batch.into_par_iter().map(|index| Piece::of_patch(job, plan, &plan.patch(index))).collect(),
+        )?;
+    }
+    if let Some(thickness) = job.settings.solid {
+        let walls = rim.walls_and_base(job.up(), thickness);
+        add(&mut rim, walls)?;
+    }
+    summary.open_edges = rim.open_edges();
+    if summary.folded_triangles > 0 {
+        log::warn!(
+            "the displacement folds {} triangles over, as it does in hollows; a smaller --amount avoids that",
+            summary.folded_triangles
+        );
+    }
+    Ok(summary)
+}
+
+/// Finds what is wrong with a request before any long work.
+fn check(job: &Job) -> Result<()> {
+    if job.settings.solid.is_some() && job.surface.base.form != Form::Plane {
+        return Err(Error::setting(
+            "solid",
+            "only a plane gets walls and a base; use --shape plane, or leave it out",
+        ));
+    }
+    if job.settings.compare.is_some() {
+        return Err(Error::setting("compare", "a mesh holds one value; export each by itself"));
+    }
+    Ok(())
 }

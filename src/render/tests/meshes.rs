@@ -1,17 +1,15 @@
 //! Meshes stay closed, on the GPU and when exported, across seams, hard edges and materials.
 
-use std::path::Path;
-
 use glam::{DVec3, Vec3};
 
 use super::Lab;
-use crate::output::export::export;
+use crate::Mesh;
 use crate::settings::View;
 use crate::testing::{Files, Seeded, open_edges, settings, volume};
 
 fn exported(lab: &Lab, settings: &crate::Settings, files: &Files) -> Vec<[Vec3; 3]> {
     let path = files.path("exported.stl");
-    export(&lab.scene, settings, Path::new(&path)).unwrap();
+    Mesh::export(&lab.scene, settings, &path).unwrap();
     let mut file = std::fs::File::open(path).unwrap();
     let corners = |triangle: std::io::Result<stl_io::Triangle>| {
         triangle.unwrap().vertices.map(|corner| corner.0.into())

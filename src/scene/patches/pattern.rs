@@ -2,8 +2,10 @@
 
 use glam::DVec3;
 
+use super::Patch;
+
 pub(crate) struct Pattern {
-    /// Barycentric places in the patch.
+    /// Barycentric places in the patch, beginning with those on its rim, in order round it.
     pub places: Vec<DVec3>,
     pub triangles: Vec<[u32; 3]>,
 }
@@ -12,8 +14,12 @@ pub(crate) struct Pattern {
 type Ring = [Vec<u32>; 3];
 
 impl Pattern {
+    pub fn of(patch: &Patch) -> Self {
+        Self::new(patch.levels.map(|level| level.ceil() as u32))
+    }
+
     /// The inner level is the highest of the edges' levels.
-    pub fn new(levels: [u32; 3]) -> Self {
+    fn new(levels: [u32; 3]) -> Self {
         let inner = levels.into_iter().fold(1, u32::max);
         let mut pattern = Self { places: Vec::new(), triangles: Vec::new() };
         let mut outside = pattern.ring(0.0, levels);

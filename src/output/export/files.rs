@@ -1,0 +1,117 @@
+//! Mesh files: their formats, their limits, and what their writers share.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Seek, Write};
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use super::{Job, MeshSummary, Piece, Plan, glb, obj, ply, stl, stream};
+use crate::output::atomic::{AtomicFile, Encoded, folder_of};
+use crate::{Error, Result};
+
+/// Takes the pieces in order. It starts with an empty file, which it may seek in.
+pub(super) trait Writer {
+    fn add(&mut self, file: &mut File, pieces: Vec<Piece>) -> io::Result<()>;
+
+    fn finish(self: Box<Self>, file: &mut File, summary: &MeshSummary) -> Encoded;
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Format {
+    Stl,
+    Ply,
+    Obj,
+    Glb,
+}
+
+/// No file may be expected to be larger.
+const MAX_BYTES: u64 = 32 << 30;
+
+impl Format {
+    pub fn of(path: &Path) -> Result<Self> {
+        match crate::output::extension(path).as_str() {
+            "stl" => Ok(Self::Stl),
+            "ply" => Ok(Self::Ply),
+            "obj" => Ok(Self::Obj),
+            "glb" => Ok(Self::Glb),
+            _ => Err(Error::setting(
+                "output",
+                format!("'{}' is not the name of a mesh; end it in .stl, .ply, .obj or .glb", path.display()),
+            )),
+        }
+    }
+
+    pub fn has_attributes(self) -> bool {
+        self != Self::Stl
+    }
+
+    fn check_size(self, triangles: u64) -> Result<()> {
+        let (per_triangle, limit) = match self {
+            Self::Stl => (50, MAX_BYTES),
+            Self::Ply => (30, MAX_BYTES),
+            Self::Obj => (120, MAX_BYTES),
+            Self::Glb => (29, u32::MAX.into()),
+        };
+        if triangles * per_triangle <= limit {
+            return Ok(());
+        }
+        let [expected, limit] = [triangles * per_triangle, limit].map(indicatif::HumanBytes);
+        Err(Error::Limit(format!(
+            "{triangles} triangles would take about {expected} and the limit for this format is {limit}; use fewer"
+        )))
+    }
+}
+
+pub(crate) fn save(job: &Job, plan: &Plan, path: &Path) -> Result<MeshSummary> {
+    let (format, failed) = (Format::of(path)?, |error: io::Error| Error::write(path, error));
+    format.check_size(plan.triangles())?;
+    let target = AtomicFile::create(path)?;
+    let file = &mut target.file().try_clone().map_err(failed)?;
+    let mut writer: Box<dyn Writer> = match format {
+        Format::Stl => Box::new(stl::Stl::start(file).map_err(failed)?),
+        Format::Ply => Box::new(ply::Ply::start(file, path).map_err(failed)?),
+        Format::Obj => Box::new(obj::Obj::start(file, job, path).map_err(failed)?),
+        Format::Glb => Box::new(glb::Glb::start(file, job, path).map_err(failed)?),
+    };
+    let mut summary = stream(job, plan, |pieces| writer.add(file, pieces).map_err(failed))?;
+    (job.on_progress)("Writing", 1.0)?;
+    writer.finish(file, &summary).map_err(|error| Error::write(path, error))?;
+    summary.bytes = file.metadata().map_err(failed)?.len();
+    target.commit().map(|()| summary)
+}
+
+/// Encodes items on all cores, and writes them in order.
+pub(super) fn write_each<T: Sync>(
+    mut file: impl Write,
+    items: &[T],
+    encode: impl Fn(&T, &mut Vec<u8>) + Sync,
+) -> io::Result<()> {
+    let encode_all = |items: &[T]| {
+        let mut bytes = Vec::new();
+        items.iter().for_each(|item| encode(item, &mut bytes));
+        bytes
+    };
+    let encoded: Vec<Vec<u8>> = items.par_chunks(items.len() / 32 + 1).map(encode_all).collect();
+    encoded.iter().try_for_each(|bytes| file.write_all(bytes))
+}
+
+/// Holds the part of a file that has to come later, on the same disk. It has no name, so nothing can be left behind.
+pub(super) struct Spool(pub BufWriter<File>);
+
+impl Spool {
+    pub fn beside(path: &Path) -> io::Result<Self> {
+        tempfile::tempfile_in(folder_of(path)).map(BufWriter::new).map(Self)
+    }
+
+    pub fn append_to(self, file: &mut File) -> io::Result<u64> {
+        let mut spool = self.0.into_inner()?;
+        spool.rewind()?;
+        io::copy(&mut spool, file)
+    }
+}
+
+/// Floats as binary mesh formats have them.
+pub(super) fn put_floats(bytes: &mut Vec<u8>, floats: &[f32]) {
+    bytes.extend(floats.iter().flat_map(|float| float.to_le_bytes()));
+}

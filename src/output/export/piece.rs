@@ -1,0 +1,110 @@
+//! One patch of the mesh, in the file's coordinates.
+
+use glam::{DVec2, DVec3, Vec2, Vec3};
+
+use super::{Job, Plan};
+use crate::scene::mapped::{sphere_uv, triplanar_views};
+use crate::scene::patches::{Patch, Pattern};
+use crate::scene::surface::Site;
+use crate::settings::Mapping;
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Vertex {
+    pub position: Vec3,
+    pub normal: Vec3,
+    /// With v = 0 at a map's top row.
+    pub uv: Vec2,
+}
+
+/// A vertex that other pieces may share.
+#[derive(Clone, Copy)]
+pub(super) struct RimVertex {
+    /// Tells the two sides of a hard edge apart.
+    pub facing: Vec3,
+    /// Whether just one other piece has it.
+    pub is_within_edge: bool,
+}
+
+pub(crate) struct Piece {
+    pub vertices: Vec<Vertex>,
+    pub triangles: Vec<[u32; 3]>,
+    pub material: usize,
+    /// The first vertices, in order round the piece.
+    pub(super) rim: Vec<RimVertex>,
+    pub(super) folded: u64,
+}
+
+impl Piece {
+    pub(super) fn of_patch(job: &Job, plan: &Plan, patch: &Patch) -> Self {
+        let (surface, Pattern { places, mut triangles }) = (&job.surface, Pattern::of(patch));
+        let sites: Vec<Site> = places.iter().map(|&place| patch.site(surface, place)).collect();
+        let middle = patch.site(surface, DVec3::splat(1.0 / 3.0));
+        // Normals show what the triangles can, and leave the rest to a normal map.
+        let spacing = patch.positions[0].distance(patch.positions[1]) / f64::from(patch.levels[2].ceil());
+        let vertex = |site: &Site| {
+            // Adding zero makes −0 equal to 0.
+            let position = job.to_file(surface.point(site, plan.footprint(site))).as_vec3() + 0.0;
+            if !job.has_attributes {
+                return Vertex { position, ..Vertex::default() };
+            }
+            let normal =
+                job.turned(surface.normal(site, 0.25 * spacing) / surface.scale).normalize().as_vec3();
+            Vertex { position, normal, uv: (uv(job, site, &middle) * job.projection.tile).as_vec2() + 0.0 }
+        };
+        let vertices: Vec<Vertex> = sites.iter().map(vertex).collect();
+
+        let corners = |triangle: &[u32; 3]| triangle.map(|index| vertices[index as usize].position);
+        // Without a triangle whose corners have merged, its neighbours still meet.
+        triangles.retain(|triangle| matches!(corners(triangle), [a, b, c] if a != b && b != c && c != a));
+        let is_folded = |triangle: &&[u32; 3]| {
+            let [a, b, c] = corners(triangle).map(|corner| corner.as_dvec3());
+            let direction = triangle.iter().map(|&index| sites[index as usize].direction).sum::<DVec3>();
+            (b - a).cross(c - a).normalize_or_zero().dot(job.to_file(direction).normalize_or_zero()) < -0.05
+        };
+        let on_rim = places.iter().zip(&sites).take_while(|(place, _)| place.min_element() == 0.0);
+        let rim_vertex = |(place, site): (&DVec3, _)| RimVertex {
+            facing: surface.base_normal(site).as_vec3() + 0.0,
+            is_within_edge: place.max_element() < 1.0,
+        };
+        Self {
+            rim: on_rim.map(rim_vertex).collect(),
+            folded: triangles.iter().filter(is_folded).count() as u64,
+            material: surface.base.vertices_of(middle.triangle)[0].material(),
+            vertices,
+            triangles,
+        }
+    }
+
+    /// A flat convex polygon.
+    pub(super) fn flat(corners: &[Vec3], normal: Vec3) -> Self {
+        Self {
+            vertices: corners
+                .iter()
+                .map(|&position| Vertex { position: position + 0.0, normal, uv: Vec2::ZERO })
+                .collect(),
+            triangles: (2..corners.len() as u32).map(|last| [0, last - 1, last]).collect(),
+            material: 0,
+            rim: vec![RimVertex { facing: normal + 0.0, is_within_edge: false }; corners.len()],
+            folded: 0,
+        }
+    }
+}
+
+/// A site's place in the maps, unbroken within the patch whose middle is given.
+fn uv(job: &Job, site: &Site, middle: &Site) -> DVec2 {
+    let centred = |site: &Site| site.position - job.surface.base.bounds.centre;
+    match job.projection.mapping {
+        Mapping::Sphere => {
+            let (uv, near) = (sphere_uv(centred(site)), sphere_uv(centred(middle)).x);
+            let is_pole = uv.y.min(1.0 - uv.y) < 1e-9;
+            uv.with_x(if is_pole { near } else { uv.x + (near - uv.x).round() })
+        }
+        // One set of UVs cannot blend three views, so the patch takes the one that it faces most.
+        Mapping::Triplanar => {
+            triplanar_views(centred(site), site.direction, job.projection.tile)
+                [middle.direction.abs().max_position()]
+            .0
+        }
+        _ => site.uv,
+    }
+}

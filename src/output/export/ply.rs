@@ -1,0 +1,60 @@
+//! Binary PLY.
+
+use std::fs::File;
+use std::io::{self, Seek, Write};
+use std::path::Path;
+
+use super::files::{Spool, Writer, put_floats, write_each};
+use super::{MeshSummary, Piece, Welder};
+use crate::output::atomic::Encoded;
+
+pub(super) struct Ply {
+    welder: Welder,
+    faces: Spool,
+}
+
+/// The comment takes up the slack, so that the header has one length whatever the counts are.
+fn write_header(file: &mut File, vertices: u32, faces: u64) -> io::Result<()> {
+    let properties =
+        ["x", "y", "z", "nx", "ny", "nz", "s", "t"].map(|name| format!("property float {name}\n")).concat();
+    let elements = format!(
+        "element vertex {vertices}\n{properties}element face {faces}\nproperty list uchar uint vertex_indices\n"
+    );
+    file.rewind()?;
+    let header = format!(
+        "ply\nformat binary_little_endian 1.0\ncomment {:1$}\n{elements}end_header\n",
+        "Relievo",
+        256 - elements.len()
+    );
+    file.write_all(header.as_bytes())
+}
+
+impl Ply {
+    pub fn start(file: &mut File, path: &Path) -> io::Result<Self> {
+        write_header(file, 0, 0)?;
+        Ok(Self { welder: Welder::default(), faces: Spool::beside(path)? })
+    }
+}
+
+impl Writer for Ply {
+    fn add(&mut self, file: &mut File, pieces: Vec<Piece>) -> io::Result<()> {
+        let pieces: Vec<_> = pieces.into_iter().map(|piece| self.welder.add(piece)).collect();
+        write_each(file, &pieces, |piece, bytes| {
+            for vertex in piece.fresh(&piece.vertices) {
+                put_floats(bytes, [vertex.position.to_array(), vertex.normal.to_array()].as_flattened());
+                put_floats(bytes, &[vertex.uv.x, 1.0 - vertex.uv.y]);
+            }
+        })?;
+        write_each(&mut self.faces.0, &pieces, |piece, bytes| {
+            for corners in piece.triangles() {
+                bytes.push(3);
+                bytes.extend_from_slice(corners.map(u32::to_le_bytes).as_flattened());
+            }
+        })
+    }
+
+    fn finish(self: Box<Self>, file: &mut File, summary: &MeshSummary) -> Encoded {
+        self.faces.append_to(file)?;
+        Ok(write_header(file, self.welder.vertex_count(), summary.triangles)?)
+    }
+}

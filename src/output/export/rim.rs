@@ -1,0 +1,65 @@
+//! The edges that no neighbour has matched yet, and the walls that close a terrain along them.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
+use glam::Vec3;
+
+use super::Piece;
+
+type Bits = [u32; 3];
+
+pub(super) struct Rim {
+    /// How many more times an edge has been walked from its lower end than from its higher.
+    balances: HashMap<[Bits; 2], i32>,
+    low: Vec3,
+    high: Vec3,
+}
+
+impl Default for Rim {
+    fn default() -> Self {
+        Self { balances: HashMap::new(), low: Vec3::MAX, high: Vec3::MIN }
+    }
+}
+
+impl Rim {
+    pub fn add(&mut self, piece: &Piece) {
+        for vertex in &piece.vertices {
+            (self.low, self.high) = (self.low.min(vertex.position), self.high.max(vertex.position));
+        }
+        let bits = |index: usize| bytemuck::cast::<_, Bits>(piece.vertices[index % piece.rim.len()].position);
+        for (a, b) in (0..piece.rim.len()).map(|index| (bits(index), bits(index + 1))).filter(|(a, b)| a != b)
+        {
+            match self.balances.entry([a.min(b), a.max(b)]) {
+                Entry::Occupied(balance) if *balance.get() == a.cmp(&b) as i32 => _ = balance.remove(),
+                entry => *entry.or_default() -= a.cmp(&b) as i32,
+            }
+        }
+    }
+
+    pub fn open_edges(&self) -> u64 {
+        self.balances.len() as u64
+    }
+
+    /// A wall under each open edge, and a slice of the base from its foot to the middle.
+    pub fn walls_and_base(&self, up: Vec3, thickness: f64) -> Vec<Piece> {
+        let lowest = self.low.dot(up);
+        let floor = (lowest - thickness as f32).min(lowest.next_down());
+        let foot = |point: Vec3| Vec3::select(up.cmpeq(Vec3::ONE), Vec3::splat(floor), point);
+        let mut edges: Vec<_> = self
+            .balances
+            .iter()
+            .map(|(&[a, b], &balance)| if balance > 0 { [a, b] } else { [b, a] })
+            .collect();
+        edges.sort_unstable();
+        let close = |edge: [Bits; 2]| {
+            let [a, b]: [Vec3; 2] = bytemuck::cast(edge);
+            let outward = (foot(b) - foot(a)).cross(up).normalize();
+            [
+                Piece::flat(&[b, a, foot(a), foot(b)], outward),
+                Piece::flat(&[foot(b), foot(a), foot(self.low.midpoint(self.high))], -up),
+            ]
+        };
+        edges.into_iter().flat_map(close).collect()
+    }
+}

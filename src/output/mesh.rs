@@ -1,0 +1,69 @@
+//! The displaced mesh for users of the library.
+
+use std::path::Path;
+
+use super::export::{Format, Job, MeshSummary, Plan, Welder, save, stream};
+use crate::{Result, Scene, Settings};
+
+/// The displaced surface as indexed triangles. Making one needs no GPU.
+///
+/// Its detail comes from `max_error`, from `level` and `subdivide`, or from the camera under
+/// `Lod::Distance`. With none of these, the error is a thousandth of the model's size.
+///
+/// ```
+/// use relievo::{Mesh, Scene, Settings};
+///
+/// let mut settings = Settings::default();
+/// settings.max_error = Some(0.05);
+/// let scene = Scene::load(&settings)?;
+/// let mesh = Mesh::new(&scene, &settings)?;
+/// assert_eq!(mesh.summary.open_edges, 0);
+/// # let folder = tempfile::tempdir().unwrap();
+/// # std::env::set_current_dir(&folder).unwrap();
+/// let written = Mesh::export(&scene, &settings, "planet.glb")?;
+/// assert_eq!(written.triangles, mesh.triangles.len() as u64);
+/// # Ok::<(), relievo::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Mesh {
+    /// One for each vertex. Vertices on a UV seam or a hard edge are repeated, at exactly the same position.
+    pub positions: Vec<[f32; 3]>,
+    /// One for each vertex, of unit length.
+    pub normals: Vec<[f32; 3]>,
+    /// One for each vertex, with v = 0 at a map's top row.
+    pub uvs: Vec<[f32; 2]>,
+    /// Counter-clockwise from outside.
+    pub triangles: Vec<[u32; 3]>,
+    /// Its error and its open edges.
+    pub summary: MeshSummary,
+}
+
+impl Mesh {
+    /// Makes the mesh in memory.
+    pub fn new(scene: &Scene, settings: &Settings) -> Result<Self> {
+        let scene = &scene.updated(settings)?;
+        let job = &Job::new(scene, settings, true, &|_, _| Ok(()));
+        let (mut mesh, mut welder) = (Self::default(), Welder::default());
+        mesh.summary = stream(job, &Plan::new(job, false)?, |pieces| {
+            for piece in pieces.into_iter().map(|piece| welder.add(piece)) {
+                for vertex in piece.fresh(&piece.vertices) {
+                    mesh.positions.push(vertex.position.into());
+                    mesh.normals.push(vertex.normal.into());
+                    mesh.uvs.push(vertex.uv.into());
+                }
+                mesh.triangles.extend(piece.triangles());
+            }
+            Ok(())
+        })?;
+        Ok(mesh)
+    }
+
+    /// Writes the same mesh as `.stl`, `.ply`, `.obj` or `.glb`, without holding it all in memory. On an
+    /// error, an existing file is left as it was.
+    pub fn export(scene: &Scene, settings: &Settings, path: impl AsRef<Path>) -> Result<MeshSummary> {
+        let (format, scene) = (Format::of(path.as_ref())?, &scene.updated(settings)?);
+        let job = &Job::new(scene, settings, format.has_attributes(), &|_, _| Ok(()));
+        save(job, &Plan::new(job, false)?, path.as_ref())
+    }
+}
