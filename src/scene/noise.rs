@@ -110,11 +110,12 @@ impl Noise {
         })
     }
 
-    /// A bound on how far the height strays from a triangle with edges of this length.
+    /// How far the height can stray from a triangle with edges of this length. Each octave is taken at
+    /// its very worst, but not all at one point.
     pub fn stray_bound(&self, length: f64) -> f64 {
         let stray =
             |octave: &Octave| octave.amplitude * (4.5 * (length * octave.frequency).powi(2)).min(2.0 * PEAK);
-        self.octaves.iter().map(stray).sum()
+        1.2 * self.octaves.iter().map(|octave| stray(octave).powi(2)).sum::<f64>().sqrt()
     }
 
     /// How far the height strays from such triangles in all but rare places.

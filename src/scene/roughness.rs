@@ -68,7 +68,7 @@ pub(crate) struct Roughness {
 impl Roughness {
     /// Layers share the cells, which can only overstate a layer's roughness.
     pub fn new(map: &HeightMap) -> Self {
-        let [columns, rows] = map.size().map(|side| (side / 8).next_power_of_two().min(256));
+        let [columns, rows] = map.size().map(|side| (side / 4).next_power_of_two().min(256));
         let mut cells =
             Raster { width: columns, height: rows, texels: vec![Profile::NOWHERE; columns * rows] };
         cells.texels.par_iter_mut().enumerate().for_each(|(index, cell)| {

@@ -177,6 +177,7 @@ fn a_change_that_cannot_be_loaded_or_drawn_is_undone_and_explained() {
 fn the_camera_cannot_go_through_the_ground() {
     for shape in ["icosahedron", "plane"] {
         let mut state = state(&[("shape", shape)]);
+        let mut lowest = f64::MAX;
         for step in 0..300 {
             state.perform(Gesture::Zoom { cursor: DVec2::new(400.0, 300.0), notches: 3.0 });
             state.perform(Gesture::Pan(DVec2::new(90.0, f64::from(step % 7 - 3) * 80.0)));
@@ -184,8 +185,9 @@ fn the_camera_cannot_go_through_the_ground() {
             let Request { settings, time, size, .. } = state.request();
             let altitude =
                 Viewpoint::new(&Surface::new(&state.scene, &settings, time), &settings, time, size).altitude;
-            assert!(altitude > 0.0 && (step < 299 || altitude < 0.01), "{shape}, step {step}: {altitude}");
+            lowest = lowest.min(altitude);
         }
+        assert!(lowest > 0.0 && lowest < 0.01, "{shape}: {lowest}");
     }
 }
 

@@ -209,7 +209,8 @@ impl Detail {
             Lens::Parallel(_) => self.pixel_width.y,
         };
         // On a silhouette the error lies across the view, where all of it shows.
-        let edge_on = 1.0 - (2.5 * to_eye.dot(nearest.direction.normalize_or_zero()).abs()).min(1.0);
+        let facing = to_eye.dot(nearest.direction.normalize_or_zero());
+        let edge_on = 1.0 - (2.5 * facing.abs()).min(1.0);
         let tolerance =
             pixel * TOLERANCE / self.density() * (1.0 - 0.25 * edge_on * f64::from(surface.base.is_solid));
         let aimed = length / (pixel * self.edge_pixels);
@@ -217,21 +218,17 @@ impl Detail {
             .min(aimed / FINEST)
             .max(level_within(&bends, tolerance / 8.0).min(aimed));
 
-        // Long edges span too many distances, and too much of the object to be culled. Mixed ones
-        // would spend the triangles of rough ground on flat ground.
-        let is_long = length > f64::min(0.5 * distance, 0.1 * surface.base.bounds.radius);
-        (
-            level.clamp(1.0, MAX_ODD_LEVEL) as f32,
-            level
-                > if is_long {
-                    5.0
-                } else if relief.is_mixed {
-                    7.0
-                } else {
-                    SPLIT_LEVEL
-                },
-            relief,
-        )
+        // Long edges span too many distances, and too much of the object to be culled, above all round
+        // its back. Mixed ones would spend the triangles of rough ground on flat ground.
+        let radius = surface.base.bounds.radius;
+        let most = if facing < 0.0 && surface.base.form == Form::Sphere && length > 0.07 * radius {
+            3.0
+        } else if relief.is_mixed || length > f64::min(0.5 * distance, 0.1 * radius) {
+            5.0
+        } else {
+            SPLIT_LEVEL
+        };
+        (level.clamp(1.0, MAX_ODD_LEVEL) as f32, level > most, relief)
     }
 }
 

@@ -68,7 +68,7 @@ impl Relief {
         let mut is_mixed = false;
         if let Some(map) = &surface.map {
             let MapRegion { profile, texel_density, step } =
-                map_region(surface, map, a, b, 0.55 * length + 6.0 * footprint);
+                map_region(surface, map, a, b, 0.55 * length + 4.0 * footprint);
             let (gain, log_texels) = (scale * map.gain.abs(), (length * texel_density).log2());
             bends =
                 std::array::from_fn(|halvings| gain * (step + profile.error(log_texels - halvings as f64)));

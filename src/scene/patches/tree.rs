@@ -67,7 +67,8 @@ impl Tree<'_> {
             self.descend(Node { corners, edges: [None; 3], depth: 0 }, &mut leaves);
             leaves
         };
-        roots.fold(Vec::new, grow).collect::<Vec<_>>().concat()
+        let parts: Vec<Vec<Patch>> = roots.with_max_len(4096).fold(Vec::new, grow).collect();
+        parts.concat()
     }
 
     fn horizon(&self) -> Option<Horizon> {
