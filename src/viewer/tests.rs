@@ -180,7 +180,9 @@ fn the_camera_cannot_go_through_the_ground() {
         let mut lowest = f64::MAX;
         for step in 0..300 {
             state.perform(Gesture::Zoom { cursor: DVec2::new(400.0, 300.0), notches: 3.0 });
-            state.perform(Gesture::Pan(DVec2::new(90.0, f64::from(step % 7 - 3) * 80.0)));
+            state.perform(Gesture::Pan(
+                DVec2::new(90.0, f64::from(step % 7 - 3) * 80.0) * f64::from(step > 40),
+            ));
             state.advance(SECOND);
             let Request { settings, time, size, .. } = state.request();
             let altitude =

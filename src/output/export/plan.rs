@@ -5,6 +5,7 @@ use std::ops::Range;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
+use crate::scene::base::Form;
 use crate::scene::bisection::{Bisection, Gauge};
 use crate::scene::camera::Viewpoint;
 use crate::scene::mapped::Projection;
@@ -62,7 +63,8 @@ impl<'a> Job<'a> {
         let points = self.surface.base.vertices.iter().map(|vertex| vertex.position);
         let (low, high) =
             points.fold((Vec3::MAX, Vec3::MIN), |(low, high), point| (low.min(point), high.max(point)));
-        ((high - low).as_dvec3() * self.surface.scale).max_element()
+        let sides = if self.surface.base.form == Form::Sphere { Vec3::splat(2.0) } else { high - low };
+        (sides.as_dvec3() * self.surface.scale).max_element()
     }
 }
 

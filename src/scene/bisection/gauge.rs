@@ -92,9 +92,9 @@ impl<'a> Gauge<'a> {
         };
         let promising = worst
             .into_iter()
-            .filter(|sample| sample.0 > 0.6 * highest && (sample.0 > 0.4 * enough || enough.is_infinite()));
+            .filter(|sample| sample.0 > 0.75 * highest && (sample.0 > 0.6 * enough || enough.is_infinite()));
         let error = promising.map(climb).fold(highest, f64::max);
-        (error, highest > 0.4 * enough || enough.is_infinite())
+        (error, highest > 0.6 * enough || enough.is_infinite())
     }
 
     fn segments(&self, patch: &Patch, places: [DVec3; 3]) -> u32 {

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, DVec4};
 
-use super::horizon::Horizon;
+use super::horizon::{Horizon, SLACK_SHARE};
 use super::{Corner, Detail, Edge};
 use crate::scene::base::Form;
 use crate::scene::camera::{Lens, Viewpoint};
@@ -62,12 +62,10 @@ impl<'a> Culler<'a> {
             return true;
         }
         let (length, slope) = (highest(|edge| edge.length), highest(|edge| edge.relief.slope));
+        let peak = self.surface.as_drawn([highest(|edge| edge.relief.offsets(SLACK_SHARE)[1]); 2])[1];
         self.sees_only_fronts
             && (self.is_past_horizon(corners, offsets[1])
-                || self
-                    .horizon
-                    .as_ref()
-                    .is_some_and(|horizon| horizon.hides(corners, 1.0 + offsets[1], length))
+                || self.horizon.as_ref().is_some_and(|horizon| horizon.hides(corners, 1.0 + peak, length))
                 || self.faces_away(corners, offsets, turn, length, slope))
     }
 

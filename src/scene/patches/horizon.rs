@@ -6,7 +6,10 @@ use glam::{DMat3, DVec3};
 
 use super::Corner;
 
-const SECTORS: usize = 96;
+const SECTORS: usize = 128;
+
+/// The ring is only one of the many that a hidden point lies behind, so neither needs its very worst case.
+pub(super) const SLACK_SHARE: f64 = 0.4;
 
 pub(super) struct Horizon {
     /// Its z axis points at the eye.

@@ -39,8 +39,10 @@ struct MapRegion {
 }
 
 impl Relief {
-    pub fn lowest(&self) -> f64 {
-        (self.ends[0] - self.slack).max(self.limits[0])
+    /// Bounds on the offset, with a share of the slack.
+    pub fn offsets(&self, slack_share: f64) -> [f64; 2] {
+        let slack = self.slack * slack_share;
+        [(self.ends[0] - slack).max(self.limits[0]), (self.ends[1] + slack).min(self.limits[1])]
     }
 
     pub fn everywhere(surface: &Surface) -> Self {
@@ -68,7 +70,7 @@ impl Relief {
         let mut is_mixed = false;
         if let Some(map) = &surface.map {
             let MapRegion { profile, texel_density, step } =
-                map_region(surface, map, a, b, 0.55 * length + 4.0 * footprint);
+                map_region(surface, map, a, b, 0.52 * length + 3.0 * footprint);
             let (gain, log_texels) = (scale * map.gain.abs(), (length * texel_density).log2());
             bends =
                 std::array::from_fn(|halvings| gain * (step + profile.error(log_texels - halvings as f64)));
@@ -117,7 +119,7 @@ fn map_region(surface: &Surface, map: &MappedHeight, a: &Corner, b: &Corner, rea
     let size = DVec2::from(map.map.size().map(|side| side as f64));
     let mut step = 0.0f64;
     let mut around = |uv: DVec2, reach: DVec2| {
-        let (centre, reach) = (uv * projection.tile, reach * projection.tile + 2.0 / size);
+        let (centre, reach) = (uv * projection.tile, reach * projection.tile + 1.0 / size);
         for axis in (0..2).filter(|&axis| projection.repeat[axis]) {
             if (centre[axis] - centre[axis].round()).abs() <= reach[axis] {
                 step = step.max(roughness.border_steps[axis].into());

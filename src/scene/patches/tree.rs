@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::cull::Culler;
-use super::horizon::Horizon;
+use super::horizon::{Horizon, SLACK_SHARE};
 use super::{Corner, Detail, Edge, Patch, triangle_count};
 use crate::scene::base::{Form, NO_SEAM};
 use crate::scene::camera::Viewpoint;
@@ -77,9 +77,10 @@ impl Tree<'_> {
             let corners: Vec<Corner> =
                 ring.iter().map(|&point| self.corner(surface.site_under(point), 0)).collect();
             // Triangles may pass a little under the true ground.
-            let margin = 2.0 * self.detail.sphere_sag();
-            let lowest =
-                |ends: &[Corner]| surface.as_drawn([self.edge(&ends[0], &ends[1]).relief.lowest(); 2])[0];
+            let margin = 0.6 * self.detail.sphere_sag();
+            let lowest = |ends: &[Corner]| {
+                surface.as_drawn([self.edge(&ends[0], &ends[1]).relief.offsets(SLACK_SHARE)[0]; 2])[0]
+            };
             corners.windows(2).map(|ends| (1.0 + lowest(ends) - margin).max(0.0)).collect()
         };
         let is_above_a_sphere = surface.base.form == Form::Sphere && eye.length() > 1.01 + self.detail.reach;
