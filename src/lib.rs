@@ -6,6 +6,7 @@ mod error;
 mod gpu;
 mod import;
 mod output;
+mod reference;
 mod render;
 mod scene;
 pub mod settings;

@@ -6,6 +6,9 @@
 uniform sampler2D occlusion_buffer;
 uniform sampler2D normal_buffer;
 
+// How quickly a neighbour's weight falls as its normal differs. The less noise there is, the more detail can be kept.
+const float NORMAL_SHARPNESS = AO != AO_GTAO ? 0.0 : AO_QUALITY == AO_QUALITY_HIGH ? 40.0 : 4.0;
+
 void run(ivec2 pixel) {
     vec4 centre = texelFetch(occlusion_buffer, pixel, 0);
     if (centre.y == 0.0) {
@@ -24,6 +27,9 @@ void run(ivec2 pixel) {
             // Seen edge-on, a tangent plane also holds what lies far behind.
             float apart = max(abs(dot(normal, view_ray(vec2(beside) + 0.5)) * neighbour.y - plane), 0.2 * abs(neighbour.y - centre.y));
             float weight = saturate(1.0 - square(apart / tolerance)) * (abs(tap) == RANDOM_TILE / 2 ? 0.5 : 1.0);
+            if (NORMAL_SHARPNESS > 0.0) {
+                weight /= 1.0 + NORMAL_SHARPNESS * (1.0 - min(dot(normal, texelFetch(normal_buffer, beside, 0).xyz), 1.0));
+            }
             weight = neighbour.y > 0.0 ? weight : 0.0;
             sum += weight * neighbour;
             total += weight;

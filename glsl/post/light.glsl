@@ -4,6 +4,8 @@
 
 struct Point {
     vec3 normal;
+    // The mean direction in which the sky is open.
+    vec3 bent_normal;
     vec3 to_eye;
     vec3 albedo;
     float openness;
@@ -13,7 +15,7 @@ struct Point {
 };
 
 vec3 ambient(Point point) {
-    return ambient_light(point.normal) * (point.openness * frame.light_gain);
+    return ambient_light(point.bent_normal) * (point.openness * frame.light_gain);
 }
 
 vec3 direct(Point point) {

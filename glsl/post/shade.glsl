@@ -19,7 +19,8 @@ vec3 view_value(ivec2 pixel, vec4 position) {
     normal.xyz = normalize(normal.xyz);
     vec4 albedo = texelFetch(albedo_buffer, pixel, 0);
     vec4 finish = MATERIAL != MATERIAL_AMBIENT ? texelFetch(finish_buffer, pixel, 0) : vec4(0.0);
-    float openness = HAS_OCCLUSION != 0 ? texelFetch(occlusion_buffer, pixel, 0).x : 1.0;
+    vec4 occlusion = HAS_OCCLUSION != 0 ? texelFetch(occlusion_buffer, pixel, 0) : vec4(1.0, 0.0, 0.0, 0.0);
+    float openness = saturate(occlusion.x);
     switch (VIEW) {
     case VIEW_NORMAL: return normal.xyz;
     case VIEW_POSITION: return position.xyz;
@@ -31,7 +32,8 @@ vec3 view_value(ivec2 pixel, vec4 position) {
     }
     // Baked occlusion shows the same creases again, so only the darker counts.
     openness = min(pow(max(openness, 1e-4), frame.ao_strength), albedo.a);
-    return frame.exposure * reflected_light(Point(normal.xyz, -normalize(position.xyz), albedo.rgb, openness, finish.x, finish.y, finish.z));
+    vec3 bent = AO == AO_GTAO ? normalize(normal.xyz + vec3(occlusion.zw, 0.0)) : normal.xyz;
+    return frame.exposure * reflected_light(Point(normal.xyz, bent, -normalize(position.xyz), albedo.rgb, openness, finish.x, finish.y, finish.z));
 }
 
 // The linear colour that shows a value. Measurements come out of the sRGB encoding as they are.

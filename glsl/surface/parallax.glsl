@@ -1,6 +1,6 @@
 // Finds the relief from a pixel of polygons that lack it, by casting rays through the height field
 // (Kaneko et al. 2001; Tatarchuk 2006).
-#include "displace/height.glsl"
+#include "displace/field.glsl"
 
 // A ray from a point that lies `elevation` above a site. Its direction is in model space.
 struct Ray {
@@ -10,31 +10,20 @@ struct Ray {
     vec3 direction;
 };
 
-// The elevation gained per unit of length. Near the horizon it is kept from zero, or rays would never end.
-float climb(Ray ray) {
-    float rate = dot(ray.direction, ray.normal) / max(dot(ray.site.direction, ray.normal), 0.1);
-    return (rate > 0.0 ? 1.0 : -1.0) * max(abs(rate), 0.12);
+// The elevation gained per unit of length.
+float true_climb(Ray ray) {
+    return dot(ray.direction, ray.normal) / max(dot(ray.site.direction, ray.normal), 0.1);
 }
 
-// The site under a point of the ray, and the point's elevation. Tangent space is flat, except on a sphere.
+// Near the horizon it is kept from zero, or rays would never end.
+float climb(Ray ray) {
+    return (true_climb(ray) > 0.0 ? 1.0 : -1.0) * max(abs(true_climb(ray)), 0.12);
+}
+
+// The site under a point of the ray, and the point's elevation.
 Site site_along(Ray ray, float t, out float elevation) {
-    Site site = ray.site;
-#if SPHERE
-    vec3 step = site.direction * ray.elevation + ray.direction * t;
-    float excess = dot(step, 2.0 * site.direction + step);
-    elevation = excess / (1.0 + sqrt(max(1.0 + excess, 1e-12)));
-    vec3 across = (step - site.direction * elevation) / (1.0 + elevation);
-    site.direction += across;
-#else
-    elevation = ray.elevation + t * climb(ray);
-    vec3 across = t * (ray.direction - site.direction * climb(ray));
-    site.uv += across * site.uv_gradients;
-    site.direction = normalize_or(site.direction + site.turning * across * float(MAPPING == MAPPING_TRIPLANAR), site.direction);
-#endif
-    site.position += across;
-    // The seams of this triangle say nothing of the ground under another point.
-    site.is_adrift = true;
-    return site;
+    vec3 direction = ray.direction + ray.site.direction * (SPHERE != 0 ? 0.0 : climb(ray) - true_climb(ray));
+    return site_under(ray.site, ray.normal, ray.site.direction * ray.elevation + direction * t, elevation);
 }
 
 // How far a point of the ray is above the relief. Hardware filtering is close enough to look for a crossing.

@@ -4,6 +4,7 @@ use clap::{Arg, Command, value_parser};
 use indicatif::DecimalBytes;
 use serde_json::{Map, Value, json};
 
+use super::console::{self, row_names};
 use super::{Arguments, Report};
 use crate::output::benchmark::{Timings, benchmark};
 use crate::{Renderer, Result};
@@ -37,12 +38,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
     json["renderer"] = json!(device);
     json["resolution"] = json!(variants[0].resolution);
     json["frames"] = json!(frames);
-    let (heading, names) = match &settings.compare {
-        Some(comparison) => (comparison.setting.clone(), comparison.values.clone()),
-        None => ("resolution".into(), settings.get("resolution")?.into_iter().collect()),
-    };
-    let text =
-        format!("{device}: medians of {frames} frames, in milliseconds\n{}", table(heading, names, &rows));
+    let text = format!(
+        "{device}: medians of {frames} frames, in milliseconds\n{}",
+        table(row_names(&settings), &rows)
+    );
     Ok(Report { text, json }.with_compared(&settings, rows.iter().map(figures)))
 }
 
@@ -52,12 +51,12 @@ fn figures(timings: &Timings) -> Value {
 }
 
 /// A row for each name, and a column for every pass that any row has.
-fn table(heading: String, names: Vec<String>, rows: &[Timings]) -> String {
+fn table(names: Vec<String>, rows: &[Timings]) -> String {
     let column = |heading: &str, cell: &dyn Fn(&Timings) -> String| -> Vec<String> {
         std::iter::once(heading.to_owned()).chain(rows.iter().map(cell)).collect()
     };
     let mut columns = vec![
-        std::iter::once(heading).chain(names).collect(),
+        names,
         column("triangles", &|row| row.triangles.to_string()),
         column("memory", &|row| DecimalBytes(row.geometry_bytes as u64).to_string()),
         column("frame", &|row| format!("{:.2}", row.frame_ms)),
@@ -69,9 +68,5 @@ fn table(heading: String, names: Vec<String>, rows: &[Timings]) -> String {
             columns.push(column(pass, &|row| time(row).map_or("-".into(), |time| format!("{time:.2}"))));
         }
     }
-    let padded = |column: &[String], line: usize| {
-        format!("  {:>1$}", column[line], column.iter().map(String::len).max().unwrap_or(0))
-    };
-    let line = |line| columns.iter().map(|column| padded(column, line)).collect::<String>() + "\n";
-    (0..=rows.len()).map(line).collect()
+    console::table(&columns)
 }

@@ -1,5 +1,6 @@
 //! What the program says: results on standard output, everything else on standard error.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
@@ -47,6 +48,35 @@ impl Report {
 pub(super) fn progress_bar(length: u64, template: &str) -> ProgressBar {
     let style = ProgressStyle::with_template(template).expect("the template is valid");
     ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear)
+}
+
+/// A bar for a reference's rays, from the share that has been cast. It shows only while they are.
+pub(super) fn ray_progress() -> impl Fn(f64) {
+    let bar = RefCell::new(None);
+    move |share| {
+        let mut bar = bar.borrow_mut();
+        bar.get_or_insert_with(|| progress_bar(1000, "Tracing {wide_bar} {eta} left"))
+            .set_position((1000.0 * share) as u64);
+        bar.take_if(|_| share >= 1.0);
+    }
+}
+
+/// Columns of right-aligned text, each led by its heading.
+pub(super) fn table(columns: &[Vec<String>]) -> String {
+    let padded = |column: &[String], line: usize| {
+        format!("  {:>1$}", column[line], column.iter().map(String::len).max().unwrap_or(0))
+    };
+    (0..columns[0].len())
+        .map(|line| columns.iter().map(|column| padded(column, line)).collect::<String>() + "\n")
+        .collect()
+}
+
+/// The first column of a table with a row for each compared value, or else one for the picture.
+pub(super) fn row_names(settings: &Settings) -> Vec<String> {
+    match &settings.compare {
+        Some(comparison) => [std::slice::from_ref(&comparison.setting), &comparison.values].concat(),
+        None => vec!["resolution".into(), format!("{}x{}", settings.resolution[0], settings.resolution[1])],
+    }
 }
 
 /// Holds the warnings so far, so that one that every frame raises shows once.

@@ -10,6 +10,7 @@ use crate::gpu::Gpu;
 use crate::import::picture::{PictureFacts, SampleType};
 use crate::import::slope::{Evidence, Verdict};
 use crate::import::sources::{MeshSource, Role};
+use crate::scene::harmonics::Harmonics;
 use crate::{Result, Scene, Settings};
 
 const EXAMPLES: &str = "\
@@ -32,6 +33,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
         let entry = picture(path, role, &sources.pictures[path].facts);
         match sources.layers.find(role, path) {
             Some(layer) if role == Role::Normal => with_verdict(entry, sources.layers.verdicts[layer]),
+            _ if role == Role::Environment => with_harmonics(entry, &scene.environment.harmonics),
             _ => entry,
         }
     });
@@ -60,6 +62,23 @@ impl Entry {
             self.rows.iter().filter_map(|(name, text)| Some(format!("  {name:14}{}\n", text.as_ref()?)));
         format!("{}\n{}", self.title, rows.collect::<String>())
     }
+}
+
+fn with_harmonics(mut entry: Entry, harmonics: &Harmonics) -> Entry {
+    const CONVENTION: &str = "radiance as stored, on the real orthonormal basis without the Condon-Shortley sign; +Y is up and the picture's centre is at -Z";
+    const TERMS: [&str; 9] =
+        ["L00 1", "L1-1 y", "L10 z", "L11 x", "L2-2 xy", "L2-1 yz", "L20 3zz-1", "L21 xz", "L22 xx-yy"];
+    let coefficients = harmonics.coefficients.map(|rgb| rgb.to_array());
+    entry.rows.push(("harmonics", Some(CONVENTION.into())));
+    let row = |[red, green, blue]: [f64; 3]| Some(format!("{red:12.6} {green:12.6} {blue:12.6}"));
+    entry.rows.extend(TERMS.into_iter().zip(coefficients.map(row)));
+    let [_, first, second] = harmonics.window;
+    entry.rows.push((
+        "de-ringing",
+        (second < 1.0).then(|| format!("light is drawn with bands 1 and 2 times {first:.4} and {second:.4}")),
+    ));
+    entry.json["harmonics"] = json!({ "convention": CONVENTION, "terms": TERMS, "coefficients": coefficients, "window": harmonics.window });
+    entry
 }
 
 fn usage(scene: &Scene, settings: &Settings) -> Result<Entry> {

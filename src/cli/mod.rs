@@ -5,6 +5,7 @@ mod bench;
 mod console;
 mod export;
 mod inspect;
+mod measure;
 mod record;
 mod render;
 
@@ -23,6 +24,7 @@ const COMMANDS: &[(fn() -> Command, Run)] = &[
     (render::command, render::run),
     (record::command, record::run),
     (export::command, export::run),
+    (measure::command, measure::run),
     (bench::command, bench::run),
     (inspect::command, inspect::run),
 ];

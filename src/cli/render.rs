@@ -34,6 +34,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
         log::warn!("a still cannot show a sequence, so the values are side by side");
     }
     let mut renderer = Renderer::new()?;
+    renderer.report_rays(super::console::ray_progress());
     let device = renderer.gpu().device().renderer.clone();
     let mut composer = Composer::new(renderer.gpu())?;
     let shot = Shot { linear, ..Shot::new(settings.time, settings.resolution) };

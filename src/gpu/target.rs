@@ -74,6 +74,30 @@ impl Target {
         }
     }
 
+    /// An 8-bit picture, given top row first.
+    pub fn of_pixels(gpu: &Gpu, size: [u32; 2], pixels: &[[u8; 4]]) -> Result<Self> {
+        let (target, [width, height]) =
+            (Self::new(gpu, size, &[Format::Rgba8])?, size.map(|side| side as i32));
+        assert_eq!(pixels.len(), size[0] as usize * size[1] as usize);
+        let bottom_up = pixels.rchunks(size[0] as usize).collect::<Vec<_>>().concat();
+        let texels = glow::PixelUnpackData::Slice(Some(bottom_up.as_flattened()));
+        target.images[0].bind();
+        unsafe {
+            gpu.gl().tex_sub_image_2d(
+                glow::TEXTURE_2D,
+                0,
+                0,
+                0,
+                width,
+                height,
+                glow::RGBA,
+                glow::UNSIGNED_BYTE,
+                texels,
+            )
+        };
+        Ok(target)
+    }
+
     /// The target in `slot`, made anew only if its size or formats differ.
     pub fn reuse<'a>(
         slot: &'a mut Option<Self>,

@@ -12,7 +12,6 @@ pub(crate) enum Format {
     R16,
     R32f,
     Rg32f,
-    Rg32ui,
     Rgba8,
     Srgba8,
     Rgba16f,
@@ -28,7 +27,6 @@ impl Format {
             Self::R16 => (glow::R16, glow::RED, glow::UNSIGNED_SHORT),
             Self::R32f => (glow::R32F, glow::RED, glow::FLOAT),
             Self::Rg32f => (glow::RG32F, glow::RG, glow::FLOAT),
-            Self::Rg32ui => (glow::RG32UI, glow::RG_INTEGER, glow::UNSIGNED_INT),
             Self::Rgba8 => (glow::RGBA8, glow::RGBA, glow::UNSIGNED_BYTE),
             Self::Srgba8 => (glow::SRGB8_ALPHA8, glow::RGBA, glow::UNSIGNED_BYTE),
             Self::Rgba16f => (glow::RGBA16F, glow::RGBA, glow::FLOAT),
@@ -43,7 +41,7 @@ impl Format {
         match self {
             Self::R16 => 2,
             Self::R32f | Self::Rgba8 | Self::Srgba8 | Self::Depth => 4,
-            Self::Rg32f | Self::Rg32ui => 8,
+            Self::Rg32f => 8,
             Self::Rgba16f | Self::Rgba32f | Self::Rgba32ui => 16,
         }
     }

@@ -55,7 +55,8 @@ pub(crate) fn benchmark(
             settings.eye = Some((camera.target + offset).into());
             let shot = Shot { timed, ..Shot::new(progress * settings.seconds, settings.resolution) };
             let start = Instant::now();
-            let Stats { triangles, geometry_bytes, passes } = renderer.draw(&scene, &settings, &shot)?.stats;
+            let Stats { triangles, geometry_bytes, passes, .. } =
+                renderer.draw(&scene, &settings, &shot)?.stats;
             renderer.gpu().finish();
             let milliseconds = start.elapsed().as_secs_f64() * 1e3;
             Ok(Lap { milliseconds, triangles: triangles.read(), geometry_bytes, passes: passes.read() })

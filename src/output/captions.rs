@@ -29,6 +29,13 @@ const CELL_POINTS: f32 = 440.0;
 /// Below this, text cannot be read.
 const MIN_PIXELS_PER_POINT: f32 = 0.42;
 
+pub(super) struct Legend<'a> {
+    pub title: &'a str,
+    /// The value at the scale's end.
+    pub most: f64,
+    pub color: fn(f64) -> [u8; 4],
+}
+
 pub(super) struct Captions {
     context: egui::Context,
     overlay: Overlay,
@@ -58,14 +65,7 @@ impl Captions {
             .max(MIN_PIXELS_PER_POINT);
         let area = |corner, size| egui::Rect::from_min_size(pixels(corner).to_pos2(), pixels(size)) / scale;
 
-        let mut input = egui::RawInput {
-            screen_rect: Some(area([0, 0], canvas.size())),
-            max_texture_side: Some(self.max_texture_side),
-            ..Default::default()
-        };
-        input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(scale);
-        let output = self.context.run_ui(input, |ui| {
-            let painter = ui.painter();
+        self.paint_at_scale(canvas, scale, |painter| {
             let labels = labels(painter, comparison, room.x / scale - 2.0 * (MARGIN + PADDING.x));
             let areas = cells.iter().map(|cell| area(cell.to.corner, cell.to.size));
             for (index, (cell, area)) in cells.iter().zip(areas.clone()).enumerate() {
@@ -83,6 +83,57 @@ impl Captions {
                 areas.for_each(|cell| paint_borders(painter, cell));
             }
         });
+    }
+
+    /// Fills the bottom `strip` pixels with a colour scale.
+    pub fn paint_legend(&mut self, canvas: &Target, strip: u32, legend: &Legend) {
+        const STRIP_POINTS: f32 = 72.0;
+        const SLICES: u16 = 128;
+        self.paint_at_scale(canvas, (strip as f32 / STRIP_POINTS).max(0.1), |painter| {
+            let (whole, font) = (painter.ctx().content_rect(), FontId::proportional(17.0));
+            let bar = egui::Rect::from_center_size(
+                whole.center_bottom() - vec2(0.0, STRIP_POINTS / 2.0),
+                vec2(420.0, 14.0),
+            );
+            for share in (0..SLICES).map(|slice| f32::from(slice) / f32::from(SLICES)) {
+                let [red, green, blue, _] = (legend.color)(share.into());
+                painter.rect_filled(
+                    bar.with_min_x(bar.left() + share * bar.width()),
+                    0,
+                    Color32::from_rgb(red, green, blue),
+                );
+            }
+            painter.text(
+                bar.center_top() - vec2(0.0, 4.0),
+                Align2::CENTER_BOTTOM,
+                legend.title,
+                font.clone(),
+                Color32::WHITE,
+            );
+            for share in [0.0, 0.5, 1.0] {
+                let label =
+                    format!("{}{}", f64::from(share) * legend.most, if share == 1.0 { "+" } else { "" });
+                painter.text(
+                    bar.left_bottom() + vec2(share * bar.width(), 3.0),
+                    Align2::CENTER_TOP,
+                    label,
+                    font.clone(),
+                    DIM,
+                );
+            }
+        });
+    }
+
+    fn paint_at_scale(&mut self, canvas: &Target, pixels_per_point: f32, paint: impl Fn(&Painter)) {
+        let size = Vec2::from(canvas.size().map(|side| side as f32 / pixels_per_point));
+        let mut input = egui::RawInput {
+            screen_rect: Some(egui::Rect::from_min_size(pos2(0.0, 0.0), size)),
+            max_texture_side: Some(self.max_texture_side),
+            ..Default::default()
+        };
+        input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point =
+            Some(pixels_per_point);
+        let output = self.context.run_ui(input, |ui| paint(ui.painter()));
         self.overlay.paint(canvas, &self.context, output);
     }
 }

@@ -50,22 +50,9 @@ impl Composer {
         let canvas = Target::reuse(&mut self.canvas, &self.gpu, shot.size, &[format])?;
         canvas.clear_color([0.0, 0.0, 0.0, if shot.linear { 0.0 } else { 1.0 }]);
 
-        let mut variants = settings.variants()?;
+        let cells = arrangement.cells(comparison.values.len(), shot.size);
+        let variants = prepare_variants(scene, &mut self.scenes, settings, shot.time, cells[0].frame_size)?;
         self.is_warm.resize(variants.len(), false);
-        self.scenes.resize(variants.len(), scene.clone());
-        for (scene, variant) in self.scenes.iter_mut().zip(&variants) {
-            variant.validate()?;
-            *scene = scene.updated(variant)?;
-        }
-        let cells = arrangement.cells(variants.len(), shot.size);
-        if !FRAMED_SEPARATELY.contains(&comparison.setting.as_str()) {
-            share_camera(&self.scenes, &mut variants, shot.time, cells[0].frame_size);
-        }
-
-        let exposure = self.scenes.iter().map(|scene| scene.exposure(settings)).fold(f64::MAX, f64::min);
-        for variant in &mut variants {
-            variant.exposure.get_or_insert(exposure);
-        }
 
         // Of compared resolutions the highest fills its cell, and the others are magnified to match.
         let highest = variants.iter().map(|variant| variant.resolution[1]).max().unwrap_or(1);
@@ -97,6 +84,34 @@ impl Composer {
         }
         Ok(Composed { picture: canvas, stats })
     }
+}
+
+/// Each value's settings, with one camera and one exposure for all. `scenes` is brought up to date for them.
+pub(crate) fn prepare_variants(
+    scene: &Scene,
+    scenes: &mut Vec<Scene>,
+    settings: &Settings,
+    time: f64,
+    size: [u32; 2],
+) -> Result<Vec<Settings>> {
+    let mut variants = settings.variants()?;
+    scenes.resize(variants.len(), scene.clone());
+    for (scene, variant) in scenes.iter_mut().zip(&variants) {
+        variant.validate()?;
+        *scene = scene.updated(variant)?;
+    }
+    if settings
+        .compare
+        .as_ref()
+        .is_some_and(|comparison| !FRAMED_SEPARATELY.contains(&comparison.setting.as_str()))
+    {
+        share_camera(scenes, &mut variants, time, size);
+    }
+    let exposure = scenes.iter().map(|scene| scene.exposure(settings)).fold(f64::MAX, f64::min);
+    for variant in &mut variants {
+        variant.exposure.get_or_insert(exposure);
+    }
+    Ok(variants)
 }
 
 /// The default camera fits the relief, which may differ. All values take the one that stands furthest back.

@@ -11,6 +11,7 @@ mod shadow;
 mod surface;
 #[cfg(test)]
 mod tests;
+mod traced;
 mod uniforms;
 
 use crate::gpu::{Draw, Gpu, PrimitiveCount, Stopwatch, Target};
@@ -23,6 +24,7 @@ use pass::Workshop;
 use shade::ShadePass;
 use shadow::ShadowPass;
 use surface::{Output, SurfacePass};
+use traced::TracedPass;
 
 /// The triangles, over all samples, that a software driver draws in a few seconds.
 const SOFTWARE_WORK: u64 = 6_000_000;
@@ -37,13 +39,15 @@ pub(crate) struct Shot {
     pub linear: bool,
     /// Whether to time the passes.
     pub timed: bool,
+    /// Whether slow work may be left for later frames.
+    pub progressive: bool,
     /// Where the level of detail is chosen from, if not from the camera.
     pub frozen: Option<Viewpoint>,
 }
 
 impl Shot {
     pub fn new(time: f64, size: [u32; 2]) -> Self {
-        Self { time, size, linear: false, timed: false, frozen: None }
+        Self { time, size, linear: false, timed: false, progressive: false, frozen: None }
     }
 
     /// Whether the picture holds measurements, which are taken once at each pixel's centre.
@@ -67,6 +71,8 @@ pub(crate) struct Stats {
     /// The memory that patches or a dense mesh take on the GPU.
     pub geometry_bytes: usize,
     pub passes: Stopwatch,
+    /// Whether drawing the same frame again later would give a better one.
+    pub is_refining: bool,
 }
 
 impl Stats {
@@ -81,6 +87,7 @@ pub struct Renderer {
     shadow: ShadowPass,
     surface: SurfacePass,
     gbuffer: GBufferPass,
+    traced: TracedPass,
     occlusion: OcclusionPass,
     blur: BlurPass,
     shade: ShadePass,
@@ -98,6 +105,7 @@ impl Renderer {
             shadow: ShadowPass::new(&gpu)?,
             surface: SurfacePass::new(&gpu)?,
             gbuffer: GBufferPass::default(),
+            traced: TracedPass::default(),
             occlusion: OcclusionPass::new(&gpu)?,
             blur: BlurPass::default(),
             shade: ShadePass::default(),
@@ -107,6 +115,11 @@ impl Renderer {
 
     pub(crate) fn gpu(&self) -> &Gpu {
         &self.workshop.gpu
+    }
+
+    /// Has `report` told what share of a reference's rays has been cast.
+    pub(crate) fn report_rays(&mut self, report: impl Fn(f64) + 'static) {
+        self.traced.on_progress = Some(Box::new(report));
     }
 
     /// Draws a frame without waiting for it. `settings.compare` and `settings.resolution` are the caller's to apply.
@@ -126,6 +139,9 @@ impl Renderer {
         let samples =
             if shot.is_raw(settings) { 1 } else { settings.samples.unwrap_or(affordable.clamp(1, 8) as u32) };
         let needs_occlusion = settings.ao != Ao::Off && matches!(settings.view, View::Lit | View::Ao);
+        let is_traced = needs_occlusion && settings.ao == Ao::Reference;
+        let traced = if is_traced { clock.cpu("rays", || self.traced.run(job, viewpoint))? } else { None };
+        let method = if is_traced && traced.is_none() { Ao::Ssao } else { settings.ao };
         let (output, triangles) = (Output::for_picture(job), PrimitiveCount::new(gpu)?);
         for sample in 0..samples {
             job.set_uniforms(&uniforms.for_sample(sample, samples));
@@ -133,16 +149,27 @@ impl Renderer {
             let rasterised = clock.gpu("surface", || self.surface.run(job, output, viewpoint, draw))?;
             let gbuffer = &clock.gpu("gbuffer", || self.gbuffer.run(job, rasterised, shadow))?;
             let mut occlusion = None;
-            if needs_occlusion {
-                let noisy = clock.gpu("occlusion", || self.occlusion.run(job, gbuffer))?;
-                occlusion = Some(clock.gpu("blur", || self.blur.run(job, gbuffer, noisy))?);
+            if let Some(traced) = traced {
+                occlusion = Some(self.occlusion.run(
+                    job,
+                    method,
+                    &[gbuffer.as_slice(), &[("traced", traced)]].concat(),
+                )?);
+            } else if needs_occlusion {
+                let noisy = clock.gpu("occlusion", || self.occlusion.run(job, method, gbuffer))?;
+                occlusion = Some(clock.gpu("blur", || self.blur.run(job, method, gbuffer, noisy))?);
             }
             clock.gpu("shade", || self.shade.run(job, gbuffer, occlusion, sample + 1 == samples))?;
         }
         gpu.check()?;
         Ok(Frame {
             picture: self.shade.picture(),
-            stats: Stats { triangles, geometry_bytes: self.surface.geometry_bytes(job), passes: clock },
+            stats: Stats {
+                triangles,
+                geometry_bytes: self.surface.geometry_bytes(job),
+                passes: clock,
+                is_refining: is_traced && self.traced.is_refining(),
+            },
         })
     }
 

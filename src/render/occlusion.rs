@@ -7,13 +7,15 @@ use super::pass::{Job, ScreenPass};
 use super::shaders::Defines;
 use crate::Result;
 use crate::gpu::{Format, Gpu, Target, Texture};
-use crate::settings::Choice;
+use crate::settings::{Ao, Choice};
 
 /// The side of the tile of random directions, which is also the blur's width.
 pub(super) const RANDOM_TILE: usize = 4;
 
-/// Openness, and the depth that the blur needs.
-const OUTPUTS: [(&str, Format); 1] = [("occlusion", Format::Rg32f)];
+/// Openness and the depth that the blur needs; from GTAO also how the normal is bent.
+fn outputs(method: Ao) -> [(&'static str, Format); 1] {
+    [("occlusion", if method == Ao::Gtao { Format::Rgba32f } else { Format::Rg32f })]
+}
 
 pub(super) struct OcclusionPass {
     random_directions: Texture,
@@ -42,11 +44,14 @@ impl OcclusionPass {
     }
 
     /// Runs `glsl/ao/METHOD.glsl`.
-    pub fn run(&mut self, job: &mut Job, gbuffer: &GBuffer) -> Result<&Texture> {
-        let file = &format!("ao/{}.glsl", job.settings.ao.name());
-        let defines = Defines::default().choice("AO_QUALITY", job.settings.ao_quality);
-        let textures = &[gbuffer.as_slice(), &[("random_directions", &self.random_directions)]].concat();
-        Ok(&job.run(ScreenPass { file, defines, textures, outputs: &OUTPUTS }, &mut self.target)?.images[0])
+    pub fn run(&mut self, job: &mut Job, method: Ao, inputs: &GBuffer) -> Result<&Texture> {
+        let file = &format!("ao/{}.glsl", method.name());
+        let defines = if method == Ao::Gtao { job.height_defines() } else { Defines::default() };
+        let defines = defines.choice("AO_QUALITY", job.settings.ao_quality);
+        let textures = &[inputs.as_slice(), &[("random_directions", &self.random_directions)]].concat();
+        Ok(&job
+            .run(ScreenPass { file, defines, textures, outputs: &outputs(method) }, &mut self.target)?
+            .images[0])
     }
 }
 
@@ -59,14 +64,18 @@ impl BlurPass {
     pub fn run<'a>(
         &'a mut self,
         job: &mut Job,
+        method: Ao,
         gbuffer: &GBuffer,
         mut occlusion: &'a Texture,
     ) -> Result<&'a Texture> {
         for (axis, slot) in ["ivec2(1, 0)", "ivec2(0, 1)"].into_iter().zip(&mut self.targets) {
-            let defines = Defines::default().value("BLUR_AXIS", axis);
+            let defines = Defines::default()
+                .value("BLUR_AXIS", axis)
+                .choice("AO", method)
+                .choice("AO_QUALITY", job.settings.ao_quality);
             let textures = &[gbuffer.as_slice(), &[("occlusion_buffer", occlusion)]].concat();
             occlusion = &job
-                .run(ScreenPass { file: "ao/blur.glsl", defines, textures, outputs: &OUTPUTS }, slot)?
+                .run(ScreenPass { file: "ao/blur.glsl", defines, textures, outputs: &outputs(method) }, slot)?
                 .images[0];
         }
         Ok(occlusion)

@@ -124,6 +124,7 @@ impl Job<'_> {
         let surface = &self.surface;
         Defines::default()
             .switch("SPHERE", surface.base.form == Form::Sphere)
+            .switch("PLANE", surface.base.form == Form::Plane)
             .choice("TECHNIQUE", surface.technique)
             .switch("HAS_NOISE", surface.noise.is_some())
             .switch("HAS_MAP", surface.map.is_some())

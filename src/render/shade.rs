@@ -27,6 +27,7 @@ impl ShadePass {
             .choice("VIEW", settings.view)
             .choice("MATERIAL", job.scene.shading(settings))
             .choice("BACKGROUND", settings.background)
+            .choice("AO", settings.ao)
             .switch("HAS_OCCLUSION", occlusion.is_some())
             .switch("WIREFRAME", settings.wireframe && !raw)
             .switch("DITHER", settings.view == View::Lit && settings.normals == Normals::Smooth)

@@ -19,7 +19,11 @@ macro_rules! embed {
 pub(super) const EMBEDDED: &[(&str, &str)] = embed![
     "ao/blur.glsl",
     "ao/common.glsl",
+    "ao/gtao.glsl",
+    "ao/hidden.glsl",
+    "ao/reference.glsl",
     "ao/ssao.glsl",
+    "displace/field.glsl",
     "displace/height.glsl",
     "displace/mapping.glsl",
     "displace/noise.glsl",

@@ -6,7 +6,7 @@ use glam::{DMat3, DMat4, DVec2, DVec3, Mat3, Mat4, Vec2, Vec3, Vec4, dvec2};
 
 use super::pass::Job;
 use crate::gpu::uniform_block;
-use crate::scene::camera::{Lens, Viewpoint};
+use crate::scene::camera::Viewpoint;
 use crate::scene::light::Light;
 use crate::scene::mapped::MappedHeight;
 use crate::scene::noise::MAX_OCTAVES;
@@ -18,6 +18,8 @@ uniform_block! {
     FrameUniforms as frame {
         origin: Vec3,
         centre: Vec3,
+        /// The plane's far corner.
+        plane_corner: Vec3,
         view_from_origin: Mat4,
         clip_from_view: Mat4,
         model_from_view: Mat3,
@@ -109,12 +111,13 @@ impl FrameUniforms {
         Self {
             origin: origin.as_vec3(),
             centre: surface.base.bounds.centre.as_vec3(),
+            plane_corner: surface.base.vertices[0].position.abs(),
             view_from_origin: viewpoint.view_from(origin).as_mat4(),
             clip_from_view: viewpoint.clip_from_view().as_mat4(),
             model_from_view: viewpoint.view_from_model.inverse().as_mat3(),
             mean_scale: surface.mean_scale() as f32,
             size: pair(viewpoint.size.map(f64::from)),
-            half_view: if let Lens::Perspective(half) = viewpoint.lens { half.as_vec2() } else { Vec2::ZERO },
+            half_view: viewpoint.half_view().as_vec2(),
             view_bounds: (viewpoint.view_from_model * (bounds.centre - viewpoint.eye))
                 .extend(surface.in_world(bounds).radius)
                 .as_vec4(),

@@ -174,6 +174,11 @@ impl Viewpoint {
         }
     }
 
+    /// The tangents of half the fields of view; zero without perspective.
+    pub fn half_view(&self) -> DVec2 {
+        if let Lens::Perspective(half) = self.lens { half } else { DVec2::ZERO }
+    }
+
     /// View space from coordinates that count from `origin`.
     pub fn view_from(&self, origin: DVec3) -> DMat4 {
         DMat4::from_mat3(self.view_from_model) * DMat4::from_translation(origin - self.eye)

@@ -12,7 +12,7 @@ pub(crate) mod light;
 pub(crate) mod mapped;
 pub(crate) mod material;
 pub(crate) mod mesh;
-mod nearest;
+pub(crate) mod nearest;
 pub(crate) mod noise;
 pub(crate) mod patches;
 pub(crate) mod ramp;

@@ -45,27 +45,22 @@ impl Surface<'_> {
 
     /// Searches from `start`, by Gauss-Newton steps, on the surface without detail finer than `footprint`.
     pub fn nearest(&self, point: DVec3, start: Site, footprint: f64) -> Nearest {
-        let (mut site, mut best) = (start, Nearest { distance: f64::INFINITY, normal: start.direction });
-        let (mut from, mut step) = (start, DVec2::ZERO);
+        let (mut site, mut best, mut distance, mut step) = (start, start, f64::INFINITY, DVec2::ZERO);
         for _ in 0..STEPS {
             let here = self.point(&site, footprint);
-            if here.distance(point) < best.distance {
+            if here.distance(point) < distance {
                 let probe = 0.01 * footprint;
                 let [a, b] = DVec2::AXES
                     .map(|axis| (self.point(&self.moved(&site, axis * probe), footprint) - here) / probe);
-                best = Nearest {
-                    distance: here.distance(point),
-                    normal: a.cross(b).normalize_or(site.direction),
-                };
                 let products = DMat2::from_cols(dvec2(a.dot(a), a.dot(b)), dvec2(a.dot(b), b.dot(b)));
-                (from, step) =
-                    (site, products.inverse_or_zero() * dvec2(a.dot(point - here), b.dot(point - here)));
+                (best, distance) = (site, here.distance(point));
+                step = products.inverse_or_zero() * dvec2(a.dot(point - here), b.dot(point - here));
             } else {
                 step *= 0.4;
             }
-            site = self.moved(&from, step);
+            site = self.moved(&best, step);
         }
-        best
+        Nearest { distance, normal: self.normal(&best, footprint) }
     }
 
     /// A site some lengths away along two tangents. On a mesh it stays in its triangle.

@@ -173,6 +173,10 @@ choices! {
     Ao {
         /// Nearby positions on screen count by their cosine and their distance.
         Ssao = "ssao",
+        /// Horizons on screen, and rays through the height field where the screen hides the answer.
+        Gtao = "gtao",
+        /// Rays against the whole displaced surface, on the CPU.
+        Reference = "reference",
         /// No occlusion.
         Off = "off",
     }

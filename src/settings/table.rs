@@ -147,6 +147,8 @@ settings! {
             ao_strength: f64 = 2.0, in 0..=8;
             /// How much work ambient occlusion may take.
             ao_quality: AoQuality = AoQuality::Medium;
+            /// Rays a pixel for `--ao reference` and `measure`.
+            rays: u32 = 256, in 1..=65536;
         }
         "Camera" {
             /// The camera's position. By default the object fills most of the frame.

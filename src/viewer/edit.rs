@@ -56,7 +56,8 @@ impl Edit {
             Self::NextAo => {
                 // Off has a key of its own.
                 settings.ao = if ao_method.next() == Ao::Off { Ao::Off.next() } else { ao_method.next() };
-                format!("Ambient occlusion: {}", settings.ao.name())
+                let hint = if settings.ao == Ao::Reference { ", traced while the view rests" } else { "" };
+                format!("Ambient occlusion: {}{hint}", settings.ao.name())
             }
             Self::NextLod => cycle("Level of detail", &mut settings.lod),
             Self::MoreDetail => scale_detail(settings, STEP),

@@ -1,6 +1,7 @@
 //! The window's pixels: the scene's picture, kept until it changes, and the overlays on a copy of it.
 
 use std::num::NonZeroU32;
+use std::time::{Duration, Instant};
 
 use super::capture::fitted;
 use super::state::{Request, State};
@@ -8,6 +9,8 @@ use crate::gpu::{Format, Gpu, Overlay, Rect, Target};
 use crate::output::compose::Composer;
 use crate::render::{Shot, Stats};
 use crate::{Renderer, Result};
+
+const REFINE_POLL: Duration = Duration::from_millis(400);
 
 pub(super) struct Screen {
     renderer: Renderer,
@@ -17,6 +20,8 @@ pub(super) struct Screen {
     pub picture: Option<Target>,
     canvas: Option<Target>,
     last_request: Option<Request>,
+    /// When to draw the same picture again, because more rays may have arrived.
+    refine_at: Option<Instant>,
     /// Read one frame late, when the GPU has the answers.
     unread_stats: Vec<Stats>,
     /// The time of the picture's passes, which leaves out the wait for vertical sync.
@@ -33,6 +38,7 @@ impl Screen {
             picture: None,
             canvas: None,
             last_request: None,
+            refine_at: None,
             unread_stats: Vec::new(),
             milliseconds: 0.0,
             triangles: 0,
@@ -48,11 +54,15 @@ impl Screen {
         !self.unread_stats.is_empty()
     }
 
+    pub fn until_refined(&self) -> Option<Duration> {
+        self.refine_at.map(|time| time.saturating_duration_since(Instant::now()))
+    }
+
     /// Makes the picture show the state, or takes the state back to the picture.
     pub fn update_picture(&mut self, state: &mut State) -> Result<()> {
         self.read_stats();
         let request = state.request();
-        if self.last_request.as_ref() == Some(&request) {
+        if self.last_request.as_ref() == Some(&request) && self.until_refined() != Some(Duration::ZERO) {
             return Ok(());
         }
         match self.draw(state, &request) {
@@ -65,7 +75,12 @@ impl Screen {
 
     fn draw(&mut self, state: &State, request: &Request) -> Result<()> {
         let gpu = self.gpu().clone();
-        let shot = Shot { timed: true, frozen: request.frozen, ..Shot::new(request.time, request.size) };
+        let shot = Shot {
+            timed: true,
+            progressive: true,
+            frozen: request.frozen,
+            ..Shot::new(request.time, request.size)
+        };
         let composed = self.composer.draw(
             &mut self.renderer,
             &state.scene,
@@ -75,6 +90,8 @@ impl Screen {
         )?;
         let picture = Target::reuse(&mut self.picture, &gpu, request.size, &[Format::Rgba8])?;
         composed.picture.blit(Rect::whole(request.size), Some(picture), Rect::whole(request.size));
+        self.refine_at =
+            composed.stats.iter().any(|stats| stats.is_refining).then(|| Instant::now() + REFINE_POLL);
         self.unread_stats = composed.stats;
         gpu.check()
     }

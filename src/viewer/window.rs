@@ -155,6 +155,7 @@ impl Viewer {
             (self.state.is_moving() && is_watched).then_some(Duration::ZERO),
             (self.screen.has_unread_stats() && is_watched).then_some(Duration::ZERO),
             output.viewport_output.get(&egui::ViewportId::ROOT).map(|viewport| viewport.repaint_delay),
+            self.screen.until_refined(),
             self.state.notice.as_ref().map(|notice| notice.time_left),
             figures.recorded.map(|time| Duration::from_secs(time.as_secs() + 1) - time),
         ];

@@ -98,3 +98,31 @@ fn file_names_need_not_be_utf8() {
     succeed(folder.command("render --json -o").args([output, input]));
     assert!(folder.path("").join(output).is_file());
 }
+
+#[test]
+fn measure_gives_a_row_for_each_value_and_a_heat_map() {
+    let folder = Folder::new();
+    let report =
+        folder.json("measure --lod screen --rays 16 --compare technique=tessellation,smooth -o heat.png");
+    let figure = |row: usize, key: &str| report["compared"][row][key].as_f64().unwrap();
+    assert!(figure(0, "position_error_px") < 1.0 && figure(1, "position_error_px") > 2.0, "{report}");
+    assert!(
+        figure(0, "ao_rmse") < figure(1, "ao_rmse")
+            && figure(0, "normal_error_degrees") < figure(1, "normal_error_degrees")
+    );
+    assert_eq!(report["leaked_pixels"], 0);
+    assert_eq!(folder.picture("heat.png").dimensions(), (2 * 96, 64 + 8));
+}
+
+#[test]
+fn inspect_gives_an_even_environment_one_coefficient() {
+    let folder = Folder::new();
+    RgbImage::from_pixel(8, 4, image::Rgb([255; 3])).save(folder.path("white.png")).unwrap();
+    let coefficients =
+        folder.json("inspect --environment white.png")["files"][0]["harmonics"]["coefficients"].take();
+    let red = |term: usize| coefficients[term][0].as_f64().unwrap();
+    assert!(
+        (red(0) - (4.0 * std::f64::consts::PI).sqrt()).abs() < 1e-3
+            && (1..9).all(|term| red(term).abs() < 2e-3)
+    );
+}

@@ -21,7 +21,7 @@ pub(crate) use files::{Format, save};
 pub(crate) use piece::Piece;
 pub(crate) use plan::{Job, Plan};
 use rim::Rim;
-pub(crate) use weld::{Indexed, Welder};
+pub(crate) use weld::Welder;
 
 /// About this many triangles are in memory at a time.
 const BATCH_TRIANGLES: u64 = 100_000;

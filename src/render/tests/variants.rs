@@ -29,7 +29,12 @@ fn every_choice_and_switch_draws() {
 #[test]
 fn both_stages_give_the_same_picture() {
     let mut lab = Lab::new();
-    for line in ["samples=2", "displace=texture wireframe=on resolution=161x119", "shape=plane view=ao"] {
+    for line in [
+        "samples=2",
+        "displace=texture wireframe=on resolution=161x119",
+        "shape=plane view=ao",
+        "ao=gtao material=pbr technique=occlusion",
+    ] {
         let [fragment, compute] =
             ["fragment", "compute"].map(|stage| settings(&format!("{line} passes={stage}")));
         let expected = lab.picture(&fragment);

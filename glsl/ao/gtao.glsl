@@ -1,0 +1,129 @@
+// Ground-truth ambient occlusion (Jimenez et al. 2016). The hemisphere is cut into slices through the
+// view direction. On each side of a slice the horizon is found on screen, and the cosine is integrated under it.
+//
+// That is exact while the surface is in plain sight. Where a search runs into something nearer, or off
+// the screen, rays above the last sure horizon are tested against the height function instead.
+#include "ao/common.glsl"
+#include "ao/hidden.glsl"
+
+const int SLICES = AO_QUALITY == AO_QUALITY_LOW ? 1 : AO_QUALITY == AO_QUALITY_MEDIUM ? 2 : 8;
+const int STEPS = AO_QUALITY == AO_QUALITY_LOW ? 6 : AO_QUALITY == AO_QUALITY_MEDIUM ? 10 : 16;
+const int RAYS = AO_QUALITY == AO_QUALITY_LOW ? 2 : AO_QUALITY == AO_QUALITY_MEDIUM ? 3 : 6;
+const int RAY_STEPS = AO_QUALITY == AO_QUALITY_LOW ? 2 : AO_QUALITY == AO_QUALITY_MEDIUM ? 3 : 5;
+
+// A step toward the eye of this many times the step across may hide something.
+const float CLIFF = 3.0;
+
+// One side of a slice. Angles count from the view direction toward `across`.
+struct Side {
+    vec3 view;
+    vec3 across;
+    // The normal's part in the slice.
+    float normal_angle;
+    float normal_length;
+};
+
+// The cosine-weighted solid angle from the view direction to an angle.
+float weight_to(Side side, float angle) {
+    return side.normal_length * 0.25 * (cos(side.normal_angle) - cos(2.0 * angle - side.normal_angle) + 2.0 * angle * sin(side.normal_angle));
+}
+
+vec3 direction_at(Side side, float angle) {
+    return side.view * cos(angle) + side.across * sin(angle);
+}
+
+// The horizon's height above the tangent plane, as an angle. `is_sure` says whether the search saw all that there is.
+float horizon(ivec2 pixel, vec3 position, vec3 normal, Side side, vec2 heading, float radius, float jitter, bool can_ask, out bool is_sure) {
+    vec3 tangent = direction_at(side, side.normal_angle + PI / 2.0);
+    float width = pixel_width_at(-position.z), reach = radius / width;
+    // The cosine of the horizon's height.
+    float lowest = 1.0;
+    vec3 last = vec3(0.0);
+    float last_offset = 0.0;
+    is_sure = true;
+    for (int index = 0; index < STEPS; ++index) {
+        float along = (float(index) + jitter) / float(STEPS - 1);
+        float offset = max(reach * along * (0.15 + 0.85 * along), last_offset + 1.0);
+        vec2 place = vec2(pixel) + 0.5 + heading * offset;
+        vec3 occluder = texelFetch(position_buffer, ivec2(clamp(place, vec2(0.0), frame.size - 1.0)), 0).xyz;
+        vec3 toward = occluder - position;
+        bool is_off_screen = place != clamp(place, vec2(0.0), frame.size);
+        if (is_off_screen || (is_surface(occluder) && dot(toward - last, side.view) > CLIFF * (offset - last_offset) * width)) {
+            is_sure = false;
+            if (is_off_screen || (can_ask && SPHERE + PLANE > 0)) {
+                break;
+            }
+        }
+        if (is_surface(occluder)) {
+            vec3 point = toward;
+            float near = length(last), far = length(toward);
+            if (far > radius) {
+                // Where the surface leaves the radius between two samples, the horizon is often highest.
+                vec3 run = toward - last;
+                float b = dot(last, run), a = dot(run, run);
+                point = is_sure && near < radius ? last + run * (sqrt(b * b + a * (radius * radius - near * near)) - b) / a : vec3(0.0);
+            }
+            // Measured from the normal itself, the height of a flat surface is zero even off the slice.
+            vec2 in_slice = vec2(dot(point, tangent), dot(point, normal) / side.normal_length);
+            lowest = in_slice.y > 0.0 ? min(lowest, in_slice.x * inversesqrt(dot(in_slice, in_slice))) : lowest;
+            last = toward;
+        }
+        last_offset = offset;
+    }
+    return acos(clamp(lowest, -1.0, 1.0));
+}
+
+bool is_blocked(Ground ground, vec3 direction, float radius, float jitter) {
+    for (int index = RAY_STEPS; index > 0; --index) {
+        // The ray's end is always tested: a wall that the radius cuts through is met only there.
+        float along = index == RAY_STEPS ? 1.0 : (float(index) - jitter) / float(RAY_STEPS - 1);
+        float distance = radius * along * (0.3 + 0.7 * along);
+        if (ground.side * height_above(ground, direction * distance, 0.03 * distance) < -0.2 * ground.site.footprint) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void run(ivec2 pixel) {
+    vec3 position = texelFetch(position_buffer, pixel, 0).xyz;
+    if (!is_surface(position)) {
+        write_occlusion(vec4(1.0, 0.0, 0.0, 0.0));
+        return;
+    }
+    vec3 view = -normalize(position), normal = normalize(texelFetch(normal_buffer, pixel, 0).xyz);
+    // Per-pixel detail may face away from the eye.
+    vec3 facing = normalize(normal + view * max(0.02 - dot(normal, view), 0.0));
+    float radius = radius_at(-position.z);
+    vec3 random = random_at(pixel);
+    Ground ground = ground_at(pixel, position);
+    mat3 around = basis_around(view);
+    // The occluded weight, after the sum of its directions.
+    vec4 occluded = vec4(0.0);
+    float total = 0.0;
+    for (int index = 0; index < 2 * SLICES; ++index) {
+        float turn = (atan(random.y, random.x) / TAU + float(index)) * PI / float(SLICES);
+        vec3 across = around * vec3(cos(turn), sin(turn), 0.0);
+        vec2 in_slice = vec2(dot(facing, view), dot(facing, across));
+        Side side = Side(view, across, atan(in_slice.y, in_slice.x), length(in_slice));
+        vec2 heading = normalize(across.xy - position.xy * (across.z / position.z));
+        float jitter = fract(random.z + 0.618034 * float(index));
+        bool is_sure;
+        float tangent = side.normal_angle + PI / 2.0;
+        float open = max(tangent - horizon(pixel, position, normal, side, heading, radius, jitter, ground.side != 0.0, is_sure), 0.0);
+        float whole = weight_to(side, tangent), above = weight_to(side, open);
+        total += whole;
+        occluded += (whole - above) * vec4(direction_at(side, 0.5 * (open + tangent)), 1.0);
+        for (int ray = 0; ray < (is_sure || ground.side == 0.0 ? 0 : RAYS); ++ray) {
+            float angle = open * (float(ray) + jitter) / float(RAYS);
+            vec3 direction = direction_at(side, angle);
+            if (is_blocked(ground, direction, frame.ao_radius, fract(7.0 * jitter + 0.38 * float(ray)))) {
+                occluded += side.normal_length * cos(angle - side.normal_angle) * sin(angle) * open / float(RAYS) * vec4(direction, 1.0);
+            }
+        }
+    }
+    occluded /= total;
+    // The mean open direction, as a change to the normal, which the blur then leaves its detail.
+    vec3 bend = -1.5 * (occluded.xyz - normal * dot(occluded.xyz, normal));
+    write_occlusion(vec4(1.0 - occluded.w, -position.z, bend.xy));
+}

@@ -1,0 +1,49 @@
+// Answers from the height function what the screen cannot: whether a hidden point is under the relief.
+#include "displace/field.glsl"
+
+uniform sampler2D visibility_buffer;
+
+// The height field round the point that a pixel shows.
+struct Ground {
+    Site site;
+    vec3 normal;
+    // From the site to that point.
+    vec3 lift;
+    // 1 seen from the front, -1 from behind, and 0 if the picture does not follow the height field there.
+    float side;
+};
+
+// How far the point that is `step` from the pixel's own, in view space, is above the relief.
+float height_above(Ground ground, vec3 step, float footprint) {
+    float elevation;
+    Site site = site_under(ground.site, ground.normal, ground.lift + frame.model_from_view * step, elevation);
+    site.is_rough = true;
+    site.footprint = max(site.footprint, footprint / frame.mean_scale);
+#if PLANE
+    if (any(greaterThan(abs(site.position + frame.origin).xz, frame.plane_corner.xz))) {
+        return ground.side * 1e30;
+    }
+#elif !SPHERE
+    // A mesh curves away under the point.
+    vec3 across = site.position - ground.site.position;
+    float drop = 0.5 * dot(across, site.turning * across);
+    site.position += site.turning * across * -elevation - ground.site.direction * drop;
+    elevation += drop;
+#endif
+    return elevation - offset_at(site);
+}
+
+Ground ground_at(ivec2 pixel, vec3 position) {
+    vec4 seen = texelFetch(visibility_buffer, pixel, 0);
+    int index = int(seen.z);
+    Site site = site_between(patch_corner(index, 0), patch_corner(index, 1), patch_corner(index, 2), vec3(1.0 - seen.x - seen.y, seen.xy));
+    vec3 normal = add_derivatives(site).normal;
+    float width = pixel_width_at(-position.z);
+    site.footprint = width / frame.mean_scale;
+    Ground ground = Ground(site, normal, frame.model_from_view * (position - frame.view_from_origin[3].xyz) - site.position, sign(seen.w));
+    float mismatch = height_above(ground, vec3(0.0), 0.0);
+    bool has_relief = TECHNIQUE <= TECHNIQUE_OCCLUSION || TECHNIQUE == TECHNIQUE_AUTO;
+    ground.lift -= site.direction * mismatch;
+    ground.side *= float(has_relief && abs(mismatch) < 8.0 * site.footprint);
+    return ground;
+}

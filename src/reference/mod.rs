@@ -1,0 +1,171 @@
+//! The right answer, by ray tracing a fine mesh of the whole displaced surface on the CPU.
+
+mod tracer;
+
+use std::f64::consts::TAU;
+
+use glam::{DVec2, DVec3, dvec2};
+use rayon::prelude::*;
+
+use crate::scene::camera::Viewpoint;
+use crate::scene::nearest::Nearest;
+use crate::scene::surface::Surface;
+use crate::settings::Technique;
+use crate::{Result, Scene, Settings};
+use tracer::{Hit, Tracer};
+
+/// Rays start this many pixel widths off the mesh, clear of rounding.
+const LIFT: f64 = 0.05;
+
+/// What the ray through one pixel's centre meets.
+#[derive(Clone, Copy)]
+pub(crate) struct TruePixel {
+    /// In view space.
+    pub depth: f64,
+    /// The pixel's width there, in the model's units.
+    width: f64,
+    hit: Hit,
+    /// In view space, on the side that is seen.
+    normal: DVec3,
+    open_rays: u32,
+}
+
+/// The true picture from one viewpoint. Its occlusion grows more exact as rays are added.
+pub(crate) struct Reference<'a> {
+    surface: Surface<'a>,
+    viewpoint: Viewpoint,
+    tracer: Tracer,
+    /// In view space.
+    radius: f64,
+    /// Row by row from the top left.
+    pub pixels: Vec<Option<TruePixel>>,
+    pub rays: u32,
+}
+
+/// The settings that decide a reference for a given viewpoint, with all others at their defaults.
+pub(crate) fn deciding(settings: &Settings) -> Settings {
+    let Settings {
+        ao,
+        ao_quality,
+        view,
+        technique,
+        steps,
+        refine,
+        samples,
+        passes,
+        edge_pixels,
+        normals,
+        wireframe,
+        exposure,
+        ..
+    } = Settings::default();
+    Settings {
+        ao,
+        ao_quality,
+        view,
+        technique,
+        steps,
+        refine,
+        samples,
+        passes,
+        edge_pixels,
+        normals,
+        wireframe,
+        exposure,
+        ..settings.clone()
+    }
+}
+
+impl<'a> Reference<'a> {
+    pub fn new(scene: &'a Scene, settings: &Settings, time: f64, viewpoint: &Viewpoint) -> Result<Self> {
+        let surface =
+            Surface::new(scene, &Settings { technique: Technique::Tessellation, ..settings.clone() }, time);
+        let (tracer, radius) =
+            (Tracer::new(&surface, viewpoint)?, scene.ao_radius(settings) * surface.mean_scale());
+        let mut reference =
+            Self { surface, viewpoint: *viewpoint, tracer, radius, pixels: Vec::new(), rays: 0 };
+        let count = viewpoint.size.iter().map(|&side| side as usize).product();
+        reference.pixels = (0..count).into_par_iter().map(|pixel| reference.trace_pixel(pixel)).collect();
+        Ok(reference)
+    }
+
+    /// The view-space point at depth 1 that a pixel shows.
+    fn ray(&self, pixel: usize) -> DVec3 {
+        let (half, size) = (self.viewpoint.half_view(), self.viewpoint.size);
+        let centre = dvec2((pixel % size[0] as usize) as f64, (pixel / size[0] as usize) as f64) + 0.5;
+        ((2.0 * centre / DVec2::from(size.map(f64::from)) - 1.0) * half * dvec2(1.0, -1.0)).extend(-1.0)
+    }
+
+    fn width_at(&self, depth: f64) -> f64 {
+        depth * 2.0 * self.viewpoint.half_view().y
+            / f64::from(self.viewpoint.size[1])
+            / self.surface.mean_scale()
+    }
+
+    fn normal_in_view(&self, normal: DVec3) -> DVec3 {
+        (self.viewpoint.view_from_model.inverse().transpose() * normal).normalize()
+    }
+
+    fn trace_pixel(&self, pixel: usize) -> Option<TruePixel> {
+        let ray = self.ray(pixel);
+        let hit = self.tracer.hit(DVec3::ZERO, ray.normalize(), f64::INFINITY)?;
+        let (depth, side) = (-hit.point.z, -hit.normal.dot(ray).signum());
+        let width = self.width_at(depth);
+        let normal =
+            side * self.normal_in_view(self.surface.normal(&self.tracer.site(&self.surface, &hit), width));
+        Some(TruePixel { depth, width, hit: Hit { normal: side * hit.normal, ..hit }, normal, open_rays: 0 })
+    }
+
+    /// Casts more cosine-weighted rays from every pixel. `on_progress` gets the share done, and may end the work.
+    pub fn add_rays(&mut self, count: u32, on_progress: &dyn Fn(f64) -> Result<()>) -> Result<()> {
+        const RAYS_PER_REPORT: usize = 400_000;
+        let (total, batch) = (self.pixels.len(), (RAYS_PER_REPORT / count as usize).max(64));
+        let (tracer, earlier, radius, scale) =
+            (&self.tracer, self.rays, self.radius, self.surface.mean_scale());
+        for (number, pixels) in self.pixels.chunks_mut(batch).enumerate() {
+            on_progress((number * batch) as f64 / total as f64)?;
+            pixels.par_iter_mut().enumerate().for_each(|(index, pixel)| {
+                let Some(pixel) = pixel else { return };
+                let (start, (across, down)) = (
+                    pixel.hit.point + pixel.hit.normal * (LIFT * pixel.width * scale),
+                    pixel.normal.any_orthonormal_pair(),
+                );
+                // A spiral of equal areas, shifted differently for each pixel and each batch of rays.
+                let shift = (dvec2(0.754_877_666_246_693, 0.569_840_290_998_053)
+                    * ((number * batch + index) as f64 + 7919.0 * f64::from(earlier)))
+                .fract();
+                let is_open = |&ray: &u32| {
+                    let ring = (f64::from(ray) + shift.x) / f64::from(count);
+                    let (sine, cosine) = (TAU * (0.618_033_988_749_895 * f64::from(ray) + shift.y)).sin_cos();
+                    let direction =
+                        (across * cosine + down * sine) * ring.sqrt() + pixel.normal * (1.0 - ring).sqrt();
+                    tracer.is_clear(start, direction, radius)
+                };
+                pixel.open_rays += (0..count).filter(is_open).count() as u32;
+            });
+        }
+        self.rays += count;
+        Ok(())
+    }
+
+    /// The share of a pixel's rays that met nothing.
+    pub fn openness(&self, pixel: &TruePixel) -> f64 {
+        f64::from(pixel.open_rays) / f64::from(self.rays)
+    }
+
+    /// How many pixel widths a drawn point, in view space, lies from the true surface, and the normal there.
+    pub fn nearest(&self, pixel: usize, point: DVec3, normal: DVec3) -> Option<Nearest> {
+        let (width, in_model) =
+            (self.width_at(-point.z), self.viewpoint.eye + self.viewpoint.view_from_model.inverse() * point);
+        let reach = 3.0 * width * self.surface.mean_scale();
+        let close_by = self.tracer.hit(point + normal * reach, -normal, 2.0 * reach);
+        let starts = close_by
+            .into_iter()
+            .chain(self.pixels[pixel].map(|seen| seen.hit))
+            .map(|hit| self.tracer.site(&self.surface, &hit));
+        let below = (self.surface.base.triangles.len() < 200).then(|| self.surface.site_under(in_model));
+        let found = starts.chain(below).map(|start| self.surface.nearest(in_model, start, width));
+        let nearest = found.min_by(|a, b| a.distance.total_cmp(&b.distance))?;
+        Some(Nearest { distance: nearest.distance / width, normal: self.normal_in_view(nearest.normal) })
+    }
+}

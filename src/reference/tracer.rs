@@ -1,0 +1,121 @@
+//! The whole displaced surface as triangles in view space, finer than any picture's, in a BVH.
+
+use glam::{DVec3, Vec3A};
+use obvhs::BvhBuildParams;
+use obvhs::cwbvh::{CwBvh, builder::build_cwbvh_from_tris};
+use obvhs::ray::{Ray, RayHit};
+use obvhs::triangle::Triangle;
+use rayon::prelude::*;
+
+use crate::scene::camera::Viewpoint;
+use crate::scene::patches::{Patch, Patches, Pattern};
+use crate::scene::surface::{Site, Surface};
+use crate::{Result, Settings};
+
+const EDGE_PIXELS: f64 = 4.5;
+const MAX_TRIANGLES: u32 = 6_000_000;
+
+#[derive(Clone, Copy)]
+pub(super) struct Hit {
+    pub point: DVec3,
+    /// The triangle's own.
+    pub normal: DVec3,
+    pub triangle: u32,
+}
+
+pub(super) struct Tracer {
+    tree: CwBvh,
+    /// In the tree's order.
+    triangles: Vec<Triangle>,
+    /// For each triangle, its patch and its corners' places there.
+    origins: Vec<(u32, [[f32; 2]; 3])>,
+    patches: Vec<Patch>,
+}
+
+fn ray(start: DVec3, direction: DVec3, reach: f64) -> Ray {
+    Ray::new(start.as_vec3a(), direction.as_vec3a(), 0.0, reach as f32)
+}
+
+impl Tracer {
+    pub fn new(surface: &Surface, viewpoint: &Viewpoint) -> Result<Self> {
+        let settings = Settings {
+            edge_pixels: EDGE_PIXELS,
+            max_triangles: Some(MAX_TRIANGLES),
+            cull: false,
+            ..Settings::default()
+        };
+        let Patches { list: patches, detail, .. } = Patches::choose(surface, &settings, viewpoint)?;
+        let tessellate = |(index, patch): (usize, &Patch)| {
+            let Pattern { places, triangles } = Pattern::of(patch);
+            let point = |&place: &DVec3| {
+                let site = patch.site(surface, place);
+                (viewpoint.view_from_model * (surface.point(&site, detail.footprint(&site)) - viewpoint.eye))
+                    .as_vec3a()
+            };
+            let points: Vec<Vec3A> = places.iter().map(point).collect();
+            triangles.into_iter().map(move |corners| {
+                let [v0, v1, v2] = corners.map(|corner| points[corner as usize]);
+                (
+                    Triangle { v0, v1, v2 },
+                    (index as u32, corners.map(|corner| places[corner as usize].truncate().as_vec2().into())),
+                )
+            })
+        };
+        let (triangles, origins): (Vec<_>, Vec<_>) =
+            patches.par_iter().enumerate().flat_map_iter(tessellate).unzip();
+        let tree =
+            build_cwbvh_from_tris(&triangles, BvhBuildParams::fastest_build(), &mut Default::default());
+        let (triangles, origins) = tree
+            .primitive_indices
+            .iter()
+            .map(|&index| (triangles[index as usize], origins[index as usize]))
+            .unzip();
+        Ok(Self { tree, triangles, origins, patches })
+    }
+
+    pub fn is_clear(&self, start: DVec3, direction: DVec3, reach: f64) -> bool {
+        self.tree.ray_traverse_miss(ray(start, direction, reach), |ray, index| {
+            self.triangles[index].intersect(ray)
+        })
+    }
+
+    pub fn hit(&self, start: DVec3, direction: DVec3, reach: f64) -> Option<Hit> {
+        let mut found = RayHit::none();
+        self.tree
+            .ray_traverse(ray(start, direction, reach), &mut found, |ray, index| {
+                crossing(&self.triangles[index], ray)
+            })
+            .then(|| {
+                let [a, b, c] = corners(&self.triangles[found.primitive_id as usize]);
+                Hit {
+                    point: start + direction * f64::from(found.t),
+                    normal: (b - a).cross(c - a).normalize_or(-direction),
+                    triangle: found.primitive_id,
+                }
+            })
+    }
+
+    pub fn site(&self, surface: &Surface, hit: &Hit) -> Site {
+        let [a, b, c] = corners(&self.triangles[hit.triangle as usize]).map(|corner| corner - hit.point);
+        let areas =
+            DVec3::new(b.cross(c).length(), c.cross(a).length(), a.cross(b).length()) + f64::MIN_POSITIVE;
+        let (patch, places) = self.origins[hit.triangle as usize];
+        let [a, b, c] = places.map(|[x, y]| DVec3::new(x.into(), y.into(), (1.0 - x - y).into()));
+        self.patches[patch as usize]
+            .site(surface, (a * areas.x + b * areas.y + c * areas.z) / areas.element_sum())
+    }
+}
+
+fn corners(triangle: &Triangle) -> [DVec3; 3] {
+    [triangle.v0, triangle.v1, triangle.v2].map(|corner| corner.as_dvec3())
+}
+
+/// Where a ray meets a triangle, in `f64`: from as far as the eye, `f32` lets rays slip between neighbours.
+fn crossing(triangle: &Triangle, ray: &Ray) -> f32 {
+    let ([a, b, c], direction) =
+        (corners(triangle).map(|corner| corner - ray.origin.as_dvec3()), ray.direction.as_dvec3());
+    let sides = DVec3::new(direction.dot(b.cross(c)), direction.dot(c.cross(a)), direction.dot(a.cross(b)));
+    let distance = (a.dot(b.cross(c)) / sides.element_sum()) as f32;
+    let is_inside = sides.min_element() >= 0.0 || sides.max_element() <= 0.0;
+    if is_inside && (ray.tmin..=ray.tmax).contains(&distance) { distance } else { f32::INFINITY }
+}
