@@ -7,7 +7,7 @@ uniform sampler2D occlusion_buffer;
 uniform sampler2D normal_buffer;
 
 // How quickly a neighbour's weight falls as its normal differs. The less noise there is, the more detail can be kept.
-const float NORMAL_SHARPNESS = AO != AO_GTAO ? 0.0 : AO_QUALITY == AO_QUALITY_HIGH ? 40.0 : 4.0;
+const float NORMAL_SHARPNESS = AO != AO_GTAO ? 0.0 : AO_QUALITY == AO_QUALITY_HIGH ? 300.0 : 8.0;
 
 void run(ivec2 pixel) {
     vec4 centre = texelFetch(occlusion_buffer, pixel, 0);

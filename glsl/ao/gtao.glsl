@@ -8,16 +8,23 @@
 
 const int SLICES = AO_QUALITY == AO_QUALITY_LOW ? 1 : AO_QUALITY == AO_QUALITY_MEDIUM ? 2 : 8;
 const int STEPS = AO_QUALITY == AO_QUALITY_LOW ? 6 : AO_QUALITY == AO_QUALITY_MEDIUM ? 10 : 16;
-const int RAYS = AO_QUALITY == AO_QUALITY_LOW ? 2 : AO_QUALITY == AO_QUALITY_MEDIUM ? 3 : 6;
-const int RAY_STEPS = AO_QUALITY == AO_QUALITY_LOW ? 2 : AO_QUALITY == AO_QUALITY_MEDIUM ? 3 : 5;
+const int RAYS = AO_QUALITY == AO_QUALITY_LOW ? 2 : AO_QUALITY == AO_QUALITY_MEDIUM ? 3 : 7;
+const int RAY_STEPS = AO_QUALITY == AO_QUALITY_LOW ? 2 : AO_QUALITY == AO_QUALITY_MEDIUM ? 3 : 8;
+const int NEAR_STEPS = AO_QUALITY == AO_QUALITY_HIGH ? 4 : 0;
 
 // A step toward the eye of this many times the step across may hide something.
 const float CLIFF = 3.0;
+
+// How far a mesh is taken to go on behind what is seen of it, in radii, and how much that guess counts.
+const float THICKNESS = 0.28;
+const float GUESS = 0.45;
 
 // One side of a slice. Angles count from the view direction toward `across`.
 struct Side {
     vec3 view;
     vec3 across;
+    vec3 tangent;
+    vec3 normal;
     // The normal's part in the slice.
     float normal_angle;
     float normal_length;
@@ -32,45 +39,66 @@ vec3 direction_at(Side side, float angle) {
     return side.view * cos(angle) + side.across * sin(angle);
 }
 
-// The horizon's height above the tangent plane, as an angle. `is_sure` says whether the search saw all that there is.
-float horizon(ivec2 pixel, vec3 position, vec3 normal, Side side, vec2 heading, float radius, float jitter, bool can_ask, out bool is_sure) {
-    vec3 tangent = direction_at(side, side.normal_angle + PI / 2.0);
+// The cosine of a point's height above the tangent plane, within the slice. Measured from the normal
+// itself, the height of a flat surface is zero even where a sample lies off the slice.
+float flatness(Side side, vec3 point) {
+    vec2 in_slice = vec2(dot(point, side.tangent), dot(point, side.normal) / side.normal_length);
+    return in_slice.y > 0.0 ? in_slice.x * inversesqrt(dot(in_slice, in_slice)) : 1.0;
+}
+
+// Where a line from a point inside the radius leaves it.
+vec3 leaving(vec3 inside, vec3 run, float radius) {
+    float a = dot(run, run), b = dot(inside, run);
+    return inside + run * (sqrt(b * b + a * (radius * radius - dot(inside, inside))) - b) / a;
+}
+
+struct Horizon {
+    // Angles above the tangent plane: what is seen, and what a mesh's hidden back may add.
+    float seen;
+    float guessed;
+    // Whether the search saw all that there is.
+    bool is_sure;
+};
+
+Horizon horizon(vec2 centre, vec3 position, Ground ground, Side side, float radius, float jitter) {
+    vec2 heading = normalize(side.across.xy - position.xy * (side.across.z / position.z));
     float width = pixel_width_at(-position.z), reach = radius / width;
-    // The cosine of the horizon's height.
-    float lowest = 1.0;
+    float seen = 1.0, guessed = 1.0, last_offset = 0.0;
+    // Triangles are a few pixels wide, so the nearest ground is known better by the height function.
+    for (int index = 0; index < (ground.side == 0.0 ? 0 : NEAR_STEPS); ++index) {
+        vec3 step = side.tangent * min(0.6 * width * exp2(float(index) + jitter), radius);
+        seen = min(seen, flatness(side, step - ground.up * min(ground.side * height_above(ground, step, 0.0), 1e3 * width) * ground.side));
+    }
     vec3 last = vec3(0.0);
-    float last_offset = 0.0;
-    is_sure = true;
+    bool is_sure = true;
     for (int index = 0; index < STEPS; ++index) {
         float along = (float(index) + jitter) / float(STEPS - 1);
         float offset = max(reach * along * (0.15 + 0.85 * along), last_offset + 1.0);
-        vec2 place = vec2(pixel) + 0.5 + heading * offset;
+        vec2 place = centre + heading * offset;
         vec3 occluder = texelFetch(position_buffer, ivec2(clamp(place, vec2(0.0), frame.size - 1.0)), 0).xyz;
         vec3 toward = occluder - position;
         bool is_off_screen = place != clamp(place, vec2(0.0), frame.size);
         if (is_off_screen || (is_surface(occluder) && dot(toward - last, side.view) > CLIFF * (offset - last_offset) * width)) {
             is_sure = false;
-            if (is_off_screen || (can_ask && SPHERE + PLANE > 0)) {
+            if (is_off_screen || (ground.side != 0.0 && SPHERE + PLANE > 0)) {
                 break;
             }
         }
         if (is_surface(occluder)) {
-            vec3 point = toward;
-            float near = length(last), far = length(toward);
-            if (far > radius) {
+            if (length(toward) < radius) {
+                seen = min(seen, flatness(side, toward));
+            } else if (is_sure && length(last) < radius) {
                 // Where the surface leaves the radius between two samples, the horizon is often highest.
-                vec3 run = toward - last;
-                float b = dot(last, run), a = dot(run, run);
-                point = is_sure && near < radius ? last + run * (sqrt(b * b + a * (radius * radius - near * near)) - b) / a : vec3(0.0);
+                seen = min(seen, flatness(side, leaving(last, toward - last, radius)));
+            } else if (SPHERE + PLANE == 0) {
+                vec3 back = toward - side.view * clamp(dot(toward, side.view), 0.0, THICKNESS * frame.view_bounds.w);
+                guessed = length(back) < radius ? min(guessed, flatness(side, leaving(back, side.view, radius))) : guessed;
             }
-            // Measured from the normal itself, the height of a flat surface is zero even off the slice.
-            vec2 in_slice = vec2(dot(point, tangent), dot(point, normal) / side.normal_length);
-            lowest = in_slice.y > 0.0 ? min(lowest, in_slice.x * inversesqrt(dot(in_slice, in_slice))) : lowest;
             last = toward;
         }
         last_offset = offset;
     }
-    return acos(clamp(lowest, -1.0, 1.0));
+    return Horizon(acos(clamp(seen, -1.0, 1.0)), acos(clamp(min(seen, guessed), -1.0, 1.0)), is_sure);
 }
 
 bool is_blocked(Ground ground, vec3 direction, float radius, float jitter) {
@@ -105,16 +133,16 @@ void run(ivec2 pixel) {
         float turn = (atan(random.y, random.x) / TAU + float(index)) * PI / float(SLICES);
         vec3 across = around * vec3(cos(turn), sin(turn), 0.0);
         vec2 in_slice = vec2(dot(facing, view), dot(facing, across));
-        Side side = Side(view, across, atan(in_slice.y, in_slice.x), length(in_slice));
-        vec2 heading = normalize(across.xy - position.xy * (across.z / position.z));
+        vec3 along_plane = normalize(across * in_slice.x - view * in_slice.y);
+        Side side = Side(view, across, along_plane, normal, atan(in_slice.y, in_slice.x), length(in_slice));
         float jitter = fract(random.z + 0.618034 * float(index));
-        bool is_sure;
+        Horizon found = horizon(vec2(pixel) + 0.5, position, ground, side, radius, jitter);
         float tangent = side.normal_angle + PI / 2.0;
-        float open = max(tangent - horizon(pixel, position, normal, side, heading, radius, jitter, ground.side != 0.0, is_sure), 0.0);
+        float open = max(tangent - mix(found.seen, found.guessed, GUESS), 0.0);
         float whole = weight_to(side, tangent), above = weight_to(side, open);
         total += whole;
         occluded += (whole - above) * vec4(direction_at(side, 0.5 * (open + tangent)), 1.0);
-        for (int ray = 0; ray < (is_sure || ground.side == 0.0 ? 0 : RAYS); ++ray) {
+        for (int ray = 0; ray < (found.is_sure || ground.side == 0.0 ? 0 : RAYS); ++ray) {
             float angle = open * (float(ray) + jitter) / float(RAYS);
             vec3 direction = direction_at(side, angle);
             if (is_blocked(ground, direction, frame.ao_radius, fract(7.0 * jitter + 0.38 * float(ray)))) {

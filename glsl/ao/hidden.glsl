@@ -9,6 +9,8 @@ struct Ground {
     vec3 normal;
     // From the site to that point.
     vec3 lift;
+    // A unit of elevation, in view space.
+    vec3 up;
     // 1 seen from the front, -1 from behind, and 0 if the picture does not follow the height field there.
     float side;
 };
@@ -40,7 +42,8 @@ Ground ground_at(ivec2 pixel, vec3 position) {
     vec3 normal = add_derivatives(site).normal;
     float width = pixel_width_at(-position.z);
     site.footprint = width / frame.mean_scale;
-    Ground ground = Ground(site, normal, frame.model_from_view * (position - frame.view_from_origin[3].xyz) - site.position, sign(seen.w));
+    Ground ground = Ground(site, normal, frame.model_from_view * (position - frame.view_from_origin[3].xyz) - site.position,
+                           mat3(frame.view_from_origin) * site.direction, sign(seen.w));
     float mismatch = height_above(ground, vec3(0.0), 0.0);
     bool has_relief = TECHNIQUE <= TECHNIQUE_OCCLUSION || TECHNIQUE == TECHNIQUE_AUTO;
     ground.lift -= site.direction * mismatch;

@@ -12,8 +12,6 @@ pub(crate) struct Declaration {
     pub group: &'static str,
     pub doc_lines: &'static [&'static str],
     pub kind: Kind,
-    /// Whether the setting can be left for the program to choose.
-    pub optional: bool,
     /// Applies to every number in the value.
     pub range: Option<RangeInclusive<f64>>,
     pub text: fn(&Settings) -> Option<String>,
@@ -61,7 +59,6 @@ macro_rules! settings {
             group: $group,
             doc_lines: &[$($doc),+],
             kind: <$type as Value>::KIND,
-            optional: <$type as Value>::OPTIONAL,
             range: settings!(@range $($low $high)?),
             text: |settings| settings.$field.text(),
             numbers: |settings| settings.$field.numbers(),

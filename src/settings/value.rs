@@ -19,8 +19,6 @@ pub(crate) enum Kind {
 /// A setting's type. `parse` reads what `text` writes.
 pub(crate) trait Value: Sized {
     const KIND: Kind;
-    /// Whether the setting can be left for the program to choose.
-    const OPTIONAL: bool = false;
 
     fn parse(text: &str) -> Result<Self, String>;
 
@@ -132,7 +130,6 @@ impl Value for PathBuf {
 
 impl<T: Value> Value for Option<T> {
     const KIND: Kind = T::KIND;
-    const OPTIONAL: bool = true;
 
     /// `auto` leaves the choice to the program; for a file or a comparison, `none` does too.
     fn parse(text: &str) -> Result<Self, String> {
