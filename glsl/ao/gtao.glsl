@@ -43,7 +43,8 @@ vec3 direction_at(Side side, float angle) {
 // itself, the height of a flat surface is zero even where a sample lies off the slice.
 float flatness(Side side, vec3 point) {
     vec2 in_slice = vec2(dot(point, side.tangent), dot(point, side.normal) / side.normal_length);
-    return in_slice.y > 0.0 ? in_slice.x * inversesqrt(dot(in_slice, in_slice)) : 1.0;
+    // Near an outline, a pixel on a flat facet may lie just behind the slice's start.
+    return in_slice.y > max(-0.2 * in_slice.x, 0.0) + 0.02 * length(point) ? in_slice.x * inversesqrt(dot(in_slice, in_slice)) : 1.0;
 }
 
 // Where a line from a point inside the radius leaves it.

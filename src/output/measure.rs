@@ -81,7 +81,8 @@ pub(crate) fn measure(
     let true_openness: ErrorMap =
         reference.pixels.iter().map(|pixel| Some(reference.openness(pixel.as_ref()?))).collect();
     let ao_error = |pixel: usize| {
-        let exact = true_openness[pixel].filter(|_| is_drawn(pixel))?;
+        let exact = reference
+            .openness(reference.showing(pixel, -f64::from(positions[pixel].z)).filter(|_| is_drawn(pixel))?);
         Some(if settings.ao == Ao::Reference { 0.0 } else { f64::from(occlusion[pixel].x) - exact })
     };
     let depths: Vec<f64> = positions

@@ -153,6 +153,22 @@ impl<'a> Reference<'a> {
         f64::from(pixel.open_rays) / f64::from(self.rays)
     }
 
+    /// The reference's pixel for the surface that a drawn pixel shows at a depth. On an outline that may be a neighbour.
+    pub fn showing(&self, pixel: usize, depth: f64) -> Option<&TruePixel> {
+        const SAME_SURFACE: f64 = 12.0;
+        let (own, row) = (self.pixels[pixel].as_ref()?, self.viewpoint.size[0] as usize);
+        let apart =
+            |other: &&TruePixel| (other.depth - depth).abs() / (own.width * self.surface.mean_scale());
+        let beside = [pixel.wrapping_sub(row), pixel.wrapping_sub(1), pixel + 1, pixel + row]
+            .map(|pixel| self.pixels.get(pixel)?.as_ref());
+        [Some(own)]
+            .into_iter()
+            .chain(beside)
+            .flatten()
+            .find(|other| apart(other) < SAME_SURFACE)
+            .or(Some(own))
+    }
+
     /// How many pixel widths a drawn point, in view space, lies from the true surface, and the normal there.
     pub fn nearest(&self, pixel: usize, point: DVec3, normal: DVec3) -> Option<Nearest> {
         let (width, in_model) =

@@ -113,16 +113,26 @@ impl Noise {
     /// How far the height can stray from a triangle with edges of this length. Each octave is taken at
     /// its very worst, but not all at one point.
     pub fn stray_bound(&self, length: f64) -> f64 {
-        let stray =
-            |octave: &Octave| octave.amplitude * (4.5 * (length * octave.frequency).powi(2)).min(2.0 * PEAK);
-        1.2 * self.octaves.iter().map(|octave| stray(octave).powi(2)).sum::<f64>().sqrt()
+        1.2 * self.stray(4.5, 2.0 * PEAK, length)
     }
 
     /// How far the height strays from such triangles in all but rare places.
     pub fn usual_stray(&self, length: f64) -> f64 {
-        let stray =
-            |octave: &Octave| octave.amplitude * (1.6 * (length * octave.frequency).powi(2)).min(PEAK);
-        self.octaves.iter().map(|octave| stray(octave).powi(2)).sum::<f64>().sqrt()
+        self.stray(1.6, PEAK, length)
+    }
+
+    /// An octave strays by its curvature times the square of the length in cells, up to `most`.
+    fn stray(&self, curvature: f64, most: f64, length: f64) -> f64 {
+        let (mut bend, mut sum) = (curvature * (length * self.frequency).powi(2), 0.0);
+        for octave in &self.octaves {
+            if bend >= most {
+                // The finer ones fall off as a geometric series.
+                return (sum + (octave.amplitude * most).powi(2) / (1.0 - GAIN * GAIN)).sqrt();
+            }
+            sum += (octave.amplitude * bend).powi(2);
+            bend *= 4.0;
+        }
+        sum.sqrt()
     }
 
     /// A bound on the gradient's length.

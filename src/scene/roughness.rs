@@ -3,14 +3,14 @@
 //! A pyramid of cells holds, for each scale, the furthest that the map strays from a straight line
 //! between points that far apart. The level of detail asks it how wide triangles may be in a region.
 
-use glam::DVec2;
+use glam::{DVec2, Vec4};
 use rayon::prelude::*;
 
 use super::height_map::HeightMap;
 use super::raster::{Heights, Raster};
 
 /// Scale `n` is a spacing of 2ⁿ⁺¹ texels.
-const SCALES: usize = 13;
+const SCALES: usize = 12;
 
 /// What is known of a region of the map.
 #[derive(Clone, Copy, Debug)]
@@ -19,37 +19,44 @@ pub(crate) struct Profile {
     pub high: f32,
     /// The largest step between neighbouring texels.
     pub steepest: f32,
-    bends: [f32; SCALES],
+    /// One for each scale, in fours, so that a union takes few instructions.
+    bends: [Vec4; SCALES / 4],
     /// The least that `steepest` is in any cell.
     calmest: f32,
 }
 
 impl Profile {
-    pub const NOWHERE: Self =
-        Self { low: f32::MAX, high: f32::MIN, steepest: 0.0, bends: [0.0; SCALES], calmest: f32::MAX };
+    pub const NOWHERE: Self = Self {
+        low: f32::MAX,
+        high: f32::MIN,
+        steepest: 0.0,
+        bends: [Vec4::ZERO; SCALES / 4],
+        calmest: f32::MAX,
+    };
 
-    pub fn union(mut self, other: &Self) -> Self {
-        (self.low, self.high) = (self.low.min(other.low), self.high.max(other.high));
-        self.steepest = self.steepest.max(other.steepest);
-        self.calmest = self.calmest.min(other.calmest);
-        self.bends = std::array::from_fn(|scale| self.bends[scale].max(other.bends[scale]));
-        self
+    #[inline]
+    pub fn union(self, other: &Self) -> Self {
+        let extremes =
+            |profile: &Self| Vec4::new(-profile.low, profile.high, profile.steepest, -profile.calmest);
+        let [low, high, steepest, calmest] = extremes(&self).max(extremes(other)).to_array();
+        let bends = std::array::from_fn(|four| self.bends[four].max(other.bends[four]));
+        Self { low: -low, high, steepest, calmest: -calmest, bends }
     }
 
     /// Whether it is flat in places and rough in others.
     pub fn is_mixed(&self) -> bool {
-        self.calmest < 0.02 * self.steepest
+        self.calmest < 1e-3 * self.steepest
     }
 
     /// The height that triangles 2^`log_texels` texels wide would miss.
     pub fn error(&self, log_texels: f64) -> f64 {
-        let scale = log_texels - 1.0;
+        let (scale, bends): (_, &[f32]) = (log_texels - 1.0, bytemuck::cast_slice(&self.bends));
         if scale < 0.0 {
             // Between texels the map is a smooth curve, which bends more than its texels show.
             let curve = (2.0 * scale).exp2() * (1.0 - scale.max(-1.0));
-            return f64::from(self.bends[0]) * curve;
+            return f64::from(bends[0]) * curve;
         }
-        let Some(pair) = self.bends.get(scale as usize..scale as usize + 2) else {
+        let Some(pair) = bends.get(scale as usize..scale as usize + 2) else {
             return f64::from(self.high - self.low);
         };
         let blend = scale.fract().powi(2);
@@ -126,8 +133,11 @@ impl Roughness {
             let wrap = move |cell: i64| if repeat[axis] { cell & (side - 1) } else { cell.clamp(0, side - 1) } as usize;
             (first..=last).take(5).map(wrap)
         };
-        let covered = span(1).flat_map(|y| span(0).map(move |x| &cells.texels[y * cells.width + x]));
-        covered.fold(Profile::NOWHERE, Profile::union)
+        let (columns, mut all) = (span(0), Profile::NOWHERE);
+        for y in span(1) {
+            all = columns.clone().fold(all, |all, x| all.union(&cells.texels[y * cells.width + x]));
+        }
+        all
     }
 }
 
@@ -169,7 +179,7 @@ fn survey(levels: &[Heights], cell: [usize; 2], cells: [usize; 2]) -> Profile {
         }
         // Wide triangles also miss all that narrower ones would.
         finer_bend = bend.hypot(finer_bend);
-        profile.bends[scale] = finer_bend;
+        profile.bends[scale / 4][scale % 4] = finer_bend;
     }
     Profile { calmest: profile.steepest, ..profile }
 }

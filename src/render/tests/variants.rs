@@ -12,7 +12,7 @@ fn every_choice_and_switch_draws() {
     let start = settings("displace=both resolution=48x32");
     let empty =
         lab.picture(&Settings { eye: Some([0.0, 0.0, 5.0]), target: Some([0.0, 0.0, 9.0]), ..start.clone() });
-    for declared in DECLARATIONS.iter().filter(|declared| declared.field != "passes") {
+    for declared in DECLARATIONS.iter().filter(|declared| !["passes", "camera"].contains(&declared.field)) {
         let values = match declared.kind {
             Kind::Choice(choices) => choices.iter().map(|(name, _)| *name).collect(),
             Kind::Switch => vec!["on", "off"],

@@ -13,7 +13,7 @@ use crate::scene::technique::{BLEND, FLAT_PIXELS};
 use crate::settings::{Lod, Technique};
 
 /// The highest level that fractional odd spacing gives.
-const MAX_ODD_LEVEL: f64 = 63.0;
+pub(super) const MAX_ODD_LEVEL: f64 = 63.0;
 
 /// An edge that needs a higher level is split, which lets its halves differ and be culled apart.
 const SPLIT_LEVEL: f64 = 31.0;
@@ -228,7 +228,7 @@ impl Detail {
         } else {
             SPLIT_LEVEL
         };
-        (level.clamp(1.0, MAX_ODD_LEVEL) as f32, level > most, relief)
+        (level.max(1.0) as f32, level > most, relief)
     }
 }
 

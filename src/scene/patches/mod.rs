@@ -63,6 +63,7 @@ struct Corner {
 
 #[derive(Clone, Copy)]
 struct Edge {
+    /// What it asks for, which may be more than the tessellator gives.
     level: f32,
     is_split: bool,
     length: f64,
@@ -108,7 +109,7 @@ impl Patches {
         // The default budget counts only what can be seen, so that culling never changes the picture.
         let pixels = viewpoint.size.map(f64::from).iter().product::<f64>();
         let budget =
-            (0.95 * pixels * detail.density()).max(1.9e6) as u64 + base_patches.saturating_sub(50_000);
+            (0.62 * pixels * detail.density()).max(1.3e6) as u64 + base_patches.saturating_sub(50_000);
         let visible = within(budget, detail, true);
         let is_whole = matches!(viewpoint.lens, Lens::Parallel(_));
         Ok(if settings.cull || is_whole { visible } else { within(32 * budget, visible.detail, false) })

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::cull::Culler;
 use super::horizon::{Horizon, SLACK_SHARE};
+use super::levels::MAX_ODD_LEVEL;
 use super::{Corner, Detail, Edge, Patch, triangle_count};
 use crate::scene::base::{Form, NO_SEAM};
 use crate::scene::camera::Viewpoint;
@@ -16,8 +17,28 @@ use crate::settings::Lod;
 /// Barycentric weights stay exact in `f32` for this many halvings.
 const MAX_GENERATION: u8 = 23;
 
-/// Trees are split among threads down to this depth.
-const PARALLEL_DEPTH: u32 = 16;
+/// A triangle is worth threads of its own once an edge asks for this level, or so many forced splits remain.
+const PARALLEL_LEVEL: f32 = 70.0;
+const PARALLEL_SPLITS: u32 = 4;
+
+/// A thread adds to the shared count only this seldom, since that is slow.
+const REPORT_EVERY: u64 = 4096;
+
+#[derive(Default)]
+struct Leaves {
+    /// Those of tasks that have ended, in order, before `patches`.
+    earlier: Vec<Vec<Patch>>,
+    patches: Vec<Patch>,
+    unreported: u64,
+}
+
+impl Leaves {
+    fn append(&mut self, other: Self) {
+        self.earlier.push(std::mem::replace(&mut self.patches, other.patches));
+        self.earlier.extend(other.earlier);
+        self.unreported += other.unreported;
+    }
+}
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -57,58 +78,72 @@ struct Tree<'a> {
 
 impl Tree<'_> {
     fn leaves(&self) -> Vec<Patch> {
-        let roots = (0..self.surface.base.triangles.len()).into_par_iter();
-        let grow = |mut leaves: Vec<Patch>, triangle| {
-            if self.keep_whole(triangle, &mut leaves) {
-                return leaves;
-            }
-            let corners = [DVec3::X, DVec3::Y, DVec3::Z]
-                .map(|weights| self.corner(self.surface.site(triangle, weights), 0));
-            self.descend(Node { corners, edges: [None; 3], depth: 0 }, &mut leaves);
+        let grow = |mut leaves: Leaves, triangle| {
+            self.grow_root(triangle, &mut leaves);
             leaves
         };
-        let parts: Vec<Vec<Patch>> = roots.with_max_len(4096).fold(Vec::new, grow).collect();
-        parts.concat()
+        let mut all = Leaves::default();
+        let roots = (0..self.surface.base.triangles.len()).into_par_iter().with_max_len(4096);
+        roots
+            .fold(Leaves::default, grow)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|leaves| all.append(leaves));
+        self.triangles.fetch_add(all.unreported, Ordering::Relaxed);
+        all.earlier.push(all.patches);
+        all.earlier.concat()
+    }
+
+    fn add(&self, patch: Patch, leaves: &mut Leaves) {
+        leaves.unreported += triangle_count(patch.levels, self.detail.lod != Lod::Fixed);
+        leaves.patches.push(patch);
+        if leaves.unreported >= REPORT_EVERY {
+            self.triangles.fetch_add(std::mem::take(&mut leaves.unreported), Ordering::Relaxed);
+        }
     }
 
     fn horizon(&self) -> Option<Horizon> {
         let (surface, eye) = (self.surface, self.viewpoint.eye);
         let lowest_radii = |ring: &[DVec3]| {
-            let corners: Vec<Corner> =
-                ring.iter().map(|&point| self.corner(surface.site_under(point), 0)).collect();
+            let corners: Vec<Corner> = ring
+                .par_iter()
+                .with_min_len(16)
+                .map(|&point| self.corner(surface.site_under(point), 0))
+                .collect();
             // Triangles may pass a little under the true ground.
             let margin = 0.6 * self.detail.sphere_sag();
             let lowest = |ends: &[Corner]| {
                 surface.as_drawn([self.edge(&ends[0], &ends[1]).relief.offsets(SLACK_SHARE)[0]; 2])[0]
             };
-            corners.windows(2).map(|ends| (1.0 + lowest(ends) - margin).max(0.0)).collect()
+            corners
+                .par_windows(2)
+                .with_min_len(16)
+                .map(|ends| (1.0 + lowest(ends) - margin).max(0.0))
+                .collect()
         };
         let is_above_a_sphere = surface.base.form == Form::Sphere && eye.length() > 1.01 + self.detail.reach;
         (is_above_a_sphere && self.detail.lod == Lod::Screen).then(|| Horizon::new(eye, lowest_radii))
     }
 
-    /// The short way for a base triangle that is tiny on screen, as most of a dense mesh's are.
-    fn keep_whole(&self, triangle: usize, leaves: &mut Vec<Patch>) -> bool {
-        let positions @ [a, b, c] =
-            self.surface.base.vertices_of(triangle).map(|vertex| vertex.position.as_dvec3());
-        let is_plain = self.detail.lod == Lod::Screen
-            && self.detail.subdivide == 0
-            && self.surface.base.form == Form::Mesh;
-        if !(is_plain && self.detail.is_tiny(a, b) && self.detail.is_tiny(b, c) && self.detail.is_tiny(c, a))
-        {
-            return false;
+    /// Most of a dense mesh's triangles are out of view or tiny, which is quick to tell.
+    fn grow_root(&self, triangle: usize, leaves: &mut Leaves) {
+        if self.surface.base.form == Form::Mesh {
+            let positions @ [a, b, c] =
+                self.surface.base.vertices_of(triangle).map(|vertex| vertex.position.as_dvec3());
+            let radius = a.distance(b).max(a.distance(c)) + self.detail.reach;
+            if self.culler.as_ref().is_some_and(|culler| culler.hides_ball(a, radius)) {
+                return;
+            }
+            let is_plain = self.detail.lod == Lod::Screen && self.detail.subdivide == 0;
+            if is_plain && self.detail.is_tiny(a, b) && self.detail.is_tiny(b, c) && self.detail.is_tiny(c, a)
+            {
+                let weights = Vec3::AXES.map(Into::into);
+                return self
+                    .add(Patch { triangle: triangle as u32, positions, weights, levels: [1.0; 3] }, leaves);
+            }
         }
-        let radius = a.distance(b).max(a.distance(c)) + self.detail.reach;
-        if !self.culler.as_ref().is_some_and(|culler| culler.hides_ball(a, radius)) {
-            self.triangles.fetch_add(1, Ordering::Relaxed);
-            leaves.push(Patch {
-                triangle: triangle as u32,
-                positions,
-                weights: Vec3::AXES.map(Into::into),
-                levels: [1.0; 3],
-            });
-        }
-        true
+        let corners = DVec3::AXES.map(|weights| self.corner(self.surface.site(triangle, weights), 0));
+        self.descend(&Node { corners, edges: [None; 3], depth: 0 }, leaves);
     }
 
     fn corner(&self, site: Site, generation: u8) -> Corner {
@@ -133,7 +168,7 @@ impl Tree<'_> {
         Edge { level, is_split, length, relief }
     }
 
-    fn descend(&self, node: Node, leaves: &mut Vec<Patch>) {
+    fn descend(&self, node: &Node, leaves: &mut Leaves) {
         let corners = &node.corners;
         let ends = |k: usize| (&corners[(k + 1) % 3], &corners[(k + 2) % 3]);
         let edges = [0, 1, 2].map(|k| node.edges[k].unwrap_or_else(|| self.edge(ends(k).0, ends(k).1)));
@@ -148,27 +183,31 @@ impl Tree<'_> {
             (forced || edges[k].is_split).then(middle)
         });
         if middles.iter().all(Option::is_none) {
-            let levels = edges.map(|edge| edge.level);
-            self.triangles
-                .fetch_add(triangle_count(levels, self.detail.lod != Lod::Fixed), Ordering::Relaxed);
-            return leaves.push(Patch {
+            let most = if self.detail.lod == Lod::Fixed { f32::MAX } else { MAX_ODD_LEVEL as f32 };
+            let patch = Patch {
                 triangle: corners[0].site.triangle as u32,
                 positions: corners.map(|corner| corner.site.position),
                 weights: corners.map(|corner| corner.site.weights.as_vec3().into()),
-                levels,
-            });
+                levels: edges.map(|edge| edge.level.min(most)),
+            };
+            return self.add(patch, leaves);
         }
         if self.triangles.load(Ordering::Relaxed) >= self.give_up_at {
             return;
         }
-        let children = children(corners, &edges, middles, node.depth + 1);
-        if self.detail.lod == Lod::Screen
-            && node.depth < PARALLEL_DEPTH
-            && self.surface.base.triangles.len() < 1000
-        {
+        let mut children = children(corners, &edges, middles, node.depth + 1);
+        if let [Some(first), Some(second), Some(third), Some(middle)] = &mut children {
+            // The middle child shares an edge with each of the others.
+            for (k, child) in [first, second, third].into_iter().enumerate() {
+                let shared = Some(self.edge(&middle.corners[(k + 1) % 3], &middle.corners[(k + 2) % 3]));
+                (child.edges[k], middle.edges[k]) = (shared, shared);
+            }
+        }
+        let is_large = self.detail.lod == Lod::Screen && edges.iter().any(|edge| edge.level > PARALLEL_LEVEL);
+        if is_large || node.depth + PARALLEL_SPLITS < self.detail.subdivide {
             let grow = |child: &Node| {
-                let mut leaves = Vec::new();
-                self.descend(*child, &mut leaves);
+                let mut leaves = Leaves::default();
+                self.descend(child, &mut leaves);
                 leaves
             };
             children
@@ -177,9 +216,9 @@ impl Tree<'_> {
                 .map(grow)
                 .collect::<Vec<_>>()
                 .into_iter()
-                .for_each(|grown| leaves.extend(grown));
+                .for_each(|grown| leaves.append(grown));
         } else {
-            children.into_iter().flatten().for_each(|child| self.descend(child, leaves));
+            children.iter().flatten().for_each(|child| self.descend(child, leaves));
         }
     }
 }
