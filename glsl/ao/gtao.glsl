@@ -43,8 +43,9 @@ vec3 direction_at(Side side, float angle) {
 // itself, the height of a flat surface is zero even where a sample lies off the slice.
 float flatness(Side side, vec3 point) {
     vec2 in_slice = vec2(dot(point, side.tangent), dot(point, side.normal) / side.normal_length);
-    // Near an outline, a pixel on a flat facet may lie just behind the slice's start.
-    return in_slice.y > max(-0.2 * in_slice.x, 0.0) + 0.02 * length(point) ? in_slice.x * inversesqrt(dot(in_slice, in_slice)) : 1.0;
+    // Flat facets put neighbours a little above a smooth tangent plane. Near an outline, that can look like an overhang.
+    bool is_above = dot(point, side.normal) > (in_slice.x > 0.0 ? 0.035 : 0.2) * length(point);
+    return is_above ? in_slice.x * inversesqrt(dot(in_slice, in_slice)) : 1.0;
 }
 
 // Where a line from a point inside the radius leaves it.
@@ -146,12 +147,13 @@ void run(ivec2 pixel) {
         for (int ray = 0; ray < (found.is_sure || ground.side == 0.0 ? 0 : RAYS); ++ray) {
             float angle = open * (float(ray) + jitter) / float(RAYS);
             vec3 direction = direction_at(side, angle);
-            if (is_blocked(ground, direction, frame.ao_radius, fract(7.0 * jitter + 0.38 * float(ray)))) {
+            if (dot(direction, normal) > 0.05 && is_blocked(ground, direction, frame.ao_radius, fract(7.0 * jitter + 0.38 * float(ray)))) {
                 occluded += side.normal_length * cos(angle - side.normal_angle) * sin(angle) * open / float(RAYS) * vec4(direction, 1.0);
             }
         }
     }
-    occluded /= total;
+    // On an outline, a few slices may hold almost none of the hemisphere.
+    occluded /= max(total, 0.5 * float(SLICES) + 0.4);
     // The mean open direction, as a change to the normal, which the blur then leaves its detail.
     vec3 bend = -1.5 * (occluded.xyz - normal * dot(occluded.xyz, normal));
     write_occlusion(vec4(1.0 - occluded.w, -position.z, bend.xy));

@@ -18,9 +18,10 @@ use crate::{Error, Result};
 use arguments::Arguments;
 use console::Report;
 
+type Describe = fn() -> Command;
 type Run = fn(&Arguments) -> Result<Report>;
 
-const COMMANDS: &[(fn() -> Command, Run)] = &[
+const COMMANDS: &[(Describe, Run)] = &[
     (render::command, render::run),
     (record::command, record::run),
     (export::command, export::run),

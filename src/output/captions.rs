@@ -23,9 +23,9 @@ const HANDLE_RADIUS: f32 = 15.0;
 const PLATE: Color32 = Color32::from_rgba_premultiplied(7, 8, 11, 216);
 const DIM: Color32 = Color32::from_rgb(160, 170, 186);
 
-/// The picture and each cell are at least this many points wide and high.
-const PICTURE_POINTS: f32 = 720.0;
-const CELL_POINTS: f32 = 440.0;
+/// The least that the picture's mean side and each cell's shorter side come to, in points.
+const PICTURE_POINTS: f32 = 880.0;
+const CELL_POINTS: f32 = 400.0;
 /// Below this, text cannot be read.
 const MIN_PIXELS_PER_POINT: f32 = 0.42;
 
@@ -60,7 +60,7 @@ impl Captions {
         let is_wipe = matches!(arrangement, Arrangement::Wipe(_));
         // A band counts at its mean width, so that text keeps its size while the divider moves.
         let room = pixels(cells[0].frame_size) / vec2(if is_wipe { cells.len() as f32 } else { 1.0 }, 1.0);
-        let scale = (pixels(canvas.size()).min_elem() / PICTURE_POINTS)
+        let scale = ((pixels(canvas.size()).x * pixels(canvas.size()).y).sqrt() / PICTURE_POINTS)
             .min(room.min_elem() / CELL_POINTS)
             .max(MIN_PIXELS_PER_POINT);
         let area = |corner, size| egui::Rect::from_min_size(pixels(corner).to_pos2(), pixels(size)) / scale;

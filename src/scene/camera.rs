@@ -129,6 +129,7 @@ impl Viewpoint {
             settings.camera,
             surface,
             time / settings.seconds,
+            settings.spin.unwrap_or(0.0) == 0.0 && settings.drift == 0.0,
         );
         let eye = camera.eye / scale;
         let (bounds, altitude) = (surface.bounds(), surface.altitude(eye));

@@ -2,12 +2,12 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use super::base::Form;
 use super::camera::Camera;
 use super::height_map::smoothstep;
-use super::surface::Surface;
+use super::surface::{Site, Surface};
 use crate::settings::CameraPath;
 
 /// The dolly's first and last distance from the surface, next to the resting camera's.
@@ -17,11 +17,12 @@ const DOLLY: [f64; 2] = [6.0, 0.2];
 const DESCENT: [f64; 2] = [5.0, 0.001];
 
 /// How far the descent tilts up from looking straight down, in radians.
-const LAST_TILT: f64 = 1.2;
+const LAST_TILT: f64 = 1.25;
 
 impl Camera {
     /// This camera, in the space of the unturned object, at `progress` along a path. Past 1 it goes back.
-    pub(super) fn flown(self, path: CameraPath, surface: &Surface, progress: f64) -> Self {
+    /// Over ground that neither spins nor drifts, a descent ends on a summit.
+    pub(super) fn flown(self, path: CameraPath, surface: &Surface, progress: f64, is_still: bool) -> Self {
         if path == CameraPath::Turntable {
             return self;
         }
@@ -33,6 +34,7 @@ impl Camera {
         let site = surface.site_under(
             if surface.base.form == Form::Plane { self.target } else { self.eye } / surface.scale,
         );
+        let site = if path == CameraPath::Descent && is_still { summit_near(surface, site) } else { site };
         let ground = surface.point(&site, 0.0);
         if path == CameraPath::Dolly {
             let ground = ground * surface.scale;
@@ -43,8 +45,26 @@ impl Camera {
         let up = site.direction.normalize_or(DVec3::Y);
         let eye = (ground + up * between(DESCENT) * surface.base.bounds.radius) * surface.scale;
         let north = DVec3::Y.reject_from_normalized(up).normalize_or(DVec3::NEG_Z);
+        // From a summit, a small planet's horizon lies well below the level.
+        let dip = if surface.base.form == Form::Sphere {
+            0.5 * ground.length().recip().min(1.0).acos()
+        } else {
+            0.0
+        };
         // Past the vertical the picture would turn over.
-        let tilt = (LAST_TILT * smoothstep(0.15, 0.7, progress)).min(FRAC_PI_2 + up.y.asin() - 0.05);
+        let tilt = ((LAST_TILT - dip) * smoothstep(0.15, 0.6, progress)).min(FRAC_PI_2 + up.y.asin() - 0.05);
         Self { eye, target: eye + north * tilt.sin() - up * tilt.cos(), ..self }
     }
+}
+
+/// Climbs by ever smaller steps, the first few of them a tenth of a radius long.
+fn summit_near(surface: &Surface, start: Site) -> Site {
+    (0..18).fold(start, |site, round| {
+        let step = 0.1 * surface.base.bounds.radius * 0.5f64.powi(round / 2);
+        let around =
+            [DVec2::X, DVec2::Y, -DVec2::X, -DVec2::Y].map(|heading| surface.moved(&site, heading * step));
+        let heights =
+            around.into_iter().chain([site]).map(|site| (surface.offset(surface.height(&site, step)), site));
+        heights.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(site, |(_, site)| site)
+    })
 }

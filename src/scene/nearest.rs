@@ -64,7 +64,7 @@ impl Surface<'_> {
     }
 
     /// A site some lengths away along two tangents. On a mesh it stays in its triangle.
-    fn moved(&self, site: &Site, by: DVec2) -> Site {
+    pub(super) fn moved(&self, site: &Site, by: DVec2) -> Site {
         let along = |normal: DVec3| {
             let (across, down) = normal.any_orthonormal_pair();
             across * by.x + down * by.y

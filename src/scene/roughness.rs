@@ -12,6 +12,9 @@ use super::raster::{Heights, Raster};
 /// Scale `n` is a spacing of 2ⁿ⁺¹ texels.
 const SCALES: usize = 12;
 
+/// Ground counts as flat if a cell this many levels up the pyramid is.
+const CALM_LEVEL: usize = 3;
+
 /// What is known of a region of the map.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Profile {
@@ -21,7 +24,7 @@ pub(crate) struct Profile {
     pub steepest: f32,
     /// One for each scale, in fours, so that a union takes few instructions.
     bends: [Vec4; SCALES / 4],
-    /// The least that `steepest` is in any cell.
+    /// The least that `steepest` is in any wide stretch.
     calmest: f32,
 }
 
@@ -83,15 +86,22 @@ impl Roughness {
                 *cell = cell.union(&survey(levels, [index % columns, index / columns], [columns, rows]));
             }
         });
-        let merge = |fine: &Raster<Profile>| {
-            let child = |x: usize, y: usize| fine.at(x.min(fine.width - 1), y.min(fine.height - 1));
-            let parent = |x, y| {
-                (1..4).fold(child(2 * x, 2 * y), |all, n| all.union(&child(2 * x + n % 2, 2 * y + n / 2)))
+        // Level spots in an 8-bit map are too small to be worth patches of their own.
+        let blocks = pyramid(cells.clone())
+            .into_iter()
+            .take(CALM_LEVEL + 1)
+            .next_back()
+            .expect("a pyramid has a base");
+        for (index, cell) in cells.texels.iter_mut().enumerate() {
+            let near = |place: usize, side: usize| {
+                (place >> CALM_LEVEL).saturating_sub(1)..((place >> CALM_LEVEL) + 2).min(side)
             };
-            (fine.texels.len() > 1)
-                .then(|| Raster::from_fn(fine.width.div_ceil(2), fine.height.div_ceil(2), parent))
-        };
-        let pyramid: Vec<_> = std::iter::successors(Some(cells), merge).collect();
+            let around = near(index / columns, blocks.height)
+                .flat_map(|y| near(index % columns, blocks.width).map(move |x| (x, y)));
+            cell.calmest =
+                around.map(|(x, y)| blocks.at(x, y).steepest).fold(f32::MAX, f32::min).max(cell.steepest);
+        }
+        let pyramid = pyramid(cells);
         let [width, height] = map.size();
         let steps = |texels: &Heights| {
             let across = (0..height).map(|y| (texels.at(0, y) - texels.at(width - 1, y)).abs());
@@ -141,6 +151,18 @@ impl Roughness {
     }
 }
 
+/// The cells, and ever coarser unions of them.
+fn pyramid(cells: Raster<Profile>) -> Vec<Raster<Profile>> {
+    let merge = |fine: &Raster<Profile>| {
+        let child = |x: usize, y: usize| fine.at(x.min(fine.width - 1), y.min(fine.height - 1));
+        let parent =
+            |x, y| (1..4).fold(child(2 * x, 2 * y), |all, n| all.union(&child(2 * x + n % 2, 2 * y + n / 2)));
+        (fine.texels.len() > 1)
+            .then(|| Raster::from_fn(fine.width.div_ceil(2), fine.height.div_ceil(2), parent))
+    };
+    std::iter::successors(Some(cells), merge).collect()
+}
+
 /// The profile of one cell of a grid over the map.
 fn survey(levels: &[Heights], cell: [usize; 2], cells: [usize; 2]) -> Profile {
     let mut profile = Profile::NOWHERE;
@@ -181,5 +203,5 @@ fn survey(levels: &[Heights], cell: [usize; 2], cells: [usize; 2]) -> Profile {
         finer_bend = bend.hypot(finer_bend);
         profile.bends[scale / 4][scale % 4] = finer_bend;
     }
-    Profile { calmest: profile.steepest, ..profile }
+    profile
 }

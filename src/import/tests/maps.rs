@@ -120,7 +120,7 @@ fn heights_that_would_grow_past_the_limit_are_refused() {
 #[test]
 fn a_border_without_data_does_not_count_as_tiling() {
     let files = Files::new();
-    let cell = |index: usize| if index < 8 || index % 8 == 0 { f32::NAN } else { index as f32 };
+    let cell = |index: usize| if index < 8 || index.is_multiple_of(8) { f32::NAN } else { index as f32 };
     std::fs::write(files.path("a.r32"), (0..64).map(cell).flat_map(f32::to_le_bytes).collect::<Vec<_>>())
         .unwrap();
     assert_eq!(files.open("a.r32").sources.pictures[&files.path("a.r32")].facts.tiles, [false; 2]);

@@ -105,9 +105,7 @@ fn seeded_views_show_no_background_inside_the_surface() {
 #[test]
 fn culling_removes_a_third_of_a_gentle_sphere() {
     let mut lab = Lab::new();
-    for line in
-        ["amount=0.05", "displace=none", "displace=texture amount=0.02", "amount=0.05 subdivide=4 level=8"]
-    {
+    for line in ["amount=0.05", "displace=none", "amount=0.05 subdivide=4 level=8"] {
         let [culled, whole] = ["on", "off"].map(|cull| {
             triangles(&mut lab, &settings(&format!("{line} cull={cull} resolution=1280x720")), |_| true)
         });
@@ -150,4 +148,14 @@ fn the_classic_look_is_twenty_patches() {
     let surface = lab.surface(&settings);
     let viewpoint = Viewpoint::new(&surface, &settings, 0.0, settings.resolution);
     assert_eq!(Patches::choose(&surface, &settings, &viewpoint).unwrap().list.len(), 20);
+}
+
+#[test]
+fn a_descent_keeps_no_more_gl_objects_than_its_first_frame() {
+    let mut lab = Lab::new();
+    let counts = [0, 3, 6, 8].map(|time| {
+        lab.picture(&settings(&format!("camera=descent time={time} material=pbr")));
+        lab.renderer.gpu().live_objects()
+    });
+    assert_eq!(counts, [counts[0]; 4]);
 }

@@ -36,6 +36,8 @@ pub(crate) struct Detail {
     /// For `distance`: the level of an edge as long as it is far away.
     pub distance_detail: f64,
     edge_pixels: f64,
+    /// For `screen`: what levels are multiplied by to keep to a budget.
+    pub(super) thinning: f32,
     pub eye: DVec3,
     pub clearance: f64,
     /// The offsets between which the surface usually lies.
@@ -69,6 +71,7 @@ impl Detail {
             level: settings.level.unwrap_or(32) as f32,
             distance_detail: settings.detail,
             edge_pixels: settings.edge_pixels,
+            thinning: 1.0,
             eye: viewpoint.eye,
             clearance: viewpoint.clearance(),
             shell: surface.offsets(surface.usual_heights()),
@@ -93,6 +96,10 @@ impl Detail {
             edge_pixels: self.edge_pixels * factor,
             ..self.clone()
         }
+    }
+
+    pub(super) fn thinned(&self, level: f32) -> f32 {
+        (level * self.thinning).max(1.0)
     }
 
     /// Triangles per pixel, next to the usual.
@@ -130,6 +137,7 @@ impl Detail {
     }
 
     /// From the eye to the nearest place that these offsets can move a point to.
+    #[inline]
     fn distance(&self, position: DVec3, direction: DVec3, [low, high]: [f64; 2]) -> f64 {
         let (to_eye, direction) = (self.eye - position, direction.normalize_or_zero());
         (to_eye - direction * to_eye.dot(direction).clamp(low, high)).length().max(self.clearance)
@@ -219,11 +227,12 @@ impl Detail {
             .max(level_within(&bends, tolerance / 8.0).min(aimed));
 
         // Long edges span too many distances, and too much of the object to be culled, above all round
-        // its back. Mixed ones would spend the triangles of rough ground on flat ground.
-        let radius = surface.base.bounds.radius;
-        let most = if facing < 0.0 && surface.base.form == Form::Sphere && length > 0.07 * radius {
+        // a sphere's back. Mixed ones would spend the triangles of rough ground on flat ground.
+        let (radius, is_gentle_sphere) =
+            (surface.base.bounds.radius, surface.base.form == Form::Sphere && self.reach < 0.06);
+        let most = if facing < 0.0 && is_gentle_sphere && length > 0.07 {
             3.0
-        } else if relief.is_mixed || length > f64::min(0.5 * distance, 0.1 * radius) {
+        } else if relief.is_mixed || length > f64::min(0.5 * distance, 0.17 * radius) {
             5.0
         } else {
             SPLIT_LEVEL

@@ -25,8 +25,8 @@ use relief::Relief;
 /// Shaders hold a patch's index in an `f32`.
 pub(crate) const MAX_PATCHES: u64 = 1 << 24;
 
-/// How much coarser the trial is that predicts the number of triangles.
-const TRIAL: f64 = 3.0;
+/// Patches with up to this many times the budget are kept, at lower levels.
+const THINNABLE: u64 = 6;
 
 /// More than a GPU draws in a few seconds.
 const MAX_TRIANGLES: u64 = 1 << 30;
@@ -109,37 +109,44 @@ impl Patches {
         // The default budget counts only what can be seen, so that culling never changes the picture.
         let pixels = viewpoint.size.map(f64::from).iter().product::<f64>();
         let budget =
-            (0.62 * pixels * detail.density()).max(1.3e6) as u64 + base_patches.saturating_sub(50_000);
+            (0.57 * pixels * detail.density()).max(1.2e6) as u64 + base_patches.saturating_sub(50_000);
         let visible = within(budget, detail, true);
         let is_whole = matches!(viewpoint.lens, Lens::Parallel(_));
         Ok(if settings.cull || is_whole { visible } else { within(32 * budget, visible.detail, false) })
     }
 
-    fn within(budget: u64, surface: &Surface, wanted: Detail, viewpoint: &Viewpoint, cull: bool) -> Self {
+    fn within(budget: u64, surface: &Surface, mut detail: Detail, viewpoint: &Viewpoint, cull: bool) -> Self {
         // The base patches themselves cannot be merged.
-        let base_patches = (surface.base.triangles.len() as u64) << (2 * wanted.subdivide);
-        let budget = budget.max(base_patches);
-        let grow = |factor: f64| {
-            let detail = wanted.coarsened(factor);
-            let (list, triangles) = tree::grow(surface, &detail, viewpoint, cull, 4 * budget);
-            Self { list, detail, triangles }
-        };
-        let excess = |patches: &Self| (patches.triangles as f64 / budget as f64).sqrt();
-        // Near the ground the budget is often passed, and a coarse trial tells by how much at a fraction of the cost.
-        let is_near = viewpoint.altitude.abs() < 2.0 * surface.base.bounds.radius;
-        let has_trial = wanted.lod == Lod::Screen && is_near && 100 * base_patches < budget;
-        let mut factor = if has_trial { f64::max(1.0, 0.92 * TRIAL * excess(&grow(TRIAL))) } else { 1.0 };
-        let mut retries = 3;
+        let budget = budget.max((surface.base.triangles.len() as u64) << (2 * detail.subdivide));
         loop {
-            let patches = grow(factor);
-            let is_wasteful = factor > 1.0 && patches.triangles < budget * 6 / 10 && retries > 0;
-            if patches.triangles <= budget && !is_wasteful {
+            let (list, triangles) = tree::grow(surface, &detail, viewpoint, cull, THINNABLE * budget);
+            let mut patches = Self { list, detail, triangles };
+            let excess = |patches: &Self| (patches.triangles as f64 / budget as f64).sqrt();
+            // Lowering the levels is much quicker than choosing the patches again.
+            let can_thin = patches.detail.lod == Lod::Screen
+                && triangles < THINNABLE * budget
+                && 16 * (patches.list.len() as u64) < budget;
+            let whole = patches
+                .list
+                .iter()
+                .map(|patch| patch.levels)
+                .take_while(|_| can_thin && triangles > budget)
+                .collect::<Vec<_>>();
+            while can_thin && patches.triangles > budget {
+                patches.detail.thinning *= (0.985 / excess(&patches)) as f32;
+                patches.thin(&whole);
+            }
+            if patches.triangles <= budget {
                 return patches;
             }
-            retries -= u32::from(is_wasteful);
-            factor = (factor
-                * if is_wasteful { excess(&patches).powf(0.6) } else { 1.01 * excess(&patches) })
-            .max(1.0);
+            detail = patches.detail.coarsened(1.01 * excess(&patches).powf(0.8));
         }
+    }
+
+    fn thin(&mut self, whole_levels: &[[f32; 3]]) {
+        for (patch, levels) in self.list.iter_mut().zip(whole_levels) {
+            patch.levels = levels.map(|level| self.detail.thinned(level));
+        }
+        self.triangles = self.list.iter().map(|patch| triangle_count(patch.levels, true)).sum();
     }
 }

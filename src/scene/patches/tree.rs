@@ -188,7 +188,7 @@ impl Tree<'_> {
                 triangle: corners[0].site.triangle as u32,
                 positions: corners.map(|corner| corner.site.position),
                 weights: corners.map(|corner| corner.site.weights.as_vec3().into()),
-                levels: edges.map(|edge| edge.level.min(most)),
+                levels: edges.map(|edge| self.detail.thinned(edge.level.min(most))),
             };
             return self.add(patch, leaves);
         }
