@@ -114,7 +114,7 @@ settings! {
             /// With `--lod distance`, the level of an edge that is as long as it is far from the eye.
             detail: f64 = 200.0, in 1..=10000;
             /// A budget of triangles, kept by coarsening everything evenly. With `--lod screen` the default
-            /// is 1.2 million, and more above 1080p. An export has none by default.
+            /// is 1.45 million, and more above 1080p. An export has none by default.
             max_triangles: Option<u32> = None, in 1..=1000000000;
             /// Drops patches that cannot be seen.
             cull: bool = true;

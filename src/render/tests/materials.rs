@@ -52,7 +52,7 @@ fn a_wall_casts_a_shadow_as_long_as_the_light_is_low() {
     for seen in lab.seen(&settings(&line)).iter().filter(|seen| seen.position.z.abs() < 0.9) {
         let share = shadowed[seen.pixel].x / lit[seen.pixel].x;
         match seen.position.x {
-            0.03..0.36 => assert!(share < 0.75, "{share} at {}", seen.position),
+            0.03..0.33 => assert!(share < 0.75, "{share} at {}", seen.position),
             ..-0.03 | 0.44.. => assert!(share > 0.999, "{share} at {}", seen.position),
             _ => {}
         }

@@ -109,7 +109,7 @@ impl Patches {
         // The default budget counts only what can be seen, so that culling never changes the picture.
         let pixels = viewpoint.size.map(f64::from).iter().product::<f64>();
         let budget =
-            (0.57 * pixels * detail.density()).max(1.2e6) as u64 + base_patches.saturating_sub(50_000);
+            (0.7 * pixels * detail.density()).max(1.45e6) as u64 + base_patches.saturating_sub(50_000);
         let visible = within(budget, detail, true);
         let is_whole = matches!(viewpoint.lens, Lens::Parallel(_));
         Ok(if settings.cull || is_whole { visible } else { within(32 * budget, visible.detail, false) })
