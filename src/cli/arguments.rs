@@ -13,7 +13,7 @@ pub(super) fn files() -> Arg {
         .value_name("FILE")
         .action(ArgAction::Append)
         .value_parser(value_parser!(PathBuf))
-        .help("An OBJ mesh, a map, a folder of maps or an environment; a flag such as --height names the role outright")
+        .help("An OBJ, a map, a folder of maps, an environment or a .toml scene; a flag such as --height names the role outright")
 }
 
 pub(super) fn output(help: &'static str) -> Arg {
@@ -30,7 +30,12 @@ pub(super) fn output(help: &'static str) -> Arg {
 pub(super) fn flags() -> impl Iterator<Item = Arg> {
     let json =
         Arg::new("json").long("json").action(ArgAction::SetTrue).help("Prints the result as one JSON object");
-    std::iter::once(json).chain(DECLARATIONS.iter().map(setting_flag)).map(|flag| flag.global(true))
+    let save_scene = Arg::new("save-scene")
+        .long("save-scene")
+        .value_name("FILE")
+        .value_parser(value_parser!(PathBuf))
+        .help("Also saves the files and settings as a .toml scene");
+    [json, save_scene].into_iter().chain(DECLARATIONS.iter().map(setting_flag)).map(|flag| flag.global(true))
 }
 
 /// Takes any text: the settings' one validator judges it.
@@ -68,7 +73,7 @@ fn setting_flag(declared: &Declaration) -> Arg {
         .long_help(format!("{doc}{notes}{meanings}"))
 }
 
-fn brief(number: f64) -> String {
+pub(super) fn brief(number: f64) -> String {
     if number == 0.0 || (1e-3..1e5).contains(&number.abs()) {
         number.to_string()
     } else {
@@ -105,6 +110,9 @@ impl<'a> Arguments<'a> {
         let mut settings = Settings::default();
         let scene =
             Scene::empty().open_files(&self.files, &mut settings, |settings| self.apply_flags(settings))?;
+        if let Some(path) = self.matches.get_one::<PathBuf>("save-scene") {
+            crate::output::save_scene(path, &settings)?;
+        }
         Ok((scene, settings))
     }
 

@@ -7,6 +7,8 @@ mod export;
 mod inspect;
 mod measure;
 mod record;
+#[cfg(test)]
+mod reference_page;
 mod render;
 
 use std::process::ExitCode;

@@ -10,6 +10,7 @@ use super::naming::Name;
 use super::obj::is_obj;
 use super::picture::Picture;
 use super::sources::Role;
+use crate::settings::file::{SceneFile, is_scene_file};
 use crate::settings::{Displace, Shape};
 use crate::{Error, Result, Scene, Settings};
 
@@ -22,16 +23,24 @@ impl Scene {
         settings: &mut Settings,
         apply_flags: impl Fn(&mut Settings) -> Result<()>,
     ) -> Result<Self> {
+        let (scene_files, files): (Vec<_>, Vec<_>) =
+            files.iter().cloned().partition(|path| is_scene_file(path));
+        let mut has_source = false;
+        for scene_file in scene_files.iter().map(|path| SceneFile::open(path)) {
+            let scene_file = scene_file?;
+            scene_file.apply(settings)?;
+            has_source |= files.is_empty() && scene_file.gives("displace");
+        }
         // First, since roles depend on the flags, and a mistyped one should not wait for large files.
         apply_flags(settings)?;
         settings.validate()?;
-        let (opened, has_bare_map) = assign(files, settings)?;
+        let (opened, has_bare_map) = assign(&files, settings)?;
         apply_flags(settings)?;
         let scene = self.updated_with(settings, opened)?;
         let brings_maps = has_bare_map || settings.mesh.is_some() || settings.maps.is_some();
-        if scene.has_height_file {
+        if scene.has_height_file && !has_source {
             settings.displace = Displace::Texture;
-        } else if brings_maps && scene.materials.has_maps() {
+        } else if brings_maps && !has_source && scene.materials.has_maps() {
             settings.displace = Displace::None;
         }
         apply_flags(settings)?;

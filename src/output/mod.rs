@@ -20,17 +20,32 @@ pub use export::MeshSummary;
 pub use mesh::Mesh;
 pub use picture::Picture;
 
+use std::io::Write;
 use std::path::Path;
 
 use crate::scene::camera::Camera;
 use crate::scene::surface::Surface;
-use crate::{Scene, Settings};
+use crate::settings::file::is_scene_file;
+use crate::{Error, Result, Scene, Settings};
 
 /// The camera that these settings give, in the coordinates of `--eye` and `--target`.
 fn resolved_camera(scene: &Scene, settings: &Settings, time: f64, size: [u32; 2]) -> Camera {
     let surface = Surface::new(scene, settings, time);
     let (camera, offset) = (Camera::new(&surface, settings, size), surface.world_offset());
     Camera { eye: camera.eye + offset, target: camera.target + offset, ..camera }
+}
+
+/// Writes settings as a scene file.
+pub(crate) fn save_scene(path: &Path, settings: &Settings) -> Result<()> {
+    if !is_scene_file(path) {
+        return Err(Error::setting(
+            "save-scene",
+            format!("'{}' is not the name of a scene file; end it in .toml", path.display()),
+        ));
+    }
+    atomic::AtomicFile::check(path)?;
+    let text = settings.to_scene_file(atomic::folder_of(path))?;
+    atomic::AtomicFile::write(path, |file| Ok(file.write_all(text.as_bytes())?))
 }
 
 /// A path's extension in lower case; empty if it has none.

@@ -42,38 +42,23 @@ pub(crate) struct Reference<'a> {
     pub rays: u32,
 }
 
-/// The settings that decide a reference for a given viewpoint, with all others at their defaults.
+/// The settings that decide a reference for a given viewpoint, so that those which cannot change it share one.
 pub(crate) fn deciding(settings: &Settings) -> Settings {
-    let Settings {
-        ao,
-        ao_quality,
-        view,
-        technique,
-        steps,
-        refine,
-        samples,
-        passes,
-        edge_pixels,
-        normals,
-        wireframe,
-        exposure,
-        ..
-    } = Settings::default();
-    Settings {
-        ao,
-        ao_quality,
-        view,
-        technique,
-        steps,
-        refine,
-        samples,
-        passes,
-        edge_pixels,
-        normals,
-        wireframe,
-        exposure,
-        ..settings.clone()
-    }
+    const IDLE: [&str; 12] = [
+        "ao",
+        "ao-quality",
+        "view",
+        "technique",
+        "steps",
+        "refine",
+        "samples",
+        "passes",
+        "edge-pixels",
+        "normals",
+        "wireframe",
+        "exposure",
+    ];
+    settings.with_defaults(&IDLE)
 }
 
 impl<'a> Reference<'a> {

@@ -3,6 +3,7 @@
 mod choices;
 mod comparison;
 mod declare;
+pub(crate) mod file;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -58,6 +59,18 @@ impl Settings {
     /// One setting as the text that [`set`](Self::set) takes; `None` where the program chooses.
     pub fn get(&self, name: &str) -> Result<Option<String>> {
         Ok((declaration(name)?.text)(self))
+    }
+
+    /// These settings, with the named ones at their defaults.
+    pub(crate) fn with_defaults(&self, names: &[&str]) -> Self {
+        let (mut settings, defaults) = (self.clone(), Self::default());
+        for declared in
+            names.iter().map(|name| declaration(name).expect("the program names its own settings"))
+        {
+            let text = (declared.text)(&defaults).unwrap_or("auto".into());
+            (declared.parse_into)(&mut settings, &text).expect("a default can be read back");
+        }
+        settings
     }
 
     /// Checks every value. Whatever takes settings calls this first.

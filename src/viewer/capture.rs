@@ -8,7 +8,9 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempPath;
 
+use crate::Settings;
 use crate::gpu::{Format, Gpu, Readback, Rect, Target};
+use crate::output::save_scene;
 use crate::output::still::save_picture;
 use crate::output::video::VideoWriter;
 use crate::{Error, Result};
@@ -50,6 +52,12 @@ impl Draft {
 pub(super) fn screenshot(picture: &Target) -> Result<PathBuf> {
     let draft = Draft::new("png")?;
     save_picture(&draft.path, picture)?;
+    draft.keep()
+}
+
+pub(super) fn scene_file(settings: &Settings) -> Result<PathBuf> {
+    let draft = Draft::new("toml")?;
+    save_scene(&draft.path, settings)?;
     draft.keep()
 }
 

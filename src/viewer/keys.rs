@@ -14,6 +14,7 @@ pub(super) enum Action {
     ToggleHelp,
     ToggleRecording,
     Screenshot,
+    SaveScene,
     Quit,
 }
 
@@ -89,6 +90,7 @@ pub(super) const BINDINGS: &[(&str, &[Binding])] = &[
             key(&[Key::Enter], Action::ResetCamera, "Reset the camera"),
             key(&[Key::R], Action::ToggleRecording, "Record, or stop"),
             key(&[Key::F12], Action::Screenshot, "Save a picture"),
+            key(&[Key::S], Action::SaveScene, "Save the scene").with(Modifiers::COMMAND),
             key(&[Key::Tab], Action::ToggleOverlays, "Overlays"),
             key(&[Key::H], Action::ToggleHelp, "This sheet"),
             key(&[Key::Escape], Action::Quit, "Quit"),

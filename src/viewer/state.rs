@@ -132,6 +132,16 @@ impl State {
         }
     }
 
+    /// The settings with which `render` draws what is on screen.
+    pub fn as_shown(&self) -> Settings {
+        Settings {
+            time: self.time.min(86400.0),
+            resolution: self.size.map(|side| side.max(1)),
+            layout: self.layout().or(self.settings.layout),
+            ..self.shown_settings()
+        }
+    }
+
     /// The places of a wipe's dividers, in pixels from the left.
     pub fn dividers(&self) -> Vec<f64> {
         let bands = if self.layout() == Some(Layout::Wipe) { self.variant_count() } else { 1 };
@@ -193,7 +203,7 @@ impl State {
                 self.help_is_open = !self.help_is_open;
                 self.settings.ui = true;
             }
-            Action::ToggleRecording | Action::Screenshot | Action::Quit => {}
+            Action::ToggleRecording | Action::Screenshot | Action::SaveScene | Action::Quit => {}
         }
     }
 

@@ -106,6 +106,7 @@ impl Viewer {
             Action::Quit => events.exit(),
             Action::ToggleRecording if self.recorder.is_some() => self.stop_recording(),
             Action::ToggleRecording => self.start_recording(),
+            Action::SaveScene => self.report(capture::scene_file(&self.state.as_shown())),
             Action::Screenshot => {
                 // Keys that came just before may not have been drawn yet.
                 self.screen.update_picture(&mut self.state)?;

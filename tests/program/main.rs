@@ -5,6 +5,7 @@ mod comparisons;
 mod exports;
 mod failures;
 mod inputs;
+mod scenes;
 mod videos;
 mod window;
 

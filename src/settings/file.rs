@@ -1,0 +1,136 @@
+//! Scene files: settings as TOML, with a key for each flag and paths relative to the file.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::{Component, Path, PathBuf};
+
+use toml::{Spanned, Value};
+
+use super::{Comparison, DECLARATIONS, Kind, Settings, declaration};
+use crate::{Error, Result};
+
+/// The format that is written. A later one must still read this.
+const VERSION: i64 = 1;
+
+const MAX_BYTES: u64 = 1 << 20;
+
+pub(crate) fn is_scene_file(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+}
+
+/// A scene file's settings, each checked and as its flag would give it.
+pub(crate) struct SceneFile(Vec<(String, String)>);
+
+impl SceneFile {
+    pub fn open(path: &Path) -> Result<Self> {
+        let mut bytes = Vec::new();
+        let read =
+            std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
+        if read.map_err(|error| Error::read(path, error))? as u64 > MAX_BYTES {
+            return Err(Error::read(path, "a scene file may be 1 MiB at most"));
+        }
+        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        let at = |offset: usize, reason: String| {
+            let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+            Error::Read { path: path.into(), line: Some(line), reason }
+        };
+        let mut entries: BTreeMap<String, Spanned<Value>> = toml::from_str(&text)
+            .map_err(|error| at(error.span().map_or(0, |span| span.start), error.message().into()))?;
+        let version = entries
+            .remove("version")
+            .ok_or_else(|| Error::read(path, format!("a scene file needs the line `version = {VERSION}`")))?;
+        if version.get_ref().as_integer() != Some(VERSION) {
+            return Err(at(
+                version.span().start,
+                format!("this Relievo reads version {VERSION}; a later file needs a later Relievo"),
+            ));
+        }
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let setting = |(name, value): (String, Spanned<Value>)| {
+            let (mut alone, fault) =
+                (Settings::default(), |error: Error| at(value.span().start, error.to_string()));
+            alone.set(&name, &as_flag(value.get_ref())).map_err(fault)?;
+            let text = alone.with_paths(|named| Ok(folder.join(named)))?.get(&name)?;
+            Ok((name, text.unwrap_or("auto".into())))
+        };
+        entries.into_iter().map(setting).collect::<Result<_>>().map(Self)
+    }
+
+    pub fn gives(&self, name: &str) -> bool {
+        self.0.iter().any(|(given, _)| given == name)
+    }
+
+    pub fn apply(&self, settings: &mut Settings) -> Result<()> {
+        settings.set_all(self.0.iter().map(|(name, text)| (name.as_str(), text.as_str())))
+    }
+}
+
+fn as_flag(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(as_flag).collect::<Vec<_>>().join(","),
+        other => other.to_string(),
+    }
+}
+
+impl Settings {
+    /// The text of a scene file in `folder`. Defaults are written too, so that it keeps its picture if they change.
+    pub(crate) fn to_scene_file(&self, folder: &Path) -> Result<String> {
+        let settings =
+            self.with_paths(|path| relative(path, folder).map_err(|error| Error::read(path, error)))?;
+        let (mut text, mut group) = (format!("version = {VERSION}\n"), "");
+        for declared in DECLARATIONS {
+            let Some(flag) = (declared.text)(&settings) else { continue };
+            // A large whole number would overflow TOML's integers, so these are floats.
+            let floats = || (declared.numbers)(&settings).into_iter().map(Value::Float);
+            let value = match declared.kind {
+                Kind::Switch => Value::Boolean(flag == "on").to_string(),
+                Kind::Integer => flag,
+                Kind::Number => floats().map(|number| number.to_string()).collect(),
+                Kind::Vector => Value::Array(floats().collect()).to_string(),
+                _ => Value::String(flag).to_string(),
+            };
+            if std::mem::replace(&mut group, declared.group) != group {
+                text += &format!("\n# {group}\n");
+            }
+            text += &format!("{} = {value}\n", declared.name());
+        }
+        Ok(text)
+    }
+
+    /// These settings with every file's path changed, those in a comparison too.
+    fn with_paths(&self, change: impl Fn(&Path) -> Result<PathBuf>) -> Result<Self> {
+        let change = |text: &str| -> Result<String> {
+            if matches!(text, "none" | "auto") {
+                return Ok(text.into());
+            }
+            let path = change(Path::new(text))?;
+            let text = path
+                .to_str()
+                .ok_or_else(|| Error::read(&path, "a scene file cannot hold a name that is not UTF-8"))?;
+            Ok(text.replace(std::path::MAIN_SEPARATOR, "/"))
+        };
+        let mut changed = self.clone();
+        for declared in DECLARATIONS.iter().filter(|declared| declared.kind == Kind::Path) {
+            if let Some(text) = (declared.text)(self) {
+                (declared.parse_into)(&mut changed, &change(&text)?)
+                    .map_err(|reason| Error::setting(&declared.name(), reason))?;
+            }
+        }
+        if let Some(Comparison { setting, values }) = &mut changed.compare
+            && declaration(setting)?.kind == Kind::Path
+        {
+            *values = values.iter().map(|value| change(value)).collect::<Result<_>>()?;
+        }
+        Ok(changed)
+    }
+}
+
+/// The way from a folder to a file. On another drive it is the whole path.
+fn relative(path: &Path, folder: &Path) -> std::io::Result<PathBuf> {
+    let (path, folder) = (path.canonicalize()?, folder.canonicalize()?);
+    let shared = path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir).take_while(|_| shared > 0);
+    let way: PathBuf = up.chain(path.components().skip(shared)).collect();
+    Ok(if way.as_os_str().is_empty() { ".".into() } else { way })
+}

@@ -1,0 +1,62 @@
+//! Scene files.
+
+use std::fs;
+
+use super::*;
+
+const VERSION_1: &str = include_str!("version-1.toml");
+const ITS_FLAGS: &str = "--shape plane --scale 1,2,1 --height in/maps/ramp.png --displace both --amount 0.25 --invert on \
+                         --seed 7 --level 6 --resolution 80x60 --wireframe on --eye -1,2,4";
+
+fn folder() -> Folder {
+    let folder = Folder::new();
+    fs::create_dir_all(folder.path("in/maps")).unwrap();
+    image::GrayImage::from_fn(16, 16, |x, y| image::Luma([(x * y) as u8]))
+        .save(folder.path("in/maps/ramp.png"))
+        .unwrap();
+    folder
+}
+
+fn opened(folder: &Folder, arguments: &str) -> RgbImage {
+    succeed(folder.program().args(["render", "-o", "opened.png"]).args(arguments.split(' ')));
+    folder.picture("opened.png")
+}
+
+#[test]
+fn version_1_opens_however_it_was_saved() {
+    let folder = folder();
+    let expected = folder.render(ITS_FLAGS);
+    let utf16 = format!("\u{feff}{VERSION_1}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let with_crlf = VERSION_1.lines().collect::<Vec<_>>().join("\r\n");
+    for bytes in [VERSION_1.into(), format!("\u{feff}{with_crlf}").into_bytes(), utf16] {
+        fs::write(folder.path("in/scene.toml"), bytes).unwrap();
+        assert!(opened(&folder, "in/scene.toml") == expected);
+    }
+    assert!(opened(&folder, "--seed 8 in/scene.toml") == folder.render(&format!("{ITS_FLAGS} --seed 8")));
+}
+
+#[test]
+fn a_saved_scene_gives_the_same_picture_after_its_folder_moves() {
+    let folder = folder();
+    let expected = folder
+        .render(&format!("{ITS_FLAGS} --compare height=in/maps/ramp.png,none --save-scene in/saved.toml"));
+    fs::rename(folder.path("in"), folder.path("moved")).unwrap();
+    assert!(opened(&folder, "moved/saved.toml") == expected);
+}
+
+#[test]
+fn a_mistake_is_named_with_its_line() {
+    let folder = Folder::new();
+    for (text, expected) in [
+        ("version = 1\n\namont = 2", "line 3: amont: no such setting; the nearest is 'amount'"),
+        ("version = 1\nfov = 500", "line 2: fov: 500 is out of range"),
+        ("version = 1\nfov = ", "line 2"),
+        ("version = 2", "a later Relievo"),
+        ("fov = 40", "version = 1"),
+    ] {
+        fs::write(folder.path("bad.toml"), text).unwrap();
+        let output = folder.command("inspect bad.toml").output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(1) && message.contains(expected), "{message}");
+    }
+}
