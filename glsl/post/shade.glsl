@@ -49,11 +49,11 @@ vec3 displayed(vec3 value) {
     }
 }
 
-// Dark on a light surface and light on a dark one, and drawn evenly by the triangles on both sides.
+// Drawn evenly by the triangles on both sides.
 vec3 with_wireframe(vec3 color, ivec2 pixel) {
     float half_width = max(0.5, frame.size.y / 2400.0);
     float cover = saturate(half_width + 0.5 - texelFetch(facet_buffer, pixel, 0).w);
-    return mix(color, dot(color, vec3(1.0 / 3.0)) > 0.03 ? 0.08 * color : vec3(0.16), 0.9 * cover);
+    return mix(color, 0.06 * color, 0.9 * cover);
 }
 
 void run(ivec2 pixel) {

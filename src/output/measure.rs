@@ -70,8 +70,8 @@ pub(crate) fn measure(
         let normal = vector(normals[pixel]);
         let nearest =
             is_drawn(pixel).then(|| reference.nearest(pixel, vector(positions[pixel]), normal)).flatten();
-        // The back of an open surface is drawn with its normal turned round.
-        let angle = |angle: f64| if scene.base.is_solid { angle } else { angle.min(180.0 - angle) };
+        // The back of a surface is drawn with its normal turned round.
+        let angle = |angle: f64| if reference.sees_only_fronts() { angle } else { angle.min(180.0 - angle) };
         (
             nearest.as_ref().map(|nearest| nearest.distance),
             nearest.map(|nearest| angle(nearest.normal.angle_between(normal).to_degrees())),

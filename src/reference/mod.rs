@@ -133,6 +133,10 @@ impl<'a> Reference<'a> {
         Ok(())
     }
 
+    pub fn sees_only_fronts(&self) -> bool {
+        self.viewpoint.sees_only_fronts(&self.surface)
+    }
+
     /// The share of a pixel's rays that met nothing.
     pub fn openness(&self, pixel: &TruePixel) -> f64 {
         f64::from(pixel.open_rays) / f64::from(self.rays)

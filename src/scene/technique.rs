@@ -16,7 +16,8 @@ const MAX_DENSE_TRIANGLES: u64 = 1 << 25;
 
 /// How many times `vertex` splits each base triangle in four.
 pub(crate) fn dense_splits(scene: &Scene, settings: &Settings) -> u32 {
-    settings.subdivide.unwrap_or((1_400_000 / scene.base.triangles.len()).max(1).ilog2() / 2)
+    let within = |triangles: u32| (triangles as usize / scene.base.triangles.len()).max(1).ilog2() / 2;
+    settings.subdivide.unwrap_or(within(1_400_000)).min(settings.max_triangles.map_or(u32::MAX, within))
 }
 
 /// The technique that the settings ask for or, with a warning, the next one that can be used.

@@ -65,6 +65,9 @@ impl Format {
 
 pub(crate) fn save(job: &Job, plan: &Plan, path: &Path) -> Result<MeshSummary> {
     let (format, failed) = (Format::of(path)?, |error: io::Error| Error::write(path, error));
+    if job.reads(path) {
+        return Err(Error::write(path, "it is the mesh that is being displaced; choose another name"));
+    }
     format.check_size(plan.triangles())?;
     let target = AtomicFile::create(path)?;
     let file = &mut target.file().try_clone().map_err(failed)?;

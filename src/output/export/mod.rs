@@ -77,6 +77,9 @@ pub(crate) fn stream(
         add(&mut rim, walls)?;
     }
     summary.open_edges = rim.open_edges();
+    if let Some(budget) = job.settings.max_triangles.filter(|&budget| summary.triangles > budget.into()) {
+        log::warn!("the mesh has over {budget} triangles, since base triangles are never merged");
+    }
     if summary.folded_triangles > 0 {
         log::warn!(
             "the displacement folds {} triangles over, as it does in hollows; a smaller --amount avoids that",

@@ -11,6 +11,8 @@ use super::maps::{PLAIN, png};
 use super::{Job, MeshSummary, Piece, Welder};
 use crate::output::atomic::{AtomicFile, Encoded, folder_of};
 
+const SIGNATURE: &str = "# Relievo\n";
+
 pub(super) struct Obj<'a> {
     job: &'a Job<'a>,
     folder: PathBuf,
@@ -27,7 +29,16 @@ impl<'a> Obj<'a> {
             .unwrap_or_default()
             .to_string_lossy()
             .replace(|letter: char| letter.is_whitespace() || letter == '#', "_");
-        writeln!(file, "# Relievo\nmtllib {stem}.mtl")?;
+        // The user named only the OBJ, so an MTL is replaced only if it is an earlier export's and not in use.
+        let library = folder_of(path).join(format!("{stem}.mtl"));
+        if library.exists() && (job.reads(&library) || !fs::read(&library)?.starts_with(SIGNATURE.as_bytes()))
+        {
+            return Err(io::Error::other(format!(
+                "it would replace {}; choose another name",
+                library.display()
+            )));
+        }
+        writeln!(file, "{SIGNATURE}mtllib {stem}.mtl")?;
         Ok(Self { job, folder: folder_of(path).into(), stem, welder: Welder::default(), material: None })
     }
 }
@@ -62,9 +73,12 @@ impl Writer for Obj<'_> {
     /// The side files appear only once all of them are complete.
     fn finish(self: Box<Self>, _: &mut File, _: &MeshSummary) -> Encoded {
         let (materials, settings) = (&self.job.scene.materials, &self.job.settings);
-        let (mut text, mut names, mut files) = (String::from("# Relievo\n"), BTreeSet::new(), Vec::new());
+        let (mut text, mut names, mut files) = (String::from(SIGNATURE), BTreeSet::new(), Vec::new());
         let mut stage = |name: &str, bytes: &[u8]| -> Encoded {
             let path = self.folder.join(name);
+            if self.job.reads(&path) {
+                return Err(format!("it would replace {}; choose another name", path.display()).into());
+            }
             fs::create_dir_all(folder_of(&path))?;
             files.push(AtomicFile::create(&path)?);
             Ok(files[files.len() - 1].file().write_all(bytes)?)

@@ -3,6 +3,7 @@
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
 use super::{Job, Plan};
+use crate::scene::base::Form;
 use crate::scene::mapped::{sphere_uv, triplanar_views};
 use crate::scene::patches::{Patch, Pattern};
 use crate::scene::surface::Site;
@@ -59,7 +60,9 @@ impl Piece {
         let is_folded = |triangle: &&[u32; 3]| {
             let [a, b, c] = corners(triangle).map(|corner| corner.as_dvec3());
             let direction = triangle.iter().map(|&index| sites[index as usize].direction).sum::<DVec3>();
-            (b - a).cross(c - a).normalize_or_zero().dot(job.to_file(direction).normalize_or_zero()) < -0.05
+            let outward = job.to_file(direction).normalize_or_zero();
+            let is_past_centre = surface.base.form == Form::Sphere && a.dot(outward) < 0.0;
+            is_past_centre || (b - a).cross(c - a).normalize_or_zero().dot(outward) < -0.05
         };
         let on_rim = places.iter().zip(&sites).take_while(|(place, _)| place.min_element() == 0.0);
         let rim_vertex = |(place, site): (&DVec3, _)| RimVertex {

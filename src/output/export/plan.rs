@@ -1,6 +1,7 @@
 //! Which triangles an export has: patches at their levels, or those that an error calls for.
 
 use std::ops::Range;
+use std::path::Path;
 
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
@@ -55,6 +56,15 @@ impl<'a> Job<'a> {
         self.turned(point * self.surface.scale)
     }
 
+    /// Whether a file is one of the scene's own.
+    pub fn reads(&self, path: &Path) -> bool {
+        let sources = &self.scene.sources;
+        let libraries = sources.mesh.iter().flat_map(|mesh| &mesh.facts.libraries);
+        let mut inputs = self.settings.mesh.iter().chain(libraries).chain(sources.pictures.keys());
+        path.canonicalize()
+            .is_ok_and(|path| inputs.any(|input| input.canonicalize().is_ok_and(|input| input == path)))
+    }
+
     pub fn up(&self) -> Vec3 {
         self.turned(DVec3::Y).as_vec3()
     }
@@ -78,16 +88,17 @@ impl Plan {
     pub fn new(job: &Job, as_seen: bool) -> Result<Self> {
         let (surface, mut settings) = (&job.surface, job.settings.clone());
         super::check(job)?;
+        if let (Some(budget), Some(_)) = (&mut settings.max_triangles, settings.solid) {
+            // A solid's walls and base take a few of the triangles too.
+            *budget -= (12.0 * f64::from(*budget).sqrt()).min(0.75 * f64::from(*budget)) as u32;
+        }
         let is_unchosen = settings.lod == Lod::Screen && !as_seen;
         if settings.max_error.is_some() || (is_unchosen && settings.subdivide.is_none()) {
             let error = settings.max_error.unwrap_or_else(|| DEFAULT_ERROR * job.longest_side());
-            // A solid's walls and base take a few of the triangles too.
-            let spare = |budget: u32| {
-                settings
-                    .solid
-                    .map_or(0.0, |_| (12.0 * f64::from(budget).sqrt()).min(0.75 * f64::from(budget)))
-            };
-            let budget = settings.max_triangles.map(|budget| budget as usize - spare(budget) as usize);
+            if settings.lod == Lod::Fixed || settings.subdivide.is_some() {
+                log::warn!("--max-error chooses the triangles, so --level and --subdivide do not count");
+            }
+            let budget = settings.max_triangles.map(|budget| budget as usize);
             let mesh = Bisection::new(surface, error, budget, &|share| (job.on_progress)("Refining", share))?;
             if mesh.error > error * (1.0 + 1e-6) && settings.max_error.is_some() {
                 log::warn!("the error reached is {:.3e}, not {error}", mesh.error);

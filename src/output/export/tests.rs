@@ -201,6 +201,8 @@ fn a_far_model_is_recentred_and_a_fold_is_counted() {
     )
     .unwrap();
     assert!(folded.summary.folded_triangles > 0);
+    let inside_out = Mesh::new(&Scene::empty(), &settings("midlevel=5 level=1")).unwrap();
+    assert_eq!(inside_out.summary.folded_triangles, 20);
 }
 
 #[test]
@@ -263,4 +265,27 @@ fn the_alps_need_under_half_the_triangles_of_a_uniform_grid() {
     let grid = (0..100_000).map(grid_error).fold(0.0, f64::max);
     println!("{triangles} triangles reach {error:.5}; a grid of twice as many reaches {grid:.5}");
     assert!(error <= 0.002 && grid > 0.002);
+}
+
+#[test]
+fn an_export_replaces_its_own_earlier_files_and_no_others() {
+    let files = Files::new();
+    let (library, settings) =
+        (files.text("cube.mtl", "newmtl a\n"), settings(&format!("mesh={} level=1", files.cube())));
+    files.text("other.mtl", "newmtl b\n");
+    let export = |name: &str| Mesh::export(&Scene::empty(), &settings, files.path(name));
+    assert!(export("cube.obj").is_err() && export("other.obj").is_err());
+    assert_eq!(std::fs::read(library).unwrap(), b"newmtl a\n");
+    assert!(export("new.obj").is_ok() && export("new.obj").is_ok());
+}
+
+#[test]
+fn a_budget_includes_the_walls_and_the_base() {
+    for detail in ["level=64", "max-error=0.0001"] {
+        let mesh = Mesh::new(
+            &Scene::empty(),
+            &settings(&format!("shape=plane solid=0.1 max-triangles=1000 {detail}")),
+        );
+        assert!((500..=1000).contains(&mesh.unwrap().triangles.len()), "{detail}");
+    }
 }

@@ -131,6 +131,8 @@ fn the_budget_holds_and_is_used() {
     let mut lab = Lab::new();
     for (line, budget) in [
         ("", 500),
+        ("", 3000),
+        ("technique=vertex", 6000),
         ("", 40_000),
         ("lod=distance", 3000),
         ("camera=descent time=8", 20_000),
@@ -158,4 +160,17 @@ fn a_descent_keeps_no_more_gl_objects_than_its_first_frame() {
         lab.renderer.gpu().live_objects()
     });
     assert_eq!(counts, [counts[0]; 4]);
+}
+
+#[test]
+fn an_uneven_scale_costs_what_the_same_surface_costs_without_it() {
+    let mut lab = Lab::new();
+    let [scaled, raised] = ["amount=0.1 scale=1,3,1", "amount=0.3"].map(|line| {
+        triangles(
+            &mut lab,
+            &settings(&format!("shape=plane eye=0,3,3 target=0,0,0 resolution=640x480 {line}")),
+            |_| true,
+        )
+    });
+    assert!((raised / 2..2 * raised).contains(&scaled), "{scaled} and {raised}");
 }

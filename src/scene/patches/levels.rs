@@ -212,16 +212,19 @@ impl Detail {
                     .normalize_or_zero()
                     .z
                     .max(half.extend(1.0).length_recip());
-                self.pixel_width.x * distance * cosine
+                let stretch = (viewpoint.scale * to_eye).length().max(viewpoint.scale.min_element());
+                2.0 * half.y / f64::from(viewpoint.size[1]) * distance * stretch * cosine
             }
             Lens::Parallel(_) => self.pixel_width.y,
         };
         // On a silhouette the error lies across the view, where all of it shows.
         let facing = to_eye.dot(nearest.direction.normalize_or_zero());
         let edge_on = 1.0 - (2.5 * facing.abs()).min(1.0);
-        let tolerance =
-            pixel * TOLERANCE / self.density() * (1.0 - 0.25 * edge_on * f64::from(surface.base.is_solid));
-        let aimed = length / (pixel * self.edge_pixels);
+        // The pixel is in world space, and the model's scale may be uneven.
+        let stretch = |direction: DVec3| (viewpoint.scale * direction.normalize_or(DVec3::Y)).length();
+        let tolerance = pixel / stretch(nearest.direction) * TOLERANCE / self.density()
+            * (1.0 - 0.25 * edge_on * f64::from(surface.base.is_solid));
+        let aimed = (viewpoint.scale * along).length() / (pixel * self.edge_pixels);
         let level = level_within(&bends, tolerance)
             .min(aimed / FINEST)
             .max(level_within(&bends, tolerance / 8.0).min(aimed));

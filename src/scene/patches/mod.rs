@@ -101,6 +101,9 @@ impl Patches {
         }
         let within = |budget, detail, cull| Self::within(budget, surface, detail, viewpoint, cull);
         if let Some(budget) = settings.max_triangles {
+            if base_patches > budget.into() {
+                log::warn!("--max-triangles cannot go below the {base_patches} base patches");
+            }
             return Ok(within(budget.into(), detail, settings.cull));
         }
         if settings.lod != Lod::Screen {
@@ -118,6 +121,7 @@ impl Patches {
     fn within(budget: u64, surface: &Surface, mut detail: Detail, viewpoint: &Viewpoint, cull: bool) -> Self {
         // The base patches themselves cannot be merged.
         let budget = budget.max((surface.base.triangles.len() as u64) << (2 * detail.subdivide));
+        let (wanted, mut factor, mut too_fine, mut retries) = (detail.clone(), 1.0, 1.0, 3);
         loop {
             let (list, triangles) = tree::grow(surface, &detail, viewpoint, cull, THINNABLE * budget);
             let mut patches = Self { list, detail, triangles };
@@ -136,10 +140,14 @@ impl Patches {
                 patches.detail.thinning *= (0.985 / excess(&patches)) as f32;
                 patches.thin(&whole);
             }
-            if patches.triangles <= budget {
+            if patches.triangles > budget {
+                (too_fine, factor) = (factor, factor * 1.01 * excess(&patches).powf(0.8));
+            } else if 2 * patches.triangles < budget && factor > 1.0 && retries > 0 {
+                (factor, retries) = (f64::sqrt(too_fine * factor), retries - 1);
+            } else {
                 return patches;
             }
-            detail = patches.detail.coarsened(1.01 * excess(&patches).powf(0.8));
+            detail = wanted.coarsened(factor);
         }
     }
 
