@@ -121,7 +121,8 @@ fn a_closed_seam_leaves_the_colours_and_the_hard_edges_as_they_were() {
 
 #[test]
 fn scaled_normals_go_through_the_inverse_transpose() {
-    let (mut lab, settings) = (Lab::new(), settings("displace=none scale=3,1,0.5 eye=4,5,9 target=0,0,0"));
+    let (mut lab, settings) =
+        (Lab::new(), settings("displace=none level=32 scale=3,1,0.5 eye=4,5,9 target=0,0,0"));
     // `seen` takes both back to the unit sphere, where they are equal.
     for seen in lab.seen(&settings) {
         assert!(seen.position.distance(seen.normal) < 0.02, "{} and {}", seen.position, seen.normal);
