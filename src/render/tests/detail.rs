@@ -105,7 +105,13 @@ fn seeded_views_show_no_background_inside_the_surface() {
 #[test]
 fn culling_removes_a_third_of_a_gentle_sphere() {
     let mut lab = Lab::new();
-    for line in ["amount=0.05", "displace=none", "amount=0.05 subdivide=4 level=8"] {
+    for line in [
+        "amount=0.1",
+        "displace=texture amount=0.02",
+        "amount=0.05",
+        "displace=none",
+        "amount=0.05 subdivide=4 level=8",
+    ] {
         let [culled, whole] = ["on", "off"].map(|cull| {
             triangles(&mut lab, &settings(&format!("{line} cull={cull} resolution=1280x720")), |_| true)
         });
