@@ -1,4 +1,24 @@
-//! An OpenGL 4 displacement lab.
+//! An OpenGL 4 displacement lab: crack-free tessellation, spherical-harmonic light and ambient occlusion.
+//!
+//! [`Settings`] decide everything, under the names of the program's flags. A [`Scene`] holds the files that they
+//! name. A [`Renderer`] draws it, and [`Mesh`] gives its displaced triangles.
+//!
+//! ```
+//! use relievo::{Mesh, Renderer, Scene, Settings};
+//!
+//! # let folder = tempfile::tempdir().unwrap();
+//! # std::env::set_current_dir(&folder).unwrap();
+//! let mut settings = Settings::default();
+//! settings.set("maps", "builtin:bricks")?;
+//! settings.set("level", "16")?;
+//! settings.resolution = [160, 120];
+//! let scene = Scene::load(&settings)?;
+//!
+//! Renderer::new()?.render(&scene, &settings)?.save("bricks.png")?;
+//! let summary = Mesh::export(&scene, &settings, "bricks.stl")?;
+//! assert_eq!(summary.open_edges, 0);
+//! # Ok::<(), relievo::Error>(())
+//! ```
 
 #[doc(hidden)]
 pub mod cli;

@@ -3,9 +3,10 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 
-use crate::settings::{DECLARATIONS, Declaration, Kind};
+use crate::settings::{DECLARATIONS, Declaration, Kind, SCENES};
 use crate::{Error, Result, Scene, Settings};
 
 pub(super) fn files() -> Arg {
@@ -35,7 +36,16 @@ pub(super) fn flags() -> impl Iterator<Item = Arg> {
         .value_name("FILE")
         .value_parser(value_parser!(PathBuf))
         .help("Also saves the files and settings as a .toml scene");
-    [json, save_scene].into_iter().chain(DECLARATIONS.iter().map(setting_flag)).map(|flag| flag.global(true))
+    let scenes = SCENES.iter().map(|scene| PossibleValue::new(scene.name).help(scene.summary()));
+    let scene = Arg::new("scene")
+        .long("scene")
+        .value_name("NAME")
+        .value_parser(PossibleValuesParser::new(scenes))
+        .help("Starts from a built-in scene");
+    [scene, json, save_scene]
+        .into_iter()
+        .chain(DECLARATIONS.iter().map(setting_flag))
+        .map(|flag| flag.global(true))
 }
 
 /// Takes any text: the settings' one validator judges it.
@@ -46,6 +56,7 @@ fn setting_flag(declared: &Declaration) -> Arg {
         Kind::Number => "NUMBER",
         Kind::Vector => "X,Y,Z",
         Kind::Resolution => "WxH",
+        Kind::Path if declared.is_folder() => "DIR",
         Kind::Path => "FILE",
         Kind::Comparison => "SETTING=A,B",
         Kind::Choice(_) => "NAME",
@@ -92,8 +103,12 @@ impl<'a> Arguments<'a> {
     pub fn new(program: &'a ArgMatches) -> Self {
         let command = program.subcommand().map(|(_, matches)| matches);
         let levels = std::iter::once(program).chain(command);
-        let files = levels.filter_map(|level| level.get_many("files")).flatten().cloned().collect();
-        Self { matches: command.unwrap_or(program), files }
+        let files = levels.filter_map(|level| level.try_get_many("files").ok()?).flatten().cloned();
+        let matches = command.unwrap_or(program);
+        let scene = SCENES
+            .iter()
+            .find(|scene| matches.get_one("scene").is_some_and(|name: &String| name == scene.name));
+        Self { matches, files: scene.map(|scene| scene.path()).into_iter().chain(files).collect() }
     }
 
     pub fn wants_json(&self) -> bool {

@@ -22,7 +22,11 @@ pub(super) fn command() -> Command {
         .allow_negative_numbers(true)
         .value_parser(value_parser!(u32).range(1..=1_000_000))
         .help("How many frames to time");
-    Command::new("bench").about("Times frames while the camera orbits").after_help(EXAMPLES).arg(frames)
+    Command::new("bench")
+        .arg(super::arguments::files())
+        .about("Times frames while the camera orbits")
+        .after_help(EXAMPLES)
+        .arg(frames)
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Report> {

@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
-use std::sync::Mutex;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Mutex, OnceLock};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use log::{Level, LevelFilter, Metadata, Record};
@@ -79,8 +80,29 @@ pub(super) fn row_names(settings: &Settings) -> Vec<String> {
     }
 }
 
-/// Holds the warnings so far, so that one that every frame raises shows once.
-struct Logger(Mutex<BTreeSet<String>>);
+const NO_DIALOG: &str = "No file dialog could be opened: install zenity or an XDG desktop portal. \
+                         Dropping files, Ctrl+S and F12 work without one.";
+
+struct Logger {
+    /// The warnings so far, so that one that every frame raises shows once.
+    seen: Mutex<BTreeSet<String>>,
+    copies: OnceLock<Sender<String>>,
+}
+
+static LOGGER: Logger = Logger { seen: Mutex::new(BTreeSet::new()), copies: OnceLock::new() };
+
+/// Each warning from now on, for the window to show.
+pub(super) fn copy_warnings() -> Receiver<String> {
+    let (sender, receiver) = channel();
+    LOGGER.copies.get_or_init(|| sender);
+    receiver
+}
+
+impl Logger {
+    fn copy(&self, message: &str) {
+        let _window_has_closed = self.copies.get().map(|copies| copies.send(message.into()));
+    }
+}
 
 impl log::Log for Logger {
     fn enabled(&self, metadata: &Metadata) -> bool {
@@ -88,14 +110,24 @@ impl log::Log for Logger {
     }
 
     fn log(&self, record: &Record) {
+        // The log is the only place where rfd tells a failure from a cancelled dialog.
+        if record.target().starts_with("rfd")
+            && record.level() == Level::Error
+            && record.args().to_string().contains("zenity")
+        {
+            self.copy(NO_DIALOG);
+        }
         if !self.enabled(record.metadata()) {
             return;
         }
         let message = record.args().to_string();
         let prefix = match record.level() {
             Level::Error => "error: ",
-            Level::Warn if self.0.lock().is_ok_and(|mut seen| !seen.insert(message.clone())) => return,
-            Level::Warn => "warning: ",
+            Level::Warn if self.seen.lock().is_ok_and(|mut seen| !seen.insert(message.clone())) => return,
+            Level::Warn => {
+                self.copy(&message);
+                "warning: "
+            }
             _ => "",
         };
         let _nowhere_to_report = writeln!(std::io::stderr(), "{prefix}{message}");
@@ -105,7 +137,6 @@ impl log::Log for Logger {
 }
 
 pub(super) fn install_logger() {
-    static LOGGER: Logger = Logger(Mutex::new(BTreeSet::new()));
     if log::set_logger(&LOGGER).is_ok() {
         log::set_max_level(LevelFilter::Info);
     }

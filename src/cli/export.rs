@@ -19,6 +19,7 @@ Examples:
 
 pub(super) fn command() -> Command {
     Command::new("export")
+        .arg(arguments::files())
         .about("Writes the displaced mesh")
         .after_help(EXAMPLES)
         .arg(arguments::output("The mesh: binary .stl, binary .ply, .obj or .glb"))

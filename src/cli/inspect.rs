@@ -21,6 +21,7 @@ Examples:
 
 pub(super) fn command() -> Command {
     Command::new("inspect")
+        .arg(super::arguments::files())
         .about("Says what each file holds and how it will be used; with no file, describes the GL device")
         .after_help(EXAMPLES)
 }

@@ -52,6 +52,7 @@ pub(super) fn command() -> Command {
         .default_value("ao")
         .help("The error in the heat map");
     Command::new("measure")
+        .arg(arguments::files())
         .about("Measures the picture's errors against a ray-traced reference")
         .after_help(EXAMPLES)
         .args([arguments::output("A heat map: .png or .jpg").required(false), show])

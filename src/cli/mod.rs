@@ -5,6 +5,7 @@ mod bench;
 mod console;
 mod export;
 mod inspect;
+mod manual;
 mod measure;
 mod record;
 #[cfg(test)]
@@ -30,13 +31,18 @@ const COMMANDS: &[(Describe, Run)] = &[
     (measure::command, measure::run),
     (bench::command, bench::run),
     (inspect::command, inspect::run),
+    (manual::completions_command, manual::completions),
+    (manual::page_command, manual::page),
 ];
 
 const EXAMPLES: &str = "\
 Examples:
   relievo                                              Open the window; H there lists the keys
+  relievo model.obj height.png                         Your mesh and map, reloaded as you save them
+  relievo --scene bricks                               Six ways to show height, side by side
   relievo render earth.png sunset.hdr -o picture.png   A height map, lit by an environment
   relievo record --compare ao=off,ssao -o ao.mp4       A video without, then with occlusion
+  relievo export alps.tif --solid 0.05 -o print.stl    A terrain as a closed mesh
   relievo bench --compare level=8,16,32                Frame times at three levels";
 
 const WRONG_USAGE: u8 = 2;
@@ -50,12 +56,13 @@ fn program() -> Command {
         .args_override_self(true)
         .arg(arguments::files())
         .args(arguments::flags())
-        .subcommands(COMMANDS.iter().map(|(command, _)| command().arg(arguments::files())))
+        .subcommands(COMMANDS.iter().map(|(command, _)| command()))
 }
 
 fn open_window(arguments: &Arguments) -> Result<Report> {
+    let warnings = console::copy_warnings();
     let (scene, settings) = arguments.load()?;
-    crate::viewer::run(scene, settings)?;
+    crate::viewer::run(scene, settings, &arguments.files, warnings)?;
     Ok(Report { text: String::new(), json: json!({}) })
 }
 

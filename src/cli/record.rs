@@ -24,6 +24,7 @@ pub(super) fn command() -> Command {
             "Records only from frame A up to but not including B, counted from 0; either may be left out",
         );
     Command::new("record")
+        .arg(arguments::files())
         .about("Records a video of the turning object")
         .after_help(EXAMPLES)
         .arg(arguments::output("The video: .mp4 or .webm (with ffmpeg), .gif, or DIR/{frame}.png"))

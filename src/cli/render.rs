@@ -20,6 +20,7 @@ Examples:
 
 pub(super) fn command() -> Command {
     Command::new("render")
+        .arg(arguments::files())
         .about("Draws one picture")
         .after_help(EXAMPLES)
         .arg(arguments::output("The picture: .png, .jpg, or .exr for linear floats"))

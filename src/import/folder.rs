@@ -9,6 +9,7 @@ use super::picture::claimed_bits;
 use super::recipe::Recipe;
 use super::sources::Role;
 use crate::settings::NormalFormat;
+use crate::settings::file::is_built_in;
 use crate::{Error, Result};
 
 const EXTENSIONS: &str = "png jpg jpeg jfif tif tiff exr hdr tga bmp webp gif pgm ppm r16 r32 raw";
@@ -29,6 +30,9 @@ impl Candidate {
 
 /// The maps in a folder and in its `textures` subfolder.
 pub(super) fn recipe(folder: &Path) -> Result<Recipe> {
+    if is_built_in(folder) {
+        return super::builtin::recipe(folder);
+    }
     let list = |folder: &Path| entries(folder).map_err(|error| Error::read(folder, error));
     let mut paths = list(folder)?;
     let is_textures = |path: &&PathBuf| path.is_dir() && Name::of(path).words == ["textures"];

@@ -1,8 +1,10 @@
 //! Files to scenes.
 
 mod bare;
+mod builtin;
 mod decode;
 mod folder;
+pub(crate) mod inputs;
 mod layers;
 mod load;
 mod naming;

@@ -32,6 +32,11 @@ impl Composer {
         Ok(Self { gpu: gpu.clone(), scenes: Vec::new(), is_warm: Vec::new(), canvas: None, captions: None })
     }
 
+    /// Takes scenes that already hold each value's files.
+    pub fn start_from(&mut self, scenes: &[Scene]) {
+        self.scenes = scenes.to_vec();
+    }
+
     /// Without a comparison this is the plain frame. A linear picture has no captions.
     pub fn draw<'a>(
         &'a mut self,

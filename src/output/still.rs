@@ -48,7 +48,7 @@ pub(crate) fn save_picture(path: &Path, picture: &Target) -> Result<()> {
     }
 }
 
-pub(super) fn save_srgb(path: &Path, size: [u32; 2], pixels: &[[u8; 4]]) -> Result<()> {
+pub(crate) fn save_srgb(path: &Path, size: [u32; 2], pixels: &[[u8; 4]]) -> Result<()> {
     let format = StillFormat::of(path)?;
     AtomicFile::write(path, |file| match format {
         StillFormat::Png => encode_opaque(PngEncoder::new(file), size, pixels),

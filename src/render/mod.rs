@@ -17,11 +17,13 @@ mod uniforms;
 use crate::gpu::{Draw, Gpu, PrimitiveCount, Stopwatch, Target};
 use crate::scene::camera::Viewpoint;
 use crate::settings::{Ao, View};
-use crate::{Result, Scene, Settings};
+use crate::{Error, Result, Scene, Settings};
 use gbuffer::GBufferPass;
 use occlusion::{BlurPass, OcclusionPass};
 use pass::Workshop;
 use shade::ShadePass;
+#[cfg(test)]
+pub(crate) use shaders::{EMBEDDED as EMBEDDED_SHADERS, MAX_PROGRAMS};
 use shadow::ShadowPass;
 use surface::{Output, SurfacePass};
 use traced::TracedPass;
@@ -115,6 +117,17 @@ impl Renderer {
 
     pub(crate) fn gpu(&self) -> &Gpu {
         &self.workshop.gpu
+    }
+
+    /// Reads the files of `--shaders` again for the next frame.
+    pub(crate) fn reload_shaders(&mut self) {
+        self.workshop.shaders.reload();
+        self.shadow.forget();
+    }
+
+    /// Why the last frames were drawn with an earlier version of a shader.
+    pub(crate) fn take_shader_fault(&mut self) -> Option<Error> {
+        self.workshop.shaders.fault.take()
     }
 
     /// Has `report` told what share of a reference's rays has been cast.

@@ -16,7 +16,7 @@ use crate::{Error, Result, Scene, Settings};
 /// What all passes use, kept from frame to frame.
 pub(super) struct Workshop {
     pub gpu: Gpu,
-    shaders: Shaders,
+    pub shaders: Shaders,
     assets: Assets,
     uniforms: Buffer,
 }

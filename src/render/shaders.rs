@@ -7,16 +7,16 @@ use std::rc::Rc;
 
 use super::occlusion::RANDOM_TILE;
 use super::uniforms::FrameUniforms;
-use crate::Result;
 use crate::gpu::{Block, Gpu, Program, Source, SourceFiles, Stage};
 use crate::scene::{noise, reflections, technique};
 use crate::settings::{Choice, DECLARATIONS, Kind};
+use crate::{Error, Result};
 
 macro_rules! embed {
     ($($name:literal,)+) => { &[$(($name, include_str!(concat!("../../glsl/", $name)))),+] };
 }
 
-pub(super) const EMBEDDED: &[(&str, &str)] = embed![
+pub(crate) const EMBEDDED: &[(&str, &str)] = embed![
     "ao/blur.glsl",
     "ao/common.glsl",
     "ao/gtao.glsl",
@@ -101,16 +101,35 @@ fn preamble() -> String {
 
 type Stages = Vec<(Stage, String)>;
 
+/// Enough for the largest comparison. Past it, the program that was used longest ago is dropped.
+pub(crate) const MAX_PROGRAMS: usize = 128;
+
+struct Compiled {
+    program: Rc<Program>,
+    last_use: u64,
+    /// Whether its files may have changed since.
+    is_stale: bool,
+}
+
 /// Compiles each variant when it is first drawn with.
 pub(super) struct Shaders {
     gpu: Gpu,
     files: SourceFiles,
-    programs: HashMap<(Stages, Defines), Rc<Program>>,
+    programs: HashMap<(Stages, Defines), Compiled>,
+    uses: u64,
+    /// Why a changed file was not taken.
+    pub fault: Option<Error>,
 }
 
 impl Shaders {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), files: SourceFiles::Embedded(EMBEDDED), programs: HashMap::new() }
+        let files = SourceFiles::Embedded(EMBEDDED);
+        Self { gpu: gpu.clone(), files, programs: HashMap::new(), uses: 0, fault: None }
+    }
+
+    /// Has each program compiled again at its next use. One that then fails stays as it was.
+    pub fn reload(&mut self) {
+        self.programs.values_mut().for_each(|compiled| compiled.is_stale = true);
     }
 
     /// Without a folder, the embedded files are used.
@@ -131,19 +150,35 @@ impl Shaders {
         captured: &[&str],
     ) -> Result<Rc<Program>> {
         let key = (stages.iter().map(|&(stage, file)| (stage, file.to_owned())).collect::<Stages>(), defines);
-        if let Some(program) = self.programs.get(&key) {
-            return Ok(program.clone());
+        let known = self.programs.get(&key);
+        let program = match known {
+            Some(known) if !known.is_stale => known.program.clone(),
+            _ => match (self.compile(stages, &key.1, captured), known) {
+                (Err(error), Some(known)) => {
+                    self.fault = Some(error);
+                    known.program.clone()
+                }
+                (compiled, _) => Rc::new(compiled?),
+            },
+        };
+        self.uses += 1;
+        self.programs
+            .insert(key, Compiled { program: program.clone(), last_use: self.uses, is_stale: false });
+        if self.programs.len() > MAX_PROGRAMS {
+            let oldest = self.programs.values().map(|compiled| compiled.last_use).min();
+            self.programs.retain(|_, compiled| Some(compiled.last_use) != oldest);
         }
+        Ok(program)
+    }
+
+    fn compile(&self, stages: &[(Stage, &str)], defines: &Defines, captured: &[&str]) -> Result<Program> {
         let source = |&(stage, file): &(Stage, &str)| {
             let version = if stage == Stage::Compute { "#version 430 core" } else { "#version 410 core" };
             // The screen's one triangle must not declare its pass's outputs.
-            let defines = if file == "post/screen.vert" { "" } else { &key.1.0 };
+            let defines = if file == "post/screen.vert" { "" } else { &defines.0 };
             let source = Source::default().generated(version).generated(&preamble()).generated(defines);
             Ok((stage, source.include(&self.files, file)?))
         };
-        let sources = stages.iter().map(source).collect::<Result<Vec<_>>>()?;
-        let program = Rc::new(Program::new(&self.gpu, &sources, captured)?);
-        self.programs.insert(key, program.clone());
-        Ok(program)
+        Program::new(&self.gpu, &stages.iter().map(source).collect::<Result<Vec<_>>>()?, captured)
     }
 }

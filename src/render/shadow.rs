@@ -31,6 +31,10 @@ pub(super) struct ShadowPass {
 }
 
 impl ShadowPass {
+    pub fn forget(&mut self) {
+        self.drawn = None;
+    }
+
     pub fn new(gpu: &Gpu) -> Result<Self> {
         Ok(Self { surface: SurfacePass::new(gpu)?, drawn: None })
     }

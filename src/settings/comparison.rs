@@ -8,7 +8,7 @@ use crate::{Error, Result};
 const MAX_VALUES: usize = 16;
 
 /// Settings that describe the comparison or its video as a whole.
-const SHARED_BY_ALL: [&str; 7] = ["compare", "layout", "seconds", "fps", "ui", "stats", "time"];
+pub(crate) const SHARED_BY_ALL: [&str; 7] = ["compare", "layout", "seconds", "fps", "ui", "stats", "time"];
 
 /// The value of `--compare`. Make one with [`Settings::set`].
 #[derive(Clone, Debug, PartialEq)]

@@ -15,7 +15,10 @@ pub(crate) struct Declaration {
     /// Applies to every number in the value.
     pub range: Option<RangeInclusive<f64>>,
     pub text: fn(&Settings) -> Option<String>,
-    pub(super) numbers: fn(&Settings) -> Vec<f64>,
+    pub is_equal: fn(&Settings, &Settings) -> bool,
+    /// Gives the first the second's value.
+    pub copy: fn(&mut Settings, &Settings),
+    pub numbers: fn(&Settings) -> Vec<f64>,
     pub(super) parse_into: fn(&mut Settings, &str) -> Result<(), String>,
 }
 
@@ -23,6 +26,10 @@ impl Declaration {
     /// The flag without its dashes, which is also the key in a scene file.
     pub fn name(&self) -> String {
         self.field.replace('_', "-")
+    }
+
+    pub fn is_folder(&self) -> bool {
+        matches!(self.field, "maps" | "shaders")
     }
 
     pub fn doc(&self) -> String {
@@ -61,6 +68,8 @@ macro_rules! settings {
             kind: <$type as Value>::KIND,
             range: settings!(@range $($low $high)?),
             text: |settings| settings.$field.text(),
+            is_equal: |a, b| a.$field == b.$field,
+            copy: |to, from| to.$field.clone_from(&from.$field),
             numbers: |settings| settings.$field.numbers(),
             parse_into: |settings, text| {
                 settings.$field = <$type as Value>::parse(text)?;

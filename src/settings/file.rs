@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use toml::{Spanned, Value};
 
-use super::{Comparison, DECLARATIONS, Kind, Settings, declaration};
+use super::{Comparison, DECLARATIONS, Kind, SCENES, Settings, declaration};
 use crate::{Error, Result};
 
 /// The format that is written. A later one must still read this.
@@ -18,23 +18,39 @@ pub(crate) fn is_scene_file(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
+/// Whether a path names something that is built into the program.
+pub(crate) fn is_built_in(path: &Path) -> bool {
+    path.as_os_str().as_encoded_bytes().starts_with(b"builtin:")
+}
+
 /// A scene file's settings, each checked and as its flag would give it.
+#[derive(Clone)]
 pub(crate) struct SceneFile(Vec<(String, String)>);
 
 impl SceneFile {
     pub fn open(path: &Path) -> Result<Self> {
+        if let Some(scene) = SCENES.iter().find(|scene| scene.path() == path) {
+            return Self::parse(path, scene.text);
+        }
+        // Opening a pipe would wait for ever.
+        if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+            return Err(Error::read(path, "it is not a regular file"));
+        }
         let mut bytes = Vec::new();
         let read =
             std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
         if read.map_err(|error| Error::read(path, error))? as u64 > MAX_BYTES {
             return Err(Error::read(path, "a scene file may be 1 MiB at most"));
         }
-        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        Self::parse(path, &encoding_rs::UTF_8.decode(&bytes).0)
+    }
+
+    fn parse(path: &Path, text: &str) -> Result<Self> {
         let at = |offset: usize, reason: String| {
             let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
             Error::Read { path: path.into(), line: Some(line), reason }
         };
-        let mut entries: BTreeMap<String, Spanned<Value>> = toml::from_str(&text)
+        let mut entries: BTreeMap<String, Spanned<Value>> = toml::from_str(text)
             .map_err(|error| at(error.span().map_or(0, |span| span.start), error.message().into()))?;
         let version = entries
             .remove("version")
@@ -101,7 +117,7 @@ impl Settings {
     /// These settings with every file's path changed, those in a comparison too.
     fn with_paths(&self, change: impl Fn(&Path) -> Result<PathBuf>) -> Result<Self> {
         let change = |text: &str| -> Result<String> {
-            if matches!(text, "none" | "auto") {
+            if matches!(text, "none" | "auto") || is_built_in(Path::new(text)) {
                 return Ok(text.into());
             }
             let path = change(Path::new(text))?;

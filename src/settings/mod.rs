@@ -4,6 +4,7 @@ mod choices;
 mod comparison;
 mod declare;
 pub(crate) mod file;
+mod scenes;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -11,7 +12,9 @@ mod value;
 
 pub use choices::*;
 pub use comparison::Comparison;
+pub(crate) use comparison::SHARED_BY_ALL;
 pub(crate) use declare::Declaration;
+pub(crate) use scenes::SCENES;
 pub(crate) use table::DECLARATIONS;
 pub use table::Settings;
 pub(crate) use value::{Choice, Kind};
@@ -63,14 +66,49 @@ impl Settings {
 
     /// These settings, with the named ones at their defaults.
     pub(crate) fn with_defaults(&self, names: &[&str]) -> Self {
-        let (mut settings, defaults) = (self.clone(), Self::default());
-        for declared in
-            names.iter().map(|name| declaration(name).expect("the program names its own settings"))
-        {
-            let text = (declared.text)(&defaults).unwrap_or("auto".into());
-            (declared.parse_into)(&mut settings, &text).expect("a default can be read back");
+        self.with_values_of(&Self::default(), names)
+    }
+
+    /// These settings, with the named ones as `other` has them.
+    pub(crate) fn with_values_of(&self, other: &Self, names: &[&str]) -> Self {
+        let mut settings = self.clone();
+        for name in names {
+            (declaration(name).expect("the program names its own settings").copy)(&mut settings, other);
         }
         settings
+    }
+
+    /// The settings whose values differ from `other`'s.
+    pub(crate) fn differences(&self, other: &Self) -> impl Iterator<Item = &'static Declaration> {
+        DECLARATIONS.iter().filter(move |declared| !(declared.is_equal)(self, other))
+    }
+
+    /// These settings, changed as `before` was changed into `after`.
+    pub(crate) fn with_changes(&self, before: &Self, after: &Self) -> Self {
+        let mut settings = self.clone();
+        before.differences(after).for_each(|declared| (declared.copy)(&mut settings, after));
+        settings
+    }
+
+    /// The command that opens the window with these settings, quoted for a POSIX shell.
+    pub(crate) fn command_line(&self) -> String {
+        let (mut line, mut so_far) = (String::from("relievo"), Self::default());
+        // A setting is declared before those that it implies.
+        for declared in DECLARATIONS {
+            // A mesh or a map may bring a source of height with it.
+            let may_be_implied = declared.field == "displace" && self.names_files();
+            if may_be_implied || !(declared.is_equal)(self, &so_far) {
+                let (name, text) = (declared.name(), (declared.text)(self).unwrap_or("auto".into()));
+                so_far.set(&name, &text).expect("a valid setting can be read back");
+                let joint = if declared.kind == Kind::Path && text.starts_with('-') { '=' } else { ' ' };
+                line += &format!(" --{name}{joint}{}", shlex::try_quote(&text).unwrap_or_default());
+            }
+        }
+        line
+    }
+
+    fn names_files(&self) -> bool {
+        self.differences(&Self::default()).any(|declared| declared.kind == Kind::Path)
     }
 
     /// Checks every value. Whatever takes settings calls this first.

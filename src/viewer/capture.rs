@@ -1,19 +1,23 @@
-//! Pictures and videos of the live window, saved in the working folder.
+//! Saves what the window shows. A file that the user has not named goes in the working folder.
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{SyncSender, TrySendError, sync_channel};
-use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use tempfile::TempPath;
 
-use crate::Settings;
+use super::stage::fitted;
+use super::task::Task;
 use crate::gpu::{Format, Gpu, Readback, Rect, Target};
+use crate::output::export::{self, Job, Plan};
+use crate::output::numbers::abbreviated;
 use crate::output::save_scene;
-use crate::output::still::save_picture;
+use crate::output::still::save_srgb;
 use crate::output::video::VideoWriter;
-use crate::{Error, Result};
+use crate::{Error, Result, Scene, Settings};
 
 /// Pictures that wait for a slow encoder may take this much memory. Past it they are dropped.
 const QUEUE_BYTES: usize = 256 << 20;
@@ -27,7 +31,11 @@ struct Draft {
 impl Draft {
     fn new(extension: &'static str) -> Result<Self> {
         let suffix = format!(".{extension}");
-        let file = tempfile::Builder::new().prefix(".relievo-").suffix(&suffix).tempfile_in(".");
+        // `File::create_new` follows the umask, where a plain temporary file is private.
+        let file = tempfile::Builder::new()
+            .prefix(".relievo-")
+            .suffix(&suffix)
+            .make_in(".", |path| std::fs::File::create_new(path));
         let file = file.map_err(|error| {
             let reason = format!("{}; start in a folder that you can write to", error.kind());
             Error::write(Path::new("in the working folder"), reason)
@@ -49,20 +57,49 @@ impl Draft {
     }
 }
 
-pub(super) fn screenshot(picture: &Target) -> Result<PathBuf> {
-    let draft = Draft::new("png")?;
-    save_picture(&draft.path, picture)?;
-    draft.keep()
+/// A file that is being written. It ends with a line for the user.
+pub(super) type Saving = Task<String>;
+
+fn saved(path: &Path) -> String {
+    format!("Saved {}", path.display())
 }
 
-pub(super) fn scene_file(settings: &Settings) -> Result<PathBuf> {
-    let draft = Draft::new("toml")?;
-    save_scene(&draft.path, settings)?;
-    draft.keep()
+fn save(
+    path: Option<PathBuf>,
+    extension: &'static str,
+    write: impl FnOnce(&Path) -> Result<()>,
+) -> Result<String> {
+    if let Some(path) = path {
+        return write(&path).map(|()| saved(&path));
+    }
+    let draft = Draft::new(extension)?;
+    write(&draft.path)?;
+    Ok(saved(&draft.keep()?))
 }
 
-/// A video that is being encoded, which ends with its name.
-pub(super) type Encoding = JoinHandle<Result<PathBuf>>;
+pub(super) fn picture(path: Option<PathBuf>, picture: &Target) -> Result<Saving> {
+    let (size, pixels) = (picture.size(), picture.read(0)?);
+    Ok(Task::start("Saving the picture", move |_| save(path, "png", |path| save_srgb(path, size, &pixels))))
+}
+
+pub(super) fn scene_file(path: Option<PathBuf>, settings: &Settings) -> Result<String> {
+    save(path, "toml", |path| save_scene(path, settings))
+}
+
+pub(super) fn mesh(path: PathBuf, scene: Scene, settings: Settings) -> Saving {
+    Task::start(format!("Exporting {}", path.file_name().unwrap_or_default().display()), move |progress| {
+        let (format, report) = (export::Format::of(&path)?, |stage, share| progress.report(stage, share));
+        let job =
+            &Job::new(&scene, &Settings { compare: None, ..settings }, format.has_attributes(), &report);
+        let summary = export::save(job, &Plan::new(job, false)?, &path)?;
+        let (triangles, error) = (abbreviated(summary.triangles), summary.error);
+        Ok(format!(
+            "{}: {triangles} triangles, {} open edges, error {error:.2e}",
+            saved(&path),
+            summary.open_edges
+        ))
+    })
+}
 
 /// A picture, and for how many frames it shows.
 type Held = (Vec<[u8; 4]>, u64);
@@ -75,11 +112,11 @@ pub(super) struct Recorder {
     started: Instant,
     /// Frames that have a picture, whether it is still here or with the encoder.
     frames_covered: u64,
-    frames_sent: u64,
+    frames_sent: Arc<AtomicU64>,
     /// Collected one picture later, so that nothing waits for the GPU.
     reading: Option<Readback>,
     queue: SyncSender<Held>,
-    encoding: Encoding,
+    encoding: Saving,
 }
 
 impl Recorder {
@@ -88,15 +125,21 @@ impl Recorder {
         let mut writer = VideoWriter::create(&draft.path, size, fps, 0)?;
         let picture_bytes = 4 * size[0] as usize * size[1] as usize;
         let (queue, pictures) = sync_channel::<Held>((QUEUE_BYTES / picture_bytes).clamp(2, 1024));
-        let encoding = std::thread::spawn(move || {
-            for (picture, frames) in pictures {
-                std::iter::repeat_n(picture, frames as usize).try_for_each(|frame| writer.push(frame))?;
+        let frames_sent = Arc::new(AtomicU64::new(0));
+        let total = frames_sent.clone();
+        let encoding = Task::start("Finishing the video", move |progress| {
+            let frames = pictures
+                .into_iter()
+                .flat_map(|(picture, frames)| std::iter::repeat_n(picture, frames as usize));
+            for (done, frame) in frames.enumerate() {
+                progress.report("Encoding", done as f64 / total.load(Ordering::Relaxed).max(1) as f64)?;
+                writer.push(frame)?;
             }
             writer.finish()?;
-            draft.keep()
+            Ok(saved(&draft.keep()?))
         });
         let started = Instant::now();
-        Ok(Self { canvas, fps, started, frames_covered: 0, frames_sent: 0, reading: None, queue, encoding })
+        Ok(Self { canvas, fps, started, frames_covered: 0, frames_sent, reading: None, queue, encoding })
     }
 
     pub fn elapsed(&self) -> Duration {
@@ -122,7 +165,7 @@ impl Recorder {
         if let Some(held) = self.collect()? {
             // The frames of a picture that finds the queue full go to the next one.
             if !matches!(self.queue.try_send(held), Err(TrySendError::Full(_))) {
-                self.frames_sent = self.frames_covered;
+                self.frames_sent.store(self.frames_covered, Ordering::Relaxed);
             }
         }
         self.canvas.clear_color([0.0, 0.0, 0.0, 1.0]);
@@ -138,44 +181,16 @@ impl Recorder {
 
     fn collect(&mut self) -> Result<Option<Held>> {
         let picture = self.reading.take().map(Readback::finish).transpose()?;
-        Ok(picture.map(|picture| (picture, self.frames_covered - self.frames_sent)))
+        Ok(picture.map(|picture| (picture, self.frames_covered - self.frames_sent.load(Ordering::Relaxed))))
     }
 
     /// Returns at once; the encoder works through what is left.
-    pub fn stop(mut self) -> Encoding {
-        let last = self.collect();
-        let Self { queue, encoding, .. } = self;
-        std::thread::spawn(move || {
-            if let Ok(Some(last)) = last {
-                // An encoder that no longer listens gives its reason below.
-                let _ = queue.send(last);
-            }
-            drop(queue);
-            outcome(encoding)
-        })
-    }
-}
-
-/// Waits until the video is complete.
-pub(super) fn outcome(encoding: Encoding) -> Result<PathBuf> {
-    encoding.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-}
-
-/// The largest centred part of `frame` that has the shape of `picture`.
-pub(super) fn fitted(picture: [u32; 2], frame: [u32; 2]) -> Rect {
-    let [across, down] = [0, 1].map(|axis| f64::from(frame[axis]) / f64::from(picture[axis]));
-    let size = picture.map(|side| ((f64::from(side) * across.min(down)).round() as u32).max(1));
-    Rect { corner: [0, 1].map(|axis| (frame[axis] - size[axis]) / 2), size }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_resized_window_keeps_its_shape_in_the_video() {
-        assert_eq!(fitted([641, 359], [641, 359]), Rect::whole([641, 359]));
-        assert_eq!(fitted([100, 100], [640, 360]), Rect { corner: [140, 0], size: [360, 360] });
-        assert_eq!(fitted([4000, 1], [640, 360]), Rect { corner: [0, 179], size: [640, 1] });
+    pub fn stop(mut self) -> Saving {
+        if let Ok(Some(last)) = self.collect() {
+            self.frames_sent.store(self.frames_covered, Ordering::Relaxed);
+            // The queue may be full. An encoder that no longer listens gives its reason itself.
+            std::thread::spawn(move || self.queue.send(last).is_ok());
+        }
+        self.encoding
     }
 }

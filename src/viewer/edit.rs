@@ -10,7 +10,7 @@ use crate::settings::{Ao, Choice, Displace, Lod, declaration};
 const STEP: f64 = 1.189_207_115_002_721;
 
 /// The level of `--lod fixed` without `--level`.
-const DEFAULT_LEVEL: u32 = 32;
+pub(super) const DEFAULT_LEVEL: u32 = 32;
 
 /// Relief that grows from nothing starts at this share of the object's radius.
 const FIRST_RELIEF: f64 = 0.01;

@@ -1,73 +1,93 @@
-//! What is drawn over the picture: the status line, notices and the help sheet.
+//! What is drawn over the picture: the status line, notices, progress and the help sheet.
 
 use std::time::Duration;
 
-use egui::{Align, Align2, Area, Color32, Context, Frame, Grid, Layout, Margin, RichText, Stroke, Ui, Vec2};
+use egui::{Align, Align2, Area, Context, Grid, Layout, Margin, ProgressBar, Rect, RichText, Ui, Vec2};
 
+use super::command::Command;
 use super::edit::{has_noise, has_texture};
 use super::keys::{Action, BINDINGS, Edit};
+use super::notices::Notice;
 use super::pointer::MOUSE_HELP;
-use super::state::{Notice, State};
+use super::state::State;
+use super::task::Progress;
+use super::theme::{ACCENT, CONTROL, FAINT, GLASS, RED, TEXT, card, key_cap};
 use crate::output::numbers::{abbreviated, three_digits};
 use crate::settings::{Ao, Choice, View};
-
-const TEXT: Color32 = Color32::from_rgb(232, 234, 238);
-const FAINT: Color32 = Color32::from_rgb(140, 146, 157);
-const ACCENT: Color32 = Color32::from_rgb(255, 190, 110);
-const RED: Color32 = Color32::from_rgb(255, 84, 84);
-const GLASS: Color32 = Color32::from_rgba_premultiplied(14, 15, 19, 235);
 
 const STATUS_HEIGHT: f32 = 30.0;
 const HELP_COLUMN_WIDTH: f32 = 235.0;
 
-/// What the status line shows beside the state.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Figures {
+/// What shows beside the state.
+pub(super) struct Figures<'a> {
     pub milliseconds: f64,
     pub triangles: u64,
     pub recorded: Option<Duration>,
+    pub work: Vec<&'a Progress>,
 }
 
-pub(super) fn set_style(context: &Context) {
-    context.set_theme(egui::Theme::Dark);
-    context.all_styles_mut(|style| {
-        style.visuals.override_text_color = Some(TEXT);
-        style.interaction.selectable_labels = false;
-        // Every frame of a fade would wake a window that is otherwise at rest.
-        style.animation_time = 0.0;
-    });
-}
-
-pub(super) fn show(context: &Context, state: &State, figures: Figures) {
+/// Draws in the space that the panel has left in `ui`.
+pub(super) fn show(ui: &Ui, state: &State, figures: Figures, commands: &mut Vec<Command>) {
+    let (context, space) = (ui.ctx(), ui.available_rect_before_wrap());
     if !state.settings.ui {
         return;
     }
-    status_line(context, state, figures);
+    status_line(context, space, state, &figures);
+    if state.notices.fault.is_some() || !figures.work.is_empty() {
+        let width = (space.width() - 48.0).clamp(1.0, 520.0);
+        let cards = Area::new(egui::Id::unique("cards")).pivot(Align2::CENTER_TOP).fade_in(false);
+        cards.fixed_pos(space.center_top() + Vec2::Y * 12.0).show(context, |ui| {
+            if let Some(fault) = &state.notices.fault
+                && fault_card(ui, fault, Vec2::new(width, space.height() / 3.0))
+            {
+                commands.push(Command::DismissFault);
+            }
+            figures.work.iter().for_each(|progress| progress_card(ui, progress, width));
+        });
+    }
     if state.help_is_open {
         help_sheet(context);
     }
-    if let Some(notice) = &state.notice {
-        toast(context, notice);
+    if context.input(|input| !input.raw.hovered_files.is_empty()) {
+        toast(context, space, "Drop a mesh, maps, a folder, an environment or a scene", false);
+    } else if let Some(Notice { text, is_error, .. }) = &state.notices.current {
+        toast(context, space, text, *is_error);
     }
 }
 
-fn floating(name: &'static str, anchor: Align2, lift: f32) -> Area {
-    Area::new(egui::Id::unique(name)).anchor(anchor, [0.0, -lift]).fade_in(false)
+/// Returns whether the user has dismissed it.
+fn fault_card(ui: &mut Ui, text: &str, room: Vec2) -> bool {
+    let card = card(Margin::same(12)).stroke((1.0, RED)).show(ui, |ui| {
+        ui.set_width(room.x);
+        let list = egui::ScrollArea::vertical().max_height(room.y).min_scrolled_height(room.y);
+        list.show(ui, |ui| ui.add(egui::Label::new(text).wrap().selectable(true)));
+        ui.button("Dismiss").clicked()
+    });
+    card.inner
 }
 
-fn card(margin: Margin) -> Frame {
-    let edge = Stroke::new(1.0, Color32::from_white_alpha(20));
-    Frame::new().fill(GLASS).stroke(edge).corner_radius(8).inner_margin(margin)
+fn progress_card(ui: &mut Ui, progress: &Progress, width: f32) {
+    let (title, share) = progress.status();
+    card(Margin::same(12)).show(ui, |ui| {
+        ui.set_width(width);
+        ui.horizontal(|ui| {
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                if ui.button("Cancel").clicked() {
+                    progress.cancel();
+                }
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                    ui.add(egui::Label::new(title).truncate())
+                });
+            });
+        });
+        // Work of unknown length fills the bar over and over.
+        let share = share.unwrap_or_else(|| (ui.input(|input| input.time) / 1.5).fract());
+        ui.add(ProgressBar::new(share as f32).desired_height(5.0).fill(ACCENT));
+    });
 }
 
-fn key_cap(ui: &mut Ui, label: &str, color: Color32) {
-    let cap =
-        Frame::new().fill(Color32::from_gray(48)).corner_radius(4).inner_margin(Margin::symmetric(6, 1));
-    cap.show(ui, |ui| ui.add(egui::Label::new(RichText::new(label).monospace().color(color)).extend()));
-}
-
-fn status_line(context: &Context, state: &State, figures: Figures) {
-    let (settings, window) = (&state.settings, context.content_rect());
+fn status_line(context: &Context, window: Rect, state: &State, figures: &Figures) {
+    let settings = &state.settings;
     let painter = context.layer_painter(egui::LayerId::background());
     let bar = window.with_min_y(window.bottom() - STATUS_HEIGHT);
     painter.rect_filled(bar, 0, GLASS);
@@ -113,23 +133,23 @@ fn status_line(context: &Context, state: &State, figures: Figures) {
         if cap.left() < left {
             break;
         }
-        painter.rect_filled(cap, 4, Color32::from_gray(48));
+        painter.rect_filled(cap, 4, CONTROL);
         painter.galley(key_rect.min, key, key_color);
         painter.galley(name_rect.min, name, name_color);
         right = cap.left() - 14.0;
     }
 }
 
-fn toast(context: &Context, notice: &Notice) {
+fn toast(context: &Context, window: Rect, text: &str, is_error: bool) {
     let painter =
         context.layer_painter(egui::LayerId::new(egui::Order::Foreground, egui::Id::unique("notice")));
-    let (window, padding) = (context.content_rect(), Vec2::new(14.0, 8.0));
+    let padding = Vec2::new(14.0, 8.0);
     let width = (window.width() - 4.0 * padding.x).clamp(1.0, 640.0);
-    let text = painter.layout(notice.text.clone(), egui::FontId::proportional(15.0), TEXT, width);
+    let text = painter.layout(text.into(), egui::FontId::proportional(15.0), TEXT, width);
     let place = window.center_bottom() - Vec2::Y * (STATUS_HEIGHT + 64.0);
     let rect = Align2::CENTER_BOTTOM.anchor_size(place, text.size());
     let mut card = card(Margin::from(padding));
-    if notice.is_error {
+    if is_error {
         card.stroke.color = RED;
     }
     painter.add(card.paint(rect));
@@ -146,7 +166,9 @@ fn help_sheet(context: &Context) {
     let fitting = (room.x / HELP_COLUMN_WIDTH) as usize;
     let columns = groups.len().div_ceil(groups.len().div_ceil(fitting.max(1)));
 
-    floating("help", Align2::CENTER_CENTER, STATUS_HEIGHT / 2.0).show(context, |ui| {
+    let sheet =
+        Area::new(egui::Id::unique("help")).anchor(Align2::CENTER_CENTER, [0.0, -STATUS_HEIGHT / 2.0]);
+    sheet.fade_in(false).show(context, |ui| {
         card(Margin::same(20)).show(ui, |ui| {
             ui.set_max_size(room);
             egui::ScrollArea::vertical().max_height(room.y).show(ui, |ui| {
@@ -168,7 +190,7 @@ fn help_group(ui: &mut Ui, title: &str, rows: &[(String, &str)]) {
     ui.add_space(4.0);
     Grid::new(title).spacing([10.0, 5.0]).min_col_width(0.0).show(ui, |ui| {
         for (key, help) in rows {
-            key_cap(ui, key, TEXT);
+            key_cap(ui, key);
             ui.label(*help);
             ui.end_row();
         }

@@ -2,6 +2,8 @@
 
 use egui::{Key, Modifiers};
 
+use crate::settings::SCENES;
+
 /// A command from a key.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Action {
@@ -10,11 +12,15 @@ pub(super) enum Action {
     ToggleFreeze,
     TogglePause,
     ResetCamera,
+    TogglePanel,
     ToggleOverlays,
     ToggleHelp,
     ToggleRecording,
     Screenshot,
     SaveScene,
+    Open,
+    /// By its place among the built-in scenes.
+    OpenScene(usize),
     Quit,
 }
 
@@ -55,6 +61,10 @@ const fn edit(keys: &'static [Key], edit: Edit, help: &'static str) -> Binding {
     key(keys, Action::Edit(edit), help)
 }
 
+const fn scene(keys: &'static [Key], index: usize) -> Binding {
+    key(keys, Action::OpenScene(index), SCENES[index].name)
+}
+
 /// Every key, under its heading on the help sheet.
 pub(super) const BINDINGS: &[(&str, &[Binding])] = &[
     (
@@ -88,17 +98,35 @@ pub(super) const BINDINGS: &[(&str, &[Binding])] = &[
         &[
             key(&[Key::Space], Action::TogglePause, "Pause"),
             key(&[Key::Enter], Action::ResetCamera, "Reset the camera"),
-            key(&[Key::R], Action::ToggleRecording, "Record, or stop"),
-            key(&[Key::F12], Action::Screenshot, "Save a picture"),
-            key(&[Key::S], Action::SaveScene, "Save the scene").with(Modifiers::COMMAND),
-            key(&[Key::Tab], Action::ToggleOverlays, "Overlays"),
+            key(&[Key::Tab], Action::TogglePanel, "Panel"),
+            key(&[Key::Tab], Action::ToggleOverlays, "All overlays").with(Modifiers::SHIFT),
             key(&[Key::H], Action::ToggleHelp, "This sheet"),
             key(&[Key::Escape], Action::Quit, "Quit"),
         ],
     ),
+    (
+        "Files",
+        &[
+            key(&[Key::O], Action::Open, "Open").with(Modifiers::COMMAND),
+            key(&[Key::S], Action::SaveScene, "Save the scene").with(Modifiers::COMMAND),
+            key(&[Key::F12], Action::Screenshot, "Save a picture"),
+            key(&[Key::R], Action::ToggleRecording, "Record, or stop"),
+        ],
+    ),
+    (
+        "Scenes",
+        &[
+            scene(&[Key::Num1], 0),
+            scene(&[Key::Num2], 1),
+            scene(&[Key::Num3], 2),
+            scene(&[Key::Num4], 3),
+            scene(&[Key::Num5], 4),
+            scene(&[Key::Num6], 5),
+        ],
+    ),
 ];
 
-fn bindings() -> impl Iterator<Item = &'static Binding> {
+pub(super) fn bindings() -> impl Iterator<Item = &'static Binding> {
     BINDINGS.iter().flat_map(|(_, group)| *group)
 }
 
@@ -132,6 +160,29 @@ impl Action {
     pub fn key(self) -> String {
         bindings().find(|row| row.action == self).map(Binding::label).unwrap_or_default()
     }
+}
+
+/// The labels of the keys that change a setting.
+pub(super) fn keys_of(field: &str) -> Vec<String> {
+    let changes = |action| match action {
+        Action::Edit(Edit::ToggleTexture | Edit::ToggleNoise) => field == "displace",
+        Action::Edit(Edit::ToggleAo | Edit::NextAo) => field == "ao",
+        Action::Edit(Edit::NextLod) => field == "lod",
+        Action::Edit(Edit::MoreDetail | Edit::LessDetail) => {
+            matches!(field, "edge_pixels" | "detail" | "level")
+        }
+        Action::Edit(Edit::MoreRelief | Edit::LessRelief) => field == "amount",
+        Action::Edit(Edit::ToggleWireframe) => field == "wireframe",
+        Action::Edit(Edit::NextView) => field == "view",
+        Action::Edit(Edit::NextNormals) => field == "normals",
+        Action::Edit(Edit::NextShape) => field == "shape",
+        Action::Edit(Edit::NextTechnique) => field == "technique",
+        Action::ToggleComparison => field == "compare",
+        Action::TogglePause => matches!(field, "spin" | "drift"),
+        Action::ResetCamera => matches!(field, "eye" | "target"),
+        _ => false,
+    };
+    bindings().filter(|row| changes(row.action)).map(Binding::label).collect()
 }
 
 #[cfg(test)]

@@ -1,31 +1,52 @@
 //! The interactive window.
 //!
-//! `keys` and `pointer` turn input into actions and gestures, `state` applies them, `screen` draws
-//! the result under the `hud`, and `capture` saves it. `window` joins them to the event loop.
+//! `keys`, `pointer` and the `panel` turn input into commands and gestures, and `state` applies them. `screen` draws
+//! the result under the `hud`, `loading` reads files and `capture` writes them. The `session` holds all these, and
+//! `window` joins it to the event loop.
 
 mod capture;
+mod command;
+mod dialog;
 mod edit;
 mod hud;
 mod keys;
+mod loading;
+mod notices;
 mod orbit;
+mod panel;
 mod pointer;
 mod screen;
+mod session;
+mod stage;
 mod state;
+mod task;
 #[cfg(test)]
 mod tests;
+mod theme;
+mod watch;
 mod window;
+
+use std::path::PathBuf;
+use std::sync::mpsc::Receiver;
 
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::WindowId;
 
-use self::capture::Encoding;
+use self::capture::Saving;
+use self::loading::Contents;
 use self::window::Viewer;
 use crate::{Error, Result, Scene, Settings};
 
-/// Opens the window, and returns when it has closed and its recordings are complete.
-pub(crate) fn run(scene: Scene, settings: Settings) -> Result<()> {
+/// Opens the window on a scene that came from `files`, and returns when it has closed and its recordings are
+/// complete. It shows the `warnings` as they come.
+pub(crate) fn run(
+    scene: Scene,
+    settings: Settings,
+    files: &[PathBuf],
+    warnings: Receiver<String>,
+) -> Result<()> {
     settings.validate()?;
     let events = EventLoop::with_user_event().build().map_err(|cause| {
         log::debug!("{cause}");
@@ -37,33 +58,46 @@ pub(crate) fn run(scene: Scene, settings: Settings) -> Result<()> {
     })?;
     let proxy = events.create_proxy();
     // A signal has to wake a window that is at rest.
-    let wake = move || {
-        let _already_ended = proxy.send_event(Message::Interrupted);
-    };
-    if let Err(error) = ctrlc::set_handler(wake) {
+    if let Err(error) = ctrlc::set_handler(sender(&proxy, Message::Interrupted)) {
         log::debug!("no signal handler was added: {error}");
     }
-    let mut application =
-        Application { start: Some((scene, settings)), viewer: None, encodings: Vec::new(), outcome: Ok(()) };
+    let start = Some(((Contents::new(scene, &settings, files)?, settings), warnings));
+    let mut application = Application { start, proxy, viewer: None, savings: Vec::new(), outcome: Ok(()) };
     let ended = events.run_app(&mut application);
     let mut outcome = application.outcome;
-    for encoding in application.encodings {
-        log::info!("Finishing the video");
-        outcome = capture::outcome(encoding).map(|path| log::info!("Saved {}", path.display())).and(outcome);
+    for saving in application.savings {
+        if !saving.is_finished() && !saving.progress.is_cancelled() {
+            log::info!("{}", saving.progress.status().0);
+        }
+        match saving.outcome() {
+            Ok(message) => log::info!("{message}"),
+            Err(Error::Interrupted) => log::info!("Cancelled"),
+            Err(error) => outcome = Err(error),
+        }
     }
     outcome.and(ended.map_err(|error| Error::Graphics(format!("the display was lost: {error}"))))
 }
 
 /// What other threads tell the window.
+#[derive(Clone, Copy)]
 enum Message {
     Interrupted,
+    FileChanged,
+}
+
+fn sender(proxy: &EventLoopProxy<Message>, message: Message) -> impl Fn() + Send + 'static {
+    let proxy = proxy.clone();
+    move || {
+        let _already_ended = proxy.send_event(message);
+    }
 }
 
 struct Application {
     /// Waits here until the system allows a window.
-    start: Option<(Scene, Settings)>,
+    start: Option<((Contents, Settings), Receiver<String>)>,
+    proxy: EventLoopProxy<Message>,
     viewer: Option<Viewer>,
-    encodings: Vec<Encoding>,
+    savings: Vec<Saving>,
     outcome: Result<()>,
 }
 
@@ -78,8 +112,9 @@ impl Application {
 
 impl ApplicationHandler<Message> for Application {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        if let Some((scene, settings)) = self.start.take() {
-            let opened = Viewer::open(events, scene, settings).map(|viewer| self.viewer = Some(viewer));
+        if let Some((scene, warnings)) = self.start.take() {
+            let wake = sender(&self.proxy, Message::FileChanged);
+            let opened = Viewer::open(events, scene, warnings, wake).map(|viewer| self.viewer = Some(viewer));
             self.end_on_error(events, opened);
         }
     }
@@ -88,7 +123,10 @@ impl ApplicationHandler<Message> for Application {
         if let Some(viewer) = &mut self.viewer
             && !events.exiting()
         {
-            let handled = viewer.handle(events, &event);
+            let handled = viewer.handle(&event);
+            if viewer.session.wants_to_quit {
+                events.exit();
+            }
             self.end_on_error(events, handled);
         }
     }
@@ -96,6 +134,8 @@ impl ApplicationHandler<Message> for Application {
     fn user_event(&mut self, events: &ActiveEventLoop, message: Message) {
         match message {
             Message::Interrupted => events.exit(),
+            // Waking is enough.
+            Message::FileChanged => {}
         }
     }
 
@@ -106,6 +146,6 @@ impl ApplicationHandler<Message> for Application {
 
     /// The context must go while its display is still open.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.encodings.extend(self.viewer.take().into_iter().flat_map(Viewer::close));
+        self.savings.extend(self.viewer.take().into_iter().flat_map(|viewer| viewer.session.close()));
     }
 }

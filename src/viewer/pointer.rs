@@ -47,6 +47,7 @@ pub(super) struct Pointer {
 pub(super) struct Backdrop {
     /// In pixels from the left.
     pub dividers: Vec<f64>,
+    pub panel_width: f64,
     pub pixels_per_point: f64,
 }
 
@@ -83,6 +84,10 @@ impl Pointer {
             _ => {}
         }
         None
+    }
+
+    pub fn is_on_panel(&self, backdrop: &Backdrop) -> bool {
+        self.place.x < backdrop.panel_width
     }
 
     /// Whether the left button has, or would take, hold of the divider.

@@ -3,8 +3,8 @@
 use std::num::NonZeroU32;
 use std::time::{Duration, Instant};
 
-use super::capture::fitted;
 use super::state::{Request, State};
+use super::theme::BACKDROP;
 use crate::gpu::{Format, Gpu, Overlay, Rect, Target};
 use crate::output::compose::Composer;
 use crate::render::{Shot, Stats};
@@ -27,6 +27,7 @@ pub(super) struct Screen {
     /// The time of the picture's passes, which leaves out the wait for vertical sync.
     pub milliseconds: f64,
     pub triangles: u64,
+    pub passes: Vec<(&'static str, f64)>,
 }
 
 impl Screen {
@@ -42,6 +43,7 @@ impl Screen {
             unread_stats: Vec::new(),
             milliseconds: 0.0,
             triangles: 0,
+            passes: Vec::new(),
         })
     }
 
@@ -58,16 +60,34 @@ impl Screen {
         self.refine_at.map(|time| time.saturating_duration_since(Instant::now()))
     }
 
+    /// Has the picture drawn again, since something other than the settings has changed.
+    pub fn forget(&mut self) {
+        self.last_request = None;
+    }
+
+    pub fn reload_shaders(&mut self) {
+        self.renderer.reload_shaders();
+        self.forget();
+    }
+
     /// Makes the picture show the state, or takes the state back to the picture.
     pub fn update_picture(&mut self, state: &mut State) -> Result<()> {
-        self.read_stats();
         let request = state.request();
         if self.last_request.as_ref() == Some(&request) && self.until_refined() != Some(Duration::ZERO) {
             return Ok(());
         }
+        if self.last_request.as_ref().is_none_or(|last| last.settings.compare != request.settings.compare) {
+            self.composer.start_from(&state.contents.compared);
+        }
         match self.draw(state, &request) {
             Ok(()) => state.was_drawn(),
-            Err(error) => state.failed_to_draw(error)?,
+            Err(error) => {
+                state.failed_to_draw(error)?;
+                self.composer.start_from(&state.contents.compared);
+            }
+        }
+        if let Some(error) = self.renderer.take_shader_fault() {
+            state.notices.raise_fault(&error);
         }
         self.last_request = Some(state.request());
         Ok(())
@@ -83,7 +103,7 @@ impl Screen {
         };
         let composed = self.composer.draw(
             &mut self.renderer,
-            &state.scene,
+            &state.contents.scene,
             &request.settings,
             &shot,
             request.arrangement,
@@ -96,22 +116,35 @@ impl Screen {
         gpu.check()
     }
 
-    fn read_stats(&mut self) {
+    pub fn read_stats(&mut self) {
         let stats = std::mem::take(&mut self.unread_stats);
         if stats.is_empty() {
             return;
         }
         self.triangles = stats.iter().map(|variant| variant.triangles.read()).sum();
-        let latest: f64 = stats.iter().map(Stats::milliseconds).sum();
-        // Jitter is smoothed so that the figure can be read, but a real change shows at once.
-        let is_jitter = (latest - self.milliseconds).abs() < 0.3 * self.milliseconds;
-        self.milliseconds += (latest - self.milliseconds) * if is_jitter { 0.1 } else { 1.0 };
+        let mut passes: Vec<(&str, f64)> = Vec::new();
+        for (name, time) in stats.iter().flat_map(|variant| variant.passes.read()) {
+            match passes.iter_mut().find(|pass| pass.0 == name) {
+                Some(pass) => pass.1 += time,
+                None => passes.push((name, time)),
+            }
+        }
+        let total = |passes: &[(&str, f64)]| passes.iter().map(|pass| pass.1).sum::<f64>();
+        // Jitter is smoothed so that the figures can be read, but a real change shows at once.
+        if (total(&passes) - self.milliseconds).abs() < 0.3 * self.milliseconds {
+            for (name, time) in &mut passes {
+                let earlier = self.passes.iter().find(|pass| pass.0 == *name);
+                *time = earlier.map_or(*time, |pass| 0.9 * pass.1 + 0.1 * *time);
+            }
+        }
+        (self.milliseconds, self.passes) = (total(&passes), passes);
     }
 
-    /// Shows the picture under egui's output, in a window of this size.
+    /// Shows the picture at `place` under egui's output, in a window of this size.
     pub fn present(
         &mut self,
         size: [NonZeroU32; 2],
+        place: Rect,
         context: &egui::Context,
         output: egui::FullOutput,
     ) -> Result<()> {
@@ -126,9 +159,9 @@ impl Screen {
                 return Err(error);
             }
         };
-        canvas.clear_color([0.0, 0.0, 0.0, 1.0]);
+        canvas.clear_color(BACKDROP.to_normalized_gamma_f32());
         if let Some(picture) = &self.picture {
-            picture.blit(Rect::whole(picture.size()), Some(canvas), fitted(picture.size(), canvas.size()));
+            picture.blit(Rect::whole(picture.size()), Some(canvas), place);
         }
         self.overlay.paint(canvas, context, output);
         gpu.present(canvas)

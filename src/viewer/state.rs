@@ -5,26 +5,20 @@ use std::time::Duration;
 use glam::DVec2;
 
 use super::keys::{Action, Edit};
+use super::loading::{Contents, Loaded, Loader, Order};
+use super::notices::Notices;
 use super::orbit::{Rig, lifted_eye};
 use super::pointer::Gesture;
+use super::stage::Stage;
+use crate::import::inputs::{FITTED_TO_THE_OBJECT, needs_loading};
 use crate::output::compose::Arrangement;
 use crate::scene::camera::Viewpoint;
 use crate::scene::surface::Surface;
-use crate::settings::{Ao, CameraPath, Choice, Comparison, Layout};
-use crate::{Error, Scene, Settings};
+use crate::settings::{Ao, CameraPath, Choice, Comparison, Declaration, Layout, SCENES};
+use crate::{Error, Result, Settings};
 
 /// In degrees a second.
 const DEFAULT_SPIN: f64 = 10.0;
-
-/// A message that shows for a while.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Notice {
-    pub text: String,
-    pub is_error: bool,
-    pub time_left: Duration,
-    /// Its time runs only from here, however long the frame before it took.
-    pub has_appeared: bool,
-}
 
 /// All that decides the picture. An equal request need not be drawn again.
 #[derive(Clone, PartialEq)]
@@ -39,19 +33,19 @@ pub(super) struct Request {
 /// The part of the state that can fail to load or to draw.
 #[derive(Clone)]
 struct Checkpoint {
-    scene: Scene,
+    contents: Contents,
     settings: Settings,
     comparing: bool,
 }
 
 pub(super) struct State {
-    pub scene: Scene,
+    pub contents: Contents,
     pub settings: Settings,
-    /// The window's size in pixels.
-    pub size: [u32; 2],
+    pub loader: Loader,
+    pub stage: Stage,
+    pub notices: Notices,
     pub paused: bool,
     pub help_is_open: bool,
-    pub notice: Option<Notice>,
     /// Where the level of detail stays chosen from.
     pub frozen: Option<Viewpoint>,
     time: f64,
@@ -62,28 +56,52 @@ pub(super) struct State {
     ao_method: Ao,
     /// The eye and the target as they were given.
     home: [Option<[f64; 3]>; 2],
+    default_samples: u32,
     last_drawn: Option<Checkpoint>,
 }
 
 impl State {
-    pub fn new(scene: Scene, mut settings: Settings, size: [u32; 2]) -> Self {
+    pub fn new(contents: Contents, settings: Settings, size: [u32; 2], default_samples: u32) -> Self {
+        let mut state = Self {
+            contents,
+            settings: Settings::default(),
+            loader: Loader::default(),
+            stage: Stage::new(size),
+            notices: Notices::default(),
+            paused: false,
+            help_is_open: false,
+            frozen: None,
+            time: 0.0,
+            comparing: false,
+            divider: 0.5,
+            ao_method: Settings::default().ao,
+            home: [None; 2],
+            default_samples,
+            last_drawn: None,
+        };
+        state.begin_scene(settings);
+        state
+    }
+
+    fn begin_scene(&mut self, settings: Settings) {
+        (self.time, self.comparing) = (settings.time, settings.compare.is_some());
+        (self.home, self.frozen, self.divider) = ([settings.eye, settings.target], None, 0.5);
+        self.take_settings(settings);
+    }
+
+    /// Fills in the values that the window chooses otherwise than a still does.
+    pub fn with_window_defaults(&self, mut settings: Settings) -> Settings {
         if settings.camera == CameraPath::Turntable {
             settings.spin.get_or_insert(DEFAULT_SPIN);
         }
-        Self {
-            scene,
-            size,
-            paused: false,
-            help_is_open: false,
-            notice: None,
-            frozen: None,
-            time: settings.time,
-            comparing: settings.compare.is_some(),
-            divider: 0.5,
-            ao_method: if settings.ao == Ao::Off { Settings::default().ao } else { settings.ao },
-            home: [settings.eye, settings.target],
-            last_drawn: None,
-            settings,
+        settings.samples.get_or_insert(self.default_samples);
+        settings
+    }
+
+    fn take_settings(&mut self, settings: Settings) {
+        self.settings = self.with_window_defaults(settings);
+        if self.settings.ao != Ao::Off {
+            self.ao_method = self.settings.ao;
         }
     }
 
@@ -96,10 +114,7 @@ impl State {
             self.time += elapsed.as_secs_f64() * pace;
             self.settings = self.above_ground(self.settings.clone(), was_above);
         }
-        if let Some(notice) = self.notice.as_mut().filter(|notice| notice.has_appeared) {
-            notice.time_left = notice.time_left.saturating_sub(elapsed);
-        }
-        self.notice.take_if(|notice| notice.time_left.is_zero());
+        self.notices.advance(elapsed);
     }
 
     /// Whether the picture changes by itself.
@@ -126,27 +141,52 @@ impl State {
         Request {
             settings: self.shown_settings(),
             time: self.time,
-            size: self.size,
+            size: self.picture_size(),
             arrangement,
             frozen: self.frozen,
         }
     }
 
-    /// The settings with which `render` draws what is on screen.
+    /// The settings with which `render` draws what is on screen, at the window's size.
     pub fn as_shown(&self) -> Settings {
-        Settings {
+        let mut shown = Settings {
             time: self.time.min(86400.0),
-            resolution: self.size.map(|side| side.max(1)),
+            resolution: self.stage.window.map(|side| side.max(1)),
             layout: self.layout().or(self.settings.layout),
             ..self.shown_settings()
+        };
+        self.pin_camera(&mut shown);
+        shown
+    }
+
+    /// The default camera fits the space beside the panel, and would move in a wider picture.
+    fn pin_camera(&self, settings: &mut Settings) {
+        if self.panel_is_shown() {
+            self.rig().store(settings);
         }
     }
 
-    /// The places of a wipe's dividers, in pixels from the left.
+    /// Pictures and videos have the window's size, with or without the panel.
+    pub fn set_capturing(&mut self, is_capturing: bool) {
+        let mut settings = self.settings.clone();
+        self.pin_camera(&mut settings);
+        (self.settings, self.stage.is_capturing) = (settings, is_capturing);
+    }
+
+    pub fn panel_is_shown(&self) -> bool {
+        self.stage.panel_width(self.settings.ui) > 0
+    }
+
+    fn picture_size(&self) -> [u32; 2] {
+        self.stage.picture_size(self.settings.ui)
+    }
+
+    /// The places of a wipe's dividers, in pixels from the window's left.
     pub fn dividers(&self) -> Vec<f64> {
         let bands = if self.layout() == Some(Layout::Wipe) { self.variant_count() } else { 1 };
-        let band_width = f64::from(self.size[0]) / bands as f64;
-        (1..bands).map(|edge| (edge as f64 + 2.0 * self.divider - 1.0) * band_width).collect()
+        let place = self.stage.picture_place(self.settings.ui);
+        let (left, band_width) = (f64::from(place.corner[0]), f64::from(place.size[0]) / bands as f64);
+        (1..bands).map(|edge| left + (edge as f64 + 2.0 * self.divider - 1.0) * band_width).collect()
     }
 
     fn comparison(&self) -> Option<Comparison> {
@@ -175,13 +215,13 @@ impl State {
             Action::Edit(edit) => self.edit(edit),
             Action::ToggleComparison => {
                 self.comparing = !self.comparing;
-                self.tell(self.comparison().map_or("Comparison off".into(), |compared| {
+                self.notices.tell(self.comparison().map_or("Comparison off".into(), |compared| {
                     format!("Comparing {}: {}", compared.setting, compared.values.join(" and "))
                 }));
             }
             Action::ToggleFreeze => {
                 self.frozen = self.frozen.is_none().then(|| self.viewpoint(&self.settings));
-                self.tell(if self.frozen.is_some() {
+                self.notices.tell(if self.frozen.is_some() {
                     "Detail frozen: move the camera to see it"
                 } else {
                     "Detail follows the camera"
@@ -189,11 +229,15 @@ impl State {
             }
             Action::TogglePause => {
                 self.paused = !self.paused;
-                self.tell(if self.paused { "Paused" } else { "Playing" });
+                self.notices.tell(if self.paused { "Paused" } else { "Playing" });
             }
             Action::ResetCamera => {
                 [self.settings.eye, self.settings.target] = self.home;
-                self.tell("Camera reset");
+                self.notices.tell("Camera reset");
+            }
+            Action::TogglePanel => {
+                self.stage.wants_panel = !(self.stage.wants_panel && self.settings.ui);
+                self.settings.ui = true;
             }
             Action::ToggleOverlays => {
                 self.settings.ui = !self.settings.ui;
@@ -203,7 +247,12 @@ impl State {
                 self.help_is_open = !self.help_is_open;
                 self.settings.ui = true;
             }
-            Action::ToggleRecording | Action::Screenshot | Action::SaveScene | Action::Quit => {}
+            Action::OpenScene(index) => self.loader.push(Order::Open(vec![SCENES[index].path()])),
+            Action::ToggleRecording
+            | Action::Screenshot
+            | Action::SaveScene
+            | Action::Open
+            | Action::Quit => {}
         }
     }
 
@@ -222,20 +271,21 @@ impl State {
         {
             text += &format!(" (press {} to end the comparison and see it)", Action::ToggleComparison.key());
         }
-        self.tell(text);
+        self.notices.tell(text);
         self.change(edited);
     }
 
     pub fn perform(&mut self, gesture: Gesture) {
-        let width = f64::from(self.size[0].max(1));
-        let pane = DVec2::from(self.pane_size().map(f64::from));
+        let place = self.stage.picture_place(self.settings.ui);
+        let (corner, width) = (DVec2::from(place.corner.map(f64::from)), f64::from(place.size[0]));
+        let pane = DVec2::from(self.pane_size().map(f64::from)) * width / f64::from(self.picture_size()[0]);
         let in_heights = |pixels: DVec2| DVec2::new(pixels.x, -pixels.y) / pane.y;
         let (mut rig, mut moved) = (self.rig(), self.settings.clone());
         match gesture {
             Gesture::Orbit(drag) => rig.orbit(in_heights(drag)),
             Gesture::Pan(drag) => rig.pan(in_heights(drag)),
             Gesture::Zoom { cursor, notches } => {
-                rig.zoom(in_heights(cursor.rem_euclid(pane) - pane / 2.0), notches)
+                rig.zoom(in_heights((cursor - corner).rem_euclid(pane) - pane / 2.0), notches)
             }
             Gesture::TurnEnvironment(drag) => {
                 moved.environment_rotation = (moved.environment_rotation + 360.0 * drag.x / width) % 360.0;
@@ -263,59 +313,98 @@ impl State {
         Viewpoint::new(&self.surface(), settings, self.time, self.pane_size())
     }
 
-    /// The one way in for edited settings. If they are refused, a notice says why and nothing changes.
+    /// Changes one setting, as the panel does.
+    pub fn set(&mut self, declared: &Declaration, edit: impl FnOnce(&mut Settings) -> Result<()>) {
+        let before = self.loader.intended(&self.settings);
+        let mut after = before.clone();
+        match declared.field {
+            "mesh" => after = after.with_defaults(&FITTED_TO_THE_OBJECT),
+            "shape" | "up" => (after.eye, after.target) = (None, None),
+            // The default camera fits the relief, and would move with it.
+            _ if matches!(declared.group, "Relief" | "Noise") || declared.field == "fov" => {
+                self.rig().store(&mut after);
+            }
+            _ => {}
+        }
+        match edit(&mut after) {
+            Ok(()) => self.change_between(before, after),
+            Err(error) => self.notices.complain(&error),
+        }
+    }
+
     pub fn change(&mut self, settings: Settings) {
-        match settings.validate().and_then(|()| self.scene.updated(&settings)) {
-            Ok(scene) => (self.scene, self.settings) = (scene, settings),
-            Err(error) => self.complain(&error),
+        self.change_between(self.settings.clone(), settings);
+    }
+
+    /// The one way in for edited settings. If they are refused, a notice says why and nothing changes.
+    fn change_between(&mut self, before: Settings, after: Settings) {
+        if needs_loading(&before, &after) {
+            self.loader.push(Order::Change(Box::new([before, after])));
+        } else if let Err(error) = self.merge(self.contents.clone(), &before, &after) {
+            self.notices.complain(&error);
         }
-        if self.settings.ao != Ao::Off {
-            self.ao_method = self.settings.ao;
+    }
+
+    /// Takes what has changed between two settings, and keeps what the user has done meanwhile.
+    fn merge(&mut self, mut contents: Contents, before: &Settings, after: &Settings) -> Result<()> {
+        let settings = self.settings.with_changes(before, after);
+        settings.validate()?;
+        contents.scene = contents.scene.updated(&settings)?;
+        if before.compare != after.compare {
+            self.comparing = after.compare.is_some();
         }
+        if (before.time, before.camera) != (after.time, after.camera) {
+            self.time = after.time;
+        }
+        if (&before.mesh, before.shape) != (&after.mesh, after.shape) {
+            (self.home, self.frozen) = ([after.eye, after.target], None);
+        }
+        self.contents = contents;
+        self.take_settings(settings);
+        Ok(())
+    }
+
+    pub fn adopt(&mut self, Loaded { contents, before, after, is_new_scene, message }: Loaded) -> Result<()> {
+        if is_new_scene {
+            self.contents = contents;
+            self.begin_scene(Settings { ui: self.settings.ui, ..after });
+        } else {
+            self.merge(contents, &before, &after)?;
+        }
+        self.notices.fault = None;
+        message.into_iter().for_each(|message| self.notices.announce(message));
+        Ok(())
     }
 
     /// Marks this as the state to come back to.
     pub fn was_drawn(&mut self) {
-        let (scene, settings) = (self.scene.clone(), self.settings.clone());
-        self.last_drawn = Some(Checkpoint { scene, settings, comparing: self.comparing });
+        let (contents, settings) = (self.contents.clone(), self.settings.clone());
+        self.last_drawn = Some(Checkpoint { contents, settings, comparing: self.comparing });
     }
 
     /// Goes back to the last state that was drawn. With none, the error is the caller's.
-    pub fn failed_to_draw(&mut self, error: Error) -> Result<(), Error> {
-        let Some(Checkpoint { scene, settings, comparing }) = self.last_drawn.clone() else {
+    pub fn failed_to_draw(&mut self, error: Error) -> Result<()> {
+        let Some(Checkpoint { contents, settings, comparing }) = self.last_drawn.clone() else {
             return Err(error);
         };
-        (self.scene, self.settings, self.comparing) = (scene, settings, comparing);
-        self.complain(&error);
+        (self.contents, self.settings, self.comparing) = (contents, settings, comparing);
+        self.notices.complain(&error);
         Ok(())
     }
 
-    pub fn tell(&mut self, text: impl Into<String>) {
-        let text = text.into();
-        let reading_time = Duration::from_millis(1000 + 50 * text.len() as u64);
-        self.notice = Some(Notice { text, is_error: false, time_left: reading_time, has_appeared: false });
-    }
-
-    /// Also tells the terminal, since the overlays may be off.
-    pub fn complain(&mut self, error: &Error) {
-        let text = error.to_string();
-        log::warn!("{text}");
-        self.notice =
-            Some(Notice { text, is_error: true, time_left: Duration::from_secs(10), has_appeared: false });
-    }
-
-    fn surface(&self) -> Surface<'_> {
-        Surface::new(&self.scene, &self.settings, self.time)
+    pub fn surface(&self) -> Surface<'_> {
+        Surface::new(&self.contents.scene, &self.settings, self.time)
     }
 
     /// Until the first edit or gesture, the default camera follows the window's shape.
-    fn rig(&self) -> Rig {
+    pub fn rig(&self) -> Rig {
         Rig::new(&self.surface(), &self.settings, self.time, self.pane_size())
     }
 
     /// The size of the part of the window that one camera fills.
     fn pane_size(&self) -> [u32; 2] {
         let columns = if self.layout() == Some(Layout::Side) { self.variant_count() as u32 } else { 1 };
-        [self.size[0] / columns, self.size[1]].map(|side| side.max(1))
+        let [width, height] = self.picture_size();
+        [(width / columns).max(1), height]
     }
 }

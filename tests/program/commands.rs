@@ -1,5 +1,7 @@
 //! `render`, `bench` and `inspect`, their JSON, and how flags are read.
 
+use std::fs;
+
 use image::{ImageBuffer, Luma};
 use serde_json::json;
 
@@ -125,4 +127,27 @@ fn inspect_gives_an_even_environment_one_coefficient() {
         (red(0) - (4.0 * std::f64::consts::PI).sqrt()).abs() < 1e-3
             && (1..9).all(|term| red(term).abs() < 2e-3)
     );
+}
+
+#[test]
+fn completions_offer_the_values_of_a_setting() {
+    let folder = Folder::new();
+    fs::write(folder.path("relievo.bash"), succeed(folder.program().args(["completions", "bash"])).stdout)
+        .unwrap();
+    let script = "source relievo.bash; COMP_WORDS=(relievo render --ao g); COMP_CWORD=3; \
+                  _relievo relievo g --ao; echo \"${COMPREPLY[@]}\"";
+    let offered = succeed(Command::new("bash").args(["-c", script]).current_dir(folder.path("."))).stdout;
+    assert_eq!(String::from_utf8_lossy(&offered), "gtao\n");
+}
+
+#[test]
+fn the_manual_page_has_every_setting_and_command() {
+    let page =
+        String::from_utf8(succeed(Folder::new().program().arg("man")).stdout).unwrap().replace("\\-", "-");
+    let help = Folder::new().run("export --help");
+    let flags: Vec<_> = help.split_whitespace().filter(|word| word.starts_with("--")).collect();
+    assert!(flags.len() > 50);
+    for wanted in flags.into_iter().chain([".TH relievo 1", ".SS export", "--frames"]) {
+        assert!(page.contains(wanted.trim_end_matches(|end: char| !end.is_alphanumeric())), "{wanted}");
+    }
 }

@@ -60,3 +60,20 @@ fn a_mistake_is_named_with_its_line() {
         assert!(output.status.code() == Some(1) && message.contains(expected), "{message}");
     }
 }
+
+#[test]
+fn every_built_in_scene_opens_in_an_empty_folder_and_survives_saving() {
+    let folder = Folder::new();
+    let mut pictures: Vec<RgbImage> = Vec::new();
+    for name in ["classic", "checker", "planet", "terrain", "bricks", "knot"] {
+        let picture = folder.render(&format!("--scene {name} --save-scene saved.toml"));
+        assert!(opened(&folder, "saved.toml") == picture, "{name}");
+        assert!(pictures.iter().all(|other| difference(other, &picture) > 1.0), "{name}");
+        pictures.push(picture);
+    }
+}
+
+#[test]
+fn the_classic_scene_has_twenty_patches() {
+    assert_eq!(Folder::new().json("render -o a.png --scene classic --level 1 --cull off")["triangles"], 20);
+}

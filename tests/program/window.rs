@@ -1,6 +1,9 @@
 //! The window, as a user drives it.
 
 pub mod desktop;
+mod files;
+mod manners;
+mod panel;
 
 use std::fs;
 
@@ -92,7 +95,7 @@ fn a_recording_survives_resizing_and_is_finished_on_an_interrupt() {
     let mut desktop = Desktop::open(RESOLUTION, &STILL);
     desktop.press("r");
     desktop.wait_for_message("Recording");
-    desktop.press("Tab");
+    desktop.press("shift+Tab");
     for (size, name) in [([1, 1], "relievo-001.png"), ([90, 180], "relievo-002.png")] {
         desktop.resize(size);
         desktop.press("F12");

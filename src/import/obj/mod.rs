@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 use super::recipe::Recipe;
 use crate::scene::base::Base;
 use crate::settings::Up;
+use crate::settings::file::is_built_in;
 use crate::{Error, Result};
 
 /// About what the most triangles take with UVs and normals.
@@ -52,7 +53,11 @@ pub(crate) fn is_obj(path: &Path) -> bool {
 
 impl Model {
     pub fn open(path: &Path, up: Up) -> Result<Self> {
-        let mut plain = text::with_text(path, MAX_BYTES, |text| normalise::Plain::new(path, text))??;
+        let read = |text: &str| normalise::Plain::new(path, text);
+        let mut plain = match is_built_in(path) {
+            true => read(&super::builtin::mesh(path)?)?,
+            false => text::with_text(path, MAX_BYTES, read)??,
+        };
         let soup = soup::read(path, &mut plain, up)?;
         let mesh = soup.into_mesh().map_err(|reason| Error::read(path, reason))?;
         let names: Vec<&str> =

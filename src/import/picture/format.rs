@@ -15,6 +15,7 @@ pub(super) enum Format {
     Tiff,
     OpenExr,
     Raw(RawLayout),
+    Generated,
 }
 
 impl Format {
@@ -71,6 +72,7 @@ impl Format {
             Self::Tiff => "TIFF",
             Self::OpenExr => "EXR",
             Self::Raw(_) => "raw terrain",
+            Self::Generated => "built-in",
         }
     }
 }

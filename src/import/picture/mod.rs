@@ -22,6 +22,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use crate::error::{Error, Result};
+use crate::settings::file::is_built_in;
 pub(crate) use depth::claimed_bits;
 pub(crate) use facts::PictureFacts;
 use format::Format;
@@ -65,12 +66,16 @@ pub(crate) enum SampleType {
 impl Picture {
     /// Decodes a file, whose content rather than its name says what it is.
     pub fn open(path: &Path) -> Result<Self> {
+        if is_built_in(path) {
+            return super::builtin::picture(path);
+        }
         let format = Format::of(path).map_err(|reason| Error::read(path, reason))?;
         let decoded = catch_unwind(|| match format {
             Format::Common(common) => common::decode(path, common),
             Format::Tiff => tiff::decode(path),
             Format::OpenExr => openexr::decode(path),
             Format::Raw(layout) => raw::decode(path, layout),
+            Format::Generated => unreachable!("no file has this format"),
         });
         let reason = match decoded.unwrap_or_else(|_| Err(Fault::Damaged("the decoder gave up".into()))) {
             Ok(picture) if (0..picture.pixel_count()).any(|pixel| picture.first(pixel).is_finite()) => {
@@ -83,6 +88,10 @@ impl Picture {
             }
         };
         Err(Error::read(path, reason))
+    }
+
+    pub(super) fn generated(size: [usize; 2], channels: usize, samples: Vec<u16>) -> Self {
+        Self::new(Format::Generated, size, channels, Samples::Words(samples))
     }
 
     pub fn size(&self) -> [usize; 2] {

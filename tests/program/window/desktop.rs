@@ -26,10 +26,21 @@ pub fn poll<T>(mut answer: impl FnMut() -> Option<T>) -> Option<T> {
 }
 
 /// Ends with the test, whatever becomes of that.
-struct Process(Child);
+pub struct Process(pub Child);
 
 impl Process {
-    fn signal(&self, name: &str) {
+    /// Whether a whole second passes in which Linux counts no time for it.
+    pub fn is_idle(&self) -> bool {
+        let ticks = || {
+            let status = fs::read_to_string(format!("/proc/{}/stat", self.0.id())).unwrap();
+            status.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum::<u64>()
+        };
+        let before = ticks();
+        std::thread::sleep(Duration::from_secs(1));
+        ticks() == before
+    }
+
+    pub fn signal(&self, name: &str) {
         let _already_ended = Command::new("kill").args(["-s", name, &self.0.id().to_string()]).status();
     }
 }
@@ -115,6 +126,29 @@ impl Desktop {
             "mouseup",
             "1",
         ]);
+    }
+
+    /// Gives the panel a frame in which to see each step.
+    pub fn drag_slowly(&self, [from_x, from_y]: [u32; 2], [to_x, to_y]: [u32; 2]) {
+        let (start, end) = (format!("mousemove {from_x} {from_y}"), format!("mousemove {to_x} {to_y}"));
+        for step in [&start, "mousedown 1", &end, "mouseup 1"] {
+            self.xdotool(&step.split(' ').collect::<Vec<_>>());
+            std::thread::sleep(Duration::from_millis(200));
+        }
+    }
+
+    /// As a window manager minimises and restores it.
+    pub fn hide_and_show(&mut self) {
+        self.xdotool(&["windowunmap", "--sync", &self.window]);
+        self.wait_for_screen("an empty screen", |screen| screen.iter().all(|&channel| channel == 0));
+        self.xdotool(&["windowmap", "--sync", &self.window]);
+    }
+
+    pub fn wait_until_idle(&mut self) {
+        // Longer than a notice stays up.
+        self.wait_for("the window to rest", |desktop| {
+            (0..3).all(|_| desktop.program.is_idle()).then_some(())
+        });
     }
 
     pub fn resize(&self, [width, height]: [u32; 2]) {

@@ -2,31 +2,26 @@ use std::time::Duration;
 
 use glam::DVec2;
 
-use super::keys::{Action, Edit};
-use super::pointer::Gesture;
-use super::state::{Request, State};
+use super::state;
+use crate::Error;
 use crate::output::compose::Arrangement;
 use crate::scene::camera::Viewpoint;
 use crate::scene::surface::Surface;
 use crate::settings::{Ao, Displace};
-use crate::{Error, Scene, Settings};
+use crate::viewer::keys::{Action, Edit};
+use crate::viewer::pointer::Gesture;
+use crate::viewer::state::{Request, State};
 
 const SECOND: Duration = Duration::from_secs(1);
 
-fn state(flags: &[(&str, &str)]) -> State {
-    let mut settings = Settings::default();
-    settings.set_all(flags.iter().copied()).unwrap();
-    State::new(Scene::load(&settings).unwrap(), settings, [800, 600])
-}
-
 fn press(state: &mut State, edit: Edit) -> String {
     state.apply(Action::Edit(edit));
-    state.notice.clone().unwrap().text
+    state.notices.current.clone().unwrap().text
 }
 
 #[test]
 fn texture_and_noise_switch_independently_under_a_still_camera() {
-    let mut state = state(&[]);
+    let mut state = state("");
     assert_eq!(press(&mut state, Edit::ToggleTexture), "Texture on");
     assert_eq!(state.settings.displace, Displace::Both);
     let eye = state.settings.eye.unwrap();
@@ -42,7 +37,7 @@ fn texture_and_noise_switch_independently_under_a_still_camera() {
 
 #[test]
 fn occlusion_comes_back_with_its_method_and_cycling_skips_off() {
-    let mut state = state(&[("ao", "off")]);
+    let mut state = state("ao=off");
     for _ in 0..5 {
         press(&mut state, Edit::NextAo);
         let method = state.settings.ao;
@@ -55,7 +50,7 @@ fn occlusion_comes_back_with_its_method_and_cycling_skips_off() {
 
 #[test]
 fn held_keys_reach_the_ends_of_their_ranges_and_stop() {
-    let (mut fixed, mut adaptive) = (state(&[("level", "1")]), state(&[("lod", "distance")]));
+    let (mut fixed, mut adaptive) = (state("level=1"), state("lod=distance"));
     assert_eq!(press(&mut fixed, Edit::MoreDetail), "Level: 2");
     for (edit, level, detail) in [(Edit::MoreDetail, 64, 10_000.0), (Edit::LessDetail, 1, 1.0)] {
         for _ in 0..60 {
@@ -68,39 +63,39 @@ fn held_keys_reach_the_ends_of_their_ranges_and_stop() {
 
 #[test]
 fn relief_doubles_in_four_presses_and_grows_from_zero() {
-    let mut raised = state(&[("amount", "0.1")]);
+    let mut raised = state("amount=0.1");
     let notices = [(); 4].map(|()| press(&mut raised, Edit::MoreRelief));
     assert_eq!(notices[3], "Amount: 0.200");
-    let mut flat = state(&[("amount", "0")]);
+    let mut flat = state("amount=0");
     press(&mut flat, Edit::MoreRelief);
     assert!(flat.settings.amount.unwrap() > 0.0);
 }
 
 #[test]
 fn the_picture_rests_when_paused_or_when_nothing_moves() {
-    let mut turning = state(&[]);
+    let mut turning = state("");
     turning.advance(SECOND);
     turning.apply(Action::TogglePause);
     turning.advance(60 * SECOND);
     assert_eq!((turning.request().time, turning.is_moving()), (1.0, false));
-    assert!(!state(&[("spin", "0")]).is_moving());
-    assert!(state(&[("spin", "0"), ("compare", "drift=0,1")]).is_moving());
+    assert!(!state("spin=0").is_moving());
+    assert!(state("spin=0 compare=drift=0,1").is_moving());
 }
 
 #[test]
 fn a_notice_outlasts_a_slow_frame_and_then_goes() {
-    let mut state = state(&[]);
-    state.tell("Hello");
+    let mut state = state("");
+    state.notices.tell("Hello");
     state.advance(60 * SECOND);
-    state.notice.as_mut().unwrap().has_appeared = true;
+    state.notices.current.as_mut().unwrap().has_appeared = true;
     state.advance(60 * SECOND);
-    assert_eq!(state.notice, None);
+    assert_eq!(state.notices.current, None);
 }
 
 #[test]
 fn the_divider_compares_occlusion_unless_told_otherwise() {
     let compared = |state: &State| state.request().settings.get("compare").unwrap();
-    let mut plain = state(&[]);
+    let mut plain = state("");
     plain.apply(Action::ToggleComparison);
     plain.perform(Gesture::MoveDividers { by: -200.0 });
     assert_eq!(compared(&plain).unwrap(), "ao=off,ssao");
@@ -108,7 +103,7 @@ fn the_divider_compares_occlusion_unless_told_otherwise() {
     assert_eq!(plain.dividers(), [200.0]);
     assert!(press(&mut plain, Edit::ToggleAo).contains("press C"));
 
-    let mut given = state(&[("compare", "view=normal,height")]);
+    let mut given = state("compare=view=normal,height");
     given.apply(Action::ToggleComparison);
     assert_eq!((compared(&given), given.dividers()), (None, vec![]));
     given.apply(Action::ToggleComparison);
@@ -117,8 +112,7 @@ fn the_divider_compares_occlusion_unless_told_otherwise() {
 
 #[test]
 fn a_sequence_loops() {
-    let mut state =
-        state(&[("compare", "seed=1,2"), ("layout", "sequence"), ("seconds", "2"), ("spin", "0")]);
+    let mut state = state("compare=seed=1,2 layout=sequence seconds=2 spin=0");
     for index in [0, 1, 0] {
         assert_eq!(state.request().arrangement, Arrangement::Only(index));
         state.advance(SECOND);
@@ -127,7 +121,7 @@ fn a_sequence_loops() {
 
 #[test]
 fn resetting_returns_to_the_given_camera() {
-    let mut state = state(&[("eye", "0,0,5")]);
+    let mut state = state("eye=0,0,5");
     state.perform(Gesture::Orbit(DVec2::new(300.0, 0.0)));
     assert!((state.settings.eye.unwrap()[0] + 5.0).abs() < 1e-9);
     state.apply(Action::ResetCamera);
@@ -136,47 +130,43 @@ fn resetting_returns_to_the_given_camera() {
 
 #[test]
 fn the_wheel_approaches_a_sphere_without_entering_it() {
-    let mut state = state(&[]);
+    let mut state = state("");
     for _ in 0..300 {
         state.perform(Gesture::Zoom { cursor: DVec2::new(400.0, 300.0), notches: 1.0 });
     }
-    let surface = Surface::new(&state.scene, &state.settings, 0.0);
-    let altitude = Viewpoint::new(&surface, &state.settings, 0.0, state.size).altitude;
+    let surface = Surface::new(&state.contents.scene, &state.settings, 0.0);
+    let altitude = Viewpoint::new(&surface, &state.settings, 0.0, state.stage.window).altitude;
     assert!(0.0 < altitude && altitude < 0.01, "{altitude}");
 }
 
 #[test]
 fn gestures_in_a_window_without_pixels_leave_valid_settings() {
-    let (mut state, far) = (state(&[]), DVec2::splat(900.0));
-    state.size = [0, 0];
+    let (mut state, far) = (state(""), DVec2::splat(900.0));
+    state.stage.window = [0, 0];
     let zoom = Gesture::Zoom { cursor: far, notches: 1e6 };
     for gesture in [Gesture::Orbit(far), Gesture::Pan(far), zoom, Gesture::TurnEnvironment(far)] {
         state.perform(gesture);
-        assert_eq!(state.notice, None, "{gesture:?}");
+        assert_eq!(state.notices.current, None, "{gesture:?}");
     }
 }
 
 #[test]
-fn a_change_that_cannot_be_loaded_or_drawn_is_undone_and_explained() {
-    let mut state = state(&[]);
+fn a_change_that_cannot_be_drawn_is_undone_and_explained() {
+    let mut state = state("");
     let good = state.settings.clone();
     assert!(state.failed_to_draw(Error::Limit("at the start".into())).is_err());
     state.was_drawn();
 
-    state.change(Settings { environment: Some("no-such-sky.hdr".into()), ..good.clone() });
-    assert_eq!(state.settings, good);
-    assert!(state.notice.as_ref().unwrap().text.contains("no-such-sky.hdr"));
-
     press(&mut state, Edit::MoreDetail);
     state.failed_to_draw(Error::Limit("too much".into())).unwrap();
     assert_eq!(state.settings, good);
-    assert!(state.notice.is_some_and(|notice| notice.is_error && notice.text == "too much"));
+    assert!(state.notices.current.is_some_and(|notice| notice.is_error && notice.text == "too much"));
 }
 
 #[test]
 fn the_camera_cannot_go_through_the_ground() {
     for shape in ["icosahedron", "plane"] {
-        let mut state = state(&[("shape", shape)]);
+        let mut state = state(&format!("shape={shape}"));
         let mut lowest = f64::MAX;
         for step in 0..300 {
             state.perform(Gesture::Zoom { cursor: DVec2::new(400.0, 300.0), notches: 3.0 });
@@ -186,7 +176,8 @@ fn the_camera_cannot_go_through_the_ground() {
             state.advance(SECOND);
             let Request { settings, time, size, .. } = state.request();
             let altitude =
-                Viewpoint::new(&Surface::new(&state.scene, &settings, time), &settings, time, size).altitude;
+                Viewpoint::new(&Surface::new(&state.contents.scene, &settings, time), &settings, time, size)
+                    .altitude;
             lowest = lowest.min(altitude);
         }
         assert!(lowest > 0.0 && lowest < 0.01, "{shape}: {lowest}");
@@ -195,7 +186,7 @@ fn the_camera_cannot_go_through_the_ground() {
 
 #[test]
 fn frozen_detail_stays_where_it_was_chosen() {
-    let mut state = state(&[]);
+    let mut state = state("");
     state.apply(Action::ToggleFreeze);
     let frozen = state.request().frozen.unwrap();
     state.perform(Gesture::Orbit(DVec2::new(200.0, 0.0)));

@@ -1,0 +1,70 @@
+//! `relievo completions` and `relievo man`, both made from the command line's own description.
+
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use clap::{Arg, Command, ValueHint, value_parser};
+use clap_complete::Shell;
+use serde_json::json;
+
+use super::{Arguments, Report, program};
+use crate::Result;
+use crate::settings::{DECLARATIONS, Kind};
+
+pub(super) fn completions_command() -> Command {
+    Command::new("completions")
+        .about("Prints completions for a shell")
+        .after_help(
+            "Example:\n  relievo completions bash > ~/.local/share/bash-completion/completions/relievo",
+        )
+        .arg(Arg::new("shell").value_name("SHELL").required(true).value_parser(value_parser!(Shell)))
+}
+
+pub(super) fn page_command() -> Command {
+    Command::new("man")
+        .about("Prints the manual page")
+        .after_help("Example:\n  relievo man > ~/.local/share/man/man1/relievo.1")
+}
+
+fn report(bytes: &[u8]) -> Result<Report> {
+    let text = String::from_utf8_lossy(bytes).into_owned();
+    Ok(Report { json: json!({ "text": text }), text })
+}
+
+pub(super) fn completions(arguments: &Arguments) -> Result<Report> {
+    // In use a setting's flag takes any text, so only this copy lists the values.
+    let mut program = DECLARATIONS.iter().fold(program(), |program, declared| {
+        program.mut_arg(declared.field, |flag| match declared.kind {
+            Kind::Switch => flag.value_parser(["on", "off"]),
+            Kind::Choice(choices) => flag.value_parser(PossibleValuesParser::new(
+                choices.iter().map(|(name, doc)| PossibleValue::new(name).help(doc.replace('`', ""))),
+            )),
+            Kind::Path if declared.is_folder() => flag.value_hint(ValueHint::DirPath),
+            Kind::Path => flag.value_hint(ValueHint::FilePath),
+            _ => flag.value_hint(ValueHint::Other),
+        })
+    });
+    let (shell, mut script) =
+        (*arguments.matches.get_one::<Shell>("shell").expect("it is required"), Vec::new());
+    clap_complete::generate(shell, &mut program, "relievo", &mut script);
+    report(&script)
+}
+
+/// One page for the whole program, with each command's own arguments after the settings that all share.
+pub(super) fn page(_: &Arguments) -> Result<Report> {
+    let usage = |command: &Command| {
+        let mut command = command.clone().bin_name(format!("relievo {}", command.get_name()));
+        let help = command.render_help().to_string().replace('\\', "\\e").replace('\n', "\n\\&");
+        format!(".SS {}\n.nf\n{help}\n.fi\n", command.get_name())
+    };
+    let commands: String = program().get_subcommands().map(usage).collect();
+    let (manual, mut page) = (clap_mangen::Man::new(program()), Vec::new());
+    let sections = [
+        clap_mangen::Man::render_title,
+        clap_mangen::Man::render_name_section,
+        clap_mangen::Man::render_description_section,
+    ];
+    sections.iter().for_each(|render| render(&manual, &mut page).expect("memory takes any text"));
+    let examples = super::EXAMPLES.trim_start_matches("Examples:\n");
+    page.extend(format!(".SH EXAMPLES\n.nf\n{examples}\n.fi\n.SH COMMANDS\n{commands}").bytes());
+    manual.render_options_section(&mut page).expect("memory takes any text");
+    report(&page)
+}

@@ -1,0 +1,103 @@
+//! The assets of the built-in scenes. They are generated when a path such as `builtin:bricks` is read, so a
+//! saved scene that names one opens anywhere.
+
+mod bricks;
+mod knot;
+mod lattice;
+mod scales;
+mod terrain;
+
+use std::path::Path;
+
+use glam::{DVec2, DVec3, dvec2};
+
+use super::picture::Picture;
+use super::recipe::Recipe;
+use crate::scene::raster::Raster;
+use crate::{Error, Result};
+
+/// One place of a material. Every number lies in 0..1.
+struct Spot {
+    height: f64,
+    /// sRGB-encoded.
+    color: DVec3,
+    roughness: f64,
+}
+
+/// A material's name, the side of its maps, and its value at each place of the unit square.
+type Set = (&'static str, usize, fn(DVec2) -> Spot);
+
+const SETS: [Set; 2] = [("builtin:bricks", 768, bricks::at), ("builtin:scales", 256, scales::at)];
+
+fn unknown(path: &Path) -> Error {
+    let known =
+        "--height builtin:terrain, --maps builtin:bricks, --maps builtin:scales and --mesh builtin:knot";
+    Error::read(path, format!("the built-in assets are {known}"))
+}
+
+pub(super) fn recipe(folder: &Path) -> Result<Recipe> {
+    let (name, ..) =
+        SETS.iter().find(|(name, ..)| Path::new(name) == folder).ok_or_else(|| unknown(folder))?;
+    let [height_map, color_map, roughness_map] =
+        ["height", "color", "roughness"].map(|map| Some(format!("{name}/{map}").into()));
+    Ok(Recipe { height_map, color_map, roughness_map, ..Recipe::default() })
+}
+
+pub(super) fn picture(path: &Path) -> Result<Picture> {
+    if path == Path::new("builtin:terrain") {
+        return Ok(sampled(1024, |place| [terrain::height(place)]));
+    }
+    let set = SETS.iter().find(|(name, ..)| Some(Path::new(name)) == path.parent());
+    match (set, path.file_name().and_then(|name| name.to_str())) {
+        (Some(&(_, side, at)), Some("height")) => Ok(sampled(side, |place| [at(place).height])),
+        (Some(&(_, side, at)), Some("color")) => Ok(sampled(side, |place| at(place).color.to_array())),
+        (Some(&(_, side, at)), Some("roughness")) => Ok(sampled(side, |place| [at(place).roughness])),
+        _ => Err(unknown(path)),
+    }
+}
+
+/// The text of an OBJ file.
+pub(super) fn mesh(path: &Path) -> Result<String> {
+    if path == Path::new("builtin:knot") { Ok(knot::obj()) } else { Err(unknown(path)) }
+}
+
+fn sampled<const CHANNELS: usize>(side: usize, at: impl Fn(DVec2) -> [f64; CHANNELS] + Sync) -> Picture {
+    let texel =
+        |x, y| at((dvec2(x as f64, y as f64) + 0.5) / side as f64).map(|value| (value * 65535.0) as u16);
+    Picture::generated([side; 2], CHANNELS, Raster::from_fn(side, side, texel).texels.into_flattened())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Scene;
+    use crate::testing::settings;
+
+    #[test]
+    fn the_materials_tile() {
+        for (name, _, at) in SETS {
+            for along in (0..200).map(|step| (f64::from(step) + 0.37) / 200.0) {
+                for (place, across) in [(dvec2(1e-7, along), DVec2::X), (dvec2(along, 1e-7), DVec2::Y)] {
+                    let (first, last) = (at(place), at(place + across * (1.0 - 2e-7)));
+                    assert!((first.height - last.height).abs() < 1e-3, "{name} at {place}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_knot_is_closed_and_has_seams() {
+        let scene = Scene::load(&settings("mesh=builtin:knot")).unwrap();
+        let facts = &scene.sources.mesh.as_ref().unwrap().facts;
+        assert_eq!((facts.open_edges, facts.non_manifold_edges, facts.hard_edges), (0, 0, 0));
+        assert!(facts.has_uvs && facts.seam_edges > 0);
+    }
+
+    #[test]
+    fn an_unknown_asset_is_answered_with_the_known_ones() {
+        for line in ["height=builtin:alps", "maps=builtin:terrain", "mesh=builtin:bricks"] {
+            let error = Scene::load(&settings(line)).unwrap_err().to_string();
+            assert!(error.contains("--mesh builtin:knot"), "{error}");
+        }
+    }
+}

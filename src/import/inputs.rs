@@ -1,0 +1,86 @@
+//! Reading a scene's files again, and adding files to a scene that is open.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::picture::Picture;
+use crate::settings::file::is_built_in;
+use crate::settings::{Kind, Shape};
+use crate::{Result, Scene, Settings};
+
+const SINGLE_MAPS: [&str; 6] =
+    ["height", "color-map", "normal-map", "roughness-map", "metalness-map", "occlusion-map"];
+
+/// Values that suit one object only.
+pub(crate) const FITTED_TO_THE_OBJECT: [&str; 9] = [
+    "eye",
+    "target",
+    "scale",
+    "amount",
+    "noise-frequency",
+    "ao-radius",
+    "lod-distance",
+    "max-error",
+    "solid",
+];
+
+/// Whether a change of settings may read or filter a file, which can take seconds.
+pub(crate) fn needs_loading(before: &Settings, after: &Settings) -> bool {
+    before.differences(after).any(|declared| match declared.field {
+        "shaders" => false,
+        "blur" | "normal_format" | "compare" => true,
+        "up" => after.mesh.is_some(),
+        _ => declared.kind == Kind::Path,
+    })
+}
+
+impl Scene {
+    /// Every file that the scene was read from, with the maps that could not be read.
+    pub(crate) fn files(&self) -> BTreeSet<PathBuf> {
+        let (sources, mesh) = (&self.sources, self.sources.mesh.as_deref());
+        let libraries = mesh.iter().flat_map(|mesh| &mesh.facts.libraries);
+        let recipes = mesh.iter().flat_map(|mesh| &mesh.recipes);
+        let named = recipes.flat_map(|recipe| recipe.maps().map(|(_, path)| path).chain(&recipe.bump_map));
+        let others = self.loaded_for.mesh.iter().chain(libraries).chain(named).map(PathBuf::as_path);
+        let files = sources.roles().into_iter().map(|(_, path)| path).chain(others);
+        files.filter(|path| !is_built_in(path)).map(Path::to_owned).collect()
+    }
+
+    /// The scene with every file read anew. Where a first reading would go on without a damaged map, this fails.
+    pub(crate) fn reloaded(&self, settings: &Settings) -> Result<Self> {
+        let scene = Self::load(settings)?;
+        for (_, path) in self.sources.roles() {
+            if !scene.sources.pictures.contains_key(path) && path.exists() {
+                Picture::open(path)?;
+            }
+        }
+        Ok(scene)
+    }
+
+    /// Gives each file its role in place of what had that role, and keeps the rest.
+    pub(crate) fn with_files(&self, files: &[PathBuf], settings: &mut Settings) -> Result<Self> {
+        let before = settings.clone();
+        if files.iter().any(|path| path.is_dir()) {
+            *settings = settings.with_defaults(&SINGLE_MAPS);
+        }
+        // A built-in scene's maps give way to the user's own.
+        settings.maps.take_if(|path| is_built_in(path));
+        settings.height.take_if(|path| is_built_in(path));
+        let cleared = settings.clone();
+        let scene = self.open_files(files, settings, |_| Ok(()))?;
+
+        let relief =
+            |settings: &Settings| (settings.mesh.clone(), settings.maps.clone(), settings.height.clone());
+        if relief(settings) == relief(&cleared) {
+            *settings = settings.with_values_of(&before, &["maps", "height", "displace"]);
+        } else if settings.mesh != before.mesh
+            || (settings.shape == Shape::Plane) != (before.shape == Shape::Plane)
+        {
+            *settings = settings.with_defaults(&FITTED_TO_THE_OBJECT);
+        } else if cleared.height.is_none() && cleared.maps.is_none() {
+            // An amount is kept from one of the user's maps to the next.
+            settings.amount = None;
+        }
+        scene.updated(settings)
+    }
+}

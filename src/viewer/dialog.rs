@@ -1,0 +1,56 @@
+//! The system's file dialogs.
+
+use std::path::PathBuf;
+
+use rfd::FileDialog;
+
+use super::command::Command;
+use super::task::Task;
+use crate::settings::Declaration;
+
+/// What a file is wanted for.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Dialog {
+    Open,
+    Save,
+    Export,
+    Setting(&'static Declaration),
+}
+
+impl Dialog {
+    /// Ends with what to do, unless the user cancels.
+    pub fn show(self) -> Task<Option<Command>> {
+        Task::start("Choosing a file", move |_| Ok(self.ask()))
+    }
+
+    fn ask(self) -> Option<Command> {
+        let dialog = FileDialog::new().set_directory(std::env::current_dir().unwrap_or_default());
+        let named = |path: PathBuf, extension| match path.extension() {
+            Some(_) => path,
+            None => path.with_extension(extension),
+        };
+        Some(match self {
+            Self::Open => {
+                let files = dialog.set_title("Open a mesh, maps, an environment or a scene").pick_files();
+                Command::Open(files.filter(|files| !files.is_empty())?)
+            }
+            Self::Save => {
+                let dialog = dialog.set_title("Save the scene or the picture").set_file_name("scene.toml");
+                let dialog = dialog.add_filter("Scene", &["toml"]).add_filter("Picture", &["png", "jpg"]);
+                Command::Save(named(dialog.save_file()?, "toml"))
+            }
+            Self::Export => {
+                let dialog = dialog.set_title("Export the displaced mesh").set_file_name("displaced.glb");
+                Command::Export(named(
+                    dialog.add_filter("Mesh", &["glb", "obj", "ply", "stl"]).save_file()?,
+                    "glb",
+                ))
+            }
+            Self::Setting(declared) => {
+                let dialog = dialog.set_title(format!("Choose --{}", declared.name()));
+                let path = if declared.is_folder() { dialog.pick_folder() } else { dialog.pick_file() }?;
+                Command::Set(declared, path.to_string_lossy().into_owned())
+            }
+        })
+    }
+}

@@ -1,0 +1,61 @@
+//! What the window has to tell the user.
+
+use std::time::Duration;
+
+use crate::Error;
+
+/// A message that shows for a while.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Notice {
+    pub text: String,
+    pub is_error: bool,
+    pub time_left: Duration,
+    /// Its time runs only from here, however long the frame before it took.
+    pub has_appeared: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Notices {
+    pub current: Option<Notice>,
+    /// A problem with a file. It shows until it is dismissed or something loads, since the user may be in
+    /// another program.
+    pub fault: Option<String>,
+}
+
+impl Notices {
+    pub fn advance(&mut self, elapsed: Duration) {
+        if let Some(notice) = self.current.as_mut().filter(|notice| notice.has_appeared) {
+            notice.time_left = notice.time_left.saturating_sub(elapsed);
+        }
+        self.current.take_if(|notice| notice.time_left.is_zero());
+    }
+
+    pub fn tell(&mut self, text: impl Into<String>) {
+        let text = text.into();
+        let reading_time = Duration::from_millis(1000 + 50 * text.len() as u64);
+        self.current = Some(Notice { text, is_error: false, time_left: reading_time, has_appeared: false });
+    }
+
+    /// Tells the terminal too, as errors do, since the overlays may be off.
+    pub fn announce(&mut self, text: impl Into<String>) {
+        let text = text.into();
+        log::info!("{text}");
+        self.tell(text);
+    }
+
+    pub fn complain(&mut self, error: &Error) {
+        log::error!("{error}");
+        let (text, time_left) = (error.to_string(), Duration::from_secs(10));
+        self.current = Some(Notice { text, is_error: true, time_left, has_appeared: false });
+    }
+
+    pub fn raise_fault(&mut self, error: &Error) {
+        log::error!("{error}");
+        (self.fault, self.current) = (Some(error.to_string()), None);
+    }
+
+    /// Adds a warning that the terminal already has.
+    pub fn add_warning(&mut self, text: &str) {
+        self.fault = Some(self.fault.take().map_or(text.into(), |earlier| format!("{earlier}\n{text}")));
+    }
+}

@@ -1,0 +1,195 @@
+//! One setting in the panel: its name, a widget for its kind, and a button that resets it.
+
+use std::path::Path;
+
+use egui::{
+    Align, Button, ComboBox, DragValue, Label, Layout, RichText, Slider, SliderClamping, TextEdit, Ui,
+};
+
+use super::super::command::Command;
+use super::super::dialog::Dialog;
+use super::super::keys::keys_of;
+use super::super::theme::{FAINT, tooltip};
+use super::relevance::Situation;
+use crate::Settings;
+use crate::output::numbers::{abbreviated, three_digits};
+use crate::settings::{DECLARATIONS, Declaration, Kind, SHARED_BY_ALL};
+
+const HEIGHT: f32 = 20.0;
+const LABEL_WIDTH: f32 = 100.0;
+const WIDGET_WIDTH: f32 = 156.0;
+pub(super) const SLIDER_WIDTH: f32 = 98.0;
+
+/// Sliders whose ends differ by this factor move by ratios.
+const LOGARITHMIC: f64 = 50.0;
+
+fn cell<T>(ui: &mut Ui, width: f32, contents: impl FnOnce(&mut Ui) -> T) -> egui::InnerResponse<T> {
+    ui.allocate_ui_with_layout([width, HEIGHT].into(), Layout::left_to_right(Align::Center), |ui| {
+        ui.set_width(width);
+        contents(ui)
+    })
+}
+
+pub(super) fn label(ui: &mut Ui, text: &str) -> egui::Response {
+    cell(ui, LABEL_WIDTH, |ui| ui.add(Label::new(text).truncate())).inner
+}
+
+fn title(declared: &Declaration) -> String {
+    let words = match declared.field {
+        "environment_rotation" => "rotation",
+        "noise_frequency" => "frequency",
+        "noise_octaves" => "octaves",
+        "ao" => "method",
+        "maps" => "map folder",
+        "fov" => "field of view",
+        "fps" => "frame rate",
+        field => field.trim_start_matches("ao_"),
+    };
+    (words[..1].to_uppercase() + &words[1..]).replace('_', " ").replace("Lod", "LOD")
+}
+
+pub(super) fn show(
+    ui: &mut Ui,
+    declared: &'static Declaration,
+    situation: &Situation,
+    defaults: &Settings,
+) -> Option<Command> {
+    let explain = |ui: &mut Ui| {
+        tooltip(ui, &declared.doc(), &keys_of(declared.field), Some(format!("--{}", declared.name())))
+    };
+    let row = ui.horizontal(|ui| {
+        ui.push_id(declared.field, |ui| {
+            label(ui, &title(declared)).on_hover_ui(explain);
+            let mut command = cell(ui, WIDGET_WIDTH, |ui| widget(ui, declared, situation, &explain)).inner;
+            let is_default = (declared.is_equal)(situation.settings, defaults);
+            let reset = ui.add_visible(!is_default, Button::new("↺").frame(false));
+            let default = (declared.text)(defaults).unwrap_or("the default".into());
+            if reset.on_hover_text(format!("Back to {default}")).clicked() {
+                command = Some(Command::Reset(declared));
+            }
+            command
+        })
+    });
+    row.inner.inner
+}
+
+fn widget(
+    ui: &mut Ui,
+    declared: &'static Declaration,
+    situation: &Situation,
+    explain: &dyn Fn(&mut Ui),
+) -> Option<Command> {
+    let (given, chosen) = ((declared.text)(situation.settings), (declared.text)(&situation.chosen));
+    if given.is_none() {
+        ui.visuals_mut().widgets.inactive.fg_stroke.color = FAINT;
+    }
+    let text = match declared.kind {
+        Kind::Switch => {
+            let mut is_on = given.as_deref() == Some("on");
+            ui.checkbox(&mut is_on, "").on_hover_ui(explain).changed().then(|| is_on.to_string())
+        }
+        Kind::Integer | Kind::Number => number(ui, declared, situation, explain),
+        Kind::Vector => vector(ui, declared, situation, explain),
+        Kind::Choice(choices) => {
+            let shown = given.clone().unwrap_or_else(|| format!("{} (auto)", chosen.unwrap_or_default()));
+            let menu =
+                ComboBox::from_id_salt("choice").width(WIDGET_WIDTH).selected_text(shown).show_ui(ui, |ui| {
+                    choices.iter().fold(None, |picked, (name, doc)| {
+                        let entry = ui.selectable_label(given.as_deref() == Some(name), *name);
+                        picked
+                            .or(entry.on_hover_text(doc.replace('`', "")).clicked().then(|| name.to_string()))
+                    })
+                });
+            menu.response.on_hover_ui(explain);
+            menu.inner.flatten()
+        }
+        Kind::Path => {
+            let name = given.as_ref().map(|path| Path::new(path).file_name().unwrap_or(path.as_ref()));
+            let button = Button::new(name.map_or("Choose…".into(), |name| name.to_string_lossy())).truncate();
+            let is_clicked = ui.add_sized([WIDGET_WIDTH, HEIGHT], button).on_hover_ui(explain).clicked();
+            return is_clicked.then_some(Command::Ask(Dialog::Setting(declared)));
+        }
+        Kind::Comparison | Kind::Resolution => comparison(ui, given.unwrap_or_default(), explain),
+    };
+    text.map(|text| Command::Set(declared, text))
+}
+
+fn number(
+    ui: &mut Ui,
+    declared: &Declaration,
+    situation: &Situation,
+    explain: &dyn Fn(&mut Ui),
+) -> Option<String> {
+    let (span, is_whole) = (situation.span(declared), declared.kind == Kind::Integer);
+    let chosen = (declared.numbers)(&situation.chosen).first().copied();
+    let before = chosen.unwrap_or(*span.start());
+    let mut value = before;
+    ui.spacing_mut().slider_width = SLIDER_WIDTH;
+    let is_logarithmic = *span.start() > 0.0 && span.end() / span.start() >= LOGARITHMIC;
+    let speed = if is_logarithmic { 0.01 * before } else { 0.003 * (span.end() - span.start()) };
+    let slider = Slider::new(&mut value, span).logarithmic(is_logarithmic).clamping(SliderClamping::Never);
+    ui.add(slider.show_value(false).handle_shape(egui::style::HandleShape::Circle)).on_hover_ui(explain);
+
+    let format = move |value: f64, _| match chosen {
+        None => "auto".into(),
+        Some(_) if is_whole && value >= 1e6 => abbreviated(value as u64),
+        Some(_) if is_whole => format!("{value:.0}"),
+        Some(_) => three_digits(value),
+    };
+    let field = DragValue::new(&mut value).speed(speed).custom_formatter(format).update_while_editing(false);
+    let field = ui.add_sized([ui.available_width(), HEIGHT], field.clip_text(true)).on_hover_ui(explain);
+    // What is typed is refused with the reason; what is dragged stops at the end.
+    if let Some(range) = declared.range.as_ref().filter(|_| field.dragged()) {
+        value = value.clamp(*range.start(), *range.end());
+    }
+    let value = if is_whole { value.round().max(0.0) } else { value };
+    (value != before).then(|| value.to_string())
+}
+
+fn vector(
+    ui: &mut Ui,
+    declared: &Declaration,
+    situation: &Situation,
+    explain: &dyn Fn(&mut Ui),
+) -> Option<String> {
+    let before = (declared.numbers)(&situation.chosen);
+    let mut values = before.clone();
+    let unit = if matches!(declared.field, "eye" | "target") { situation.radius() } else { 1.0 };
+    ui.spacing_mut().item_spacing.x = 3.0;
+    for value in &mut values {
+        let format = |value: f64, _| if value.abs() < 5e-4 * unit { "0".into() } else { three_digits(value) };
+        let field =
+            DragValue::new(value).speed(0.01 * unit).custom_formatter(format).update_while_editing(false);
+        ui.add_sized([(WIDGET_WIDTH - 6.0) / 3.0, HEIGHT], field.clip_text(true)).on_hover_ui(explain);
+    }
+    (values != before).then(|| values.iter().map(f64::to_string).collect::<Vec<_>>().join(","))
+}
+
+/// A field for any comparison, and a menu of those that show all of a setting's values.
+fn comparison(ui: &mut Ui, given: String, explain: &dyn Fn(&mut Ui)) -> Option<String> {
+    let draft = ui.make_persistent_id("draft");
+    let mut text = ui.data_mut(|data| data.remove_temp(draft)).unwrap_or(given.clone());
+    let field = TextEdit::singleline(&mut text).hint_text("ao=off,ssao");
+    let field = ui.add_sized([WIDGET_WIDTH - 30.0, HEIGHT], field).on_hover_ui(explain);
+    if field.has_focus() {
+        ui.data_mut(|data| data.insert_temp(draft, text.clone()));
+    }
+    let typed = (field.lost_focus() && text != given)
+        .then(|| if text.trim().is_empty() { "none".into() } else { text });
+
+    let menu = ComboBox::from_id_salt("all").width(0.0).selected_text("").height(400.0).show_ui(ui, |ui| {
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        ui.label(RichText::new("Every value of").color(FAINT));
+        let comparable = DECLARATIONS.iter().filter(|other| !SHARED_BY_ALL.contains(&other.field));
+        comparable.fold(None, |picked, other| {
+            let values = match other.kind {
+                Kind::Switch => vec!["off", "on"],
+                Kind::Choice(choices) => choices.iter().map(|(name, _)| *name).collect(),
+                _ => return picked,
+            };
+            let is_clicked = ui.selectable_label(false, other.name()).clicked();
+            picked.or(is_clicked.then(|| format!("{}={}", other.name(), values.join(","))))
+        })
+    });
+    typed.or(menu.inner.flatten())
+}

@@ -1,0 +1,292 @@
+//! All that goes on in the window, without the window: commands, work in the background, and the frame.
+
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+use std::sync::mpsc::Receiver;
+use std::time::{Duration, Instant};
+
+use super::capture::{self, Recorder, Saving};
+use super::command::Command;
+use super::dialog::Dialog;
+use super::hud;
+use super::keys::Action;
+use super::loading::{Contents, Order};
+use super::panel::Panel;
+use super::screen::Screen;
+use super::state::State;
+use super::task::{Progress, Task};
+use super::watch::{Input, Watch};
+use crate::gpu::Gpu;
+use crate::output::video::ffmpeg_is_installed;
+use crate::settings::file::is_scene_file;
+use crate::{Error, Result, Settings};
+
+/// How often work in the background is looked at.
+const POLL: Duration = Duration::from_millis(40);
+
+pub(super) struct Session {
+    pub state: State,
+    pub screen: Screen,
+    pub egui: egui::Context,
+    pub wants_to_quit: bool,
+    /// Whether something has happened that the window does not show yet.
+    pub is_outdated: bool,
+    panel: Panel,
+    watch: Watch,
+    warnings: Receiver<String>,
+    recorder: Option<Recorder>,
+    /// Pictures and videos, which are finished before the program ends.
+    savings: Vec<Saving>,
+    exports: Vec<Saving>,
+    dialog: Option<Task<Option<Command>>>,
+}
+
+impl Session {
+    /// `wake` is called from another thread when [`catch_up`](Self::catch_up) has work.
+    pub fn new(
+        gpu: Gpu,
+        (contents, settings): (Contents, Settings),
+        size: [u32; 2],
+        warnings: Receiver<String>,
+        wake: impl Fn() + Send + 'static,
+    ) -> Result<Self> {
+        let (egui, mut watch) = (egui::Context::default(), Watch::new(wake));
+        super::theme::apply(&egui);
+        watch.follow(contents.inputs(&settings));
+        Ok(Self {
+            state: State::new(contents, settings, size, if gpu.device().is_software { 1 } else { 4 }),
+            screen: Screen::new(gpu)?,
+            egui,
+            wants_to_quit: false,
+            is_outdated: true,
+            panel: Panel::default(),
+            watch,
+            warnings,
+            recorder: None,
+            savings: Vec::new(),
+            exports: Vec::new(),
+            dialog: None,
+        })
+    }
+
+    pub fn perform(&mut self, command: Command) {
+        self.is_outdated = true;
+        let shaders = self.state.settings.shaders.clone();
+        if let Err(error) = self.try_to(command) {
+            self.state.notices.raise_fault(&error);
+        }
+        if shaders != self.state.settings.shaders {
+            self.watch.follow(self.state.contents.inputs(&self.state.settings));
+        }
+    }
+
+    fn try_to(&mut self, command: Command) -> Result<()> {
+        let state = &mut self.state;
+        match command {
+            Command::Key(Action::Quit) if state.help_is_open => state.apply(Action::ToggleHelp),
+            Command::Key(Action::Quit) => self.wants_to_quit = true,
+            Command::Key(Action::ToggleRecording) if self.recorder.is_some() => self.stop_recording(),
+            Command::Key(Action::ToggleRecording) => self.start_recording()?,
+            Command::Key(Action::Screenshot) => self.save_picture(None)?,
+            Command::Key(Action::SaveScene) => {
+                state.notices.announce(capture::scene_file(None, &state.as_shown())?)
+            }
+            Command::Key(Action::Open) => return self.try_to(Command::Ask(Dialog::Open)),
+            Command::Key(action) => state.apply(action),
+            Command::Set(declared, text) => {
+                state.set(declared, |settings| settings.set(&declared.name(), &text))
+            }
+            Command::Reset(declared) => state.set(declared, |settings| {
+                (declared.copy)(settings, &Settings::default());
+                Ok(())
+            }),
+            Command::Ask(dialog) => _ = self.dialog.get_or_insert_with(|| dialog.show()),
+            Command::Open(files) => state.loader.push(Order::Open(files)),
+            Command::Save(path) if is_scene_file(&path) => {
+                state.notices.announce(capture::scene_file(Some(path), &state.as_shown())?);
+            }
+            Command::Save(path) => self.save_picture(Some(path))?,
+            Command::Export(path) => {
+                self.exports.push(capture::mesh(path, state.contents.scene.clone(), state.as_shown()));
+            }
+            Command::CopyCommandLine => {
+                let line = state.as_shown().command_line();
+                log::info!("{line}");
+                self.egui.copy_text(line);
+                state.notices.tell("Copied the command line");
+            }
+            Command::DismissFault => state.notices.fault = None,
+        }
+        Ok(())
+    }
+
+    fn save_picture(&mut self, path: Option<PathBuf>) -> Result<()> {
+        self.state.set_capturing(true);
+        let drawn = self.screen.update_picture(&mut self.state);
+        self.state.set_capturing(self.recorder.is_some());
+        drawn?;
+        if let Some(picture) = &self.screen.picture {
+            self.savings.push(capture::picture(path, picture)?);
+        }
+        Ok(())
+    }
+
+    fn start_recording(&mut self) -> Result<()> {
+        let (extension, notice) = match ffmpeg_is_installed() {
+            true => ("mp4", "Recording"),
+            false => ("gif", "Recording a GIF; install ffmpeg to record MP4"),
+        };
+        let size = self.state.stage.picture_size(false);
+        self.recorder = Some(Recorder::start(self.screen.gpu(), size, self.state.settings.fps, extension)?);
+        self.state.set_capturing(true);
+        self.screen.update_picture(&mut self.state)?;
+        self.state.notices.announce(notice);
+        self.record()
+    }
+
+    fn record(&mut self) -> Result<()> {
+        match (&mut self.recorder, &self.screen.picture) {
+            (Some(recorder), Some(picture)) => recorder.record(picture),
+            _ => Ok(()),
+        }
+    }
+
+    fn stop_recording(&mut self) {
+        if let Err(error) = self.record() {
+            self.state.notices.raise_fault(&error);
+        }
+        self.savings.extend(self.recorder.take().map(Recorder::stop));
+        self.state.set_capturing(false);
+        self.is_outdated = true;
+    }
+
+    pub fn is_recording(&self) -> bool {
+        self.recorder.is_some()
+    }
+
+    fn work(&self) -> impl Iterator<Item = &Progress> {
+        let writing = self.savings.iter().chain(&self.exports).map(|task| &*task.progress);
+        self.state.loader.task().map(|task| &*task.progress).into_iter().chain(writing)
+    }
+
+    /// Does the work that has come due, and says when there is more. `None` means only after an event.
+    pub fn catch_up(&mut self) -> Option<Instant> {
+        if self.record().is_err() || self.recorder.as_ref().is_some_and(Recorder::has_failed) {
+            self.stop_recording();
+        }
+        if let Some(Ok(Some(command))) = self.dialog.take_if(|dialog| dialog.is_finished()).map(Task::outcome)
+        {
+            self.perform(command);
+        }
+        self.report_savings();
+        self.load();
+        let is_busy = self.work().next().is_some() || self.dialog.is_some();
+        // Those of a load wait for its end, which clears what is shown.
+        if self.state.loader.task().is_none() {
+            for warning in self.warnings.try_iter() {
+                self.state.notices.add_warning(&warning);
+                self.is_outdated = true;
+            }
+        }
+        let next_poll = is_busy.then(|| Instant::now() + POLL);
+        [next_poll, self.watch.next_due(), self.recorder.as_ref().map(Recorder::next_frame)]
+            .into_iter()
+            .flatten()
+            .min()
+    }
+
+    fn report_savings(&mut self) {
+        let finished = |task: &mut Saving| task.is_finished();
+        for task in self.savings.extract_if(.., finished).chain(self.exports.extract_if(.., finished)) {
+            match task.outcome() {
+                Ok(message) => self.state.notices.announce(message),
+                Err(Error::Interrupted) => self.state.notices.announce("Cancelled"),
+                Err(error) => self.state.notices.raise_fault(&error),
+            }
+            self.is_outdated = true;
+        }
+    }
+
+    fn load(&mut self) {
+        let state = &mut self.state;
+        for input in self.watch.take_changes() {
+            if input == Input::Shader {
+                self.screen.reload_shaders();
+                state.notices.fault = None;
+                state.notices.announce("Reloaded the shaders");
+            } else {
+                state.loader.push(Order::Reload(input));
+            }
+            self.is_outdated = true;
+        }
+        if let Some(loaded) = state.loader.take_finished() {
+            match loaded.and_then(|loaded| state.adopt(loaded)) {
+                Ok(()) => self.screen.forget(),
+                Err(error) => state.notices.raise_fault(&error),
+            }
+            self.watch.follow(state.contents.inputs(&state.settings));
+            self.is_outdated = true;
+        }
+        state.loader.start_next(&state.contents, &state.settings);
+    }
+
+    /// Lays out the panel and the overlays, and does what the user has asked of them.
+    pub fn run_ui(&mut self, input: egui::RawInput) -> egui::FullOutput {
+        self.is_outdated = false;
+        self.screen.read_stats();
+        let (recorded, mut commands) = (self.recorder.as_ref().map(Recorder::elapsed), Vec::new());
+        let mut panel = std::mem::take(&mut self.panel);
+        let output = self.egui.run_ui(input, |ui| {
+            if self.state.panel_is_shown() {
+                panel.show(ui, &self.state, &self.screen.passes, recorded.is_some(), &mut commands);
+            }
+            let (milliseconds, triangles) = (self.screen.milliseconds, self.screen.triangles);
+            let work = self.work().filter(|progress| progress.is_worth_showing()).collect();
+            hud::show(
+                ui,
+                &self.state,
+                hud::Figures { milliseconds, triangles, recorded, work },
+                &mut commands,
+            );
+        });
+        self.panel = panel;
+        if let Some(notice) = &mut self.state.notices.current {
+            notice.has_appeared = true;
+        }
+        commands.into_iter().for_each(|command| self.perform(command));
+        output
+    }
+
+    /// Draws and shows a frame. `before_showing` is called when only the showing is left.
+    pub fn draw(&mut self, output: egui::FullOutput, before_showing: impl FnOnce()) -> Result<()> {
+        if let Err(error) = self.screen.update_picture(&mut self.state) {
+            output.drop_without_applying_deltas();
+            return Err(error);
+        }
+        let stage = &self.state.stage;
+        let size = stage.window.map(|side| NonZeroU32::new(side).unwrap_or(NonZeroU32::MIN));
+        before_showing();
+        self.screen.present(size, stage.picture_place(self.state.settings.ui), &self.egui, output)
+    }
+
+    /// How long the frame that was just drawn stays right if nothing happens.
+    pub fn frame_lasts(&self) -> Option<Duration> {
+        let notice = self.state.notices.current.as_ref();
+        let recorded = self.recorder.as_ref().map(Recorder::elapsed);
+        let waits = [
+            (self.state.is_moving() || self.screen.has_unread_stats()).then_some(Duration::ZERO),
+            self.screen.until_refined(),
+            notice.map(|notice| if notice.has_appeared { notice.time_left } else { Duration::ZERO }),
+            recorded.map(|time| Duration::from_secs(time.as_secs() + 1) - time),
+            (self.work().next().is_some() || self.state.loader.is_busy()).then_some(2 * POLL),
+        ];
+        waits.into_iter().flatten().min()
+    }
+
+    /// Stops the exports, and returns all that is still to be waited for.
+    pub fn close(mut self) -> Vec<Saving> {
+        self.stop_recording();
+        self.exports.iter().for_each(|export| export.progress.cancel());
+        self.savings.into_iter().chain(self.exports).collect()
+    }
+}

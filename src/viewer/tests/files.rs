@@ -1,0 +1,177 @@
+//! Dropping, reloading and saving files.
+
+use std::fs;
+use std::path::Path;
+
+use glam::{DVec2, DVec3};
+
+use super::{finish_loading, frame, session, wait_until};
+use crate::Settings;
+use crate::settings::{Displace, SCENES, Shape, declaration};
+use crate::testing::Files;
+use crate::viewer::command::Command;
+use crate::viewer::keys::Action;
+use crate::viewer::pointer::Gesture;
+use crate::viewer::session::Session;
+
+fn drop_files(session: &mut Session, files: &[&str]) -> Settings {
+    session.perform(Command::Open(files.iter().map(Into::into).collect()));
+    finish_loading(session);
+    session.state.settings.clone()
+}
+
+fn set(session: &mut Session, name: &str, value: &str) {
+    session.perform(Command::Set(declaration(name).unwrap(), value.into()));
+}
+
+/// Waits for the window to say that it has reloaded, or why it has not.
+fn reloaded(session: &mut Session) -> Result<(), String> {
+    session.state.notices = Default::default();
+    wait_until(session, |session| {
+        session.state.notices.current.is_some() || session.state.notices.fault.is_some()
+    });
+    session.state.notices.fault.clone().map_or(Ok(()), Err)
+}
+
+#[test]
+fn each_dropped_file_takes_its_role_and_leaves_the_rest() {
+    let (files, mut session) = (Files::new(), session("maps=builtin:scales level=2 amount=7 ao=gtao"));
+    let sky = files.path("sky.hdr");
+    image::Rgb32FImage::from_pixel(8, 4, image::Rgb([0.2, 0.4, 1.0])).save(&sky).unwrap();
+    let lit = drop_files(&mut session, &[&sky]);
+    assert_eq!(
+        (lit.environment, lit.maps, lit.amount),
+        (Some(sky.into()), Some("builtin:scales".into()), Some(7.0))
+    );
+
+    let terrain = drop_files(&mut session, &[&files.heights("a.png", 8, |x, _| x)]);
+    assert_eq!((terrain.shape, terrain.maps, terrain.amount), (Shape::Plane, None, None));
+    set(&mut session, "amount", "0.3");
+    let other = files.heights("b.png", 8, |_, y| y);
+    assert_eq!(drop_files(&mut session, &[&other]).amount, Some(0.3));
+
+    let model = drop_files(&mut session, &[&files.cube()]);
+    assert_eq!((model.height, model.displace, model.eye), (Some(other.into()), Displace::Texture, None));
+
+    fs::create_dir(files.path("set")).unwrap();
+    files.colors("set/wall_color.png", 4, |x, _| DVec3::X * x);
+    files.heights("set/wall_height.png", 4, |x, y| x * y);
+    let covered = drop_files(&mut session, &[&files.path("set")]);
+    assert_eq!((covered.height, covered.mesh, covered.ao), (None, model.mesh, lit.ao));
+    assert_eq!(session.state.contents.scene.materials.colors.len(), 1);
+
+    let scene = drop_files(&mut session, &[&files.text("scene.toml", "version = 1\nseed = 4")]);
+    assert_eq!(
+        (scene.seed, scene.mesh, scene.environment, scene.ao),
+        (4, None, None, Settings::default().ao)
+    );
+}
+
+#[test]
+fn a_file_that_cannot_be_read_changes_nothing_and_is_named() {
+    let (files, mut session) = (Files::new(), session(""));
+    let before = session.state.settings.clone();
+    assert_eq!(drop_files(&mut session, &[&files.text("notes.txt", "hello")]), before);
+    assert!(session.state.notices.fault.take().unwrap().contains("notes.txt"));
+    set(&mut session, "environment", "no-such-sky.hdr");
+    finish_loading(&mut session);
+    assert_eq!(session.state.settings, before);
+    assert!(session.state.notices.fault.unwrap().contains("no-such-sky.hdr"));
+}
+
+#[test]
+fn what_the_user_does_during_a_load_is_kept() {
+    let mut session = session("displace=texture");
+    set(&mut session, "blur", "1");
+    session.catch_up();
+    set(&mut session, "blur", "2");
+    set(&mut session, "tile", "3");
+    session.state.perform(Gesture::Orbit(DVec2::new(20.0, 0.0)));
+    let eye = session.state.settings.eye;
+    finish_loading(&mut session);
+    let settings = &session.state.settings;
+    assert_eq!((settings.blur, settings.tile, settings.eye), (2.0, 3.0, eye));
+}
+
+#[test]
+fn a_damaged_save_of_a_models_map_keeps_the_last_good_one() {
+    let files = Files::new();
+    let map = files.colors("paint.png", 16, |_, _| DVec3::X);
+    files.text("cube.mtl", "newmtl a\nmap_Kd paint.png\nnewmtl b\nmap_Kd paint.png");
+    let mut session = session(&format!("mesh={} level=1 compare=wireframe=off,on", files.cube()));
+    let red = frame(&mut session);
+    let bytes = fs::read(&map).unwrap();
+    fs::write(&map, &bytes[..bytes.len() / 2]).unwrap();
+    assert!(reloaded(&mut session).unwrap_err().contains("paint.png"));
+    assert!(frame(&mut session) == red);
+
+    fs::rename(files.colors(".paint.png", 16, |_, _| DVec3::Z), &map).unwrap();
+    reloaded(&mut session).unwrap();
+    assert!(frame(&mut session) != red);
+}
+
+#[test]
+fn an_edit_to_the_scene_file_shows_and_the_camera_stays() {
+    let (files, mut session) = (Files::new(), session(""));
+    drop_files(&mut session, &[&files.text("scene.toml", "version = 1\nseed = 4\neye = [0, 0, 5]")]);
+    session.state.perform(Gesture::Orbit(DVec2::new(20.0, 0.0)));
+    let eye = session.state.settings.eye;
+    files.text("scene.toml", "version = 1\nsede = 5");
+    assert!(reloaded(&mut session).unwrap_err().contains("line 2"));
+    files.text("scene.toml", "version = 1\nseed = 5\neye = [0, 0, 5]");
+    reloaded(&mut session).unwrap();
+    assert_eq!((session.state.settings.seed, session.state.settings.eye), (5, eye));
+}
+
+#[test]
+fn a_broken_shader_is_named_with_its_line_and_the_last_good_one_goes_on() {
+    let files = Files::new();
+    for (name, text) in crate::render::EMBEDDED_SHADERS {
+        fs::create_dir_all(Path::new(&files.path(name)).parent().unwrap()).unwrap();
+        files.text(name, text);
+    }
+    let mut session = session(&format!("shaders={} level=4", files.path("")));
+    let good = frame(&mut session);
+    let noise = fs::read_to_string(files.path("displace/noise.glsl")).unwrap();
+    files.text("displace/noise.glsl", &format!("\n\nnonsense here;\n{noise}"));
+    reloaded(&mut session).unwrap();
+    assert!(frame(&mut session) == good);
+    let fault = session.state.notices.fault.clone().unwrap();
+    assert!(fault.contains("displace/noise.glsl:3"), "{fault}");
+
+    files.text("displace/noise.glsl", &noise.replace("NOISE_GAIN", "0.9"));
+    reloaded(&mut session).unwrap();
+    assert!(frame(&mut session) != good && session.state.notices.fault.is_none());
+}
+
+#[test]
+fn an_export_runs_beside_the_window_and_a_cancelled_one_leaves_nothing() {
+    let (files, mut session) = (Files::new(), session("level=2"));
+    session.perform(Command::Export(files.path("small.stl").into()));
+    reloaded(&mut session).unwrap();
+    assert_eq!(fs::metadata(files.path("small.stl")).unwrap().len(), 84 + 50 * 20 * 6);
+
+    set(&mut session, "max-error", "0.0001");
+    session.perform(Command::Export(files.path("large.stl").into()));
+    frame(&mut session);
+    let outcomes: Vec<_> = session.close().into_iter().map(|task| task.outcome()).collect();
+    assert!(matches!(outcomes[..], [Err(crate::Error::Interrupted)]), "{outcomes:?}");
+    assert_eq!(fs::read_dir(files.path("")).unwrap().count(), 1);
+}
+
+#[test]
+fn every_built_in_scene_is_saved_and_copied_as_it_shows() {
+    let (files, mut session) = (Files::new(), session(""));
+    for (index, scene) in SCENES.iter().enumerate() {
+        session.perform(Command::Key(Action::OpenScene(index)));
+        finish_loading(&mut session);
+        let shown = session.state.as_shown();
+        session.perform(Command::Save(files.path("saved.toml").into()));
+        drop_files(&mut session, &[&files.path("saved.toml")]);
+        assert_eq!(session.state.as_shown(), shown, "{}", scene.name);
+
+        let (words, mut copied) = (shlex::split(&shown.command_line()).unwrap(), Settings::default());
+        copied.set_all(words[1..].chunks(2).map(|pair| (&pair[0][2..], &*pair[1]))).unwrap();
+        assert_eq!(copied, shown, "{}", scene.name);
+    }
+}

@@ -1,0 +1,77 @@
+//! A long run of random keys and changes.
+
+use std::time::Duration;
+
+use super::{finish_loading, frame, session};
+use crate::render::MAX_PROGRAMS;
+use crate::settings::{DECLARATIONS, Declaration, Kind};
+use crate::testing::Seeded;
+use crate::viewer::command::Command;
+use crate::viewer::keys::{Action, bindings};
+use crate::viewer::session::Session;
+
+const STEPS: usize = 2000;
+
+/// A window too draws once for all that has happened since its last frame.
+const STEPS_A_FRAME: usize = 20;
+
+fn value(declared: &Declaration, random: &mut Seeded) -> String {
+    let among = |values: &[&str], random: &mut Seeded| values[random.pick(0..values.len())].to_owned();
+    match declared.kind {
+        Kind::Switch => among(&["on", "off"], random),
+        Kind::Choice(choices) => choices[random.pick(0..choices.len())].0.into(),
+        Kind::Integer => among(&["0", "1", "2", "3", "auto", "-1"], random),
+        Kind::Number => among(&["0", "0.05", "0.5", "1", "2", "30", "-1", "auto", "nan", "1e300"], random),
+        Kind::Vector => among(&["0,0,0", "1,1,1", "0,4,0", "1,2,5", "0.5,1,2", "auto"], random),
+        Kind::Resolution => among(&["1x1", "64x48"], random),
+        Kind::Path => {
+            among(&["none", "builtin:scales", "builtin:scales/height", "builtin:knot", "missing"], random)
+        }
+        Kind::Comparison => among(&["none", "seed=1,2", "shape=plane,icosahedron"], random),
+    }
+}
+
+fn step(session: &mut Session, random: &mut Seeded) {
+    // Those that write files or open dialogs have tests of their own.
+    let writes = [Action::ToggleRecording, Action::Screenshot, Action::SaveScene, Action::Open];
+    let keys: Vec<_> = bindings().map(|row| row.action).filter(|action| !writes.contains(action)).collect();
+    let declared = &DECLARATIONS[random.pick(0..DECLARATIONS.len())];
+    session.perform(match random.pick(0..8) {
+        0..3 => Command::Key(keys[random.pick(0..keys.len())]),
+        3 => Command::Reset(declared),
+        _ => Command::Set(declared, value(declared, random)),
+    });
+    session.state.advance(Duration::from_millis(30));
+}
+
+/// The GL objects other than programs, in a fixed scene.
+fn objects_at_rest(session: &mut Session) -> usize {
+    session.state.settings = crate::testing::settings("");
+    session.perform(Command::Key(Action::OpenScene(1)));
+    finish_loading(session);
+    frame(session);
+    session.screen.gpu().live_objects()
+}
+
+#[test]
+fn random_keys_and_changes_give_no_error_and_leak_nothing() {
+    let (mut session, mut random) = (session(""), Seeded::new());
+    let at_first = objects_at_rest(&mut session);
+    for count in 1..=STEPS {
+        step(&mut session, &mut random);
+        if count % STEPS_A_FRAME == 0 {
+            finish_loading(&mut session);
+            // Keeps a software driver's frames short.
+            session.state.settings.max_triangles = Some(20_000);
+            session.state.settings.rays = 1;
+            session.state.stage.window = [[64, 48], [1, 1], [480, 200]][random.pick(0..3usize)];
+            frame(&mut session);
+            let notice = session.state.notices.current.as_ref().map_or("", |notice| &notice.text);
+            assert!(!notice.contains("OpenGL") && !notice.contains(".glsl:"), "{notice}");
+            // Programs are kept up to their limit, and each pass that has run keeps its target.
+            assert!(session.screen.gpu().live_objects() <= at_first + MAX_PROGRAMS + 100);
+        }
+    }
+    let at_last = objects_at_rest(&mut session);
+    assert!(at_last <= at_first + MAX_PROGRAMS + 30, "{at_first} became {at_last}");
+}

@@ -1,0 +1,113 @@
+//! Notices that inputs have changed. It watches their folders, since many editors save by renaming.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
+
+/// A save is over when nothing has been written for this long.
+const QUIET: Duration = Duration::from_millis(150);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Input {
+    Asset,
+    SceneFile,
+    Shader,
+}
+
+#[derive(Default)]
+struct Shared {
+    /// Files, and folders all of whose files count.
+    inputs: BTreeMap<PathBuf, Input>,
+    changed: BTreeSet<Input>,
+    last_change: Option<Instant>,
+}
+
+impl Shared {
+    fn input_at(&self, path: &Path) -> Option<Input> {
+        // Editors' swap files, and this program's unfinished ones, are hidden.
+        let is_hidden = path.file_name()?.as_encoded_bytes().starts_with(b".");
+        let mut places = path.ancestors().take(if is_hidden { 1 } else { 3 });
+        places.find_map(|place| self.inputs.get(place).copied())
+    }
+}
+
+pub(super) struct Watch {
+    watcher: Option<RecommendedWatcher>,
+    folders: BTreeSet<PathBuf>,
+    shared: Arc<Mutex<Shared>>,
+}
+
+impl Watch {
+    /// `wake` is called from another thread on each change.
+    pub fn new(wake: impl Fn() + Send + 'static) -> Self {
+        let shared = Arc::new(Mutex::new(Shared::default()));
+        let for_events = shared.clone();
+        let on_event = move |event: notify::Result<Event>| {
+            let (Ok(event), Ok(mut shared)) = (event, for_events.lock()) else { return };
+            // Reading a file is an event too.
+            for path in event.paths.iter().filter(|_| !event.kind.is_access()) {
+                if let Some(input) = shared.input_at(path) {
+                    shared.changed.insert(input);
+                    shared.last_change = Some(Instant::now());
+                    wake();
+                }
+            }
+        };
+        let watcher = notify::recommended_watcher(on_event);
+        let watcher = watcher.inspect_err(|error| log::warn!("files will not reload by themselves: {error}"));
+        Self { watcher: watcher.ok(), folders: BTreeSet::new(), shared }
+    }
+
+    fn shared(&self) -> std::sync::MutexGuard<'_, Shared> {
+        self.shared.lock().expect("nothing panics while it is held")
+    }
+
+    /// From now on, watches these and nothing else.
+    pub fn follow(&mut self, inputs: impl IntoIterator<Item = (PathBuf, Input)>) {
+        let spellings = |(path, input): (PathBuf, Input)| {
+            // A link may be replaced, or the file that it leads to.
+            let whole = std::path::absolute(&path).ok();
+            let itself =
+                whole.and_then(|whole| Some(whole.parent()?.canonicalize().ok()?.join(whole.file_name()?)));
+            itself.into_iter().chain(path.canonicalize()).map(move |path| (path, input))
+        };
+        let inputs: BTreeMap<_, _> = inputs.into_iter().flat_map(spellings).collect();
+        let mut folders: BTreeSet<PathBuf> =
+            inputs.keys().filter_map(|path| path.parent()).map(Path::to_owned).collect();
+        for (folder, input) in inputs.iter().filter(|(path, _)| path.is_dir()) {
+            folders.insert(folder.clone());
+            if *input == Input::Shader {
+                let entries = folder.read_dir().into_iter().flatten().flatten();
+                folders.extend(entries.map(|entry| entry.path()).filter(|path| path.is_dir()));
+            }
+        }
+        self.shared().inputs = inputs;
+        let Some(watcher) = &mut self.watcher else { return };
+        for folder in self.folders.difference(&folders) {
+            let _already_gone = watcher.unwatch(folder);
+        }
+        // Known folders too, since one may have been replaced.
+        for folder in &folders {
+            if let Err(error) = watcher.watch(folder, RecursiveMode::NonRecursive) {
+                log::warn!("files in {} will not reload by themselves: {error}", folder.display());
+            }
+        }
+        self.folders = folders;
+    }
+
+    /// When [`take_changes`](Self::take_changes) will have something.
+    pub fn next_due(&self) -> Option<Instant> {
+        self.shared().last_change.map(|time| time + QUIET)
+    }
+
+    pub fn take_changes(&self) -> BTreeSet<Input> {
+        let mut shared = self.shared();
+        match shared.last_change.take_if(|time| time.elapsed() >= QUIET) {
+            Some(_) => std::mem::take(&mut shared.changed),
+            None => BTreeSet::new(),
+        }
+    }
+}
