@@ -11,7 +11,7 @@ use super::notices::Notice;
 use super::pointer::MOUSE_HELP;
 use super::state::State;
 use super::task::Progress;
-use super::theme::{ACCENT, CONTROL, FAINT, GLASS, RED, TEXT, card, key_cap};
+use super::theme::{ACCENT, CONTROL, FAINT, GLASS, PANEL, RED, TEXT, card, key_cap};
 use crate::output::numbers::{abbreviated, three_digits};
 use crate::settings::{Ao, Choice, View};
 
@@ -169,7 +169,7 @@ fn help_sheet(context: &Context) {
     let sheet =
         Area::new(egui::Id::unique("help")).anchor(Align2::CENTER_CENTER, [0.0, -STATUS_HEIGHT / 2.0]);
     sheet.fade_in(false).show(context, |ui| {
-        card(Margin::same(20)).show(ui, |ui| {
+        card(Margin::same(20)).fill(PANEL).show(ui, |ui| {
             ui.set_max_size(room);
             egui::ScrollArea::vertical().max_height(room.y).show(ui, |ui| {
                 Grid::new("groups").spacing([28.0, 16.0]).show(ui, |ui| {

@@ -315,15 +315,16 @@ impl State {
 
     /// Changes one setting, as the panel does.
     pub fn set(&mut self, declared: &Declaration, edit: impl FnOnce(&mut Settings) -> Result<()>) {
+        // The default camera fits the relief, and would move with it. It is pinned at once, since the change
+        // may wait for a load and would then undo any gesture made meanwhile.
+        if matches!(declared.group, "Relief" | "Noise") || declared.field == "fov" {
+            self.rig().store(&mut self.settings);
+        }
         let before = self.loader.intended(&self.settings);
         let mut after = before.clone();
         match declared.field {
             "mesh" => after = after.with_defaults(&FITTED_TO_THE_OBJECT),
             "shape" | "up" => (after.eye, after.target) = (None, None),
-            // The default camera fits the relief, and would move with it.
-            _ if matches!(declared.group, "Relief" | "Noise") || declared.field == "fov" => {
-                self.rig().store(&mut after);
-            }
             _ => {}
         }
         match edit(&mut after) {

@@ -69,7 +69,7 @@ fn buttons(ui: &mut Ui, is_recording: bool, commands: &mut Vec<Command>) {
             "Records the picture to a video in the working folder",
         ),
         ("Picture".into(), Command::Key(Action::Screenshot), picture),
-        ("Copy command".into(), Command::CopyCommandLine, "Copies the command line that shows the same"),
+        ("Copy flags".into(), Command::CopyCommandLine, "Copies the command line that shows the same"),
     ];
     let scenes = SCENES.iter().enumerate().map(|(index, scene)| {
         let label = RichText::new(format!("{}  {}", index + 1, scene.name)).color(FAINT);

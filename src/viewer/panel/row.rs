@@ -18,7 +18,7 @@ use crate::settings::{DECLARATIONS, Declaration, Kind, SHARED_BY_ALL};
 const HEIGHT: f32 = 20.0;
 const LABEL_WIDTH: f32 = 100.0;
 const WIDGET_WIDTH: f32 = 156.0;
-pub(super) const SLIDER_WIDTH: f32 = 98.0;
+pub(super) const SLIDER_WIDTH: f32 = 92.0;
 
 /// Sliders whose ends differ by this factor move by ratios.
 const LOGARITHMIC: f64 = 50.0;
@@ -62,7 +62,7 @@ pub(super) fn show(
             label(ui, &title(declared)).on_hover_ui(explain);
             let mut command = cell(ui, WIDGET_WIDTH, |ui| widget(ui, declared, situation, &explain)).inner;
             let is_default = (declared.is_equal)(situation.settings, defaults);
-            let reset = ui.add_visible(!is_default, Button::new("↺").frame(false));
+            let reset = ui.add_visible(!is_default, Button::new(RichText::new("×").size(16.0)).frame(false));
             let default = (declared.text)(defaults).unwrap_or("the default".into());
             if reset.on_hover_text(format!("Back to {default}")).clicked() {
                 command = Some(Command::Reset(declared));

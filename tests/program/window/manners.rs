@@ -24,8 +24,7 @@ fn on_wayland_the_window_draws_at_the_output_s_scale_and_then_rests() {
         command
     };
     let mut weston = on_wayland(Command::new("weston"));
-    weston
-        .args("--backend=headless-backend.so --use-pixman --no-config --socket=socket --scale=2".split(' '));
+    weston.args("--backend=headless-backend.so --no-config --socket=socket --scale=2".split(' '));
     let _weston = Process(weston.stderr(Stdio::null()).spawn().expect("this test needs Weston"));
     poll(|| folder.path("socket").exists().then_some(())).expect("Weston did not start");
 
