@@ -1,7 +1,6 @@
 // Answers from the height function what the screen cannot: whether a hidden point is under the relief.
 #include "displace/field.glsl"
-
-uniform sampler2D visibility_buffer;
+#include "surface/seen.glsl"
 
 // The height field round the point that a pixel shows.
 struct Ground {
@@ -36,14 +35,11 @@ float height_above(Ground ground, vec3 step, float footprint) {
 }
 
 Ground ground_at(ivec2 pixel, vec3 position) {
-    vec4 seen = texelFetch(visibility_buffer, pixel, 0);
-    int index = int(seen.z);
-    Site site = site_between(patch_corner(index, 0), patch_corner(index, 1), patch_corner(index, 2), vec3(1.0 - seen.x - seen.y, seen.xy));
+    Seen seen = seen_at(pixel);
+    Site site = seen.site;
     vec3 normal = add_derivatives(site).normal;
-    float width = pixel_width_at(-position.z);
-    site.footprint = width / frame.mean_scale;
     Ground ground = Ground(site, normal, frame.model_from_view * (position - frame.view_from_origin[3].xyz) - site.position,
-                           mat3(frame.view_from_origin) * site.direction, sign(seen.w));
+                           mat3(frame.view_from_origin) * site.direction, seen.side);
     float mismatch = height_above(ground, vec3(0.0), 0.0);
     bool has_relief = TECHNIQUE <= TECHNIQUE_OCCLUSION || TECHNIQUE == TECHNIQUE_AUTO;
     ground.lift -= site.direction * mismatch;

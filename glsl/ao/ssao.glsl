@@ -18,6 +18,9 @@ const float LEAN = 0.85;
 // Occluders fade over the outer eighth of the squared radius.
 const float FALLOFF = 8.0;
 
+const float TURN = TAU / float(SPOKES);
+const mat2 NEXT_SPOKE = mat2(cos(TURN), sin(TURN), -sin(TURN), cos(TURN));
+
 void run(ivec2 pixel) {
     vec3 position = texelFetch(position_buffer, pixel, 0).xyz;
     if (!is_surface(position)) {
@@ -28,18 +31,18 @@ void run(ivec2 pixel) {
     float radius = radius_at(-position.z);
     float reach = 0.9 * radius / pixel_width_at(-position.z);
     vec3 random = random_at(pixel);
-    float occlusion = 0.0;
+    vec2 last_pixel = frame.size - 1.0, lean = position.xy / position.z, heading = random.xy;
+    float occlusion = 0.0, per_radius = 1.0 / radius;
     for (int spoke = 0; spoke < SPOKES; ++spoke) {
-        float angle = TAU * float(spoke) / float(SPOKES);
-        vec2 heading = mat2(cos(angle), sin(angle), -sin(angle), cos(angle)) * random.xy;
         vec3 direction = normalize(vec3(heading, 0.0) + LEAN * normal);
-        vec2 on_screen = direction.xy - position.xy * (direction.z / position.z);
+        vec2 on_screen = direction.xy - lean * direction.z;
+        heading = NEXT_SPOKE * heading;
         float strongest = 0.0;
         for (int index = 0; index < STEPS; ++index) {
             float along = (float(index) + fract(random.z + 0.618 * float(spoke))) / float(STEPS);
             vec2 place = vec2(pixel) + 0.5 + on_screen * (1.5 + reach * along * (0.6 + 0.4 * along));
-            vec3 occluder = texelFetch(position_buffer, ivec2(clamp(place, vec2(0.0), frame.size - 1.0)), 0).xyz;
-            vec3 toward = (occluder - position) / radius;
+            vec3 occluder = texelFetch(position_buffer, ivec2(clamp(place, vec2(0.0), last_pixel)), 0).xyz;
+            vec3 toward = (occluder - position) * per_radius;
             float distance_squared = dot(toward, toward) + 1e-12;
             float cosine = dot(normal, toward) * inversesqrt(distance_squared);
             strongest = max(strongest, is_surface(occluder) ? (cosine - BIAS) * saturate(FALLOFF * (1.0 - distance_squared)) : 0.0);

@@ -14,7 +14,7 @@ ivec4 wrapped(int first, int side, bool repeats) {
 
 // The 4×4 texels from `first` on, a row of the map in each column.
 mat4 texels_from(vec2 first, vec2 size, float layer, int level) {
-    mat4 rows;
+    mat4 rows = mat4(0.0);
     if (level == 0) {
         vec2 near = (first + 1.0) / size, far = (first + 3.0) / size;
         vec4 a = textureGather(height_map, vec3(near, layer)), b = textureGather(height_map, vec3(far.x, near.y, layer));
@@ -23,11 +23,17 @@ mat4 texels_from(vec2 first, vec2 size, float layer, int level) {
     } else {
         ivec4 xs = wrapped(int(first.x), int(size.x), frame.repeats.x > 0.0);
         ivec4 ys = wrapped(int(first.y), int(size.y), frame.repeats.y > 0.0);
-        for (int y = 0; y < 4; ++y) {
+        // A software driver runs both sides of a branch, but goes only once round a loop that no pixel is in.
+        // So there the loop must not be unrolled.
+        int rows_left = SOFTWARE != 0 ? 4 * sign(level) : 4;
+        do {
+            vec4 row;
             for (int x = 0; x < 4; ++x) {
-                rows[y][x] = texelFetch(height_map, ivec3(xs[x], ys[y], layer), level).r;
+                row[x] = texelFetch(height_map, ivec3(xs[x], ys.x, layer), level).r;
             }
-        }
+            rows = mat4(rows[1], rows[2], rows[3], row);
+            ys = ys.yzwx;
+        } while (--rows_left > 0);
     }
     return rows;
 }
@@ -53,16 +59,20 @@ vec3 catmull_rom(vec2 uv, float layer, int level) {
 
 // The same, without detail finer than the site's footprint.
 vec3 filtered_texel(Site site, vec2 uv, float layer) {
+#ifdef UNFILTERED
+    return catmull_rom(uv, layer, 0);
+#endif
     float width = site.footprint * frame.texel_density * (MAPPING == MAPPING_UV ? site.density : 1.0);
     float level = min(log2(max(width, 1.0)), frame.map_last_level);
     float blend = smoothstep(0.5, 1.0, fract(level));
     if (site.is_rough) {
         return vec3(0.0, 0.0, textureLod(height_map, vec3(uv, layer), floor(level) + blend).r);
     }
-    vec3 texel = catmull_rom(uv, layer, int(level));
-    if (blend > 0.0) {
-        texel = mix(texel, catmull_rom(uv, layer, int(level) + 1), blend);
-    }
+    vec3 texel = vec3(0.0);
+    int coarser = 0;
+    do {
+        texel += (catmull_rom(uv, layer, int(level) + coarser) - texel) * (coarser == 0 ? 1.0 : blend);
+    } while (++coarser < (blend > 0.0 ? 2 : 1));
     return texel;
 }
 

@@ -1,5 +1,10 @@
 // Wraps a screen-space pass, which defines `run`, as a compute shader or a fragment shader.
 
+// Which pixels this variant runs on. A fragment shader has the depth test sort them.
+#define PIXELS_ALL 0
+#define PIXELS_BACKGROUND 1
+#define PIXELS_COVERED 2
+
 void run(ivec2 pixel);
 
 void main() {

@@ -59,7 +59,8 @@ vec3 with_wireframe(vec3 color, ivec2 pixel) {
 void run(ivec2 pixel) {
     vec4 position = texelFetch(position_buffer, pixel, 0);
     vec4 color = vec4(0.0);
-    if (is_surface(position.xyz)) {
+    bool is_covered = PIXELS == PIXELS_ALL ? is_surface(position.xyz) : PIXELS == PIXELS_COVERED;
+    if (is_covered) {
         vec3 value = view_value(pixel, position);
         color = vec4(LINEAR != 0 ? value : displayed(value), 1.0);
 #if WIREFRAME
@@ -72,6 +73,6 @@ void run(ivec2 pixel) {
         color = mix(texelFetch(earlier_samples, pixel, 0), color, frame.sample_share);
     }
     // Noise of under one 8-bit step hides bands on smooth slopes.
-    float dither = DITHER != 0 && is_surface(position.xyz) ? dither_at(pixel) : 0.0;
+    float dither = DITHER != 0 && is_covered ? dither_at(pixel) : 0.0;
     write_color(ENCODE != 0 ? vec4(encode_srgb(color.rgb) + dither, 1.0) : color);
 }

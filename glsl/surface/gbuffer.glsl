@@ -3,14 +3,13 @@
 //   normal:   view space, and in w the level of detail or the technique in use
 //   albedo:   linear colour, and baked occlusion
 //   finish:   roughness, metalness, and the share of the light that arrives
-#include "lib/screen.glsl"
 #include "surface/ladder.glsl"
 #include "surface/material.glsl"
 #include "surface/parallax.glsl"
+#include "surface/seen.glsl"
 #include "surface/shadow.glsl"
 
 uniform sampler2D depth_buffer;
-uniform sampler2D visibility_buffer;
 uniform sampler2D facet_buffer;
 
 // The steps along the base surface that move a displaced point by one pixel across and one up.
@@ -56,19 +55,17 @@ float sunlit(Site site, Orientation base, float offset, vec3 polygon, vec3 relie
 }
 
 void run(ivec2 pixel) {
+#if PIXELS == PIXELS_ALL
     if (texelFetch(depth_buffer, pixel, 0).r == 1.0) {
         write_position(vec4(0.0));
         return;
     }
-    vec4 seen = texelFetch(visibility_buffer, pixel, 0);
-    vec3 position = view_ray(vec2(pixel) + 0.5) * abs(seen.w);
-    vec3 polygon = frame.model_from_view * (position - frame.view_from_origin[3].xyz);
-    vec3 ray = normalize(frame.model_from_view * position);
-    Corner a = patch_corner(int(seen.z), 0), b = patch_corner(int(seen.z), 1), c = patch_corner(int(seen.z), 2);
-    Site site = site_between(a, b, c, vec3(1.0 - seen.x - seen.y, seen.xy));
+#endif
+    Seen seen = seen_at(pixel);
+    Site site = seen.site;
+    vec3 position = seen.in_view, ray = normalize(frame.model_from_view * position);
     Orientation base = add_derivatives(site);
-    float width = pixel_width_at(abs(seen.w));
-    site.footprint = width / frame.mean_scale;
+    float width = pixel_width_at(-position.z);
     Shares shares = shares_at(site);
     if (shares.moved < 1.0 && shares.shifted > 0.0) {
         find_relief(site, position, base, shares, ray);
@@ -85,16 +82,15 @@ void run(ivec2 pixel) {
 #if FLAT_NORMALS
     normal = texelFetch(facet_buffer, pixel, 0).xyz;
 #endif
-    if (MARK_BACK_FACES != 0 && seen.w < 0.0) {
+    if (MARK_BACK_FACES != 0 && seen.side < 0.0) {
         look = Look(vec3(0.03, 0.6, 0.06), vec3(1.0, 1.0, 0.0), vec3(0.0));
     }
 
-    float level = max(a.position_and_level.w, max(b.position_and_level.w, c.position_and_level.w));
     float rungs_left = shares.moved + shares.marched + shares.shifted + shares.tilted;
     write_position(vec4(position, height.w));
-    write_normal(vec4(normal * sign(seen.w), TECHNIQUE == TECHNIQUE_AUTO ? rungs_left / 4.0 : log2(level) / 6.0));
+    write_normal(vec4(normal * seen.side, TECHNIQUE == TECHNIQUE_AUTO ? rungs_left / 4.0 : log2(seen.level) / 6.0));
     write_albedo(vec4(look.color, look.finish.x));
 #if HAS_FINISH
-    write_finish(vec4(look.finish.yz, sunlit(site, base, offset.w, polygon, relief_normal, shares, sign(seen.w)), 0.0));
+    write_finish(vec4(look.finish.yz, sunlit(site, base, offset.w, seen.polygon, relief_normal, shares, seen.side), 0.0));
 #endif
 }

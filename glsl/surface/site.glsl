@@ -41,7 +41,7 @@ struct Corner {
 };
 
 Corner patch_corner(int patch_index, int k) {
-    int first = 2 * (3 * patch_index + k);
+    int first = (SPHERE != 0 ? 1 : 2) * (3 * patch_index + k);
     Corner corner = Corner(texelFetch(patch_corners, first), vec4(0.0), vec4(0.0), vec3(0.0));
 #if !SPHERE
     corner.weights_and_triangle = texelFetch(patch_corners, first + 1);
@@ -72,6 +72,10 @@ struct Site {
     mat3 turning;
 };
 
+Site site_at(vec3 position) {
+    return Site(position, vec3(0.0), vec2(0.0), 0.0, 0, 0, vec3(0.0), 0.0, false, false, mat3(0.0), mat2x3(0.0), mat3(0.0));
+}
+
 float distance_squared(vec3 a, vec3 b) {
     precise vec3 d = a - b;
     precise float sum = d.x * d.x + d.y * d.y + d.z * d.z;
@@ -81,7 +85,7 @@ float distance_squared(vec3 a, vec3 b) {
 Site site_between(Corner a, Corner b, Corner c, vec3 place) {
     vec3 pa = a.position_and_level.xyz, pb = b.position_and_level.xyz, pc = c.position_and_level.xyz;
     precise vec3 position = BLEND(pa, pb, pc, place);
-    Site site = Site(position, vec3(0.0), vec2(0.0), 0.0, 0, 0, vec3(0.0), 0.0, false, false, mat3(0.0), mat2x3(0.0), mat3(0.0));
+    Site site = site_at(position);
 #if SPHERE
     // 1 − |point|², from differences alone, so that it stays exact however near the eye is.
     precise vec3 pairs = place.yzx * place.zxy;

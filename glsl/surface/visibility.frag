@@ -1,12 +1,14 @@
 // Records only what is seen where. All per-pixel work waits for `gbuffer.glsl`, which does it once a pixel.
 
+#if !RADIAL
 in Placed {
     vec3 view_position;
     vec2 place;
     flat int patch_index;
 } placed;
+#endif
 
-// The place in the patch, the patch, and the linear depth, which is negative on a back face.
+// The linear depth, which is negative on a back face; the place in the patch; and the patch.
 layout(location = 0) out vec4 visibility;
 
 #if FACETS
@@ -18,7 +20,12 @@ layout(location = 1) out vec4 facet;
 #endif
 
 void main() {
-    visibility = vec4(placed.place, placed.patch_index, placed.view_position.z * (gl_FrontFacing ? -1.0 : 1.0));
+    float side = gl_FrontFacing ? 1.0 : -1.0;
+#if RADIAL
+    visibility = vec4(side / gl_FragCoord.w);
+#else
+    visibility = vec4(-side * placed.view_position.z, placed.place, placed.patch_index);
+#endif
 #if FACETS
     vec3 across = dFdx(facet_weights), down = dFdy(facet_weights);
     vec3 distances = facet_weights * inversesqrt(max(across * across + down * down, 1e-20));

@@ -51,7 +51,16 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
 
 fn figures(timings: &Timings) -> Value {
     let passes: Map<_, _> = timings.passes.iter().map(|&(name, time)| (name.into(), time.into())).collect();
-    json!({ "frame_ms": timings.frame_ms, "slowest_ms": timings.slowest_ms, "triangles": timings.triangles, "most_triangles": timings.most_triangles, "geometry_bytes": timings.geometry_bytes, "passes": passes })
+    json!({
+        "frame_ms": timings.frame_ms,
+        "slowest_ms": timings.slowest_ms,
+        "steady_ms": timings.steady_ms,
+        "readback_ms": timings.readback_ms,
+        "triangles": timings.triangles,
+        "most_triangles": timings.most_triangles,
+        "geometry_bytes": timings.geometry_bytes,
+        "passes": passes,
+    })
 }
 
 /// A row for each name, and a column for every pass that any row has.
@@ -65,6 +74,7 @@ fn table(names: Vec<String>, rows: &[Timings]) -> String {
         column("memory", &|row| DecimalBytes(row.geometry_bytes as u64).to_string()),
         column("frame", &|row| format!("{:.2}", row.frame_ms)),
         column("slowest", &|row| format!("{:.2}", row.slowest_ms)),
+        column("steady", &|row| format!("{:.2}", row.steady_ms)),
     ];
     for &(pass, _) in rows.iter().flat_map(|row| &row.passes) {
         if !columns[1..].iter().any(|column| column[0] == pass) {

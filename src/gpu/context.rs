@@ -113,6 +113,11 @@ impl Gpu {
         self.0.live_objects.get()
     }
 
+    /// Starts the work so far, without waiting for it.
+    pub fn flush(&self) {
+        unsafe { self.gl().flush() }
+    }
+
     /// Waits until all work so far is done.
     pub fn finish(&self) {
         unsafe { self.gl().finish() }

@@ -20,6 +20,8 @@ pub(crate) struct Inputs<'a> {
 pub(crate) enum Geometry<'a> {
     /// One triangle that covers the target, with no depth test.
     Screen,
+    /// The same, but only where this depth image has been drawn to, or only where it has not.
+    Masked { depth: &'a Texture, covered: bool },
     /// Runs of three-vertex patches, one draw call each.
     Patches(&'a [Range<usize>]),
     /// Triangles from a buffer of `count` 32-bit indices.
@@ -113,6 +115,18 @@ impl Gpu {
         let gl = self.gl();
         match geometry {
             Geometry::Screen => unsafe { gl.draw_arrays(glow::TRIANGLES, 0, 3) },
+            Geometry::Masked { depth, covered } => unsafe {
+                let attach =
+                    |name| gl.framebuffer_texture(glow::FRAMEBUFFER, glow::DEPTH_ATTACHMENT, name, 0);
+                attach(Some(depth.object.name));
+                // The triangle lies on the far plane.
+                gl.depth_func(if covered { glow::GREATER } else { glow::LEQUAL });
+                gl.depth_mask(false);
+                gl.draw_arrays(glow::TRIANGLES, 0, 3);
+                gl.depth_mask(true);
+                gl.depth_func(glow::LESS);
+                attach(None);
+            },
             Geometry::Patches(runs) => unsafe {
                 gl.patch_parameter_i32(glow::PATCH_VERTICES, 3);
                 runs.iter().for_each(|run| {

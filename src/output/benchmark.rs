@@ -2,10 +2,13 @@
 //! slows the frame.
 
 use std::f64::consts::TAU;
+use std::path::Path;
 use std::time::Instant;
 
 use glam::DQuat;
 
+use super::video::Grabber;
+use crate::gpu::Target;
 use crate::render::{Shot, Stats};
 use crate::settings::CameraPath;
 use crate::{Renderer, Result, Scene, Settings};
@@ -13,12 +16,17 @@ use crate::{Renderer, Result, Scene, Settings};
 /// These compile the shaders and upload the maps.
 const WARM_UP_FRAMES: u32 = 3;
 const MAX_PASS_FRAMES: u32 = 15;
+const READBACKS: u32 = 7;
 
 /// Medians over the orbit, unless named otherwise.
 pub(crate) struct Timings {
     /// Wall time from the first command until the GPU is done.
     pub frame_ms: f64,
     pub slowest_ms: f64,
+    /// The mean when no frame waits for the last, so that the CPU works ahead, as in a video.
+    pub steady_ms: f64,
+    /// Converting one picture for a video and waiting for it.
+    pub readback_ms: f64,
     pub triangles: u64,
     pub most_triangles: u64,
     pub geometry_bytes: usize,
@@ -42,40 +50,66 @@ pub(crate) fn benchmark(
     settings.validate()?;
     let scene = scene.updated(settings)?;
     let camera = super::resolved_camera(&scene, settings, 0.0, settings.resolution);
-    let mut settings = Settings {
+    let settings = Settings {
         samples: settings.samples.or(Some(1)),
         target: Some(camera.target.into()),
         ..settings.clone()
     };
-    let mut orbit = |steps: u32, timed: bool| -> Result<Vec<Lap>> {
-        let step = |step: u32| {
+    let (scene, settings, gpu) = (&scene, &settings, &renderer.gpu().clone());
+    let orbit = |steps: u32, timed: bool| {
+        (0..steps).map(move |step| {
             let progress = f64::from(step) / f64::from(steps);
             let turns = if settings.camera == CameraPath::Turntable { progress } else { 0.0 };
             let offset = DQuat::from_rotation_y(TAU * turns) * (camera.eye - camera.target);
-            settings.eye = Some((camera.target + offset).into());
             let shot = Shot { timed, ..Shot::new(progress * settings.seconds, settings.resolution) };
-            let start = Instant::now();
-            let Stats { triangles, geometry_bytes, passes, .. } =
-                renderer.draw(&scene, &settings, &shot)?.stats;
-            renderer.gpu().finish();
-            let milliseconds = start.elapsed().as_secs_f64() * 1e3;
-            Ok(Lap { milliseconds, triangles: triangles.read(), geometry_bytes, passes: passes.read() })
-        };
-        (0..steps).map(step).collect()
+            (Settings { eye: Some((camera.target + offset).into()), ..settings.clone() }, shot)
+        })
     };
-    orbit(WARM_UP_FRAMES, false)?;
-    let whole = orbit(frames, false)?;
-    let timed = orbit(frames.min(MAX_PASS_FRAMES), true)?;
+    let mut lap = |(settings, shot): (Settings, Shot)| {
+        let start = Instant::now();
+        let Stats { triangles, geometry_bytes, passes, .. } = renderer.draw(scene, &settings, &shot)?.stats;
+        gpu.finish();
+        let milliseconds = milliseconds_since(start);
+        Ok(Lap { milliseconds, triangles: triangles.read(), geometry_bytes, passes: passes.read() })
+    };
+    let mut laps = |steps, timed| orbit(steps, timed).map(&mut lap).collect::<Result<Vec<_>>>();
+    laps(WARM_UP_FRAMES, false)?;
+    let whole = laps(frames, false)?;
+    let timed = laps(frames.min(MAX_PASS_FRAMES), true)?;
+
+    let (start, mut steady_ms, mut readback_ms) = (Instant::now(), 0.0, 0.0);
+    for (number, (settings, shot)) in (1..).zip(orbit(frames, false)) {
+        let picture = renderer.draw(scene, &settings, &shot)?.picture;
+        if number == frames {
+            gpu.finish();
+            steady_ms = milliseconds_since(start) / f64::from(frames);
+            readback_ms = time_readback(Grabber::new(gpu, Path::new("any.mp4"))?, picture)?;
+        }
+    }
     let pass_times = || timed.iter().flat_map(|lap| &lap.passes);
     let pass_median = |name| median(pass_times().filter(|pass| pass.0 == name).map(|pass| pass.1));
     Ok(Timings {
         frame_ms: median(whole.iter().map(|lap| lap.milliseconds)),
         slowest_ms: whole.iter().map(|lap| lap.milliseconds).fold(0.0, f64::max),
+        steady_ms,
+        readback_ms,
         triangles: median(whole.iter().map(|lap| lap.triangles as f64)) as u64,
         most_triangles: whole.iter().map(|lap| lap.triangles).fold(0, u64::max),
         geometry_bytes: median(whole.iter().map(|lap| lap.geometry_bytes as f64)) as usize,
         passes: timed[0].passes.iter().map(|&(name, _)| (name, pass_median(name))).collect(),
     })
+}
+
+fn time_readback(mut grabber: Grabber, picture: &Target) -> Result<f64> {
+    let once = |_| {
+        let start = Instant::now();
+        grabber.start(picture).and_then(|()| grabber.collect()).map(|_| milliseconds_since(start))
+    };
+    Ok(median((0..READBACKS).map(once).collect::<Result<Vec<_>>>()?.into_iter()))
+}
+
+fn milliseconds_since(start: Instant) -> f64 {
+    start.elapsed().as_secs_f64() * 1e3
 }
 
 /// Of an even number of values, the upper of the middle two.

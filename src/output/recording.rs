@@ -5,8 +5,7 @@ use std::path::Path;
 
 use super::compose::{Arrangement, Composer};
 use super::interrupt;
-use super::video::VideoWriter;
-use crate::gpu::Readback;
+use super::video::{Grabber, VideoWriter};
 use crate::render::Shot;
 use crate::settings::CameraPath;
 use crate::{Renderer, Result, Scene, Settings};
@@ -37,20 +36,22 @@ pub(crate) fn record(
     }
 
     let mut composer = Composer::new(renderer.gpu())?;
-    let mut start_frame = |frame: u64| {
+    let mut grabber = Grabber::new(renderer.gpu(), path)?;
+    let mut start_frame = |grabber: &mut Grabber, frame: u64| {
         let shot = Shot::new(frame as f64 / settings.fps, settings.resolution);
         let arrangement = Arrangement::of_video(&settings, frame, frames);
-        let readback =
-            Readback::start(composer.draw(renderer, scene, &settings, &shot, arrangement)?.picture, 0);
+        grabber.start(composer.draw(renderer, scene, &settings, &shot, arrangement)?.picture)?;
         on_frame();
-        interrupt::check().and(readback)
+        interrupt::check()
     };
     // Whatever cannot be drawn fails here, before a file is made.
-    let mut pending = start_frame(part.start)?;
+    start_frame(&mut grabber, part.start)?;
     let mut writer = VideoWriter::create(path, settings.resolution, settings.fps, part.start)?;
-    for frame in part.skip(1) {
-        writer.push(std::mem::replace(&mut pending, start_frame(frame)?).finish()?)?;
+    for next in part.start + 1..=part.end {
+        if next < part.end {
+            start_frame(&mut grabber, next)?;
+        }
+        writer.push(grabber.collect()?.expect("a frame is under way"))?;
     }
-    writer.push(pending.finish()?)?;
     writer.finish()
 }

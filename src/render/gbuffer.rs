@@ -46,7 +46,8 @@ impl GBufferPass {
         let textures =
             &rasterised.iter().copied().chain(shadow.map(|map| ("shadow_map", map))).collect::<Vec<_>>();
         let outputs = &IMAGES[..3 + usize::from(has_finish)];
-        let pass = ScreenPass { file: "surface/gbuffer.glsl", defines, textures, outputs };
+        let pass =
+            ScreenPass { file: "surface/gbuffer.glsl", defines, textures, outputs, skips_background: true };
         let target = job.run(pass, &mut self.target)?;
         Ok(SAMPLERS.into_iter().zip(&target.images).chain(rasterised).collect())
     }

@@ -3,6 +3,7 @@
 mod assets;
 mod dense;
 mod gbuffer;
+mod nv12;
 mod occlusion;
 mod pass;
 mod shade;
@@ -19,6 +20,7 @@ use crate::scene::camera::Viewpoint;
 use crate::settings::{Ao, View};
 use crate::{Error, Result, Scene, Settings};
 use gbuffer::GBufferPass;
+pub(crate) use nv12::Nv12Pass;
 use occlusion::{BlurPass, OcclusionPass};
 use pass::Workshop;
 use shade::ShadePass;
@@ -141,6 +143,10 @@ impl Renderer {
         let (gpu, viewpoint) = (job.gpu, &Viewpoint::new(&job.surface, settings, shot.time, shot.size));
         let chooser = shot.frozen.as_ref().unwrap_or(viewpoint);
         let mut clock = Stopwatch::new(gpu, shot.timed);
+        let output = Output::for_picture(job);
+        clock.gpu("surface", || self.surface.prepare(job, output, shot.size))?;
+        // The GPU clears while the CPU chooses patches.
+        gpu.flush();
         let mut uniforms =
             clock.cpu("patches", || self.surface.set_patches(job, settings, chooser, viewpoint))?;
         let mut shadow = None;
@@ -155,8 +161,11 @@ impl Renderer {
         let is_traced = needs_occlusion && settings.ao == Ao::Reference;
         let traced = if is_traced { clock.cpu("rays", || self.traced.run(job, viewpoint))? } else { None };
         let method = if is_traced && traced.is_none() { Ao::Ssao } else { settings.ao };
-        let (output, triangles) = (Output::for_picture(job), PrimitiveCount::new(gpu)?);
+        let triangles = PrimitiveCount::new(gpu)?;
         for sample in 0..samples {
+            if sample > 0 {
+                clock.gpu("surface", || self.surface.prepare(job, output, shot.size))?;
+            }
             job.set_uniforms(&uniforms.for_sample(sample, samples));
             let draw = |draw: &Draw| triangles.count(|| gpu.draw(draw));
             let rasterised = clock.gpu("surface", || self.surface.run(job, output, viewpoint, draw))?;
@@ -196,6 +205,7 @@ impl Renderer {
         let shot = &Shot::new(settings.time, settings.resolution);
         let job = &mut self.workshop.job(scene, settings, shot)?;
         let (gpu, viewpoint) = (job.gpu, &Viewpoint::new(&job.surface, settings, shot.time, shot.size));
+        self.surface.prepare(job, Output::Capture, shot.size)?;
         let uniforms = self.surface.set_patches(job, settings, viewpoint, viewpoint)?;
         job.set_uniforms(&uniforms);
         let (triangles, mut corners) = (PrimitiveCount::new(gpu)?, Ok(Vec::new()));

@@ -50,7 +50,10 @@ impl OcclusionPass {
         let defines = defines.choice("AO_QUALITY", job.settings.ao_quality);
         let textures = &[inputs.as_slice(), &[("random_directions", &self.random_directions)]].concat();
         Ok(&job
-            .run(ScreenPass { file, defines, textures, outputs: &outputs(method) }, &mut self.target)?
+            .run(
+                ScreenPass { file, defines, textures, outputs: &outputs(method), skips_background: true },
+                &mut self.target,
+            )?
             .images[0])
     }
 }
@@ -75,7 +78,16 @@ impl BlurPass {
                 .choice("AO_QUALITY", job.settings.ao_quality);
             let textures = &[gbuffer.as_slice(), &[("occlusion_buffer", occlusion)]].concat();
             occlusion = &job
-                .run(ScreenPass { file: "ao/blur.glsl", defines, textures, outputs: &outputs(method) }, slot)?
+                .run(
+                    ScreenPass {
+                        file: "ao/blur.glsl",
+                        defines,
+                        textures,
+                        outputs: &outputs(method),
+                        skips_background: true,
+                    },
+                    slot,
+                )?
                 .images[0];
         }
         Ok(occlusion)

@@ -10,7 +10,7 @@ use crate::gpu::{Block, Buffer, Draw, Format, Geometry, Gpu, Inputs, Stage, Targ
 use crate::scene::base::Form;
 use crate::scene::mapped::{MappedHeight, Projection};
 use crate::scene::surface::Surface;
-use crate::settings::Passes;
+use crate::settings::{Normals, Passes, View};
 use crate::{Error, Result, Scene, Settings};
 
 /// What all passes use, kept from frame to frame.
@@ -67,6 +67,8 @@ pub(super) struct ScreenPass<'a> {
     pub defines: Defines,
     pub textures: &'a [(&'static str, &'a Texture)],
     pub outputs: &'a [(&'static str, Format)],
+    /// Whether only the surface's pixels matter, and zero in the first output will do for the others.
+    pub skips_background: bool,
 }
 
 impl Job<'_> {
@@ -91,16 +93,27 @@ impl Job<'_> {
         let target = Target::reuse(slot, gpu, self.shot.size, &formats)?;
         let defines =
             pass.defines.switch("COMPUTE", compute).code(&Gpu::output_declarations(pass.outputs, compute));
-        let stages: &[_] = match compute {
-            true => &[(Stage::Compute, pass.file)],
-            false => &[(Stage::Vertex, "post/screen.vert"), (Stage::Fragment, pass.file)],
-        };
-        let program = &self.shaders.program(stages, defines, &[])?;
-        let inputs = &self.inputs(pass.textures);
         if compute {
-            gpu.dispatch(program, inputs, target);
-        } else {
-            gpu.draw(&Draw { program, inputs, target, geometry: Geometry::Screen, cull_back_faces: false });
+            let program = self.shaders.program(
+                &[(Stage::Compute, pass.file)],
+                defines.value("PIXELS", "PIXELS_ALL"),
+                &[],
+            )?;
+            gpu.dispatch(&program, &self.inputs(pass.textures), target);
+            return Ok(target);
+        }
+        // A software driver runs both sides of a branch, so the surface and the background are drawn apart.
+        let depth =
+            pass.textures.iter().find(|(name, _)| *name == "depth_buffer").expect("every pass is given it").1;
+        for (pixels, covered) in [("PIXELS_BACKGROUND", false), ("PIXELS_COVERED", true)] {
+            if pass.skips_background && !covered {
+                target.clear_color([0.0; 4]);
+                continue;
+            }
+            let stages = [(Stage::Vertex, "post/screen.vert"), (Stage::Fragment, pass.file)];
+            let program = &self.shaders.program(&stages, defines.clone().value("PIXELS", pixels), &[])?;
+            let (inputs, geometry) = (&self.inputs(pass.textures), Geometry::Masked { depth, covered });
+            gpu.draw(&Draw { program, inputs, target, geometry, cull_back_faces: false });
         }
         Ok(target)
     }
@@ -119,11 +132,26 @@ impl Job<'_> {
         }
     }
 
+    /// Whether pixels need their triangle's normal or edges.
+    pub fn needs_facets(&self) -> bool {
+        self.settings.wireframe || self.settings.normals == Normals::Flat
+    }
+
+    /// Whether a pixel's linear depth is all that need be rasterised. On a sphere that is not turned
+    /// inside out, a point's site lies straight under it.
+    pub fn is_radial(&self) -> bool {
+        self.surface.base.form == Form::Sphere
+            && self.surface.offset_bounds()[0] > -0.9
+            && !self.needs_facets()
+            && self.settings.view != View::Lod
+    }
+
     /// The variant of `glsl/displace/height.glsl` for this surface.
     pub fn height_defines(&self) -> Defines {
         let surface = &self.surface;
         Defines::default()
             .switch("SPHERE", surface.base.form == Form::Sphere)
+            .switch("RADIAL", self.is_radial())
             .switch("PLANE", surface.base.form == Form::Plane)
             .choice("TECHNIQUE", surface.technique)
             .switch("HAS_NOISE", surface.noise.is_some())

@@ -49,6 +49,7 @@ impl ShadePass {
             defines,
             textures: &textures,
             outputs: &[("color", format)],
+            skips_background: false,
         };
         job.run(pass, if is_last { &mut self.picture } else { next }).map(drop)
     }

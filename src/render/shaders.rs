@@ -37,6 +37,7 @@ pub(crate) const EMBEDDED: &[(&str, &str)] = embed![
     "post/background.glsl",
     "post/environment.glsl",
     "post/light.glsl",
+    "post/nv12.frag",
     "post/screen.vert",
     "post/shade.glsl",
     "surface/dense.vert",
@@ -49,6 +50,7 @@ pub(crate) const EMBEDDED: &[(&str, &str)] = embed![
     "surface/patch.tese",
     "surface/patch.vert",
     "surface/place.glsl",
+    "surface/seen.glsl",
     "surface/shadow.glsl",
     "surface/site.glsl",
     "surface/visibility.frag",
@@ -80,8 +82,9 @@ impl Defines {
 }
 
 /// What every shader starts with: the constants that it shares with the program, and the uniforms.
-fn preamble() -> String {
+fn preamble(gpu: &Gpu) -> String {
     let mut constants = Defines::default()
+        .switch("SOFTWARE", gpu.device().is_software)
         .value("NOISE_GAIN", noise::GAIN)
         .value("NOISE_FIRST_AMPLITUDE", noise::FIRST_AMPLITUDE)
         .value("NOISE_FADE", format!("vec2({}, {})", noise::FADE[0], noise::FADE[1]))
@@ -176,7 +179,8 @@ impl Shaders {
             let version = if stage == Stage::Compute { "#version 430 core" } else { "#version 410 core" };
             // The screen's one triangle must not declare its pass's outputs.
             let defines = if file == "post/screen.vert" { "" } else { &defines.0 };
-            let source = Source::default().generated(version).generated(&preamble()).generated(defines);
+            let source =
+                Source::default().generated(version).generated(&preamble(&self.gpu)).generated(defines);
             Ok((stage, source.include(&self.files, file)?))
         };
         Program::new(&self.gpu, &stages.iter().map(source).collect::<Result<Vec<_>>>()?, captured)

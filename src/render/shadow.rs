@@ -76,6 +76,7 @@ impl ShadowPass {
             .is_some_and(|(scene, drawn)| scene.has_surface_of(job.scene) && *drawn == cause)
         {
             self.drawn = None;
+            self.surface.prepare(job, Output::Depth, cause.light.size)?;
             job.set_uniforms(&self.surface.set_patches(job, &cause.settings, &cause.detail, &cause.light)?);
             let gpu = job.gpu;
             self.surface.run(job, Output::Depth, &cause.light, |draw| gpu.draw(draw))?;

@@ -3,24 +3,24 @@
 
 use std::ops::Range;
 
-use glam::DVec3;
-use rayon::prelude::*;
+use glam::{DVec3, Vec3};
 
 use super::dense::{DenseMesh, MAX_GRID_SPLITS};
 use super::pass::Job;
 use super::uniforms::FrameUniforms;
 use crate::gpu::{Draw, Format, Geometry, Gpu, Stage, Table, Target, Texture};
+use crate::scene::base::Form;
 use crate::scene::camera::Viewpoint;
 use crate::scene::patches::{Patch, Patches, triangle_count};
 use crate::scene::technique::dense_splits;
-use crate::settings::{Lod, Normals, Technique};
+use crate::settings::{Lod, Technique};
 use crate::{Result, Settings};
 
 /// Mesa's software driver gives wrong triangles past 65,535 vertices in one draw.
 const SOFTWARE_VERTICES_PER_DRAW: u64 = 48_000;
 
 /// Patches as shaders read them: for each corner its position and the opposite edge's level, then
-/// its weights and its base triangle.
+/// its weights and its base triangle, which a sphere does without.
 struct PatchTable {
     table: Table,
     draws: Vec<Range<usize>>,
@@ -32,17 +32,19 @@ impl PatchTable {
         Ok(Self { table: Table::new::<f32>(gpu, Format::Rgba32f, &[])?, draws: Vec::new(), bytes: 0 })
     }
 
-    pub fn write(&mut self, gpu: &Gpu, patches: &[Patch], origin: DVec3) -> Result<()> {
-        let row = |patch: &Patch| {
-            [0, 1, 2].map(|k| {
-                let ([x, y, z], [a, b, c]) =
-                    ((patch.positions[k] - origin).as_vec3().into(), patch.weights[k]);
-                [x, y, z, patch.levels[k], a, b, c, patch.triangle as f32]
-            })
-        };
-        let rows: Vec<_> = patches.par_iter().with_min_len(8192).map(row).collect();
-        self.table.write(&rows)?;
-        self.bytes = size_of_val(rows.as_slice());
+    pub fn write(&mut self, job: &Job, patches: &[Patch], origin: DVec3) -> Result<()> {
+        let (gpu, is_sphere) = (job.gpu, job.surface.base.form == Form::Sphere);
+        let mut texels = Vec::with_capacity(patches.len() * if is_sphere { 3 } else { 6 });
+        for patch in patches {
+            for k in 0..3 {
+                texels.push((patch.positions[k] - origin).as_vec3().extend(patch.levels[k]));
+                if !is_sphere {
+                    texels.push(Vec3::from(patch.weights[k]).extend(patch.triangle as f32));
+                }
+            }
+        }
+        self.table.write(&texels)?;
+        self.bytes = size_of_val(texels.as_slice());
         self.draws.clear();
         let (mut start, mut vertices) = (0, 0);
         for (index, patch) in patches.iter().enumerate().take_while(|_| gpu.device().is_software) {
@@ -78,12 +80,18 @@ pub(super) enum Output {
 }
 
 impl Output {
-    pub fn for_picture(job: &Job) -> Self {
-        if job.settings.wireframe || job.settings.normals == Normals::Flat {
-            Self::Facets
-        } else {
-            Self::Visibility
+    fn images(self, job: &Job) -> Vec<(&'static str, Format)> {
+        let visibility = ("visibility_buffer", if job.is_radial() { Format::R32f } else { Format::Rgba32f });
+        let depth = ("depth_buffer", Format::Depth);
+        match self {
+            Self::Depth => vec![depth],
+            Self::Facets => vec![visibility, ("facet_buffer", Format::Rgba16f), depth],
+            _ => vec![visibility, depth],
         }
+    }
+
+    pub fn for_picture(job: &Job) -> Self {
+        if job.needs_facets() { Self::Facets } else { Self::Visibility }
     }
 }
 
@@ -134,7 +142,7 @@ impl SurfacePass {
         };
         self.work = patches.triangles + 4 * patches.list.len() as u64;
         let origin = viewpoint.origin_within(job.surface.bounds());
-        self.patches.write(job.gpu, &patches.list, origin)?;
+        self.patches.write(job, &patches.list, origin)?;
         Ok(FrameUniforms::new(job, viewpoint, &patches.detail, origin))
     }
 
@@ -149,9 +157,17 @@ impl SurfacePass {
         self.target.as_ref()?.images.last()
     }
 
-    /// Hands `submit` the draw that rasterises the patches.
+    /// Clears the target for the next run.
+    pub fn prepare(&mut self, job: &Job, output: Output, size: [u32; 2]) -> Result<()> {
+        let formats: Vec<_> = output.images(job).into_iter().map(|(_, format)| format).collect();
+        // Depth alone tells which pixels are covered, so the other images need no clearing.
+        Target::reuse(&mut self.target, job.gpu, size, &formats)?.clear_depth();
+        Ok(())
+    }
+
+    /// Hands `submit` the draw that rasterises the patches into the prepared target.
     pub fn run(
-        &mut self,
+        &self,
         job: &mut Job,
         output: Output,
         viewpoint: &Viewpoint,
@@ -159,7 +175,6 @@ impl SurfacePass {
     ) -> Result<Rasterised<'_>> {
         let has_facets = output == Output::Facets;
         let captures = !matches!(output, Output::Visibility | Output::Facets | Output::Depth);
-        let mut images = vec![("visibility_buffer", Format::Rgba32f), ("depth_buffer", Format::Depth)];
         let mut stages = vec![
             (Stage::Vertex, "surface/patch.vert"),
             (Stage::Control, "surface/patch.tesc"),
@@ -171,11 +186,9 @@ impl SurfacePass {
             stages.splice(..3, [(Stage::Vertex, "surface/dense.vert")]);
         }
         if output == Output::Depth {
-            images.remove(0);
             stages.pop();
         }
         if has_facets {
-            images.insert(1, ("facet_buffer", Format::Rgba16f));
             stages.push((Stage::Geometry, "surface/facet.geom"));
         }
         let defines = job
@@ -185,16 +198,14 @@ impl SurfacePass {
             .switch("CAPTURE", captures);
         let program =
             &job.shaders.program(&stages, defines, if captures { &["model_position"] } else { &[] })?;
-        let (names, formats): (Vec<_>, Vec<_>) = images.into_iter().unzip();
-        let target = Target::reuse(&mut self.target, job.gpu, viewpoint.size, &formats)?;
-        // Depth alone tells which pixels are covered, so the other images need no clearing.
-        target.clear_depth();
+        let target = self.target.as_ref().expect("it has been prepared");
         let inputs = &job.inputs(
             &dense.map(DenseMesh::input).into_iter().chain([self.patches.input()]).collect::<Vec<_>>(),
         );
         let geometry = dense.map_or(Geometry::Patches(&self.patches.draws), DenseMesh::geometry);
         let cull_back_faces = viewpoint.hides_back_faces(&job.surface);
         submit(&Draw { program, inputs, target, geometry, cull_back_faces });
-        Ok(names.into_iter().zip(&target.images).chain([self.patches.input()]).collect())
+        let names = output.images(job).into_iter().map(|(name, _)| name);
+        Ok(names.zip(&target.images).chain([self.patches.input()]).collect())
     }
 }

@@ -17,6 +17,8 @@ uniform_block! {
     /// Positions count from `origin`, a point of model space near the eye.
     FrameUniforms as frame {
         origin: Vec3,
+        /// Its squared length, less one.
+        origin_excess: f32,
         centre: Vec3,
         /// The plane's far corner.
         plane_corner: Vec3,
@@ -110,6 +112,7 @@ impl FrameUniforms {
         let pair = |values: [f64; 2]| DVec2::from(values).as_vec2();
         Self {
             origin: origin.as_vec3(),
+            origin_excess: (origin.length_squared() - 1.0) as f32,
             centre: surface.base.bounds.centre.as_vec3(),
             plane_corner: surface.base.vertices[0].position.abs(),
             view_from_origin: viewpoint.view_from(origin).as_mat4(),

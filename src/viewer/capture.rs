@@ -11,12 +11,12 @@ use tempfile::TempPath;
 
 use super::stage::fitted;
 use super::task::Task;
-use crate::gpu::{Format, Gpu, Readback, Rect, Target};
+use crate::gpu::{Format, Gpu, Rect, Target};
 use crate::output::export::{self, Job, Plan};
 use crate::output::numbers::abbreviated;
 use crate::output::save_scene;
 use crate::output::still::save_srgb;
-use crate::output::video::VideoWriter;
+use crate::output::video::{Grabber, VideoWriter};
 use crate::{Error, Result, Scene, Settings};
 
 /// Pictures that wait for a slow encoder may take this much memory. Past it they are dropped.
@@ -113,8 +113,8 @@ pub(super) struct Recorder {
     /// Frames that have a picture, whether it is still here or with the encoder.
     frames_covered: u64,
     frames_sent: Arc<AtomicU64>,
-    /// Collected one picture later, so that nothing waits for the GPU.
-    reading: Option<Readback>,
+    /// Is asked one picture later, so that nothing waits for the GPU.
+    grabber: Grabber,
     queue: SyncSender<Held>,
     encoding: Saving,
 }
@@ -122,6 +122,7 @@ pub(super) struct Recorder {
 impl Recorder {
     pub fn start(gpu: &Gpu, size: [u32; 2], fps: f64, extension: &'static str) -> Result<Self> {
         let (canvas, draft) = (Target::new(gpu, size, &[Format::Rgba8])?, Draft::new(extension)?);
+        let grabber = Grabber::new(gpu, &draft.path)?;
         let mut writer = VideoWriter::create(&draft.path, size, fps, 0)?;
         let picture_bytes = 4 * size[0] as usize * size[1] as usize;
         let (queue, pictures) = sync_channel::<Held>((QUEUE_BYTES / picture_bytes).clamp(2, 1024));
@@ -139,7 +140,7 @@ impl Recorder {
             Ok(saved(&draft.keep()?))
         });
         let started = Instant::now();
-        Ok(Self { canvas, fps, started, frames_covered: 0, frames_sent, reading: None, queue, encoding })
+        Ok(Self { canvas, fps, started, frames_covered: 0, frames_sent, grabber, queue, encoding })
     }
 
     pub fn elapsed(&self) -> Duration {
@@ -174,13 +175,13 @@ impl Recorder {
             Some(&self.canvas),
             fitted(picture.size(), self.canvas.size()),
         );
-        self.reading = Some(Readback::start(&self.canvas, 0)?);
+        self.grabber.start(&self.canvas)?;
         self.frames_covered = frames_due;
         Ok(())
     }
 
     fn collect(&mut self) -> Result<Option<Held>> {
-        let picture = self.reading.take().map(Readback::finish).transpose()?;
+        let picture = self.grabber.collect()?;
         Ok(picture.map(|picture| (picture, self.frames_covered - self.frames_sent.load(Ordering::Relaxed))))
     }
 

@@ -8,6 +8,7 @@ use std::sync::mpsc::Receiver;
 use std::thread::JoinHandle;
 
 use super::{AtomicFile, Commit, Pixels, Video};
+use crate::render::Nv12Pass;
 use crate::{Error, Result};
 
 pub(super) const MP4: &[&str] =
@@ -15,9 +16,13 @@ pub(super) const MP4: &[&str] =
 pub(super) const WEBM: &[&str] =
     &["-c:v", "libvpx-vp9", "-crf", "24", "-b:v", "0", "-cpu-used", "4", "-row-mt", "1", "-f", "webm"];
 
-/// Left alone, ffmpeg converts by BT.601 and tags nothing, and players then assume BT.709.
-const TO_BT709: &str = "scale=out_color_matrix=bt709:out_range=tv:flags=bicubic+accurate_rnd,format=yuv420p,\
-                        setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv";
+/// Frames arrive as BT.709, and players must be told so.
+const TAGGED: &str =
+    "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv,format=yuv420p";
+
+/// The most that Linux allows by default. The usual 64 KiB cost fifty switches between the processes for each frame.
+#[cfg(target_os = "linux")]
+const PIPE_BYTES: usize = 1 << 20;
 
 pub(crate) fn ffmpeg_is_installed() -> bool {
     Command::new("ffmpeg").arg("-version").output().is_ok()
@@ -51,12 +56,12 @@ impl Ffmpeg {
         // With the protocol stated, no name is taken for an option or for another protocol.
         let mut destination = OsString::from("file:");
         destination.push(file.temporary_path());
-        let [width, height] = video.size.map(|side| side.next_multiple_of(2));
+        let [width, height] = Nv12Pass::frame_size(video.size);
         let mut command = Command::new("ffmpeg");
         command
-            .args(["-loglevel", "error", "-f", "rawvideo", "-pixel_format", "rgba"])
+            .args(["-loglevel", "error", "-f", "rawvideo", "-pixel_format", "nv12"])
             .args(["-video_size", &format!("{width}x{height}"), "-framerate", &video.fps.to_string()])
-            .args(["-i", "pipe:0", "-vf", TO_BT709])
+            .args(["-i", "pipe:0", "-vf", TAGGED])
             .args(codec)
             .arg("-y")
             .arg(destination);
@@ -76,8 +81,11 @@ impl Ffmpeg {
 
     pub fn encode(mut self, frames: Receiver<Pixels>) -> Result<Commit> {
         let input = self.process.0.stdin.as_mut().expect("it is piped");
-        let mut padded = frames.iter().map(|frame| pad_to_even(frame, self.video.size));
-        if padded.try_for_each(|frame| input.write_all(frame.as_flattened())).is_err() {
+        #[cfg(target_os = "linux")]
+        let _merely_slower = rustix::pipe::fcntl_setpipe_size(&*input, PIPE_BYTES);
+        let [width, height] = Nv12Pass::frame_size(self.video.size).map(|side| side as usize);
+        let bytes = width * height * 3 / 2;
+        if frames.iter().try_for_each(|frame| input.write_all(&frame.as_flattened()[..bytes])).is_err() {
             return Err(self.failure());
         }
         Ok(Box::new(move || match self.process.0.wait() {
@@ -94,16 +102,4 @@ impl Ffmpeg {
         let reason = format!("ffmpeg failed ({status})\n{}", String::from_utf8_lossy(&complaints));
         Error::write(&self.video.path, reason.trim_end())
     }
-}
-
-/// Repeats the last column and row where 4:2:0 needs one more, which shows less than a black line.
-fn pad_to_even(mut frame: Pixels, [width, height]: [u32; 2]) -> Pixels {
-    let width = width as usize;
-    if height % 2 == 1 {
-        frame.extend_from_within(frame.len() - width..);
-    }
-    if width % 2 == 1 {
-        frame = frame.chunks(width).flat_map(|row| row.iter().chain(row.last())).copied().collect();
-    }
-    frame
 }

@@ -29,7 +29,12 @@ pub(super) fn encode(video: &Video, file: AtomicFile, frames: Receiver<Pixels>) 
         for (pixels, index) in frames.iter().zip(0..) {
             let picture = RgbaImage::from_raw(video.size[0], video.size[1], pixels.into_flattened());
             let delay = Delay::from_numer_denom_ms(10 * (start(index + 1) - start(index)), 1);
-            encoder.encode_frame(Frame::from_parts(picture.expect("its size was checked"), 0, 0, delay))?;
+            encoder.encode_frame(Frame::from_parts(
+                picture.expect("frames have the video's size"),
+                0,
+                0,
+                delay,
+            ))?;
         }
         drop(encoder);
         Ok(writer.flush()?)

@@ -3,6 +3,7 @@
 
 mod ffmpeg;
 mod gif;
+mod grabber;
 mod numbered;
 
 use std::path::{Path, PathBuf};
@@ -10,13 +11,14 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread::JoinHandle;
 
 pub(crate) use ffmpeg::ffmpeg_is_installed;
+pub(crate) use grabber::Grabber;
 
 use super::atomic::AtomicFile;
 use crate::{Error, Result};
 
 const QUEUED_FRAMES: usize = 3;
 
-/// sRGB pixels, top row first.
+/// sRGB pixels, top row first; for ffmpeg, the bytes of an NV12 frame.
 type Pixels = Vec<[u8; 4]>;
 
 #[derive(Clone, Copy)]
@@ -58,7 +60,6 @@ type Commit = Box<dyn FnOnce() -> Result<()> + Send>;
 /// Writes one video. Dropping it unfinished leaves nothing behind.
 pub(crate) struct VideoWriter {
     path: PathBuf,
-    pixel_count: usize,
     is_empty: bool,
     encoder: Option<(SyncSender<Pixels>, JoinHandle<Result<Commit>>)>,
 }
@@ -90,15 +91,11 @@ impl VideoWriter {
                 std::thread::spawn(move || numbered::encode(video, staging, frames))
             }
         };
-        let pixel_count = size[0] as usize * size[1] as usize;
-        Ok(Self { path: path.to_owned(), pixel_count, is_empty: true, encoder: Some((queue, thread)) })
+        Ok(Self { path: path.to_owned(), is_empty: true, encoder: Some((queue, thread)) })
     }
 
-    /// Adds a frame, top row first. Waits while the queue is full.
+    /// Adds a frame of the video's size from a [`Grabber`]. Waits while the queue is full.
     pub fn push(&mut self, frame: Pixels) -> Result<()> {
-        if frame.len() != self.pixel_count {
-            return Err(Error::write(&self.path, "the picture changed size during the video"));
-        }
         self.is_empty = false;
         match &self.encoder {
             Some((queue, _)) if queue.send(frame).is_ok() => Ok(()),

@@ -3,10 +3,11 @@
 use glam::{DVec3, DVec4};
 
 use super::horizon::{Horizon, SLACK_SHARE};
+use super::relief::Relief;
 use super::{Corner, Detail, Edge};
 use crate::scene::base::Form;
 use crate::scene::camera::{Lens, Viewpoint};
-use crate::scene::surface::Surface;
+use crate::scene::surface::{Site, Surface};
 
 /// Sub-pixel jitter and rounding may bring this many pixels more into view.
 const BORDER_PIXELS: f64 = 2.0;
@@ -14,9 +15,14 @@ const BORDER_PIXELS: f64 = 2.0;
 /// Thin triangles can tilt further than the surface that they sample, in radians.
 const TILT_MARGIN: f64 = 0.15;
 
+/// Steeper relief faces every way.
+const MAX_CULLED_SLOPE: f64 = 4.0;
+
 pub(super) struct Culler<'a> {
     surface: &'a Surface<'a>,
     eye: DVec3,
+    /// From a sphere's centre.
+    toward_eye: DVec3,
     /// The four sides of the view, facing inward, for points counted from the eye.
     sides: [DVec4; 4],
     /// The radius of the ball under a sphere's deepest valley.
@@ -40,6 +46,7 @@ impl<'a> Culler<'a> {
         Self {
             surface,
             eye: viewpoint.eye,
+            toward_eye: viewpoint.eye.normalize_or_zero(),
             sides: [side(0, 1.0), side(0, -1.0), side(1, 1.0), side(1, -1.0)],
             // Coarse triangles cut below the valleys.
             core: (1.0 + surface.as_drawn(surface.marched_offsets())[0]) * (1.0 - detail.sphere_sag()),
@@ -69,6 +76,23 @@ impl<'a> Culler<'a> {
                 || self.faces_away(corners, offsets, turn, length, slope))
     }
 
+    /// Whether no part of a triangle is likely to be culled, by the bounds that hold everywhere.
+    pub fn spares(&self, corners: &[Corner; 3], everywhere: &Relief) -> bool {
+        let is_in_view = |site: &Site| {
+            // A patch is culled only if it is outside at every offset.
+            let inside = |side: &DVec4, offset: f64| {
+                side.dot((site.position + site.direction * offset - self.eye).extend(1.0)) > 0.0
+            };
+            self.sides.iter().all(|side| everywhere.limits.iter().any(|&offset| inside(side, offset)))
+        };
+        let may_face_away = self.sees_only_fronts && everywhere.slope <= MAX_CULLED_SLOPE;
+        let limit = self.sees_only_fronts.then(|| self.horizon_cosine(everywhere.limits[1])).flatten();
+        let is_before_horizon =
+            |site: &Site| limit.is_none_or(|limit| site.position.dot(self.toward_eye) > limit);
+        !may_face_away
+            && corners.iter().all(|corner| is_before_horizon(&corner.site) && is_in_view(&corner.site))
+    }
+
     /// Whether all of a ball is outside the view.
     pub fn hides_ball(&self, centre: DVec3, radius: f64) -> bool {
         self.sides.iter().any(|side| side.dot((centre - self.eye).extend(1.0)) < -radius)
@@ -91,17 +115,19 @@ impl<'a> Culler<'a> {
         })
     }
 
+    /// The cosine of the angle from the eye, about a sphere's centre, past which its core hides this offset.
+    fn horizon_cosine(&self, high: f64) -> Option<f64> {
+        (self.surface.base.form == Form::Sphere && self.core > 0.0).then(|| {
+            // That of the sum of the eye's and the peak's angles to the core's horizon.
+            let (eye, peak) = ((self.core / self.eye.length()).min(1.0), (self.core / (1.0 + high)).min(1.0));
+            eye * peak - ((1.0 - eye * eye) * (1.0 - peak * peak)).sqrt()
+        })
+    }
+
     /// Whether a sphere's core hides the patch's highest peak.
     fn is_past_horizon(&self, corners: &[Corner; 3], high: f64) -> bool {
-        let core = self.core;
-        if self.surface.base.form != Form::Sphere || core <= 0.0 {
-            return false;
-        }
-        // The cosine of the sum of the eye's and the peak's angles to the core's horizon.
-        let (eye, peak) = ((core / self.eye.length()).min(1.0), (core / (1.0 + high)).min(1.0));
-        let limit = eye * peak - ((1.0 - eye * eye) * (1.0 - peak * peak)).sqrt();
-        let toward_eye = self.eye.normalize();
-        let cosines = corners.map(|corner| corner.site.position.dot(toward_eye));
+        let Some(limit) = self.horizon_cosine(high) else { return false };
+        let cosines = corners.map(|corner| corner.site.position.dot(self.toward_eye));
         // A cap that is larger than a hemisphere does not hold a triangle just by holding its corners.
         let flat_radius = corners.iter().map(|corner| corner.site.position).sum::<DVec3>().length() / 3.0;
         cosines.iter().all(|&cosine| cosine.max(cosine / flat_radius.powi(2)) < limit)
@@ -115,7 +141,7 @@ impl<'a> Culler<'a> {
         length: f64,
         slope: f64,
     ) -> bool {
-        if slope > 4.0 {
+        if slope > MAX_CULLED_SLOPE {
             return false;
         }
         let [a, b, c] = corners.map(|corner| corner.site.position);

@@ -48,7 +48,7 @@ pub(crate) struct Detail {
     pub(super) reach: f64,
     pixel_width: DVec2,
     /// The relief of the whole surface.
-    everywhere: Relief,
+    pub(super) everywhere: Relief,
 }
 
 /// What the tessellator makes of a patch whose inner level is the highest of its edges'.
@@ -161,6 +161,16 @@ impl Detail {
         edge * edge / 2.0
     }
 
+    /// An edge's level where the relief has no say.
+    pub(super) fn even_level(&self, a: DVec3, b: DVec3) -> f32 {
+        if self.lod == Lod::Fixed {
+            return self.level;
+        }
+        // The control shader picks these levels; this copy serves to count triangles.
+        let distance = self.eye.distance((a + b) / 2.0).max(self.clearance);
+        (self.distance_detail * a.distance(b) / distance).clamp(1.0, MAX_ODD_LEVEL) as f32
+    }
+
     /// An edge's level, whether to split it instead, and the relief around it.
     pub(super) fn judge(
         &self,
@@ -171,16 +181,8 @@ impl Detail {
         length: f64,
     ) -> (f32, bool, Relief) {
         match self.lod {
-            Lod::Fixed => (self.level, false, self.everywhere),
-            Lod::Distance => {
-                // The control shader picks these levels; this copy serves to count triangles.
-                let distance =
-                    self.eye.distance((a.site.position + b.site.position) / 2.0).max(self.clearance);
-                (
-                    (self.distance_detail * length / distance).clamp(1.0, MAX_ODD_LEVEL) as f32,
-                    false,
-                    self.everywhere,
-                )
+            Lod::Fixed | Lod::Distance => {
+                (self.even_level(a.site.position, b.site.position), false, self.everywhere)
             }
             Lod::Screen if self.is_tiny(a.site.position, b.site.position) => (1.0, false, self.everywhere),
             Lod::Screen => self.judge_on_screen(surface, viewpoint, a, b, length),

@@ -6,6 +6,7 @@
 //! becomes two, three or four.
 
 mod cull;
+mod even;
 mod horizon;
 mod levels;
 mod pattern;

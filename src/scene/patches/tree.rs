@@ -1,5 +1,6 @@
 //! Splits base triangles until no edge asks for more, and keeps the leaves that may be seen.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{DVec3, Vec3};
@@ -8,7 +9,7 @@ use rayon::prelude::*;
 use super::cull::Culler;
 use super::horizon::{Horizon, SLACK_SHARE};
 use super::levels::MAX_ODD_LEVEL;
-use super::{Corner, Detail, Edge, Patch, triangle_count};
+use super::{Corner, Detail, Edge, Patch, even, triangle_count};
 use crate::scene::base::{Form, NO_SEAM};
 use crate::scene::camera::Viewpoint;
 use crate::scene::surface::{Site, Surface};
@@ -20,6 +21,12 @@ const MAX_GENERATION: u8 = 23;
 /// A triangle is worth threads of its own once an edge asks for this level, or so many forced splits remain.
 const PARALLEL_LEVEL: f32 = 70.0;
 const PARALLEL_SPLITS: u32 = 4;
+
+/// This many even patches take less time than waking other threads does.
+const SERIAL_PATCHES: u64 = 8192;
+
+/// The base triangles are shared among the threads in this many runs.
+const ROOT_RUNS: usize = 256;
 
 /// A thread adds to the shared count only this seldom, since that is slow.
 const REPORT_EVERY: u64 = 4096;
@@ -59,12 +66,28 @@ pub(super) fn grow(
     let culler = cull.then(|| Culler::new(surface, viewpoint, detail));
     let mut tree =
         Tree { surface, detail, viewpoint, culler: None, triangles: AtomicU64::new(0), give_up_at };
-    tree.culler = culler.map(|mut culler| {
-        culler.horizon = tree.horizon();
-        culler
-    });
+    let is_small = detail.lod != Lod::Screen
+        && (surface.base.triangles.len() as u64) << (2 * detail.subdivide) <= SERIAL_PATCHES;
+    let leaves = if is_small {
+        tree.culler = culler;
+        tree.gathered([tree.grow_roots(0..surface.base.triangles.len())])
+    } else {
+        // Waking the pool is slow, so all steps share one visit to it.
+        rayon::scope(|_| {
+            tree.culler = culler.map(|mut culler| {
+                culler.horizon = tree.horizon();
+                culler
+            });
+            let (count, run) =
+                (surface.base.triangles.len(), surface.base.triangles.len().div_ceil(ROOT_RUNS));
+            let runs = (0..count).into_par_iter().step_by(run).with_max_len(1);
+            tree.gathered(
+                runs.map(|first| tree.grow_roots(first..count.min(first + run))).collect::<Vec<_>>(),
+            )
+        })
+    };
     // Past `give_up_at` the count depends on the threads' timing, which must not show.
-    (tree.leaves(), tree.triangles.into_inner().min(give_up_at))
+    (leaves, tree.triangles.into_inner().min(give_up_at))
 }
 
 struct Tree<'a> {
@@ -77,18 +100,15 @@ struct Tree<'a> {
 }
 
 impl Tree<'_> {
-    fn leaves(&self) -> Vec<Patch> {
-        let grow = |mut leaves: Leaves, triangle| {
-            self.grow_root(triangle, &mut leaves);
-            leaves
-        };
+    fn grow_roots(&self, triangles: Range<usize>) -> Leaves {
+        let mut leaves = Leaves::default();
+        triangles.for_each(|triangle| self.grow_root(triangle, &mut leaves));
+        leaves
+    }
+
+    fn gathered(&self, parts: impl IntoIterator<Item = Leaves>) -> Vec<Patch> {
         let mut all = Leaves::default();
-        let roots = (0..self.surface.base.triangles.len()).into_par_iter().with_max_len(4096);
-        roots
-            .fold(Leaves::default, grow)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .for_each(|leaves| all.append(leaves));
+        parts.into_iter().for_each(|leaves| all.append(leaves));
         self.triangles.fetch_add(all.unreported, Ordering::Relaxed);
         all.earlier.push(all.patches);
         all.earlier.concat()
@@ -170,12 +190,20 @@ impl Tree<'_> {
 
     fn descend(&self, node: &Node, leaves: &mut Leaves) {
         let corners = &node.corners;
+        let splits_left = self.detail.subdivide.saturating_sub(node.depth);
+        if self.detail.lod != Lod::Screen
+            && splits_left <= PARALLEL_SPLITS
+            && self.culler.as_ref().is_none_or(|culler| culler.spares(corners, &self.detail.everywhere))
+        {
+            let add = &mut |patch| self.add(patch, leaves);
+            return even::split(self.surface, self.detail, corners, splits_left, add);
+        }
         let ends = |k: usize| (&corners[(k + 1) % 3], &corners[(k + 2) % 3]);
         let edges = [0, 1, 2].map(|k| node.edges[k].unwrap_or_else(|| self.edge(ends(k).0, ends(k).1)));
         if self.culler.as_ref().is_some_and(|culler| culler.hides(corners, &edges)) {
             return;
         }
-        let forced = node.depth < self.detail.subdivide;
+        let forced = splits_left > 0;
         let middles = [0, 1, 2].map(|k| {
             let (a, b) = ends(k);
             let middle =
@@ -204,7 +232,7 @@ impl Tree<'_> {
             }
         }
         let is_large = self.detail.lod == Lod::Screen && edges.iter().any(|edge| edge.level > PARALLEL_LEVEL);
-        if is_large || node.depth + PARALLEL_SPLITS < self.detail.subdivide {
+        if is_large || splits_left > PARALLEL_SPLITS {
             let grow = |child: &Node| {
                 let mut leaves = Leaves::default();
                 self.descend(child, &mut leaves);

@@ -1,0 +1,32 @@
+// Converts a picture to the bytes of an NV12 video frame, four to a texel: BT.709 at limited range, with a plane of
+// luma and then one of chroma at half the size. An odd side repeats its last pixel.
+uniform sampler2D picture;
+
+layout(location = 0) out vec4 bytes;
+
+const vec3 LUMA = vec3(0.2126, 0.7152, 0.0722);
+
+// In pixels from the top left corner.
+vec3 color_at(vec2 place) {
+    vec2 uv = place / vec2(textureSize(picture, 0));
+    return textureLod(picture, vec2(uv.x, 1.0 - uv.y), 0.0).rgb;
+}
+
+// The bytes at an even column and the next, in a row of either plane.
+vec2 pair_at(int column, int row, int luma_rows) {
+    bool is_luma = row < luma_rows;
+    // Chroma lies on the even columns, between two rows, where players expect it.
+    vec2 place = is_luma ? vec2(column, row) + 0.5 : vec2(column, 2 * (row - luma_rows) + 1);
+    vec3 left = color_at(place), right = color_at(place + vec2(1.0, 0.0)), mean = 0.5 * (left + right);
+    vec2 chroma = 128.0 + 112.0 * (mean.br - dot(mean, LUMA)) / (1.0 - LUMA.br);
+    return (is_luma ? 16.0 + 219.0 * vec2(dot(left, LUMA), dot(right, LUMA)) : chroma) / 255.0;
+}
+
+void main() {
+    ivec2 size = (textureSize(picture, 0) + 1) & ~1;
+    // A row of texels holds two rows of bytes, and the top one is read back first.
+    int row = 2 * ((3 * size.y + 3) / 4 - 1 - int(gl_FragCoord.y));
+    ivec2 along = 4 * int(gl_FragCoord.x) + ivec2(0, 2), wraps = along / size.x;
+    along -= wraps * size.x;
+    bytes = vec4(pair_at(along.x, row + wraps.x, size.y), pair_at(along.y, row + wraps.y, size.y));
+}

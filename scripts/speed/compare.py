@@ -1,0 +1,161 @@
+"""Times Relievo and f3d on the bumpy scene in one run, and prints Markdown tables."""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+HERE = Path(__file__).resolve().parent
+CAMERA = "--eye 0,0,5 --target 0,0,0 --fov 30 --samples 1"
+BUMPY = f"--height bumpy.png --amount 0.4 --ao-radius 0.25 {CAMERA}"
+FIXED = f"{BUMPY} --subdivide 4 --level 13 --resolution 1920x1080"
+ADAPTIVE = f"{BUMPY} --edge-pixels 11 --resolution 1920x1080"
+NOISE = f"--displace noise --noise-octaves 6 --ao gtao {CAMERA} --resolution 3840x2160"
+SOFTWARE = f"{BUMPY} --subdivide 3 --level 13 --resolution 1280x720"
+PASSES = ["patches", "surface", "gbuffer", "occlusion", "blur", "shade"]
+
+# Takes frames as fast as they come, and leaves the output file as it is.
+STAND_IN_ENCODER = '#!/bin/sh\n[ "$1" = -version ] || exec dd of=/dev/null bs=1M status=none\n'
+
+
+@dataclass
+class Run:
+    seconds: float
+    mebibytes: float
+    output: str
+
+    def json(self) -> dict[str, Any]:
+        figures: dict[str, Any] = json.loads(self.output)
+        return figures
+
+
+def run(command: list[str]) -> Run:
+    start = time.perf_counter()
+    with tempfile.TemporaryFile("w+") as output:
+        _, status, usage = os.wait4(subprocess.Popen(command, stdout=output).pid, 0)
+        seconds = time.perf_counter() - start
+        if status != 0:
+            sys.exit(f"This failed: {' '.join(command)}")
+        output.seek(0)
+        return Run(seconds, usage.ru_maxrss / 1024, output.read())
+
+
+def peer(arguments: str) -> Run:
+    return run([sys.executable, "-B", str(HERE / "peer.py"), "bumpy.png", *arguments.split()])
+
+
+def row(*cells: object) -> str:
+    return "| " + " | ".join(map(str, cells)) + " |"
+
+
+@dataclass
+class Comparison:
+    program: str
+    frames: int
+    renderer: str
+    benches: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    def relievo(self, arguments: str) -> Run:
+        return run([self.program, *arguments.split(), "--json"])
+
+    def bench(self, name: str, flags: str) -> float:
+        self.benches[name] = self.relievo(f"bench {flags} --frames {self.frames}").json()
+        return float(self.benches[name]["frame_ms"])
+
+    def peer_frame(self, arguments: str) -> float:
+        figures = peer(f"{arguments} frames {self.frames}").json()
+        if figures["renderer"] != self.renderer:
+            sys.exit(f"f3d draws on {figures['renderer']} and Relievo on {self.renderer}, so they cannot be compared.")
+        return float(figures["frame_ms"])
+
+    def against(self, name: str, flags: str, theirs: float) -> str:
+        ours = self.bench(name, flags)
+        return row(name, f"{ours:.2f} ms", f"f3d: {theirs:.1f} ms", f"{theirs / ours:.1f}×")
+
+    def gpu_rows(self) -> Iterator[str]:
+        theirs = self.peer_frame("8 1920x1080")
+        yield self.against("1080p, fixed", FIXED, theirs)
+        yield self.against("1080p, adaptive", ADAPTIVE, theirs)
+        strays = self.relievo(f"measure {ADAPTIVE} --ao off --rays 1").json()["position_error_px"]
+        yield row("Its distance from the true surface, 99th percentile", f"{strays:.2f} px", "", "")
+        noise = self.bench("4K, noise, GTAO", NOISE)
+        yield row("4K, noise, GTAO", f"{noise:.2f} ms", "", f"{1000 / noise:.0f} a second")
+        yield from self.recording_rows()
+
+    def recording_rows(self) -> Iterator[str]:
+        encoder = Path("ffmpeg").resolve()
+        encoder.write_text(STAND_IN_ENCODER)
+        encoder.chmod(0o755)
+        os.environ["PATH"] = f"{encoder.parent}{os.pathsep}{os.environ['PATH']}"
+        short, long = (self.relievo(f"record {FIXED} --fps 60 --seconds {length} -o out.mp4") for length in (5, 50))
+        # The difference leaves out starting up.
+        each = 1000 * (long.seconds - short.seconds) / (long.json()["frames"] - short.json()["frames"])
+        drawing, reading = (self.benches["1080p, fixed"][key] for key in ("steady_ms", "readback_ms"))
+        limits = f"drawing: {drawing:.2f} ms, read-back: {reading:.2f} ms"
+        yield row("Recording, a frame", f"{each:.2f} ms", limits, f"{max(drawing, reading) / each:.0%}")
+        yield row("Its memory at 300 and 3,000 frames", f"{short.mebibytes:.0f} and {long.mebibytes:.0f} MiB", "", "")
+
+    def software_rows(self) -> Iterator[str]:
+        yield self.against("720p, fixed", SOFTWARE, self.peer_frame("7 1280x720"))
+        pairs = [(self.relievo(f"render {SOFTWARE} -o a.png"), peer("7 1280x720 still b.png")) for _ in range(5)]
+        ours, theirs = (statistics.median(pair[side].seconds for pair in pairs) for side in (0, 1))
+        cells = (
+            f"{seconds:.2f} s, {last.mebibytes:.0f} MiB"
+            for seconds, last in zip((ours, theirs), pairs[-1], strict=True)
+        )
+        yield row("Height map to a 720p PNG", next(cells), f"f3d: {next(cells)}", f"{theirs / ours:.1f}×")
+
+    def occlusion_row(self) -> str:
+        """Both against the same rays, over the pixels that the surface covers."""
+        view = f"render {BUMPY} --subdivide 4 --level 13 --resolution 512x512 --background black"
+        self.relievo(f"{view} --view ao --ao reference -o rays.png")
+        self.relievo(f"{view} --view ao --ao off -o covered.png")
+        self.relievo(f"{view} --view ao -o ours.png")
+        peer("8 512x512 occlusion theirs.png")
+        rays, covered, *tried = (
+            np.asarray(Image.open(f"{name}.png").convert("L")) / 255 for name in ("rays", "covered", "ours", "theirs")
+        )
+        ours, theirs = (np.sqrt(np.mean((openness - rays)[covered == 1] ** 2)) for openness in tried)
+        return row("Error of occlusion (RMSE)", f"{ours:.3f}", f"f3d: {theirs:.3f}", "")
+
+    def print_tables(self) -> None:
+        print(f"{self.renderer}, {os.cpu_count()} CPU cores, medians of {self.frames} frames\n")
+        print(row("Work", "Relievo", "Against", "Result"), row(*["---"] * 4), sep="\n")
+        for line in self.software_rows() if is_software(self.renderer) else self.gpu_rows():
+            print(line, flush=True)
+        print(self.occlusion_row(), "", row("Passes, ms", "Triangles", *PASSES), row(*["---"] * 8), sep="\n")
+        for name, figures in self.benches.items():
+            print(row(name, f"{figures['triangles']:,}", *(f"{figures['passes'][each]:.2f}" for each in PASSES)))
+
+
+def is_software(renderer: str) -> bool:
+    return "llvmpipe" in renderer
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", type=Path, help="the relievo program")
+    parser.add_argument("--frames", type=int, help="how many to time; by default 200, or 20 without a GPU")
+    arguments = parser.parse_args()
+    program = str(arguments.program.resolve())
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        # In a process of its own: a child's peak memory starts at its parent's.
+        run([sys.executable, "-B", str(HERE / "bumpy.py"), "bumpy.png"])
+        renderer = run([program, "render", "--resolution", "8x8", "-o", "a.png", "--json"]).json()["renderer"]
+        Comparison(program, arguments.frames or (20 if is_software(renderer) else 200), renderer).print_tables()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,37 @@
+//! Takes pictures off the GPU, in the form that a video's encoder wants, while later ones are drawn.
+
+use std::collections::VecDeque;
+use std::path::Path;
+
+use super::{Pixels, VideoFormat};
+use crate::Result;
+use crate::gpu::{Gpu, Readback, Target};
+use crate::render::Nv12Pass;
+
+pub(crate) struct Grabber {
+    gpu: Gpu,
+    conversion: Option<Nv12Pass>,
+    under_way: VecDeque<Readback>,
+    spare: Option<Readback>,
+}
+
+impl Grabber {
+    /// For the [`VideoWriter`](super::VideoWriter) of this path.
+    pub fn new(gpu: &Gpu, path: &Path) -> Result<Self> {
+        let is_for_ffmpeg = matches!(VideoFormat::of(path)?, VideoFormat::Ffmpeg(_));
+        let conversion = is_for_ffmpeg.then(|| Nv12Pass::new(gpu)).transpose()?;
+        Ok(Self { gpu: gpu.clone(), conversion, under_way: VecDeque::new(), spare: None })
+    }
+
+    pub fn start(&mut self, picture: &Target) -> Result<()> {
+        let mut readback = self.spare.take().map_or_else(|| Readback::new(&self.gpu), Ok)?;
+        readback.start(self.conversion.as_mut().map_or(Ok(picture), |pass| pass.run(picture))?, 0)?;
+        self.under_way.push_back(readback);
+        Ok(())
+    }
+
+    /// Waits for the oldest picture that is under way.
+    pub fn collect(&mut self) -> Result<Option<Pixels>> {
+        self.under_way.pop_front().map(|readback| self.spare.insert(readback).finish()).transpose()
+    }
+}
