@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 use super::console::{self, row_names};
 use super::{Arguments, Report};
 use crate::output::benchmark::{Timings, benchmark};
+use crate::output::numbers::counted;
 use crate::{Renderer, Result};
 
 const EXAMPLES: &str = "\
@@ -43,7 +44,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
     json["resolution"] = json!(variants[0].resolution);
     json["frames"] = json!(frames);
     let text = format!(
-        "{device}: medians of {frames} frames, in milliseconds\n{}",
+        "{device}: medians of {}, in milliseconds\n{}",
+        counted(frames.into(), "frame"),
         table(row_names(&settings), &rows)
     );
     Ok(Report { text, json }.with_compared(&settings, rows.iter().map(figures)))

@@ -128,7 +128,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
     let columns: Vec<_> = std::iter::once(row_names(&settings)).chain(COLUMNS.map(column)).collect();
     let device = &renderer.gpu().device().renderer;
     let text = format!(
-        "{device}, against {} rays a pixel. 99% of pixels lie within the position error.\n{}",
+        "{device}, with --rays {}. 99% of pixels lie within the position error.\n{}",
         settings.rays,
         table(&columns)
     );

@@ -6,6 +6,7 @@ use serde_json::json;
 use super::console::progress_bar;
 use super::{Arguments, Report, arguments};
 use crate::output::interrupt;
+use crate::output::numbers::counted;
 use crate::output::recording::{frame_count, record};
 use crate::output::video::VideoWriter;
 use crate::{Error, Renderer, Result};
@@ -58,7 +59,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
 
     let (device, fps) = (&renderer.gpu().device().renderer, settings.fps);
     Ok(Report {
-        text: format!("{}: {frames} frames at {fps} a second, on {device}\n", path.display()),
+        text: format!("{}: {} at {fps} a second, on {device}\n", path.display(), counted(frames, "frame")),
         json: json!({
             "output": path.to_string_lossy(),
             "resolution": settings.resolution,

@@ -14,3 +14,8 @@ pub(crate) fn abbreviated(count: u64) -> String {
         _ => format!("{} M", three_digits(count as f64 / 1e6)),
     }
 }
+
+/// Such as "1 frame" or "2 frames".
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -86,8 +86,12 @@ impl Pointer {
         None
     }
 
-    pub fn is_on_panel(&self, backdrop: &Backdrop) -> bool {
+    /// An open menu counts as lying everywhere, since a click beside it only closes it.
+    pub fn is_on_overlay(&self, overlays: &egui::Context, backdrop: &Backdrop) -> bool {
+        let point = (self.place / backdrop.pixels_per_point).as_vec2().to_array().into();
         self.place.x < backdrop.panel_width
+            || egui::Popup::is_any_open(overlays)
+            || overlays.layer_id_at(point).is_some_and(|layer| layer.order != egui::Order::Background)
     }
 
     /// Whether the left button has, or would take, hold of the divider.

@@ -93,7 +93,7 @@ impl Viewer {
         }
         let backdrop = self.backdrop();
         // egui learns where the mouse is only with its next frame, which may be slow to come.
-        let is_taken = response.consumed || self.pointer.is_on_panel(&backdrop);
+        let is_taken = self.pointer.is_on_overlay(self.egui.egui_ctx(), &backdrop);
         if let Some(gesture) = self.pointer.gesture(event, is_taken, &backdrop) {
             self.session.state.perform(gesture);
         }

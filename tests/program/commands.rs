@@ -55,7 +55,8 @@ fn flags_may_come_before_the_command() {
 fn bench_times_the_frame_and_its_passes_for_each_value() {
     let folder = Folder::new();
     let report = folder.json("bench --frames 3 --cull off --compare level=1,2");
-    assert!(report["frame_ms"].as_f64().unwrap() > 0.0 && report["renderer"].is_string());
+    assert!(["frame_ms", "steady_ms", "readback_ms"].iter().all(|key| report[key].as_f64().unwrap() > 0.0));
+    assert!(report["renderer"].is_string());
     let passes = report["passes"].as_object().unwrap();
     assert!(passes.len() > 1 && passes.values().all(|time| time.as_f64().unwrap() >= 0.0));
     let rows = report["compared"].as_array().unwrap();

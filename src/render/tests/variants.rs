@@ -1,6 +1,6 @@
 //! Every variant of the shaders compiles and draws, in both stages.
 
-use super::{Lab, differing};
+use super::{Lab, Seen, differing};
 use crate::render::shaders::EMBEDDED;
 use crate::settings::{DECLARATIONS, Kind};
 use crate::testing::settings;
@@ -45,6 +45,26 @@ fn both_stages_give_the_same_picture() {
             let refusal = lab.renderer.render(&lab.scene, &compute).err();
             assert!(matches!(refusal, Some(Error::Graphics(text)) if text.contains("--passes fragment")));
         }
+    }
+}
+
+#[test]
+fn a_sphere_is_the_same_from_depth_alone_as_from_its_patches() {
+    let mut lab = Lab::new();
+    for line in [
+        "displace=both noise-octaves=3",
+        "displace=texture technique=occlusion",
+        "camera=descent time=7 noise-octaves=8",
+    ] {
+        // The wireframe needs the patches, and leaves raw views as they are.
+        let [radial, by_patch] = ["off", "on"]
+            .map(|wireframe| lab.seen(&settings(&format!("{line} seconds=8 wireframe={wireframe}"))));
+        assert_eq!(radial.len(), by_patch.len(), "{line}");
+        let differs = |(a, b): &(&Seen, &Seen)| {
+            a.position.distance(b.position) > 0.2 * a.width || a.normal.angle_between(b.normal) > 0.1
+        };
+        let different = radial.iter().zip(&by_patch).filter(differs).count();
+        assert!(different <= radial.len() / 100, "{line}: {different} of {}", radial.len());
     }
 }
 

@@ -23,7 +23,7 @@ const PARALLEL_LEVEL: f32 = 70.0;
 const PARALLEL_SPLITS: u32 = 4;
 
 /// This many even patches take less time than waking other threads does.
-const SERIAL_PATCHES: u64 = 8192;
+const SERIAL_PATCHES: usize = 8192;
 
 /// The base triangles are shared among the threads in this many runs.
 const ROOT_RUNS: usize = 256;
@@ -66,11 +66,11 @@ pub(super) fn grow(
     let culler = cull.then(|| Culler::new(surface, viewpoint, detail));
     let mut tree =
         Tree { surface, detail, viewpoint, culler: None, triangles: AtomicU64::new(0), give_up_at };
-    let is_small = detail.lod != Lod::Screen
-        && (surface.base.triangles.len() as u64) << (2 * detail.subdivide) <= SERIAL_PATCHES;
-    let leaves = if is_small {
+    let base_patches = surface.base.triangles.len() << (2 * detail.subdivide);
+    let leaves = if detail.lod != Lod::Screen && base_patches <= SERIAL_PATCHES {
         tree.culler = culler;
-        tree.gathered([tree.grow_roots(0..surface.base.triangles.len())])
+        let with_room = Leaves { patches: Vec::with_capacity(base_patches), ..Leaves::default() };
+        tree.gathered(tree.grow_roots(0..surface.base.triangles.len(), with_room))
     } else {
         // Waking the pool is slow, so all steps share one visit to it.
         rayon::scope(|_| {
@@ -81,9 +81,10 @@ pub(super) fn grow(
             let (count, run) =
                 (surface.base.triangles.len(), surface.base.triangles.len().div_ceil(ROOT_RUNS));
             let runs = (0..count).into_par_iter().step_by(run).with_max_len(1);
-            tree.gathered(
-                runs.map(|first| tree.grow_roots(first..count.min(first + run))).collect::<Vec<_>>(),
-            )
+            let grow = |first| tree.grow_roots(first..count.min(first + run), Leaves::default());
+            let mut all = Leaves::default();
+            runs.map(grow).collect::<Vec<_>>().into_iter().for_each(|leaves| all.append(leaves));
+            tree.gathered(all)
         })
     };
     // Past `give_up_at` the count depends on the threads' timing, which must not show.
@@ -100,16 +101,16 @@ struct Tree<'a> {
 }
 
 impl Tree<'_> {
-    fn grow_roots(&self, triangles: Range<usize>) -> Leaves {
-        let mut leaves = Leaves::default();
+    fn grow_roots(&self, triangles: Range<usize>, mut leaves: Leaves) -> Leaves {
         triangles.for_each(|triangle| self.grow_root(triangle, &mut leaves));
         leaves
     }
 
-    fn gathered(&self, parts: impl IntoIterator<Item = Leaves>) -> Vec<Patch> {
-        let mut all = Leaves::default();
-        parts.into_iter().for_each(|leaves| all.append(leaves));
+    fn gathered(&self, mut all: Leaves) -> Vec<Patch> {
         self.triangles.fetch_add(all.unreported, Ordering::Relaxed);
+        if all.earlier.is_empty() {
+            return all.patches;
+        }
         all.earlier.push(all.patches);
         all.earlier.concat()
     }
@@ -231,7 +232,10 @@ impl Tree<'_> {
                 (child.edges[k], middle.edges[k]) = (shared, shared);
             }
         }
-        let is_large = self.detail.lod == Lod::Screen && edges.iter().any(|edge| edge.level > PARALLEL_LEVEL);
+        // Of a few base triangles, the nearest would be most of the work.
+        let is_one_of_few = node.depth == 0 && self.surface.base.triangles.len() < ROOT_RUNS;
+        let is_large = self.detail.lod == Lod::Screen
+            && (is_one_of_few || edges.iter().any(|edge| edge.level > PARALLEL_LEVEL));
         if is_large || splits_left > PARALLEL_SPLITS {
             let grow = |child: &Node| {
                 let mut leaves = Leaves::default();

@@ -25,11 +25,11 @@ fn a_slider_and_an_orbit_are_saved_and_reopen_as_the_same_picture() {
     let mut desktop = Desktop::open(WITH_PANEL, &["--spin", "0", "--level", "16", "--amount", "0.1"]);
     let first = picture(&desktop.steady_screen());
     desktop.drag_slowly([140, AMOUNT_ROW], [200, AMOUNT_ROW]);
-    let slid =
-        desktop.wait_for_screen("more relief", |screen| difference(&picture(screen), &first) > VISIBLE);
+    desktop.wait_for_screen("more relief", |screen| difference(&picture(screen), &first) > VISIBLE);
     let after_sliding = saved_scene(&mut desktop, "relievo-001.toml");
     assert!(after_sliding["amount"].as_float().unwrap() > 0.2, "{after_sliding}");
 
+    let slid = desktop.steady_screen();
     desktop.drag([400, 300], [450, 320]);
     desktop.wait_for_screen("an orbit", |screen| difference(&picture(screen), &picture(&slid)) > VISIBLE);
     let after_orbiting = saved_scene(&mut desktop, "relievo-002.toml");
