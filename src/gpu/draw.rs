@@ -129,9 +129,13 @@ impl Gpu {
             },
             Geometry::Patches(runs) => unsafe {
                 gl.patch_parameter_i32(glow::PATCH_VERTICES, 3);
-                runs.iter().for_each(|run| {
-                    gl.draw_arrays(glow::PATCHES, 3 * run.start as i32, 3 * run.len() as i32)
-                });
+                for (number, run) in runs.iter().enumerate() {
+                    if number > 0 {
+                        // A software driver rasterises these on other threads while this one tessellates the next.
+                        gl.flush();
+                    }
+                    gl.draw_arrays(glow::PATCHES, 3 * run.start as i32, 3 * run.len() as i32);
+                }
             },
             Geometry::Indexed { indices, count } => unsafe {
                 gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(indices.0.name));

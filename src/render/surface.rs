@@ -16,8 +16,9 @@ use crate::scene::technique::dense_splits;
 use crate::settings::{Lod, Technique};
 use crate::{Result, Settings};
 
-/// Mesa's software driver gives wrong triangles past 65,535 vertices in one draw.
-const SOFTWARE_VERTICES_PER_DRAW: u64 = 48_000;
+/// Mesa's software driver gives wrong triangles past 65,535 vertices in one draw. With fewer still, it
+/// starts rasterising sooner.
+const SOFTWARE_VERTICES_PER_DRAW: u64 = 16_000;
 
 /// Patches as shaders read them: for each corner its position and the opposite edge's level, then
 /// its weights and its base triangle, which a sphere does without.
