@@ -55,11 +55,15 @@ impl SceneFile {
         let version = entries
             .remove("version")
             .ok_or_else(|| Error::read(path, format!("a scene file needs the line `version = {VERSION}`")))?;
-        if version.get_ref().as_integer() != Some(VERSION) {
-            return Err(at(
-                version.span().start,
-                format!("this Relievo reads version {VERSION}; a later file needs a later Relievo"),
-            ));
+        let refusal = match version.get_ref().as_integer() {
+            Some(VERSION) => None,
+            Some(later) if later > VERSION => {
+                Some(format!("this Relievo reads version {VERSION}; a later file needs a later Relievo"))
+            }
+            _ => Some(format!("the version must be a whole number from 1, as in `version = {VERSION}`")),
+        };
+        if let Some(reason) = refusal {
+            return Err(at(version.span().start, reason));
         }
         let folder = path.parent().unwrap_or(Path::new(""));
         let setting = |(name, value): (String, Spanned<Value>)| {

@@ -52,6 +52,8 @@ fn a_mistake_is_named_with_its_line() {
         ("version = 1\nfov = 500", "line 2: fov: 500 is out of range"),
         ("version = 1\nfov = ", "line 2"),
         ("version = 2", "a later Relievo"),
+        ("version = '1'", "line 1: the version must be a whole number"),
+        ("version = 0", "line 1: the version must be a whole number"),
         ("fov = 40", "version = 1"),
     ] {
         fs::write(folder.path("bad.toml"), text).unwrap();
