@@ -14,6 +14,14 @@ pub(crate) fn corpus() -> PathBuf {
     std::env::var_os("RELIEVO_CORPUS").expect("RELIEVO_CORPUS must name the corpus").into()
 }
 
+/// Checks every row of one of the corpus's tables, and reports all faults at once.
+pub(crate) fn check_corpus_table(name: &str, check: impl Fn(&str) -> Result<(), String>) {
+    let table = std::fs::read_to_string(corpus().join(name)).unwrap();
+    let fault = |row| check(row).err().map(|fault| format!("{row}: {fault}"));
+    let faults: Vec<String> = table.lines().skip(1).filter_map(fault).collect();
+    assert!(table.lines().count() > 1 && faults.is_empty(), "{}", faults.join("\n"));
+}
+
 /// The settings of a line such as `level=4 ao=off`. A value that starts with `corpus/` is a file there.
 pub(crate) fn settings(line: &str) -> Settings {
     let mut settings = Settings { resolution: [160, 120], samples: Some(1), ..Settings::default() };

@@ -2,7 +2,7 @@
 
 use super::{Model, assert_sound};
 use crate::settings::Up;
-use crate::testing::corpus;
+use crate::testing::{check_corpus_table, corpus};
 
 /// The table has the area that a twisted polygon covers when seen along its normal, which its triangles exceed.
 const TWISTED: [&str; 4] =
@@ -11,13 +11,7 @@ const TWISTED: [&str; 4] =
 #[test]
 #[ignore = "needs RELIEVO_CORPUS"]
 fn every_listed_mesh_gives_its_triangles_and_area() {
-    let table = std::fs::read_to_string(corpus().join("expected-obj.csv")).unwrap();
-    let faults: Vec<String> = table
-        .lines()
-        .skip(1)
-        .filter_map(|row| check(row).err().map(|fault| format!("{row}: {fault}")))
-        .collect();
-    assert!(table.lines().count() > 1 && faults.is_empty(), "{}", faults.join("\n"));
+    check_corpus_table("expected-obj.csv", check);
 }
 
 fn check(row: &str) -> Result<(), String> {

@@ -2,7 +2,7 @@
 
 use super::{Picture, distance_from_ramp};
 use crate::scene::raster::Heights;
-use crate::testing::corpus;
+use crate::testing::{check_corpus_table, corpus};
 
 /// The files that may be refused, and the form that each message must name.
 const REFUSALS: [(&str, &str); 11] = [
@@ -22,13 +22,7 @@ const REFUSALS: [(&str, &str); 11] = [
 #[test]
 #[ignore = "needs RELIEVO_CORPUS"]
 fn every_listed_picture_gives_its_size_and_range() {
-    let table = std::fs::read_to_string(corpus().join("expected-images.csv")).unwrap();
-    let faults: Vec<String> = table
-        .lines()
-        .skip(1)
-        .filter_map(|row| check(row).err().map(|fault| format!("{row}: {fault}")))
-        .collect();
-    assert!(table.lines().count() > 1 && faults.is_empty(), "{}", faults.join("\n"));
+    check_corpus_table("expected-images.csv", check);
 }
 
 fn check(row: &str) -> Result<(), String> {
