@@ -13,6 +13,7 @@ use super::recipe::Recipe;
 use super::sources::{MeshSource, Role, Sources};
 use crate::scene::base::Form;
 use crate::scene::blur::blurred;
+use crate::scene::checker::Checker;
 use crate::scene::environment::Environment;
 use crate::scene::height_map::HeightMap;
 use crate::scene::shapes;
@@ -30,7 +31,7 @@ impl Scene {
     pub(crate) fn empty() -> Self {
         Self {
             base: Arc::new(shapes::icosahedron()),
-            height_map: Arc::new(HeightMap::checker([16, 8])),
+            height_map: Arc::new(Checker::Globe.height_map()),
             materials: Arc::default(),
             environment: SKY.clone(),
             has_height_file: false,
@@ -151,7 +152,7 @@ impl Scene {
             return;
         }
         let sharp = self.sources.sharp_heights.clone();
-        let sharp = sharp.unwrap_or_else(|| Arc::new(HeightMap::checker(self.checker())));
+        let sharp = sharp.unwrap_or_else(|| Arc::new(self.checker().height_map()));
         let tiles =
             |layer| paths.get(layer).map_or([true; 2], |path| self.sources.pictures[path].facts.tiles);
         let layers =
@@ -160,12 +161,15 @@ impl Scene {
             if blur == 0.0 { sharp.clone() } else { Arc::new(HeightMap::new(layers.collect())) };
     }
 
-    /// The built-in checker's columns and rows, such that its squares are square.
-    fn checker(&self) -> [usize; 2] {
+    fn checker(&self) -> Checker {
         let mapping = self.loaded_for.mapping;
         let is_triplanar =
             mapping == Mapping::Triplanar || (mapping == Mapping::Auto && self.is_material_set);
-        if self.base.form == Form::Sphere && !is_triplanar { [16, 8] } else { [8, 8] }
+        match self.base.form == Form::Sphere && !is_triplanar {
+            true if self.loaded_for.tile == 1.0 => Checker::Globe,
+            true => Checker::Wide,
+            false => Checker::Square,
+        }
     }
 }
 

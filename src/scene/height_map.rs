@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use glam::DVec2;
 use rayon::prelude::*;
 
-use super::raster::{Heights, Raster, halved};
+use super::raster::{Heights, halved};
 use super::roughness::Roughness;
 
 /// One layer for each material that has its own map. All layers have one size and one type.
@@ -59,19 +59,6 @@ impl HeightMap {
             Pole { mean: (row(0, y).map(f64::from).sum::<f64>() / size[0] as f64) as f32, spread: high - low }
         });
         Self { range: extent(extents.into_iter()), poles, layers, roughness: OnceLock::new() }
-    }
-
-    /// Squares that are high and low in turn, joined by a narrow bevel. It tiles.
-    pub fn checker([columns, rows]: [usize; 2]) -> Self {
-        const SQUARE: usize = 64;
-        const BEVEL: f32 = 0.3;
-        let wave = |texel: usize| {
-            let ramp = (((texel as f32 + 0.5) / SQUARE as f32 * std::f32::consts::PI).sin() / BEVEL)
-                .clamp(-1.0, 1.0);
-            ramp * (1.5 - 0.5 * ramp * ramp)
-        };
-        let height = |x, y| ((0.5 + 0.5 * wave(x) * wave(y)) * 65535.0).round() as u16;
-        Self::new(vec![Heights::Unorm(Raster::from_fn(columns * SQUARE, rows * SQUARE, height))])
     }
 
     pub fn size(&self) -> [usize; 2] {

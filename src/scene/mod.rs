@@ -4,6 +4,7 @@ pub(crate) mod base;
 pub(crate) mod bisection;
 pub(crate) mod blur;
 pub(crate) mod camera;
+pub(crate) mod checker;
 pub(crate) mod environment;
 mod flight;
 pub(crate) mod harmonics;
