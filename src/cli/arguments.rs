@@ -67,10 +67,7 @@ fn setting_flag(declared: &Declaration) -> Arg {
     let meanings: String =
         choices.iter().map(|(name, doc)| format!("\n  {name:name_width$}  {doc}")).collect();
     let names = if names.is_empty() { String::new() } else { format!(" [{}]", names.join(", ")) };
-    let range = declared
-        .range
-        .as_ref()
-        .map(|range| format!(" [{} to {}]", brief(*range.start()), brief(*range.end())));
+    let range = declared.range_text().map(|range| format!(" [{range}]"));
     let default = (declared.text)(&Settings::default()).map(|text| format!(" [default: {text}]"));
     let (doc, notes) = (declared.doc(), range.unwrap_or_default() + &default.unwrap_or_default());
     let first_sentence = doc.split_inclusive(". ").next().unwrap_or_default().trim_end();
@@ -82,14 +79,6 @@ fn setting_flag(declared: &Declaration) -> Arg {
         .help_heading(declared.group)
         .help(format!("{first_sentence}{names}{notes}"))
         .long_help(format!("{doc}{notes}{meanings}"))
-}
-
-pub(super) fn brief(number: f64) -> String {
-    if number == 0.0 || (1e-3..1e5).contains(&number.abs()) {
-        number.to_string()
-    } else {
-        format!("{number:e}")
-    }
 }
 
 /// A parsed command line.
@@ -125,6 +114,10 @@ impl<'a> Arguments<'a> {
         let mut settings = Settings::default();
         let scene =
             Scene::empty().open_files(&self.files, &mut settings, |settings| self.apply_flags(settings))?;
+        let gives = |field| self.matches.get_one::<OsString>(field).is_some();
+        if let Some(mesh) = settings.mesh.as_ref().filter(|_| gives("shape") && !gives("mesh")) {
+            log::warn!("--shape has no effect while the surface is {}; add --mesh none", mesh.display());
+        }
         if let Some(path) = self.matches.get_one::<PathBuf>("save-scene") {
             crate::output::save_scene(path, &settings)?;
         }

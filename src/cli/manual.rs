@@ -9,6 +9,8 @@ use super::{Arguments, Report, program};
 use crate::Result;
 use crate::settings::{DECLARATIONS, Kind};
 
+const SYNOPSIS: &str = ".SH SYNOPSIS\n.B relievo\n[COMMAND] [FILE...] [OPTIONS]\n";
+
 pub(super) fn completions_command() -> Command {
     Command::new("completions")
         .about("Prints completions for a shell")
@@ -51,20 +53,20 @@ pub(super) fn completions(arguments: &Arguments) -> Result<Report> {
 /// One page for the whole program, with each command's own arguments after the settings that all share.
 pub(super) fn page(_: &Arguments) -> Result<Report> {
     let usage = |command: &Command| {
-        let mut command = command.clone().bin_name(format!("relievo {}", command.get_name()));
+        let mut command = command.clone().bin_name(format!("relievo {}", command.get_name())).term_width(72);
         let help = command.render_help().to_string().replace('\\', "\\e").replace('\n', "\n\\&");
         format!(".SS {}\n.nf\n{help}\n.fi\n", command.get_name())
     };
     let commands: String = program().get_subcommands().map(usage).collect();
     let (manual, mut page) = (clap_mangen::Man::new(program()), Vec::new());
-    let sections = [
-        clap_mangen::Man::render_title,
-        clap_mangen::Man::render_name_section,
-        clap_mangen::Man::render_description_section,
-    ];
+    let sections = [clap_mangen::Man::render_title, clap_mangen::Man::render_name_section];
     sections.iter().for_each(|render| render(&manual, &mut page).expect("memory takes any text"));
-    let examples = super::EXAMPLES.trim_start_matches("Examples:\n");
-    page.extend(format!(".SH EXAMPLES\n.nf\n{examples}\n.fi\n.SH COMMANDS\n{commands}").bytes());
+    let example = |line: &str| {
+        let (command, effect) = line.trim().split_once("  ")?;
+        Some(format!(".TP\n{}\n{}\n", command.replace('-', "\\-"), effect.trim()))
+    };
+    let examples: String = super::EXAMPLES.lines().filter_map(example).collect();
+    page.extend(format!("{SYNOPSIS}.SH EXAMPLES\n{examples}.SH COMMANDS\n{commands}").bytes());
     manual.render_options_section(&mut page).expect("memory takes any text");
     report(&page)
 }

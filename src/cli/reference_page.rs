@@ -1,6 +1,5 @@
 //! Writes `docs/settings.md` from the settings' declarations, and checks that it is current.
 
-use super::arguments::brief;
 use crate::Settings;
 use crate::settings::{DECLARATIONS, Declaration, Kind};
 
@@ -12,7 +11,7 @@ program chooses; `auto` gives the choice back to it. This page is generated: `UP
 ";
 
 fn row(declared: &Declaration) -> String {
-    let values = match (declared.kind, &declared.range) {
+    let values = match (declared.kind, declared.range_text()) {
         (Kind::Choice(choices), _) => {
             choices.iter().map(|(name, doc)| format!("`{name}`: {doc}")).collect::<Vec<_>>().join("<br>")
         }
@@ -21,7 +20,7 @@ fn row(declared: &Declaration) -> String {
         (Kind::Comparison, _) => "`SETTING=A,B`".into(),
         (Kind::Vector, _) => "`X,Y,Z`".into(),
         (Kind::Resolution, _) => "`WxH`".into(),
-        (_, Some(range)) => format!("{} to {}", brief(*range.start()), brief(*range.end())),
+        (_, Some(range)) => range,
         (_, None) => "A whole number".into(),
     };
     let default = (declared.text)(&Settings::default()).map_or(String::new(), |text| format!("`{text}`"));

@@ -32,8 +32,20 @@ impl Declaration {
         matches!(self.field, "maps" | "shaders")
     }
 
+    pub fn range_text(&self) -> Option<String> {
+        self.range.as_ref().map(|range| format!("{} to {}", brief(*range.start()), brief(*range.end())))
+    }
+
     pub fn doc(&self) -> String {
         self.doc_lines.concat().trim().to_owned()
+    }
+}
+
+fn brief(number: f64) -> String {
+    if number == 0.0 || (1e-3..1e5).contains(&number.abs()) {
+        number.to_string()
+    } else {
+        format!("{number:e}")
     }
 }
 

@@ -12,6 +12,8 @@ use crate::{Error, Result};
 /// The format that is written. A later one must still read this.
 const VERSION: i64 = 1;
 
+const ESCAPE_HINT: &str = "in double quotes a backslash starts an escape, so write paths with /";
+
 const MAX_BYTES: u64 = 1 << 20;
 
 pub(crate) fn is_scene_file(path: &Path) -> bool {
@@ -50,8 +52,14 @@ impl SceneFile {
             let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
             Error::Read { path: path.into(), line: Some(line), reason }
         };
-        let mut entries: BTreeMap<String, Spanned<Value>> = toml::from_str(text)
-            .map_err(|error| at(error.span().map_or(0, |span| span.start), error.message().into()))?;
+        let mut entries: BTreeMap<String, Spanned<Value>> = toml::from_str(text).map_err(|error| {
+            let offset = error.span().map_or(0, |span| span.start);
+            let line_so_far = text.get(..offset).and_then(|before| before.rsplit('\n').next());
+            match line_so_far.is_some_and(|start| start.contains('\\')) {
+                true => at(offset, format!("{}; {ESCAPE_HINT}", error.message())),
+                false => at(offset, error.message().into()),
+            }
+        })?;
         let version = entries
             .remove("version")
             .ok_or_else(|| Error::read(path, format!("a scene file needs the line `version = {VERSION}`")))?;
@@ -69,8 +77,14 @@ impl SceneFile {
         let setting = |(name, value): (String, Spanned<Value>)| {
             let (mut alone, fault) =
                 (Settings::default(), |error: Error| at(value.span().start, error.to_string()));
+            if value.get_ref().is_table() {
+                return Err(fault(Error::setting(&name, "a scene file has no tables; remove this heading")));
+            }
             alone.set(&name, &as_flag(value.get_ref())).map_err(fault)?;
-            let text = alone.with_paths(|named| Ok(folder.join(named)))?.get(&name)?;
+            let locate = |named: &Path| {
+                located(folder, named).ok_or_else(|| fault(Error::setting(&name, ESCAPE_HINT)))
+            };
+            let text = alone.with_paths(locate)?.get(&name)?;
             Ok((name, text.unwrap_or("auto".into())))
         };
         entries.into_iter().map(setting).collect::<Result<_>>().map(Self)
@@ -83,6 +97,15 @@ impl SceneFile {
     pub fn apply(&self, settings: &mut Settings) -> Result<()> {
         settings.set_all(self.0.iter().map(|(name, text)| (name.as_str(), text.as_str())))
     }
+}
+
+/// Takes Windows' separators on any system. `None` for a path that escapes such as `\t` have mangled.
+fn located(folder: &Path, named: &Path) -> Option<PathBuf> {
+    let (as_written, name) = (folder.join(named), named.to_string_lossy());
+    if as_written.exists() {
+        return Some(as_written);
+    }
+    (!name.contains(char::is_control)).then(|| folder.join(name.replace('\\', "/")))
 }
 
 fn as_flag(value: &Value) -> String {

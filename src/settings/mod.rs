@@ -129,11 +129,8 @@ impl Settings {
         match (declared.numbers)(self).into_iter().find(|number| !range.contains(number)) {
             None => Ok(()),
             Some(number) => {
-                let (low, high) = (range.start(), range.end());
-                Err(Error::setting(
-                    &declared.name(),
-                    format!("{number} is out of range; use {low} to {high}"),
-                ))
+                let allowed = declared.range_text().unwrap_or_default();
+                Err(Error::setting(&declared.name(), format!("{number} is out of range; use {allowed}")))
             }
         }
     }

@@ -1,5 +1,6 @@
 //! The types that a setting can have, and their text form.
 
+use std::num::{IntErrorKind, ParseIntError};
 use std::path::PathBuf;
 
 /// What a setting holds, which decides its flag's syntax and its widget.
@@ -51,8 +52,10 @@ impl Value for u32 {
     const KIND: Kind = Kind::Integer;
 
     fn parse(text: &str) -> Result<Self, String> {
-        let expected = |_| format!("expected a whole number from 0 to {}, not '{text}'", u32::MAX);
-        text.trim().parse().map_err(expected)
+        text.trim().parse().map_err(|error: ParseIntError| match error.kind() {
+            IntErrorKind::PosOverflow => format!("{text} is too large"),
+            _ => format!("expected a whole number without a sign or a point, not '{text}'"),
+        })
     }
 
     fn text(&self) -> Option<String> {

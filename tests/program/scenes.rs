@@ -36,6 +36,23 @@ fn version_1_opens_however_it_was_saved() {
 }
 
 #[test]
+fn a_path_may_have_the_separators_of_windows() {
+    let folder = folder();
+    fs::write(folder.path("in/scene.toml"), "version = 1\nheight = 'maps\\ramp.png'").unwrap();
+    assert!(folder.render("in/scene.toml") == folder.render("--height in/maps/ramp.png"));
+}
+
+#[test]
+fn a_shape_that_a_scenes_mesh_hides_is_warned_of() {
+    let folder = Folder::new();
+    let warns = |flags: &str| {
+        let output = succeed(&mut folder.command(&format!("inspect --scene knot --shape plane{flags}")));
+        String::from_utf8_lossy(&output.stderr).contains("add --mesh none")
+    };
+    assert!(warns("") && !warns(" --mesh none"));
+}
+
+#[test]
 fn a_saved_scene_gives_the_same_picture_after_its_folder_moves() {
     let folder = folder();
     let expected = folder
@@ -51,6 +68,10 @@ fn a_mistake_is_named_with_its_line() {
         ("version = 1\n\namont = 2", "line 3: amont: no such setting; the nearest is 'amount'"),
         ("version = 1\nfov = 500", "line 2: fov: 500 is out of range"),
         ("version = 1\nfov = ", "line 2"),
+        ("version = 1\n[Relief]\namount = 1", "line 2: Relief: a scene file has no tables"),
+        ("version = 1\nlevel = 8.0", "line 2: level: expected a whole number without"),
+        ("version = 1\nheight = \"maps\\tile.png\"", "line 2: height: in double quotes a backslash"),
+        ("version = 1\nheight = \"C:\\Users\\a.png\"", "write paths with /"),
         ("version = 2", "a later Relievo"),
         ("version = '1'", "line 1: the version must be a whole number"),
         ("version = 0", "line 1: the version must be a whole number"),
