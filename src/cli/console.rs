@@ -116,6 +116,7 @@ impl log::Log for Logger {
             && record.args().to_string().contains("zenity")
         {
             self.copy(NO_DIALOG);
+            log::error!("{NO_DIALOG}");
         }
         if !self.enabled(record.metadata()) {
             return;
@@ -123,7 +124,13 @@ impl log::Log for Logger {
         let message = record.args().to_string();
         let prefix = match record.level() {
             Level::Error => "error: ",
-            Level::Warn if self.seen.lock().is_ok_and(|mut seen| !seen.insert(message.clone())) => return,
+            Level::Warn if self.seen.lock().is_ok_and(|mut seen| !seen.insert(message.clone())) => {
+                // A file that is read again has its fault shown again.
+                if record.target().contains("::import::") {
+                    self.copy(&message);
+                }
+                return;
+            }
             Level::Warn => {
                 self.copy(&message);
                 "warning: "

@@ -35,10 +35,10 @@ pub(crate) fn needs_loading(before: &Settings, after: &Settings) -> bool {
 }
 
 impl Scene {
-    /// Every file that the scene was read from, with the maps that could not be read.
+    /// Every file that the scene was read from, with those that could not be read or found.
     pub(crate) fn files(&self) -> BTreeSet<PathBuf> {
         let (sources, mesh) = (&self.sources, self.sources.mesh.as_deref());
-        let libraries = mesh.iter().flat_map(|mesh| &mesh.facts.libraries);
+        let libraries = mesh.iter().flat_map(|mesh| mesh.facts.libraries.iter().chain(&mesh.facts.missing));
         let recipes = mesh.iter().flat_map(|mesh| &mesh.recipes);
         let named = recipes.flat_map(|recipe| recipe.maps().map(|(_, path)| path).chain(&recipe.bump_map));
         let others = self.loaded_for.mesh.iter().chain(libraries).chain(named).map(PathBuf::as_path);
@@ -53,6 +53,9 @@ impl Scene {
             if !scene.sources.pictures.contains_key(path) && path.exists() {
                 Picture::open(path)?;
             }
+        }
+        if self.has_height_file && !scene.has_height_file {
+            log::warn!("the height map is gone, so the texture is now the built-in checker");
         }
         Ok(scene)
     }

@@ -1,10 +1,12 @@
 //! How each key changes the settings.
 
+use std::path::PathBuf;
+
 use super::keys::Edit;
 use crate::Settings;
 use crate::output::numbers::three_digits;
 use crate::scene::surface::Surface;
-use crate::settings::{Ao, Choice, Displace, Lod, declaration};
+use crate::settings::{Ao, Choice, Displace, Lod, Shape, declaration};
 
 /// One press scales detail or relief by this much, so that four presses double it.
 const STEP: f64 = 1.189_207_115_002_721;
@@ -36,9 +38,18 @@ pub(super) fn on_or_off(on: bool) -> &'static str {
     if on { "on" } else { "off" }
 }
 
+/// What keys have switched off, and bring back.
+#[derive(Clone)]
+pub(super) struct Shelf {
+    /// The last method that was on.
+    pub ao_method: Ao,
+    pub mesh: Option<PathBuf>,
+}
+
 impl Edit {
-    /// Returns the new value in words. `ao_method` is the method that switching AO on brings back.
-    pub fn apply(self, settings: &mut Settings, surface: &Surface, ao_method: Ao) -> String {
+    /// Returns the new value in words.
+    pub fn apply(self, settings: &mut Settings, surface: &Surface, shelf: &mut Shelf) -> String {
+        let ao_method = shelf.ao_method;
         let (texture, noise) = (has_texture(settings.displace), has_noise(settings.displace));
         match self {
             Self::ToggleTexture => {
@@ -74,10 +85,20 @@ impl Edit {
             Self::NextTechnique => cycle("Technique", &mut settings.technique),
             Self::NextView => cycle("View", &mut settings.view),
             Self::NextNormals => cycle("Normals", &mut settings.normals),
-            Self::NextShape if settings.mesh.take().is_some() => format!("Shape: {}", settings.shape.name()),
-            Self::NextShape => cycle("Shape", &mut settings.shape),
+            Self::NextShape => next_shape(settings, &mut shelf.mesh),
         }
     }
+}
+
+/// The user's mesh takes its turn after the last built-in shape.
+fn next_shape(settings: &mut Settings, shelved: &mut Option<PathBuf>) -> String {
+    let (first, next) = (Shape::ALL[0], settings.shape.next());
+    if let Some(mesh) = settings.mesh.take() {
+        (*shelved, settings.shape) = (Some(mesh), first);
+    } else {
+        (settings.mesh, settings.shape) = (shelved.take_if(|_| next == first), next);
+    }
+    format!("Shape: {}", if settings.mesh.is_some() { "the mesh" } else { settings.shape.name() })
 }
 
 fn cycle(title: &str, choice: &mut impl Choice) -> String {

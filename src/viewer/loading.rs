@@ -7,7 +7,7 @@ use super::task::Task;
 use super::watch::Input;
 use crate::settings::Displace;
 use crate::settings::file::{SceneFile, is_built_in, is_scene_file};
-use crate::{Result, Scene, Settings};
+use crate::{Error, Result, Scene, Settings};
 
 /// These belong to the window, and stay when another scene opens.
 const OF_THE_WINDOW: [&str; 4] = ["shaders", "passes", "ui", "resolution"];
@@ -135,6 +135,8 @@ impl Order {
 pub(super) struct Loader {
     running: Option<(Order, Task<Loaded>)>,
     waiting: VecDeque<Order>,
+    /// The file that a reload failed on, which the scene may not hold yet.
+    pub obstacle: Option<(PathBuf, Input)>,
 }
 
 impl Loader {
@@ -147,7 +149,7 @@ impl Loader {
             (Some(waiting), order) if *waiting == order => {}
             (_, Order::Open(files)) if files.iter().any(|path| is_built_in(path)) => {
                 // It replaces whatever the others would bring.
-                *self = Self { running: None, waiting: [Order::Open(files)].into() };
+                *self = Self { waiting: [Order::Open(files)].into(), ..Self::default() };
             }
             (_, order) => self.waiting.push_back(order),
         }
@@ -175,7 +177,17 @@ impl Loader {
         if self.task()?.progress.is_cancelled() {
             *self = Self::default();
         }
-        self.running.take_if(|(_, task)| task.is_finished()).map(|(_, task)| task.outcome())
+        let (order, task) = self.running.take_if(|(_, task)| task.is_finished())?;
+        let outcome = task.outcome();
+        match (order, &outcome) {
+            (Order::Reload(input), Err(Error::Read { path, .. })) => {
+                self.obstacle = Some((path.clone(), input))
+            }
+            (Order::Reload(input), Ok(_)) => _ = self.obstacle.take_if(|(_, stopped)| *stopped == input),
+            (_, Ok(loaded)) if loaded.is_new_scene => self.obstacle = None,
+            _ => {}
+        }
+        Some(outcome)
     }
 
     pub fn start_next(&mut self, contents: &Contents, settings: &Settings) {

@@ -56,6 +56,10 @@ impl Notices {
 
     /// Adds a warning that the terminal already has.
     pub fn add_warning(&mut self, text: &str) {
-        self.fault = Some(self.fault.take().map_or(text.into(), |earlier| format!("{earlier}\n{text}")));
+        match &mut self.fault {
+            Some(earlier) if earlier.contains(text) => {}
+            Some(earlier) => *earlier += &format!("\n{text}"),
+            None => self.fault = Some(text.into()),
+        }
     }
 }

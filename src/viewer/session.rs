@@ -76,7 +76,7 @@ impl Session {
             self.state.notices.raise_fault(&error);
         }
         if shaders != self.state.settings.shaders {
-            self.watch.follow(self.state.contents.inputs(&self.state.settings));
+            self.watch.follow(self.state.inputs());
         }
     }
 
@@ -224,7 +224,7 @@ impl Session {
                 Ok(()) => self.screen.forget(),
                 Err(error) => state.notices.raise_fault(&error),
             }
-            self.watch.follow(state.contents.inputs(&state.settings));
+            self.watch.follow(state.inputs());
             self.is_outdated = true;
         }
         state.loader.start_next(&state.contents, &state.settings);

@@ -1,15 +1,18 @@
 //! Everything that the user can change, with no window and no OpenGL.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use glam::DVec2;
 
+use super::edit::Shelf;
 use super::keys::{Action, Edit};
 use super::loading::{Contents, Loaded, Loader, Order};
 use super::notices::Notices;
 use super::orbit::{Rig, lifted_eye};
 use super::pointer::Gesture;
 use super::stage::Stage;
+use super::watch::Input;
 use crate::import::inputs::{FITTED_TO_THE_OBJECT, needs_loading};
 use crate::output::compose::Arrangement;
 use crate::scene::camera::Viewpoint;
@@ -52,10 +55,10 @@ pub(super) struct State {
     comparing: bool,
     /// From 0 at the left to 1 at the right.
     divider: f64,
-    /// The last method that was on.
-    ao_method: Ao,
+    shelf: Shelf,
     /// The eye and the target as they were given.
     home: [Option<[f64; 3]>; 2],
+    /// It suits this driver's speed, so it stays out of the settings and of saved scenes.
     default_samples: u32,
     last_drawn: Option<Checkpoint>,
 }
@@ -74,7 +77,7 @@ impl State {
             time: 0.0,
             comparing: false,
             divider: 0.5,
-            ao_method: Settings::default().ao,
+            shelf: Shelf { ao_method: Settings::default().ao, mesh: None },
             home: [None; 2],
             default_samples,
             last_drawn: None,
@@ -86,6 +89,7 @@ impl State {
     fn begin_scene(&mut self, settings: Settings) {
         (self.time, self.comparing) = (settings.time, settings.compare.is_some());
         (self.home, self.frozen, self.divider) = ([settings.eye, settings.target], None, 0.5);
+        self.shelf.mesh = None;
         self.take_settings(settings);
     }
 
@@ -94,14 +98,13 @@ impl State {
         if settings.camera == CameraPath::Turntable {
             settings.spin.get_or_insert(DEFAULT_SPIN);
         }
-        settings.samples.get_or_insert(self.default_samples);
         settings
     }
 
     fn take_settings(&mut self, settings: Settings) {
         self.settings = self.with_window_defaults(settings);
         if self.settings.ao != Ao::Off {
-            self.ao_method = self.settings.ao;
+            self.shelf.ao_method = self.settings.ao;
         }
     }
 
@@ -139,12 +142,16 @@ impl State {
             }
         };
         Request {
-            settings: self.shown_settings(),
+            settings: Settings { samples: self.samples(), ..self.shown_settings() },
             time: self.time,
             size: self.picture_size(),
             arrangement,
             frozen: self.frozen,
         }
+    }
+
+    pub fn samples(&self) -> Option<u32> {
+        self.settings.samples.or(Some(self.default_samples))
     }
 
     /// The settings with which `render` draws what is on screen, at the window's size.
@@ -192,7 +199,7 @@ impl State {
     fn comparison(&self) -> Option<Comparison> {
         let ao_against_none = || Comparison {
             setting: "ao".into(),
-            values: [Ao::Off, self.ao_method].map(|method| method.name().into()).into(),
+            values: [Ao::Off, self.shelf.ao_method].map(|method| method.name().into()).into(),
         };
         self.comparing.then(|| self.settings.compare.clone().unwrap_or_else(ao_against_none))
     }
@@ -264,7 +271,9 @@ impl State {
             // The default camera fits the relief, and would move with it.
             self.rig().store(&mut edited);
         }
-        let mut text = edit.apply(&mut edited, &self.surface(), self.ao_method);
+        let mut shelf = self.shelf.clone();
+        let mut text = edit.apply(&mut edited, &self.surface(), &mut shelf);
+        self.shelf = shelf;
         if let Some(Comparison { setting, .. }) = self.comparison()
             && edit != Edit::NextAo
             && edited.get(&setting).ok() != self.settings.get(&setting).ok()
@@ -375,6 +384,11 @@ impl State {
         self.notices.fault = None;
         message.into_iter().for_each(|message| self.notices.announce(message));
         Ok(())
+    }
+
+    /// The files whose changes call for a reload.
+    pub fn inputs(&self) -> impl Iterator<Item = (PathBuf, Input)> + use<> {
+        self.loader.obstacle.clone().into_iter().chain(self.contents.inputs(&self.settings))
     }
 
     /// Marks this as the state to come back to.

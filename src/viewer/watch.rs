@@ -68,10 +68,11 @@ impl Watch {
     /// From now on, watches these and nothing else.
     pub fn follow(&mut self, inputs: impl IntoIterator<Item = (PathBuf, Input)>) {
         let spellings = |(path, input): (PathBuf, Input)| {
-            // A link may be replaced, or the file that it leads to.
-            let whole = std::path::absolute(&path).ok();
-            let itself =
-                whole.and_then(|whole| Some(whole.parent()?.canonicalize().ok()?.join(whole.file_name()?)));
+            // A link may be replaced, or the file that it leads to. Of a missing file's path, the first part
+            // that is missing is watched.
+            let resolved = |path: &Path| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+            let whole = std::path::absolute(&path).ok().filter(|whole| whole.file_name().is_some());
+            let itself = whole.and_then(|whole| whole.ancestors().find_map(resolved));
             itself.into_iter().chain(path.canonicalize()).map(move |path| (path, input))
         };
         let inputs: BTreeMap<_, _> = inputs.into_iter().flat_map(spellings).collect();

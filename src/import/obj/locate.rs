@@ -1,6 +1,6 @@
 //! Finds the files that a model names, though it was saved on another machine.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 /// How many of a name's last parts are tried.
@@ -10,6 +10,8 @@ const DEEPEST: usize = 16;
 pub(super) struct Locator {
     /// Each folder's entries by lower-case name, so that none is listed twice.
     listings: HashMap<PathBuf, HashMap<String, PathBuf>>,
+    /// The likeliest places for the files that were not found.
+    pub missing: BTreeSet<PathBuf>,
 }
 
 impl Locator {
@@ -19,11 +21,16 @@ impl Locator {
         let parts: Vec<&str> = name.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
         // Windows would contact the server that a name such as `//host/share` gives.
         let as_written = (!name.starts_with("//")).then(|| folder.join(name.trim_start_matches("./")));
-        as_written.filter(|path| path.is_file()).or_else(|| {
+        let found = as_written.filter(|path| path.is_file()).or_else(|| {
             let mut starts = parts.len().saturating_sub(DEEPEST)..parts.len();
             let beside = starts.find_map(|start| self.descend(folder, &parts[start..]));
             beside.or_else(|| self.descend(folder, &["textures", parts.last()?]))
-        })
+        });
+        if let (None, Some(last)) = (&found, parts.last()) {
+            let places = [folder.join(parts.join("/")), folder.join(last)];
+            self.missing.extend(places.into_iter().filter(|path| !path.exists()));
+        }
+        found
     }
 
     fn descend(&mut self, folder: &Path, parts: &[&str]) -> Option<PathBuf> {

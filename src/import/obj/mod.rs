@@ -45,6 +45,8 @@ pub(crate) struct MeshFacts {
     pub size: [f64; 3],
     /// The MTL files that were read.
     pub libraries: Vec<PathBuf>,
+    /// Where libraries and maps that were left out may yet turn up.
+    pub missing: Vec<PathBuf>,
 }
 
 pub(crate) fn is_obj(path: &Path) -> bool {
@@ -62,7 +64,8 @@ impl Model {
         let mesh = soup.into_mesh().map_err(|reason| Error::read(path, reason))?;
         let names: Vec<&str> =
             mesh.materials.iter().map(|&index| &*plain.materials[index as usize]).collect();
-        let (materials, libraries) = mtl::recipes(path, &plain.libraries, &names);
+        let mut locator = locate::Locator::default();
+        let (materials, libraries) = mtl::recipes(path, &plain.libraries, &names, &mut locator);
         let facts = MeshFacts {
             triangles: plain.triangles,
             vertices: mesh.points,
@@ -75,6 +78,7 @@ impl Model {
             has_normals: mesh.has_normals,
             size: mesh.size.into(),
             libraries,
+            missing: locator.missing.into_iter().collect(),
         };
         Ok(Self { base: mesh.base, materials, facts })
     }

@@ -30,16 +30,23 @@ const OPTIONS: [(&str, usize); 14] = [
 ];
 
 /// A recipe for each name, and the libraries that were read. `statements` are those of `mtllib`.
-pub(super) fn recipes(model: &Path, statements: &[String], names: &[&str]) -> (Vec<Recipe>, Vec<PathBuf>) {
-    let mut locator = Locator::default();
+pub(super) fn recipes(
+    model: &Path,
+    statements: &[String],
+    names: &[&str],
+    locator: &mut Locator,
+) -> (Vec<Recipe>, Vec<PathBuf>) {
     let (mut libraries, mut materials) = (Vec::new(), Vec::new());
-    for library in find_libraries(model, statements, &mut locator) {
+    for library in find_libraries(model, statements, locator) {
         match read(&library) {
             Ok(found) => {
                 materials.extend(found.into_iter().map(|material| (material, libraries.len())));
                 libraries.push(library);
             }
-            Err(error) => warn!("{error}; its materials are left out"),
+            Err(error) => {
+                warn!("{error}; its materials are left out");
+                locator.missing.insert(library);
+            }
         }
     }
     // 3ds Max has names such as `Material #25`, so a `#` starts a comment only if that finds nothing.
@@ -56,7 +63,7 @@ pub(super) fn recipes(model: &Path, statements: &[String], names: &[&str]) -> (V
             }
             return Recipe::default();
         };
-        recipe(material, |statement| find_map(&libraries[*library], model, statement, &mut locator))
+        recipe(material, |statement| find_map(&libraries[*library], model, statement, locator))
     });
     (recipes.collect(), libraries)
 }

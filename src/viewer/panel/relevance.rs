@@ -38,6 +38,7 @@ impl<'a> Situation<'a> {
             light: settings.light.or(Some(Light::new(scene, settings, 0.0).direction.into())),
             ao_radius: Some(scene.ao_radius(settings)),
             layout: settings.layout.or(Some(Layout::Wipe)),
+            samples: state.samples(),
             ..settings.clone()
         };
         state.rig().store(&mut chosen);

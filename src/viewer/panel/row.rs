@@ -114,6 +114,12 @@ fn widget(
     text.map(|text| Command::Set(declared, text))
 }
 
+/// It takes a decimal comma too, which many keypads type.
+fn number_field(value: &mut f64) -> DragValue<'_> {
+    let parse = |text: &str| text.trim().replace(',', ".").parse().ok();
+    DragValue::new(value).custom_parser(parse).update_while_editing(false)
+}
+
 fn number(
     ui: &mut Ui,
     declared: &Declaration,
@@ -136,7 +142,7 @@ fn number(
         Some(_) if is_whole => format!("{value:.0}"),
         Some(_) => three_digits(value),
     };
-    let field = DragValue::new(&mut value).speed(speed).custom_formatter(format).update_while_editing(false);
+    let field = number_field(&mut value).speed(speed).custom_formatter(format);
     let field = ui.add_sized([ui.available_width(), HEIGHT], field.clip_text(true)).on_hover_ui(explain);
     // What is typed is refused with the reason; what is dragged stops at the end.
     if let Some(range) = declared.range.as_ref().filter(|_| field.dragged()) {
@@ -158,8 +164,7 @@ fn vector(
     ui.spacing_mut().item_spacing.x = 3.0;
     for value in &mut values {
         let format = |value: f64, _| if value.abs() < 5e-4 * unit { "0".into() } else { three_digits(value) };
-        let field =
-            DragValue::new(value).speed(0.01 * unit).custom_formatter(format).update_while_editing(false);
+        let field = number_field(value).speed(0.01 * unit).custom_formatter(format);
         ui.add_sized([(WIDGET_WIDTH - 6.0) / 3.0, HEIGHT], field.clip_text(true)).on_hover_ui(explain);
     }
     (values != before).then(|| values.iter().map(f64::to_string).collect::<Vec<_>>().join(","))

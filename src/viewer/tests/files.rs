@@ -7,10 +7,10 @@ use glam::{DVec2, DVec3};
 
 use super::{finish_loading, frame, session, wait_until};
 use crate::Settings;
-use crate::settings::{Displace, SCENES, Shape, declaration};
+use crate::settings::{Choice, Displace, SCENES, Shape, declaration};
 use crate::testing::Files;
 use crate::viewer::command::Command;
-use crate::viewer::keys::Action;
+use crate::viewer::keys::{Action, Edit};
 use crate::viewer::pointer::Gesture;
 use crate::viewer::session::Session;
 
@@ -174,4 +174,41 @@ fn every_built_in_scene_is_saved_and_copied_as_it_shows() {
         copied.set_all(words[1..].chunks(2).map(|pair| (&pair[0][2..], &*pair[1]))).unwrap();
         assert_eq!(copied, shown, "{}", scene.name);
     }
+}
+
+#[test]
+fn a_models_missing_files_load_when_they_appear() {
+    let files = Files::new();
+    let mut session = session(&format!("mesh={} level=1", files.cube()));
+    files.text("cube.mtl", "newmtl a\nmap_Kd maps/paint.png\nnewmtl b\nmap_Kd maps/paint.png");
+    reloaded(&mut session).unwrap();
+    fs::create_dir(files.path("maps")).unwrap();
+    reloaded(&mut session).unwrap();
+    assert!(session.state.contents.scene.materials.colors.is_empty());
+    files.colors("maps/paint.png", 4, |x, _| DVec3::X * x);
+    wait_until(&mut session, |session| session.state.contents.scene.materials.colors.len() == 1);
+}
+
+#[test]
+fn a_map_that_the_scene_file_names_too_early_loads_when_it_appears() {
+    let (files, mut session) = (Files::new(), session(""));
+    drop_files(&mut session, &[&files.text("scene.toml", "version = 1")]);
+    files.text("scene.toml", "version = 1\nheight = 'later.png'");
+    assert!(reloaded(&mut session).unwrap_err().contains("later.png"));
+    let later = files.heights("later.png", 8, |x, _| x);
+    wait_until(&mut session, |session| session.state.notices.fault.is_none());
+    assert_eq!(session.state.settings.height, Some(later.into()));
+}
+
+#[test]
+fn the_users_mesh_is_one_of_the_shapes() {
+    let files = Files::new();
+    let mut session = session(&format!("shape=plane mesh={}", files.cube()));
+    let surfaces = [(); 5].map(|()| {
+        session.perform(Command::Key(Action::Edit(Edit::NextShape)));
+        finish_loading(&mut session);
+        let Settings { mesh, shape, .. } = &session.state.settings;
+        if mesh.is_some() { "mesh" } else { shape.name() }
+    });
+    assert_eq!(surfaces, ["icosahedron", "quad-sphere", "plane", "mesh", "icosahedron"]);
 }

@@ -194,3 +194,11 @@ fn frozen_detail_stays_where_it_was_chosen() {
     state.apply(Action::ToggleFreeze);
     assert!(state.request().frozen.is_none());
 }
+
+#[test]
+fn samples_are_saved_only_if_the_user_chose_them() {
+    let mut state = state("");
+    assert_eq!(state.as_shown().samples, Some(1));
+    state.settings.samples = None;
+    assert_eq!((state.request().settings.samples, state.as_shown().samples), (Some(1), None));
+}
