@@ -53,7 +53,7 @@ pub(super) fn completions(arguments: &Arguments) -> Result<Report> {
 /// One page for the whole program, with each command's own arguments after the settings that all share.
 pub(super) fn page(_: &Arguments) -> Result<Report> {
     let usage = |command: &Command| {
-        let mut command = command.clone().bin_name(format!("relievo {}", command.get_name())).term_width(72);
+        let mut command = command.clone().bin_name(format!("relievo {}", command.get_name()));
         let help = command.render_help().to_string().replace('\\', "\\e").replace('\n', "\n\\&");
         format!(".SS {}\n.nf\n{help}\n.fi\n", command.get_name())
     };
