@@ -76,6 +76,7 @@ pub(crate) struct MappedHeight<'a> {
     materials: &'a [Material],
     /// The height of materials without a map.
     midlevel: f64,
+    has_bare_material: bool,
 }
 
 impl<'a> MappedHeight<'a> {
@@ -95,14 +96,14 @@ impl<'a> MappedHeight<'a> {
             base: &scene.base,
             materials: &scene.materials.list,
             midlevel: settings.midlevel,
+            has_bare_material: scene.materials.list.iter().any(|material| material.height_layer.is_none()),
         }
     }
 
     /// The heights that a range of texels gives, on any material.
     pub fn heights(&self, texels: [f64; 2]) -> [f64; 2] {
         let [a, b] = texels.map(|texel| self.gain * texel + self.bias);
-        let bare = self.materials.iter().any(|material| material.height_layer.is_none());
-        let other = if bare { self.midlevel } else { a };
+        let other = if self.has_bare_material { self.midlevel } else { a };
         [a.min(b).min(other), a.max(b).max(other)]
     }
 
