@@ -24,15 +24,16 @@ impl Checker {
     pub fn height_map(self) -> HeightMap {
         let (width, height) = (if self == Self::Square { 8 } else { 16 } * SQUARE, 8 * SQUARE);
         let sine = |texel: usize, half_period: usize| ((texel as f32 + 0.5) / half_period as f32 * PI).sin();
+        let swings: Vec<f32> = (0..width).map(|texel| sine(texel, SQUARE)).collect();
+        let steepness =
+            |y| if self == Self::Globe { (sine(y, height) / THINNEST_WALL).min(1.0) } else { 1.0 };
+        let steepnesses: Vec<f32> = (0..height).map(steepness).collect();
         let wave = |texel: usize, steepness: f32| {
-            let ramp = (sine(texel, SQUARE) * steepness / BEVEL).clamp(-1.0, 1.0);
+            let ramp = (swings[texel] * steepness / BEVEL).clamp(-1.0, 1.0);
             ramp * (1.5 - 0.5 * ramp * ramp)
         };
-        let texel = |x, y| {
-            let steepness =
-                if self == Self::Globe { (sine(y, height) / THINNEST_WALL).min(1.0) } else { 1.0 };
-            ((0.5 + 0.5 * wave(x, steepness) * wave(y, 1.0)) * 65535.0).round() as u16
-        };
+        let texel =
+            |x, y: usize| ((0.5 + 0.5 * wave(x, steepnesses[y]) * wave(y, 1.0)) * 65535.0).round() as u16;
         HeightMap::new(vec![Heights::Unorm(Raster::from_fn(width, height, texel))])
     }
 }
