@@ -67,7 +67,9 @@ fn random_keys_and_changes_give_no_error_and_leak_nothing() {
             session.state.stage.window = [[64, 48], [1, 1], [480, 200]][random.pick(0..3usize)];
             frame(&mut session);
             let notice = session.state.notices.current.as_ref().map_or("", |notice| &notice.text);
-            assert!(!notice.contains("OpenGL error") && !notice.contains(".glsl:"), "{notice}");
+            // On 4.1, `passes=compute` is rightly refused.
+            let notice = notice.replace("compute shaders need OpenGL 4.3", "");
+            assert!(!notice.contains("OpenGL") && !notice.contains(".glsl:"), "{notice}");
             // Programs are kept up to their limit, and each pass that has run keeps its target.
             assert!(session.screen.gpu().live_objects() <= at_first + MAX_PROGRAMS + 100);
         }
