@@ -114,10 +114,13 @@ fn widget(
     text.map(|text| Command::Set(declared, text))
 }
 
-/// It takes a decimal comma too, which many keypads type.
+/// Takes what egui's own parser does, and the decimal comma that many keypads type.
+fn typed_number(text: &str) -> Option<f64> {
+    text.replace(char::is_whitespace, "").replace('−', "-").replace(',', ".").parse().ok()
+}
+
 fn number_field(value: &mut f64) -> DragValue<'_> {
-    let parse = |text: &str| text.trim().replace(',', ".").parse().ok();
-    DragValue::new(value).custom_parser(parse).update_while_editing(false)
+    DragValue::new(value).custom_parser(typed_number).update_while_editing(false)
 }
 
 fn number(
@@ -197,4 +200,13 @@ fn comparison(ui: &mut Ui, given: String, explain: &dyn Fn(&mut Ui)) -> Option<S
         })
     });
     typed.or(menu.inner.flatten())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn numbers_are_taken_as_people_type_them() {
+        let numbers = ["0,25", " 1 000 000", "−2.5", "1,2,3"].map(super::typed_number);
+        assert_eq!(numbers, [Some(0.25), Some(1e6), Some(-2.5), None]);
+    }
 }
