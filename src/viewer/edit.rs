@@ -39,7 +39,6 @@ pub(super) fn on_or_off(on: bool) -> &'static str {
 }
 
 /// What keys have switched off, and bring back.
-#[derive(Clone)]
 pub(super) struct Shelf {
     /// The last method that was on.
     pub ao_method: Ao,

@@ -52,9 +52,10 @@ impl Session {
     ) -> Result<Self> {
         let (egui, mut watch) = (egui::Context::default(), Watch::new(wake));
         super::theme::apply(&egui);
-        watch.follow(contents.inputs(&settings));
+        let state = State::new(contents, settings, size, if gpu.device().is_software { 1 } else { 4 });
+        watch.follow(state.inputs());
         Ok(Self {
-            state: State::new(contents, settings, size, if gpu.device().is_software { 1 } else { 4 }),
+            state,
             screen: Screen::new(gpu)?,
             egui,
             wants_to_quit: false,

@@ -1,0 +1,69 @@
+//! The window's camera: gestures move it, and it stays above the ground.
+
+use glam::DVec2;
+
+use super::State;
+use crate::Settings;
+use crate::scene::camera::Viewpoint;
+use crate::settings::Layout;
+use crate::viewer::orbit::{Rig, lifted_eye};
+use crate::viewer::pointer::Gesture;
+
+impl State {
+    /// Until the first edit or gesture, the default camera follows the window's shape.
+    pub fn rig(&self) -> Rig {
+        Rig::new(&self.surface(), &self.settings, self.time, self.pane_size())
+    }
+
+    pub(super) fn viewpoint(&self, settings: &Settings) -> Viewpoint {
+        Viewpoint::new(&self.surface(), settings, self.time, self.pane_size())
+    }
+
+    /// The size of the part of the window that one camera fills.
+    fn pane_size(&self) -> [u32; 2] {
+        let columns = if self.layout() == Some(Layout::Side) { self.variant_count() as u32 } else { 1 };
+        let [width, height] = self.picture_size();
+        [(width / columns).max(1), height]
+    }
+
+    /// The default camera fits the space beside the panel, and would move in a wider picture.
+    pub(super) fn pin_camera(&self, settings: &mut Settings) {
+        if self.panel_is_shown() {
+            self.rig().store(settings);
+        }
+    }
+
+    pub fn perform(&mut self, gesture: Gesture) {
+        let place = self.stage.picture_place(self.settings.ui);
+        let (corner, width) = (DVec2::from(place.corner.map(f64::from)), f64::from(place.size[0]));
+        let pane = DVec2::from(self.pane_size().map(f64::from)) * width / f64::from(self.picture_size()[0]);
+        let in_heights = |pixels: DVec2| DVec2::new(pixels.x, -pixels.y) / pane.y;
+        let (mut rig, mut moved) = (self.rig(), self.settings.clone());
+        match gesture {
+            Gesture::Orbit(drag) => rig.orbit(in_heights(drag)),
+            Gesture::Pan(drag) => rig.pan(in_heights(drag)),
+            Gesture::Zoom { cursor, notches } => {
+                rig.zoom(in_heights((cursor - corner).rem_euclid(pane) - pane / 2.0), notches)
+            }
+            Gesture::TurnEnvironment(drag) => {
+                moved.environment_rotation = (moved.environment_rotation + 360.0 * drag.x / width) % 360.0;
+            }
+            Gesture::MoveDividers { by } => {
+                let band_width = width / self.variant_count() as f64;
+                self.divider = (self.divider + by / (2.0 * band_width)).clamp(0.0, 1.0);
+            }
+        }
+        rig.store(&mut moved);
+        self.change(self.above_ground(moved, self.viewpoint(&self.settings).altitude > 0.0));
+    }
+
+    /// Lifts a camera that has come from above and gone into the surface.
+    pub(super) fn above_ground(&self, mut settings: Settings, was_above: bool) -> Settings {
+        if was_above
+            && let Some(eye) = lifted_eye(&self.surface(), &settings, self.time, &self.viewpoint(&settings))
+        {
+            settings.eye = Some(eye);
+        }
+        settings
+    }
+}

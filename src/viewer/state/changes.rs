@@ -1,0 +1,97 @@
+//! How edited settings and loaded files get into the state, and out again if they cannot be drawn.
+
+use super::State;
+use crate::import::inputs::{FITTED_TO_THE_OBJECT, needs_loading};
+use crate::settings::Declaration;
+use crate::viewer::loading::{Contents, Loaded, Order};
+use crate::{Error, Result, Settings};
+
+/// The part of the state that can fail to load or to draw.
+#[derive(Clone)]
+pub(super) struct Checkpoint {
+    contents: Contents,
+    settings: Settings,
+    comparing: bool,
+}
+
+impl State {
+    /// Changes one setting, as the panel does.
+    pub fn set(&mut self, declared: &Declaration, edit: impl FnOnce(&mut Settings) -> Result<()>) {
+        // The default camera fits the relief, and would move with it. It is pinned at once, since the change
+        // may wait for a load and would then undo any gesture made meanwhile.
+        if matches!(declared.group, "Relief" | "Noise") || declared.field == "fov" {
+            self.rig().store(&mut self.settings);
+        }
+        let before = self.loader.intended(&self.settings);
+        let mut after = before.clone();
+        match declared.field {
+            "mesh" => after = after.with_defaults(&FITTED_TO_THE_OBJECT),
+            "shape" | "up" => (after.eye, after.target) = (None, None),
+            _ => {}
+        }
+        match edit(&mut after) {
+            Ok(()) => self.change_between(before, after),
+            Err(error) => self.notices.complain(&error),
+        }
+    }
+
+    pub fn change(&mut self, settings: Settings) {
+        self.change_between(self.settings.clone(), settings);
+    }
+
+    /// The one way in for edited settings. If they are refused, a notice says why and nothing changes.
+    fn change_between(&mut self, before: Settings, after: Settings) {
+        if needs_loading(&before, &after) {
+            self.loader.push(Order::Change(Box::new([before, after])));
+        } else if let Err(error) = self.merge(self.contents.clone(), &before, &after) {
+            self.notices.complain(&error);
+        }
+    }
+
+    /// Takes what has changed between two settings, and keeps what the user has done meanwhile.
+    fn merge(&mut self, mut contents: Contents, before: &Settings, after: &Settings) -> Result<()> {
+        let settings = self.settings.with_changes(before, after);
+        settings.validate()?;
+        contents.scene = contents.scene.updated(&settings)?;
+        if before.compare != after.compare {
+            self.comparing = after.compare.is_some();
+        }
+        if (before.time, before.camera) != (after.time, after.camera) {
+            self.time = after.time;
+        }
+        if (&before.mesh, before.shape) != (&after.mesh, after.shape) {
+            (self.home, self.frozen) = ([after.eye, after.target], None);
+        }
+        self.contents = contents;
+        self.take_settings(settings);
+        Ok(())
+    }
+
+    pub fn adopt(&mut self, Loaded { contents, before, after, is_new_scene, message }: Loaded) -> Result<()> {
+        if is_new_scene {
+            self.contents = contents;
+            self.begin_scene(Settings { ui: self.settings.ui, ..after });
+        } else {
+            self.merge(contents, &before, &after)?;
+        }
+        self.notices.fault = None;
+        message.into_iter().for_each(|message| self.notices.announce(message));
+        Ok(())
+    }
+
+    /// Marks this as the state to come back to.
+    pub fn was_drawn(&mut self) {
+        let (contents, settings) = (self.contents.clone(), self.settings.clone());
+        self.last_drawn = Some(Checkpoint { contents, settings, comparing: self.comparing });
+    }
+
+    /// Goes back to the last state that was drawn. With none, the error is the caller's.
+    pub fn failed_to_draw(&mut self, error: Error) -> Result<()> {
+        let Some(Checkpoint { contents, settings, comparing }) = self.last_drawn.clone() else {
+            return Err(error);
+        };
+        (self.contents, self.settings, self.comparing) = (contents, settings, comparing);
+        self.notices.complain(&error);
+        Ok(())
+    }
+}

@@ -1,0 +1,211 @@
+//! Everything that the user can change, with no window and no OpenGL, and the picture that it asks for.
+
+mod actions;
+mod camera;
+mod changes;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use self::changes::Checkpoint;
+use super::edit::Shelf;
+use super::loading::{Contents, Loader};
+use super::notices::Notices;
+use super::stage::Stage;
+use super::watch::Input;
+use crate::Settings;
+use crate::output::compose::Arrangement;
+use crate::scene::camera::Viewpoint;
+use crate::scene::surface::Surface;
+use crate::settings::{Ao, CameraPath, Choice, Comparison, Layout};
+
+/// In degrees a second.
+const DEFAULT_SPIN: f64 = 10.0;
+
+/// All that decides the picture. An equal request need not be drawn again.
+#[derive(Clone, PartialEq)]
+pub(super) struct Request {
+    pub settings: Settings,
+    pub time: f64,
+    pub size: [u32; 2],
+    pub arrangement: Arrangement,
+    pub frozen: Option<Viewpoint>,
+}
+
+pub(super) struct State {
+    pub contents: Contents,
+    pub settings: Settings,
+    pub loader: Loader,
+    pub stage: Stage,
+    pub notices: Notices,
+    pub paused: bool,
+    pub help_is_open: bool,
+    /// Where the level of detail stays chosen from.
+    pub frozen: Option<Viewpoint>,
+    time: f64,
+    comparing: bool,
+    /// From 0 at the left to 1 at the right.
+    divider: f64,
+    shelf: Shelf,
+    /// The eye and the target as they were given.
+    home: [Option<[f64; 3]>; 2],
+    /// It suits this driver's speed, so it stays out of the settings and of saved scenes.
+    default_samples: u32,
+    last_drawn: Option<Checkpoint>,
+}
+
+impl State {
+    pub fn new(contents: Contents, settings: Settings, size: [u32; 2], default_samples: u32) -> Self {
+        let mut state = Self {
+            contents,
+            settings: Settings::default(),
+            loader: Loader::default(),
+            stage: Stage::new(size),
+            notices: Notices::default(),
+            paused: false,
+            help_is_open: false,
+            frozen: None,
+            time: 0.0,
+            comparing: false,
+            divider: 0.5,
+            shelf: Shelf { ao_method: Settings::default().ao, mesh: None },
+            home: [None; 2],
+            default_samples,
+            last_drawn: None,
+        };
+        state.begin_scene(settings);
+        state
+    }
+
+    fn begin_scene(&mut self, settings: Settings) {
+        (self.time, self.comparing) = (settings.time, settings.compare.is_some());
+        (self.home, self.frozen, self.divider) = ([settings.eye, settings.target], None, 0.5);
+        self.shelf.mesh = None;
+        self.take_settings(settings);
+    }
+
+    /// Fills in the values that the window chooses otherwise than a still does.
+    pub fn with_window_defaults(&self, mut settings: Settings) -> Settings {
+        if settings.camera == CameraPath::Turntable {
+            settings.spin.get_or_insert(DEFAULT_SPIN);
+        }
+        settings
+    }
+
+    fn take_settings(&mut self, settings: Settings) {
+        self.settings = self.with_window_defaults(settings);
+        if self.settings.ao != Ao::Off {
+            self.shelf.ao_method = self.settings.ao;
+        }
+    }
+
+    /// Lets time pass.
+    pub fn advance(&mut self, elapsed: Duration) {
+        if self.is_moving() {
+            let was_above = self.viewpoint(&self.settings).altitude > 0.0;
+            // Near the ground, a turning object would race by.
+            let pace = if self.settings.camera == CameraPath::Turntable { self.rig().pace() } else { 1.0 };
+            self.time += elapsed.as_secs_f64() * pace;
+            self.settings = self.above_ground(self.settings.clone(), was_above);
+        }
+        self.notices.advance(elapsed);
+    }
+
+    /// Whether the picture changes by itself.
+    pub fn is_moving(&self) -> bool {
+        let moves = |variant: &Settings| {
+            variant.spin.unwrap_or(0.0) != 0.0
+                || variant.drift != 0.0
+                || variant.camera != CameraPath::Turntable
+        };
+        let any_moves = || self.shown_settings().variants().is_ok_and(|variants| variants.iter().any(moves));
+        !self.paused && (self.layout() == Some(Layout::Sequence) || any_moves())
+    }
+
+    pub fn request(&self) -> Request {
+        let arrangement = match self.layout() {
+            None => Arrangement::Only(0),
+            Some(Layout::Wipe) => Arrangement::Wipe(self.divider),
+            Some(Layout::Side) => Arrangement::Side,
+            Some(Layout::Sequence) => {
+                let share = (self.time / self.settings.seconds).fract();
+                Arrangement::Only((share * self.variant_count() as f64) as usize)
+            }
+        };
+        Request {
+            settings: Settings { samples: self.samples(), ..self.shown_settings() },
+            time: self.time,
+            size: self.picture_size(),
+            arrangement,
+            frozen: self.frozen,
+        }
+    }
+
+    pub fn samples(&self) -> Option<u32> {
+        self.settings.samples.or(Some(self.default_samples))
+    }
+
+    /// The settings with which `render` draws what is on screen, at the window's size.
+    pub fn as_shown(&self) -> Settings {
+        let mut shown = Settings {
+            time: self.time.min(86400.0),
+            resolution: self.stage.window.map(|side| side.max(1)),
+            layout: self.layout().or(self.settings.layout),
+            ..self.shown_settings()
+        };
+        self.pin_camera(&mut shown);
+        shown
+    }
+
+    /// Pictures and videos have the window's size, with or without the panel.
+    pub fn set_capturing(&mut self, is_capturing: bool) {
+        let mut settings = self.settings.clone();
+        self.pin_camera(&mut settings);
+        (self.settings, self.stage.is_capturing) = (settings, is_capturing);
+    }
+
+    pub fn panel_is_shown(&self) -> bool {
+        self.stage.panel_width(self.settings.ui) > 0
+    }
+
+    fn picture_size(&self) -> [u32; 2] {
+        self.stage.picture_size(self.settings.ui)
+    }
+
+    /// The places of a wipe's dividers, in pixels from the window's left.
+    pub fn dividers(&self) -> Vec<f64> {
+        let bands = if self.layout() == Some(Layout::Wipe) { self.variant_count() } else { 1 };
+        let place = self.stage.picture_place(self.settings.ui);
+        let (left, band_width) = (f64::from(place.corner[0]), f64::from(place.size[0]) / bands as f64);
+        (1..bands).map(|edge| left + (edge as f64 + 2.0 * self.divider - 1.0) * band_width).collect()
+    }
+
+    fn comparison(&self) -> Option<Comparison> {
+        let ao_against_none = || Comparison {
+            setting: "ao".into(),
+            values: [Ao::Off, self.shelf.ao_method].map(|method| method.name().into()).into(),
+        };
+        self.comparing.then(|| self.settings.compare.clone().unwrap_or_else(ao_against_none))
+    }
+
+    fn variant_count(&self) -> usize {
+        self.comparison().map_or(1, |comparison| comparison.values.len())
+    }
+
+    fn layout(&self) -> Option<Layout> {
+        self.comparing.then(|| self.settings.layout.unwrap_or(Layout::Wipe))
+    }
+
+    fn shown_settings(&self) -> Settings {
+        Settings { compare: self.comparison(), ..self.settings.clone() }
+    }
+
+    /// The files whose changes call for a reload.
+    pub fn inputs(&self) -> impl Iterator<Item = (PathBuf, Input)> + use<> {
+        self.loader.obstacle.clone().into_iter().chain(self.contents.inputs(&self.settings))
+    }
+
+    pub fn surface(&self) -> Surface<'_> {
+        Surface::new(&self.contents.scene, &self.settings, self.time)
+    }
+}
