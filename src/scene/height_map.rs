@@ -88,26 +88,51 @@ pub(crate) fn smoothstep(from: f64, to: f64, value: f64) -> f64 {
     t * t * (3.0 - 2.0 * t)
 }
 
+/// Without SSE4, `f64::floor` is a call into the C library.
+pub(crate) fn floor(value: f64) -> i64 {
+    let truncated = value as i64;
+    truncated.saturating_sub(i64::from(truncated as f64 > value))
+}
+
 fn catmull_rom(level: &Heights, uv: DVec2, repeat: [bool; 2]) -> f64 {
-    let [columns, rows] = [0, 1].map(|axis| {
-        let side = level.size()[axis] as i64;
-        let place = if repeat[axis] { uv[axis] - uv[axis].floor() } else { uv[axis].clamp(0.0, 1.0) };
-        let texel = place * side as f64 - 0.5;
-        let (first, t) = (texel.floor() as i64 - 1, texel - texel.floor());
-        let weights = [
-            t * (-0.5 + t * (1.0 - 0.5 * t)),
-            1.0 + t * t * (1.5 * t - 2.5),
-            t * (0.5 + t * (2.0 - 1.5 * t)),
-            t * t * (0.5 * t - 0.5),
-        ];
+    let [width, height] = level.size();
+    let (columns, rows) = (Taps::new(uv.x, width, repeat[0]), Taps::new(uv.y, height, repeat[1]));
+    match level {
+        Heights::Unorm(raster) => rows.blend(|y| columns.blend(|x| raster.at(x, y).into())) / 65535.0,
+        Heights::Float(raster) => rows.blend(|y| columns.blend(|x| raster.at(x, y).into())),
+    }
+}
+
+/// The four texels along one axis that a Catmull-Rom curve passes through.
+struct Taps {
+    texels: [usize; 4],
+    weights: [f64; 4],
+}
+
+impl Taps {
+    #[inline]
+    fn new(place: f64, side: usize, repeats: bool) -> Self {
+        let place = if repeats { place - floor(place) as f64 } else { place };
+        let (texel, side) = (place.clamp(0.0, 1.0) * side as f64 - 0.5, side as i64);
+        let (second, t) = (floor(texel), texel - floor(texel) as f64);
         let wrap = |index: i64| match index {
-            _ if (0..side).contains(&index) => index,
-            _ if repeat[axis] => index.rem_euclid(side),
-            _ => index.clamp(0, side - 1),
+            _ if (0..side).contains(&index) => index as usize,
+            _ if repeats => index.rem_euclid(side) as usize,
+            _ => index.clamp(0, side - 1) as usize,
         };
-        [0, 1, 2, 3].map(|tap| (wrap(first + tap as i64) as usize, weights[tap]))
-    });
-    let across =
-        |y: usize| columns.iter().map(|&(x, weight)| weight * f64::from(level.at(x, y))).sum::<f64>();
-    rows.iter().map(|&(y, weight)| weight * across(y)).sum()
+        Self {
+            texels: [wrap(second - 1), wrap(second), wrap(second + 1), wrap(second + 2)],
+            weights: [
+                t * (-0.5 + t * (1.0 - 0.5 * t)),
+                1.0 + t * t * (1.5 * t - 2.5),
+                t * (0.5 + t * (2.0 - 1.5 * t)),
+                t * t * (0.5 * t - 0.5),
+            ],
+        }
+    }
+
+    #[inline]
+    fn blend(&self, value: impl Fn(usize) -> f64) -> f64 {
+        (0..4).map(|tap| self.weights[tap] * value(self.texels[tap])).sum()
+    }
 }

@@ -6,11 +6,14 @@
 use glam::{DVec2, Vec4};
 use rayon::prelude::*;
 
-use super::height_map::HeightMap;
+use super::height_map::{HeightMap, floor};
 use super::raster::{Heights, Raster};
 
 /// Scale `n` is a spacing of 2ⁿ⁺¹ texels.
 const SCALES: usize = 12;
+
+/// How many widths of triangle are asked about at once.
+pub(crate) const HALVINGS: usize = 6;
 
 /// Ground counts as flat if a cell this many levels up the pyramid is.
 const CALM_LEVEL: usize = 3;
@@ -51,19 +54,26 @@ impl Profile {
         self.calmest < 1e-3 * self.steepest
     }
 
-    /// The height that triangles 2^`log_texels` texels wide would miss.
-    pub fn error(&self, log_texels: f64) -> f64 {
-        let (scale, bends): (_, &[f32]) = (log_texels - 1.0, bytemuck::cast_slice(&self.bends));
-        if scale < 0.0 {
-            // Between texels the map is a smooth curve, which bends more than its texels show.
-            let curve = (2.0 * scale).exp2() * (1.0 - scale.max(-1.0));
-            return f64::from(bends[0]) * curve;
+    /// The heights that triangles would miss if `texels` wide, half as wide, a quarter and so on.
+    pub fn errors(&self, texels: f32) -> [f32; HALVINGS] {
+        let (scale, bends): (_, &[f32]) = (texels.log2().max(-32.0) - 1.0, bytemuck::cast_slice(&self.bends));
+        let whole = floor(scale.into());
+        let blend = (scale - whole as f32).powi(2);
+        let mut errors = [self.high - self.low; HALVINGS];
+        for (halvings, error) in errors.iter_mut().enumerate() {
+            match usize::try_from(whole - halvings as i64) {
+                Ok(finer) if finer + 1 < SCALES => {
+                    *error = bends[finer] * (1.0 - blend) + bends[finer + 1] * blend
+                }
+                Ok(_) => {}
+                // Between texels the map is a smooth curve, which bends more than its texels show.
+                Err(_) => {
+                    let share = texels / (2 << halvings) as f32;
+                    *error = bends[0] * share * share * (1.0 - (scale - halvings as f32).max(-1.0));
+                }
+            }
         }
-        let Some(pair) = bends.get(scale as usize..scale as usize + 2) else {
-            return f64::from(self.high - self.low);
-        };
-        let blend = scale.fract().powi(2);
-        f64::from(pair[0]) * (1.0 - blend) + f64::from(pair[1]) * blend
+        errors
     }
 }
 
@@ -136,16 +146,19 @@ impl Roughness {
         let cells_across = 2.0 * (reach.x * finest.width as f64).max(reach.y * finest.height as f64);
         let level = (cells_across as usize / 3).checked_ilog2().map_or(0, |level| level as usize + 1);
         let Some(cells) = self.pyramid.get(level) else { return self.everywhere() };
-        let span = |axis: usize| {
-            let side = cells.size()[axis] as i64;
-            let [first, last] =
-                [-1.0, 1.0].map(|sign| ((centre[axis] + sign * reach[axis]) * side as f64).floor() as i64);
-            let wrap = move |cell: i64| if repeat[axis] { cell & (side - 1) } else { cell.clamp(0, side - 1) } as usize;
-            (first..=last).take(5).map(wrap)
+        let size = DVec2::new(cells.width as f64, cells.height as f64);
+        let (first, last) = ((centre - reach) * size, (centre + reach) * size);
+        let ([left, top], [right, bottom]) =
+            ([floor(first.x), floor(first.y)], [floor(last.x), floor(last.y)]);
+        let wrap = |cell: i64, side: usize, repeats: bool| {
+            if repeats { cell as usize & (side - 1) } else { (cell.max(0) as usize).min(side - 1) }
         };
-        let (columns, mut all) = (span(0), Profile::NOWHERE);
-        for y in span(1) {
-            all = columns.clone().fold(all, |all, x| all.union(&cells.texels[y * cells.width + x]));
+        let mut all = Profile::NOWHERE;
+        for y in top..bottom.min(top.saturating_add(4)).saturating_add(1) {
+            let row = &cells.texels[wrap(y, cells.height, repeat[1]) * cells.width..][..cells.width];
+            for x in left..right.min(left.saturating_add(4)).saturating_add(1) {
+                all = all.union(&row[wrap(x, cells.width, repeat[0])]);
+            }
         }
         all
     }

@@ -112,6 +112,11 @@ impl<'a> Surface<'a> {
         site
     }
 
+    /// A site's direction, of unit length.
+    pub fn up(&self, site: &Site) -> DVec3 {
+        if self.base.form == Form::Mesh { site.direction.normalize_or_zero() } else { site.direction }
+    }
+
     /// The share of each source in use.
     pub fn source_share(&self) -> f64 {
         if self.map.is_some() && self.noise.is_some() { 0.5 } else { 1.0 }

@@ -2,9 +2,10 @@
 
 use glam::{DVec3, DVec4};
 
+use super::Detail;
+use super::edge::{Corner, Edge};
 use super::horizon::{Horizon, SLACK_SHARE};
 use super::relief::Relief;
-use super::{Corner, Detail, Edge};
 use crate::scene::base::Form;
 use crate::scene::camera::{Lens, Viewpoint};
 use crate::scene::surface::{Site, Surface};
@@ -55,8 +56,8 @@ impl<'a> Culler<'a> {
         }
     }
 
-    pub fn hides(&self, corners: &[Corner; 3], edges: &[Edge; 3]) -> bool {
-        let highest = |of: fn(&Edge) -> f64| edges.iter().map(of).fold(f64::MIN, f64::max);
+    pub fn hides(&self, corners: [&Corner; 3], edges: [&Edge; 3]) -> bool {
+        let highest = |of: fn(&Edge) -> f64| edges.into_iter().map(of).fold(f64::MIN, f64::max);
         let slack = highest(|edge| edge.relief.slack);
         let low =
             -f64::min(highest(|edge| -edge.relief.ends[0]) + slack, highest(|edge| -edge.relief.limits[0]));
@@ -64,7 +65,10 @@ impl<'a> Culler<'a> {
             f64::min(highest(|edge| edge.relief.ends[1]) + slack, highest(|edge| edge.relief.limits[1]));
         let offsets = self.surface.as_drawn([low, high]);
         let directions = corners.map(|corner| corner.site.direction);
-        let turn = (0..3).map(|k| directions[k].distance(directions[(k + 1) % 3])).fold(0.0, f64::max);
+        let turn = (0..3)
+            .map(|k| directions[k].distance_squared(directions[(k + 1) % 3]))
+            .fold(0.0, f64::max)
+            .sqrt();
         if self.is_outside_view(corners, offsets, turn) {
             return true;
         }
@@ -77,7 +81,7 @@ impl<'a> Culler<'a> {
     }
 
     /// Whether no part of a triangle is likely to be culled, by the bounds that hold everywhere.
-    pub fn spares(&self, corners: &[Corner; 3], everywhere: &Relief) -> bool {
+    pub fn spares(&self, corners: [&Corner; 3], everywhere: &Relief) -> bool {
         let is_in_view = |site: &Site| {
             // A patch is culled only if it is outside at every offset.
             let inside = |side: &DVec4, offset: f64| {
@@ -98,7 +102,7 @@ impl<'a> Culler<'a> {
         self.sides.iter().any(|side| side.dot((centre - self.eye).extend(1.0)) < -radius)
     }
 
-    fn is_outside_view(&self, corners: &[Corner; 3], offsets: [f64; 2], turn: f64) -> bool {
+    fn is_outside_view(&self, corners: [&Corner; 3], offsets: [f64; 2], turn: f64) -> bool {
         // Normalising an interpolated direction bulges the patch out of its prism.
         let shortest =
             corners.iter().map(|corner| corner.site.direction.length_squared()).fold(1.0, f64::min);
@@ -125,7 +129,7 @@ impl<'a> Culler<'a> {
     }
 
     /// Whether a sphere's core hides the patch's highest peak.
-    fn is_past_horizon(&self, corners: &[Corner; 3], high: f64) -> bool {
+    fn is_past_horizon(&self, corners: [&Corner; 3], high: f64) -> bool {
         let Some(limit) = self.horizon_cosine(high) else { return false };
         let cosines = corners.map(|corner| corner.site.position.dot(self.toward_eye));
         // A cap that is larger than a hemisphere does not hold a triangle just by holding its corners.
@@ -135,7 +139,7 @@ impl<'a> Culler<'a> {
 
     fn faces_away(
         &self,
-        corners: &[Corner; 3],
+        corners: [&Corner; 3],
         offsets: [f64; 2],
         turn: f64,
         length: f64,
@@ -147,10 +151,7 @@ impl<'a> Culler<'a> {
         let [a, b, c] = corners.map(|corner| corner.site.position);
         let doubled_area = (b - a).cross(c - a);
         let (normal, reach) = (doubled_area.normalize_or_zero(), offsets[0].abs().max(offsets[1].abs()));
-        let lean = corners
-            .iter()
-            .map(|corner| corner.site.direction.normalize_or_zero().dot(normal))
-            .fold(1.0, f64::min);
+        let lean = corners.iter().map(|corner| corner.up.dot(normal)).fold(1.0, f64::min);
         // How much the offset can stretch, shrink or shear the triangle, next to its least width.
         let distortion = reach * turn * length / doubled_area.length() / lean.max(0.0)
             + slope * (1.0 - lean * lean).sqrt();

@@ -2,7 +2,8 @@
 
 use glam::{DVec3, Vec3};
 
-use super::{Corner, Detail, Patch};
+use super::edge::Corner;
+use super::{Detail, Patch};
 use crate::scene::base::Form;
 use crate::scene::surface::Surface;
 
@@ -18,7 +19,7 @@ struct Point {
 pub(super) fn split(
     surface: &Surface,
     detail: &Detail,
-    corners: &[Corner; 3],
+    corners: [&Corner; 3],
     splits: u32,
     add: &mut impl FnMut(Patch),
 ) {

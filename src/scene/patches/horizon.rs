@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use glam::{DMat3, DVec3};
 
-use super::Corner;
+use super::edge::Corner;
 
 const SECTORS: usize = 128;
 
@@ -38,7 +38,7 @@ impl Horizon {
     }
 
     /// Whether a patch is hidden that reaches no further out than `radius`.
-    pub fn hides(&self, corners: &[Corner; 3], radius: f64, length: f64) -> bool {
+    pub fn hides(&self, corners: [&Corner; 3], radius: f64, length: f64) -> bool {
         let points = corners.map(|corner| self.local_from_model * corner.site.position);
         // The patch bulges out between its corners.
         let cosine = points.iter().map(|point| point.z).fold(-1.0, f64::max) + length * length / 2.0;

@@ -6,9 +6,10 @@
 //! becomes two, three or four.
 
 mod cull;
+mod detail;
+mod edge;
 mod even;
 mod horizon;
-mod levels;
 mod pattern;
 mod relief;
 mod tree;
@@ -19,9 +20,8 @@ use super::camera::{Lens, Viewpoint};
 use super::surface::{Site, Surface};
 use crate::settings::Lod;
 use crate::{Error, Result, Settings};
-pub(crate) use levels::{Detail, triangle_count};
+pub(crate) use detail::{Detail, triangle_count};
 pub(crate) use pattern::Pattern;
-use relief::Relief;
 
 /// Shaders hold a patch's index in an `f32`.
 pub(crate) const MAX_PATCHES: u64 = 1 << 24;
@@ -50,25 +50,6 @@ impl Patch {
             surface.site(self.triangle as usize, blend(self.weights.map(|corner| Vec3::from(corner).into())));
         surface.onto_base(Site { position: blend(self.positions), ..site })
     }
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Corner {
-    site: Site,
-    /// The offset here, where levels depend on it.
-    offset: f64,
-    /// One more than the younger end of the edge that this corner split.
-    generation: u8,
-    on_seam: bool,
-}
-
-#[derive(Clone, Copy)]
-struct Edge {
-    /// What it asks for, which may be more than the tessellator gives.
-    level: f32,
-    is_split: bool,
-    length: f64,
-    relief: Relief,
 }
 
 /// The patches for one view, and the detail that they were chosen with.

@@ -2,19 +2,21 @@
 //!
 //! "Around" is the disc that has the edge as its diameter. A triangle's three discs cover it.
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
-use glam::{DVec2, dvec2};
+use glam::{DVec2, DVec3, dvec2};
 
-use super::Corner;
+use super::detail::Filter;
+use super::edge::Corner;
 use crate::scene::base::Form;
-use crate::scene::mapped::{MappedHeight, sphere_uv, triplanar_views};
-use crate::scene::roughness::Profile;
+use crate::scene::height_map::floor;
+use crate::scene::mapped::{MappedHeight, triplanar_views};
+use crate::scene::roughness::{HALVINGS, Profile};
 use crate::scene::surface::Surface;
 use crate::settings::Mapping;
 
 /// How far the surface strays from the edge's triangles at levels 1, 2, 4 and so on.
-pub(super) type Bends = [f64; 6];
+pub(super) type Bends = [f32; HALVINGS];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Relief {
@@ -61,19 +63,18 @@ impl Relief {
         a: &Corner,
         b: &Corner,
         length: f64,
-        footprint: f64,
-        moved_share: f64,
+        Filter { footprint, moved_share }: Filter,
     ) -> (Self, Bends) {
         let scale = surface.amount.abs() * surface.source_share();
-        let spacings: Bends = std::array::from_fn(|halvings| length / f64::from(1 << halvings));
-        let (mut bends, mut slope, mut slack, mut mapped) = ([0.0; 6], 0.0, 0.0, [0.0; 2]);
+        let (mut bends, mut slope, mut slack, mut mapped) = ([0.0; HALVINGS], 0.0, 0.0, [0.0; 2]);
         let mut is_mixed = false;
         if let Some(map) = &surface.map {
             let MapRegion { profile, texel_density, step } =
                 map_region(surface, map, a, b, 0.52 * length + 3.0 * footprint);
-            let (gain, log_texels) = (scale * map.gain.abs(), (length * texel_density).log2());
-            bends =
-                std::array::from_fn(|halvings| gain * (step + profile.error(log_texels - halvings as f64)));
+            let gain = scale * map.gain.abs();
+            bends = profile
+                .errors((length * texel_density) as f32)
+                .map(|error| gain as f32 * (step as f32 + error));
             slope = if step > 0.0 {
                 f64::INFINITY
             } else {
@@ -88,10 +89,9 @@ impl Relief {
             };
         }
         if let Some(noise) = &surface.noise {
-            bends
-                .iter_mut()
-                .zip(spacings)
-                .for_each(|(bend, spacing)| *bend += scale * noise.usual_stray(spacing));
+            for (halvings, bend) in bends.iter_mut().enumerate() {
+                *bend += (scale * noise.usual_stray(length / f64::from(1 << halvings))) as f32;
+            }
             slope += scale * noise.slope_bound(footprint);
             slack += scale * noise.stray_bound(length.max(4.0 * footprint));
         }
@@ -99,13 +99,27 @@ impl Relief {
         let ends = [a.offset.min(b.offset), a.offset.max(b.offset)];
 
         // Even at one height the surface curves where the direction turns.
-        let turn = a.site.direction.normalize_or_zero().distance(b.site.direction.normalize_or_zero());
         let radius = ends[0].abs().max(ends[1].abs()) + f64::from(surface.base.form == Form::Sphere);
+        let sag = (radius * a.up.distance_squared(b.up) / 6.0) as f32;
         for (halvings, bend) in bends.iter_mut().enumerate() {
-            *bend = *bend * moved_share + radius * (turn / f64::from(1 << halvings)).powi(2) / 6.0;
+            *bend = *bend * moved_share as f32 + sag / (1 << (2 * halvings)) as f32;
         }
         (Self { ends, slack, limits, slope, is_mixed }, bends)
     }
+}
+
+/// [`sphere_uv`](crate::scene::mapped::sphere_uv) to a hundred-thousandth of a radian, in a fraction of the time.
+fn rough_sphere_uv(direction: DVec3) -> DVec2 {
+    let ring = (direction.x * direction.x + direction.z * direction.z).sqrt();
+    let (across, along) = (dvec2(direction.x, ring), dvec2(direction.z, direction.y));
+    let t =
+        across.abs().min(along.abs()) / across.abs().max(along.abs()).max(DVec2::splat(f64::MIN_POSITIVE));
+    // Abramowitz and Stegun, 4.4.49.
+    let series = [-0.085_133, 0.180_141, -0.330_299_5, 0.999_866];
+    let angles = t * series.iter().fold(DVec2::splat(0.020_835_1), |sum, &term| sum * (t * t) + term);
+    let angles = DVec2::select(across.abs().cmpgt(along.abs()), FRAC_PI_2 - angles, angles);
+    let angles = DVec2::select(along.cmplt(DVec2::ZERO), PI - angles, angles);
+    dvec2(0.5 + angles.x.copysign(direction.x) / TAU, angles.y / PI)
 }
 
 fn map_region(surface: &Surface, map: &MappedHeight, a: &Corner, b: &Corner, reach: f64) -> MapRegion {
@@ -121,20 +135,22 @@ fn map_region(surface: &Surface, map: &MappedHeight, a: &Corner, b: &Corner, rea
     let mut around = |uv: DVec2, reach: DVec2| {
         let (centre, reach) = (uv * projection.tile, reach * projection.tile + 1.0 / size);
         for axis in (0..2).filter(|&axis| projection.repeat[axis]) {
-            if (centre[axis] - centre[axis].round()).abs() <= reach[axis] {
+            if floor(centre[axis] - reach[axis]) < floor(centre[axis] + reach[axis]) {
                 step = step.max(roughness.border_steps[axis].into());
             }
         }
         roughness.around(centre, reach, projection.repeat)
     };
-    let middle = surface.midpoint(&a.site, &b.site);
-    let centred = middle.position - surface.base.bounds.centre;
     let (profile, texel_density) = match projection.mapping {
         Mapping::Sphere => {
-            let (uv, angle) = (sphere_uv(centred), reach / centred.length().max(f64::MIN_POSITIVE));
+            let centred = (a.site.position + b.site.position) * 0.5 - surface.base.bounds.centre;
+            let per_length =
+                if surface.base.form == Form::Sphere { 1.0 } else { centred.length_recip().min(f64::MAX) };
+            let (uv, angle) = (rough_sphere_uv(centred), reach * per_length);
             // Meridians crowd toward the poles.
             let from_pole = (PI * uv.y.min(1.0 - uv.y) - angle).max(0.0);
-            let mut profile = around(uv, dvec2(angle / TAU / from_pole.sin().max(0.2), angle / PI));
+            let ring = f64::from((from_pole as f32).sin());
+            let mut profile = around(uv, dvec2(angle / (TAU * ring.max(0.2)), angle / PI));
             if from_pole < 0.2 {
                 let rings = roughness.band(
                     uv.y * projection.tile.y,
@@ -145,10 +161,13 @@ fn map_region(surface: &Surface, map: &MappedHeight, a: &Corner, b: &Corner, rea
                 let (pole, _) = map.pole_caps()[usize::from(uv.y > 0.5)];
                 (profile.low, profile.high) = (profile.low.min(pole as f32), profile.high.max(pole as f32));
             }
-            let per_angle = size * projection.tile / dvec2(TAU * from_pole.sin().max(0.4), PI);
-            (profile, per_angle.element_product().sqrt() * angle / reach)
+            let texels_per_angle =
+                ((size * projection.tile).element_product() / (TAU * PI * ring.max(0.4))).sqrt();
+            (profile, texels_per_angle * per_length)
         }
         Mapping::Triplanar => {
+            let middle = surface.midpoint(&a.site, &b.site);
+            let centred = middle.position - surface.base.bounds.centre;
             let turn = a.site.direction.distance(b.site.direction);
             let facing = middle.direction.normalize_or_zero().abs() + 2.0 * turn;
             let views = triplanar_views(centred, middle.direction, projection.tile)
@@ -164,7 +183,7 @@ fn map_region(surface: &Surface, map: &MappedHeight, a: &Corner, b: &Corner, rea
         _ => {
             let length = a.site.position.distance(b.site.position).max(f64::MIN_POSITIVE);
             let texels = ((b.site.uv - a.site.uv) * size).length() / length;
-            (around(middle.uv, texels * reach / size), texels * projection.tile.x)
+            (around((a.site.uv + b.site.uv) * 0.5, texels * reach / size), texels * projection.tile.x)
         }
     };
     MapRegion { profile, texel_density, step }

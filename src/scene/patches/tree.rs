@@ -7,16 +7,14 @@ use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::cull::Culler;
+use super::detail::MAX_ODD_LEVEL;
+use super::edge::{Corner, Edge, Judge};
 use super::horizon::{Horizon, SLACK_SHARE};
-use super::levels::MAX_ODD_LEVEL;
-use super::{Corner, Detail, Edge, Patch, even, triangle_count};
-use crate::scene::base::{Form, NO_SEAM};
+use super::{Detail, Patch, even, triangle_count};
+use crate::scene::base::Form;
 use crate::scene::camera::Viewpoint;
-use crate::scene::surface::{Site, Surface};
+use crate::scene::surface::Surface;
 use crate::settings::Lod;
-
-/// Barycentric weights stay exact in `f32` for this many halvings.
-const MAX_GENERATION: u8 = 23;
 
 /// A triangle is worth threads of its own once an edge asks for this level, or so many forced splits remain.
 const PARALLEL_LEVEL: f32 = 70.0;
@@ -48,10 +46,10 @@ impl Leaves {
 }
 
 #[derive(Clone, Copy)]
-struct Node {
-    corners: [Corner; 3],
-    /// Known already for the edges that it shares with its parent.
-    edges: [Option<Edge>; 3],
+struct Node<'a> {
+    corners: [&'a Corner; 3],
+    /// Edge `k` lies opposite corner `k`.
+    edges: [&'a Edge; 3],
     depth: u32,
 }
 
@@ -64,8 +62,14 @@ pub(super) fn grow(
     give_up_at: u64,
 ) -> (Vec<Patch>, u64) {
     let culler = cull.then(|| Culler::new(surface, viewpoint, detail));
-    let mut tree =
-        Tree { surface, detail, viewpoint, culler: None, triangles: AtomicU64::new(0), give_up_at };
+    let mut tree = Tree {
+        surface,
+        detail,
+        judge: Judge::new(surface, detail, viewpoint),
+        culler: None,
+        triangles: AtomicU64::new(0),
+        give_up_at,
+    };
     let base_patches = surface.base.triangles.len() << (2 * detail.subdivide);
     let leaves = if detail.lod != Lod::Screen && base_patches <= SERIAL_PATCHES {
         tree.culler = culler;
@@ -94,7 +98,7 @@ pub(super) fn grow(
 struct Tree<'a> {
     surface: &'a Surface<'a>,
     detail: &'a Detail,
-    viewpoint: &'a Viewpoint,
+    judge: Judge<'a>,
     culler: Option<Culler<'a>>,
     triangles: AtomicU64,
     give_up_at: u64,
@@ -124,17 +128,17 @@ impl Tree<'_> {
     }
 
     fn horizon(&self) -> Option<Horizon> {
-        let (surface, eye) = (self.surface, self.viewpoint.eye);
+        let (surface, eye) = (self.surface, self.detail.eye);
         let lowest_radii = |ring: &[DVec3]| {
             let corners: Vec<Corner> = ring
                 .par_iter()
                 .with_min_len(16)
-                .map(|&point| self.corner(surface.site_under(point), 0))
+                .map(|&point| self.judge.corner(surface.site_under(point), 0))
                 .collect();
             // Triangles may pass a little under the true ground.
             let margin = 0.6 * self.detail.sphere_sag();
             let lowest = |ends: &[Corner]| {
-                surface.as_drawn([self.edge(&ends[0], &ends[1]).relief.offsets(SLACK_SHARE)[0]; 2])[0]
+                surface.as_drawn([self.judge.edge(&ends[0], &ends[1]).relief.offsets(SLACK_SHARE)[0]; 2])[0]
             };
             corners
                 .par_windows(2)
@@ -163,35 +167,15 @@ impl Tree<'_> {
                     .add(Patch { triangle: triangle as u32, positions, weights, levels: [1.0; 3] }, leaves);
             }
         }
-        let corners = DVec3::AXES.map(|weights| self.corner(self.surface.site(triangle, weights), 0));
-        self.descend(&Node { corners, edges: [None; 3], depth: 0 }, leaves);
+        let [a, b, c] =
+            &DVec3::AXES.map(|weights| self.judge.corner(self.surface.site(triangle, weights), 0));
+        let edges = [&self.judge.edge(b, c), &self.judge.edge(c, a), &self.judge.edge(a, b)];
+        self.descend(Node { corners: [a, b, c], edges, depth: 0 }, leaves);
     }
 
-    fn corner(&self, site: Site, generation: u8) -> Corner {
-        let on_seam = self.surface.base.owners_of(site.triangle).is_some_and(|owners| {
-            let on = |k: usize| match site.weights[k] {
-                0.0 => owners[k].edge[0] != NO_SEAM,
-                weight => weight == 1.0 && owners[k].corner != NO_SEAM,
-            };
-            (0..3).any(on)
-        });
-        let height = || self.surface.height(&site, self.detail.footprint(&site));
-        let offset = if self.detail.lod == Lod::Screen { self.surface.offset(height()) } else { 0.0 };
-        Corner { site, offset, generation, on_seam }
-    }
-
-    fn edge(&self, a: &Corner, b: &Corner) -> Edge {
-        // Both neighbours must do the same arithmetic in the same order.
-        let (a, b) = if a.site.position.to_array() < b.site.position.to_array() { (a, b) } else { (b, a) };
-        let length = a.site.position.distance(b.site.position);
-        let (level, wants_split, relief) = self.detail.judge(self.surface, self.viewpoint, a, b, length);
-        let is_split = wants_split && a.generation.max(b.generation) < MAX_GENERATION;
-        Edge { level, is_split, length, relief }
-    }
-
-    fn descend(&self, node: &Node, leaves: &mut Leaves) {
-        let corners = &node.corners;
-        let splits_left = self.detail.subdivide.saturating_sub(node.depth);
+    fn descend(&self, node: Node, leaves: &mut Leaves) {
+        let Node { corners, edges, depth } = node;
+        let splits_left = self.detail.subdivide.saturating_sub(depth);
         if self.detail.lod != Lod::Screen
             && splits_left <= PARALLEL_SPLITS
             && self.culler.as_ref().is_none_or(|culler| culler.spares(corners, &self.detail.everywhere))
@@ -199,19 +183,11 @@ impl Tree<'_> {
             let add = &mut |patch| self.add(patch, leaves);
             return even::split(self.surface, self.detail, corners, splits_left, add);
         }
-        let ends = |k: usize| (&corners[(k + 1) % 3], &corners[(k + 2) % 3]);
-        let edges = [0, 1, 2].map(|k| node.edges[k].unwrap_or_else(|| self.edge(ends(k).0, ends(k).1)));
-        if self.culler.as_ref().is_some_and(|culler| culler.hides(corners, &edges)) {
+        if self.culler.as_ref().is_some_and(|culler| culler.hides(corners, edges)) {
             return;
         }
-        let forced = splits_left > 0;
-        let middles = [0, 1, 2].map(|k| {
-            let (a, b) = ends(k);
-            let middle =
-                || self.corner(self.surface.midpoint(&a.site, &b.site), a.generation.max(b.generation) + 1);
-            (forced || edges[k].is_split).then(middle)
-        });
-        if middles.iter().all(Option::is_none) {
+        let is_split = edges.map(|edge| splits_left > 0 || edge.is_split);
+        if is_split == [false; 3] {
             let most = if self.detail.lod == Lod::Fixed { f32::MAX } else { MAX_ODD_LEVEL as f32 };
             let patch = Patch {
                 triangle: corners[0].site.triangle as u32,
@@ -224,65 +200,66 @@ impl Tree<'_> {
         if self.triangles.load(Ordering::Relaxed) >= self.give_up_at {
             return;
         }
-        let mut children = children(corners, &edges, middles, node.depth + 1);
-        if let [Some(first), Some(second), Some(third), Some(middle)] = &mut children {
-            // The middle child shares an edge with each of the others.
-            for (k, child) in [first, second, third].into_iter().enumerate() {
-                let shared = Some(self.edge(&middle.corners[(k + 1) % 3], &middle.corners[(k + 2) % 3]));
-                (child.edges[k], middle.edges[k]) = (shared, shared);
-            }
-        }
         // Of a few base triangles, the nearest would be most of the work.
-        let is_one_of_few = node.depth == 0 && self.surface.base.triangles.len() < ROOT_RUNS;
+        let is_one_of_few = depth == 0 && self.surface.base.triangles.len() < ROOT_RUNS;
         let is_large = self.detail.lod == Lod::Screen
             && (is_one_of_few || edges.iter().any(|edge| edge.level > PARALLEL_LEVEL));
-        if is_large || splits_left > PARALLEL_SPLITS {
-            let grow = |child: &Node| {
-                let mut leaves = Leaves::default();
-                self.descend(child, &mut leaves);
-                leaves
-            };
-            children
-                .par_iter()
-                .flatten()
-                .map(grow)
-                .collect::<Vec<_>>()
-                .into_iter()
-                .for_each(|grown| leaves.append(grown));
-        } else {
-            children.iter().flatten().for_each(|child| self.descend(child, leaves));
-        }
+        node.split(&self.judge, is_split, |children| {
+            if is_large || splits_left > PARALLEL_SPLITS {
+                let grow = |&child| {
+                    let mut leaves = Leaves::default();
+                    self.descend(child, &mut leaves);
+                    leaves
+                };
+                children
+                    .par_iter()
+                    .map(grow)
+                    .collect::<Vec<_>>()
+                    .into_iter()
+                    .for_each(|grown| leaves.append(grown));
+            } else {
+                children.iter().for_each(|&child| self.descend(child, leaves));
+            }
+        });
     }
 }
 
-/// The triangles that fill a triangle once the edges with a middle are split. They keep its winding.
-fn children(
-    corners: &[Corner; 3],
-    edges: &[Edge; 3],
-    middles: [Option<Corner>; 3],
-    depth: u32,
-) -> [Option<Node>; 4] {
-    // The first edge of a child may be a whole edge of its parent.
-    let child =
-        |corners: [Corner; 3], kept: Option<Edge>| Some(Node { corners, edges: [kept, None, None], depth });
-    for turn in 0..3 {
+impl Node<'_> {
+    /// Hands `visit` the triangles that fill this one once some of its edges are split. They keep its winding.
+    fn split(self, judge: &Judge, is_split: [bool; 3], visit: impl FnOnce(&[Node])) {
+        // Turned so that edge 0 is the odd one out.
+        let turn =
+            (0..3).find(|k| is_split[(k + 1) % 3] == is_split[(k + 2) % 3]).expect("two of three agree");
         let order = [turn, (turn + 1) % 3, (turn + 2) % 3];
-        let ([a, b, c], [bc, ca, ab]) = (order.map(|k| corners[k]), order.map(|k| Some(edges[k])));
-        return match order.map(|k| middles[k]) {
-            [Some(m), None, None] => [child([m, a, b], ab), child([m, c, a], ca), None, None],
-            [None, Some(q), Some(r)]
-                if q.site.position.distance(b.site.position) < r.site.position.distance(c.site.position) =>
-            {
-                [child([a, r, q], None), child([q, r, b], None), child([q, b, c], bc), None]
-            }
-            [None, Some(q), Some(r)] => {
-                [child([a, r, q], None), child([r, c, q], None), child([r, b, c], bc), None]
-            }
-            [Some(p), Some(q), Some(r)] => {
-                [[a, r, q], [r, b, p], [q, p, c], [p, q, r]].map(|corners| child(corners, None))
-            }
-            _ => continue,
+        let ([a, b, c], [bc, ca, ab]) = (order.map(|k| self.corners[k]), order.map(|k| self.edges[k]));
+        let child = |corners, edges| Node { corners, edges, depth: self.depth + 1 };
+        let halves = |edge, from, to| {
+            let halves = judge.halves(edge, from, to);
+            (&halves.middle, halves.at(from, to))
         };
+        if !is_split[order[1]] {
+            let (p, [bp, pc]) = halves(bc, b, c);
+            let pa = &judge.edge(p, a);
+            return visit(&[child([p, a, b], [ab, bp, pa]), child([p, c, a], [ca, pa, pc])]);
+        }
+        let ((q, [cq, qa]), (r, [ar, rb])) = (halves(ca, c, a), halves(ab, a, b));
+        let rq = &judge.edge(r, q);
+        let tip = child([a, r, q], [rq, qa, ar]);
+        if is_split[turn] {
+            let (p, [bp, pc]) = halves(bc, b, c);
+            let (pr, qp) = (&judge.edge(p, r), &judge.edge(q, p));
+            visit(&[
+                tip,
+                child([r, b, p], [bp, pr, rb]),
+                child([q, p, c], [pc, cq, qp]),
+                child([p, q, r], [rq, pr, qp]),
+            ]);
+        } else if q.site.position.distance(b.site.position) < r.site.position.distance(c.site.position) {
+            let qb = &judge.edge(q, b);
+            visit(&[tip, child([q, r, b], [rb, qb, rq]), child([q, b, c], [bc, cq, qb])]);
+        } else {
+            let rc = &judge.edge(r, c);
+            visit(&[tip, child([r, c, q], [cq, rq, rc]), child([r, b, c], [bc, rc, rb])]);
+        }
     }
-    [None; 4]
 }

@@ -1,12 +1,11 @@
-//! How finely an edge is tessellated, and how much of the height its vertices take in.
+//! How fine the triangles of one view are, and how much of the height their vertices take in.
 
 use glam::{DVec2, DVec3};
 
-use super::Corner;
-use super::relief::{Bends, Relief};
+use super::relief::Relief;
 use crate::Settings;
 use crate::scene::base::Form;
-use crate::scene::camera::{Lens, Viewpoint};
+use crate::scene::camera::Viewpoint;
 use crate::scene::height_map::smoothstep;
 use crate::scene::surface::{Site, Surface};
 use crate::scene::technique::{BLEND, FLAT_PIXELS};
@@ -15,16 +14,13 @@ use crate::settings::{Lod, Technique};
 /// The highest level that fractional odd spacing gives.
 pub(super) const MAX_ODD_LEVEL: f64 = 63.0;
 
-/// An edge that needs a higher level is split, which lets its halves differ and be culled apart.
-const SPLIT_LEVEL: f64 = 31.0;
-
 /// The `--edge-pixels` at which the surface may stray by [`TOLERANCE`] pixels. The estimate of how far it
 /// strays is the worst in a whole region, so nearly all of it strays far less.
 const USUAL_EDGE: f64 = 8.0;
 const TOLERANCE: f64 = 1.3;
 
 /// Edges go down to this share of `--edge-pixels` where the surface bends.
-const FINEST: f64 = 1.0 / 3.0;
+pub(super) const FINEST: f64 = 1.0 / 3.0;
 
 /// The rule that picks levels, for one viewpoint.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,7 +31,7 @@ pub(crate) struct Detail {
     pub level: f32,
     /// For `distance`: the level of an edge as long as it is far away.
     pub distance_detail: f64,
-    edge_pixels: f64,
+    pub(super) edge_pixels: f64,
     /// For `screen`: what levels are multiplied by to keep to a budget.
     pub(super) thinning: f32,
     pub eye: DVec3,
@@ -51,9 +47,19 @@ pub(crate) struct Detail {
     pub(super) everywhere: Relief,
 }
 
+/// How much of the height a vertex takes in.
+#[derive(Clone, Copy)]
+pub(super) struct Filter {
+    pub footprint: f64,
+    /// The share of its offset by which it is moved.
+    pub moved_share: f64,
+}
+
 /// What the tessellator makes of a patch whose inner level is the highest of its edges'.
 pub(crate) fn triangle_count(levels: [f32; 3], odd: bool) -> u64 {
-    let segments = levels.map(|level| level.ceil() as u64 | u64::from(odd));
+    // Without SSE4, `ceil` is a call into the C library.
+    let ceiling = |level: f32| level as u32 + u32::from((level as u32 as f32) < level);
+    let segments = levels.map(|level| u64::from(ceiling(level) | u32::from(odd)));
     match segments.into_iter().max() {
         Some(inner @ 2..) => segments.iter().sum::<u64>() + 3 * (inner - 2) + 3 * (inner - 2).pow(2) / 2,
         _ => 1,
@@ -118,29 +124,30 @@ impl Detail {
     }
 
     pub fn footprint(&self, site: &Site) -> f64 {
-        let distance = self.distance(site.position, site.direction, self.shell);
-        self.vertex_filter().dot(DVec2::new(distance, 1.0))
+        self.filter_at(site.position, site.direction.normalize_or_zero()).footprint
     }
 
-    /// The share of its offset by which a vertex is moved.
-    fn moved_share(&self, site: &Site) -> f64 {
-        match self.ladder[0].min(self.ladder[1]) {
+    /// How far the surface may stray, in pixels.
+    pub(super) fn tolerance(&self) -> f64 {
+        TOLERANCE * (self.edge_pixels / USUAL_EDGE).powi(2)
+    }
+
+    /// For the vertex at a point of the base surface, where `up` is of unit length.
+    #[inline]
+    pub(super) fn filter_at(&self, position: DVec3, up: DVec3) -> Filter {
+        let distance = self.distance(position, up, self.shell);
+        let moved_share = match self.ladder[0].min(self.ladder[1]) {
             f64::INFINITY => 1.0,
-            flat => {
-                1.0 - smoothstep(
-                    -BLEND,
-                    0.0,
-                    (self.distance(site.position, site.direction, self.shell) / flat).log2(),
-                )
-            }
-        }
+            flat => 1.0 - smoothstep(-BLEND, 0.0, (distance / flat).log2()),
+        };
+        Filter { footprint: self.vertex_filter().dot(DVec2::new(distance, 1.0)), moved_share }
     }
 
     /// From the eye to the nearest place that these offsets can move a point to.
     #[inline]
-    fn distance(&self, position: DVec3, direction: DVec3, [low, high]: [f64; 2]) -> f64 {
-        let (to_eye, direction) = (self.eye - position, direction.normalize_or_zero());
-        (to_eye - direction * to_eye.dot(direction).clamp(low, high)).length().max(self.clearance)
+    pub(super) fn distance(&self, position: DVec3, up: DVec3, [low, high]: [f64; 2]) -> f64 {
+        let to_eye = self.eye - position;
+        (to_eye - up * to_eye.dot(up).clamp(low, high)).length().max(self.clearance)
     }
 
     /// Whether an edge is at level 1 whatever the relief does, which is quick to tell.
@@ -154,7 +161,7 @@ impl Detail {
     pub(super) fn sphere_sag(&self) -> f64 {
         let (longest, furthest) = (1.2 / f64::from(1 << self.subdivide), self.eye.length() + 1.0);
         let edge = match self.lod {
-            Lod::Screen => return TOLERANCE / self.density() * self.pixel_width.x * furthest,
+            Lod::Screen => return self.tolerance() * self.pixel_width.x * furthest,
             Lod::Distance => (furthest / self.distance_detail).clamp(longest / MAX_ODD_LEVEL, longest),
             Lod::Fixed => longest / f64::from(self.level),
         };
@@ -169,93 +176,5 @@ impl Detail {
         // The control shader picks these levels; this copy serves to count triangles.
         let distance = self.eye.distance((a + b) / 2.0).max(self.clearance);
         (self.distance_detail * a.distance(b) / distance).clamp(1.0, MAX_ODD_LEVEL) as f32
-    }
-
-    /// An edge's level, whether to split it instead, and the relief around it.
-    pub(super) fn judge(
-        &self,
-        surface: &Surface,
-        viewpoint: &Viewpoint,
-        a: &Corner,
-        b: &Corner,
-        length: f64,
-    ) -> (f32, bool, Relief) {
-        match self.lod {
-            Lod::Fixed | Lod::Distance => {
-                (self.even_level(a.site.position, b.site.position), false, self.everywhere)
-            }
-            Lod::Screen if self.is_tiny(a.site.position, b.site.position) => (1.0, false, self.everywhere),
-            Lod::Screen => self.judge_on_screen(surface, viewpoint, a, b, length),
-        }
-    }
-
-    fn judge_on_screen(
-        &self,
-        surface: &Surface,
-        viewpoint: &Viewpoint,
-        a: &Corner,
-        b: &Corner,
-        length: f64,
-    ) -> (f32, bool, Relief) {
-        let along = b.site.position - a.site.position;
-        let t = ((self.eye - a.site.position).dot(along) / (length * length).max(f64::MIN_POSITIVE))
-            .clamp(0.0, 1.0);
-        let (position, direction) = (a.site.position + t * along, a.site.direction.lerp(b.site.direction, t));
-        let nearest = surface.onto_base(Site { position, direction, ..a.site });
-        let (relief, bends) =
-            Relief::around(surface, a, b, length, self.footprint(&nearest), self.moved_share(&nearest));
-        let distance = self.distance(nearest.position, nearest.direction, surface.as_drawn(relief.ends));
-
-        let to_eye = (self.eye - nearest.position).normalize_or_zero();
-        let pixel = match viewpoint.lens {
-            // Pixels are sized by depth, which toward the picture's corners is less than distance.
-            Lens::Perspective(half) => {
-                let cosine = (viewpoint.view_from_model * to_eye)
-                    .normalize_or_zero()
-                    .z
-                    .max(half.extend(1.0).length_recip());
-                let stretch = (viewpoint.scale * to_eye).length().max(viewpoint.scale.min_element());
-                2.0 * half.y / f64::from(viewpoint.size[1]) * distance * stretch * cosine
-            }
-            Lens::Parallel(_) => self.pixel_width.y,
-        };
-        // On a silhouette the error lies across the view, where all of it shows.
-        let facing = to_eye.dot(nearest.direction.normalize_or_zero());
-        let edge_on = 1.0 - (2.5 * facing.abs()).min(1.0);
-        // The pixel is in world space, and the model's scale may be uneven.
-        let stretch = |direction: DVec3| (viewpoint.scale * direction.normalize_or(DVec3::Y)).length();
-        let tolerance = pixel / stretch(nearest.direction) * TOLERANCE / self.density()
-            * (1.0 - 0.25 * edge_on * f64::from(surface.base.is_solid));
-        let aimed = (viewpoint.scale * along).length() / (pixel * self.edge_pixels);
-        let level = level_within(&bends, tolerance)
-            .min(aimed / FINEST)
-            .max(level_within(&bends, tolerance / 8.0).min(aimed));
-
-        // Long edges span too many distances, and too much of the object to be culled, above all round
-        // a sphere's back. Mixed ones would spend the triangles of rough ground on flat ground.
-        let (radius, is_gentle_sphere) =
-            (surface.base.bounds.radius, surface.base.form == Form::Sphere && self.reach < 0.06);
-        let most = if facing < 0.0 && is_gentle_sphere && length > 0.07 {
-            3.0
-        } else if relief.is_mixed || length > f64::min(0.5 * distance, 0.17 * radius) {
-            5.0
-        } else {
-            SPLIT_LEVEL
-        };
-        (level.max(1.0) as f32, level > most, relief)
-    }
-}
-
-/// The lowest level at which the surface strays no further than `tolerance`.
-fn level_within(bends: &Bends, tolerance: f64) -> f64 {
-    match bends.iter().position(|&bend| bend <= tolerance) {
-        None => f64::INFINITY,
-        Some(0) => 1.0,
-        Some(halvings) => {
-            // Interpolates as if the error fell with the square of the level, as it does on a smooth surface.
-            let [coarse, wanted, fine] = [bends[halvings - 1], tolerance, bends[halvings]]
-                .map(|bend| bend.max(tolerance / 16.0).sqrt().recip());
-            f64::from(1 << (halvings - 1)) * (1.0 + (wanted - coarse) / (fine - coarse))
-        }
     }
 }
