@@ -73,6 +73,8 @@ pub fn main() -> ExitCode {
     let chosen = COMMANDS.iter().find(|(command, _)| Some(command().get_name()) == matches.subcommand_name());
     let run = chosen.map_or(open_window as Run, |(_, run)| *run);
     let arguments = Arguments::new(&matches);
+    // This thread then takes its share of each frame's work, and need not be woken after it.
+    let _pool = rayon::ThreadPoolBuilder::new().use_current_thread().build();
     match run(&arguments).and_then(|report| report.print(arguments.wants_json())) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

@@ -37,4 +37,9 @@ impl Device {
     pub fn has_compute(&self) -> bool {
         self.version_number >= (4, 3)
     }
+
+    /// Software drivers run compute shaders at half the speed.
+    pub fn prefers_compute(&self) -> bool {
+        self.has_compute() && !self.is_software
+    }
 }

@@ -169,6 +169,8 @@ impl Renderer {
             job.set_uniforms(&uniforms.for_sample(sample, samples));
             let draw = |draw: &Draw| triangles.count(|| gpu.draw(draw));
             let rasterised = clock.gpu("surface", || self.surface.run(job, output, viewpoint, draw))?;
+            // The GPU rasterises while the other passes are submitted.
+            gpu.flush();
             let gbuffer = &clock.gpu("gbuffer", || self.gbuffer.run(job, rasterised, shadow))?;
             let mut occlusion = None;
             if let Some(traced) = traced {

@@ -91,8 +91,7 @@ impl Job<'_> {
         let (gpu, compute) = (self.gpu, self.uses_compute()?);
         let formats: Vec<Format> = pass.outputs.iter().map(|(_, format)| *format).collect();
         let target = Target::reuse(slot, gpu, self.shot.size, &formats)?;
-        let defines =
-            pass.defines.switch("COMPUTE", compute).code(&Gpu::output_declarations(pass.outputs, compute));
+        let defines = pass.defines.writing(pass.outputs, compute);
         if compute {
             let program = self.shaders.program(
                 &[(Stage::Compute, pass.file)],
@@ -121,8 +120,7 @@ impl Job<'_> {
     fn uses_compute(&self) -> Result<bool> {
         let device = self.gpu.device();
         match self.settings.passes {
-            // Software drivers run compute shaders at half the speed.
-            Passes::Auto => Ok(device.has_compute() && !device.is_software),
+            Passes::Auto => Ok(device.prefers_compute()),
             Passes::Fragment => Ok(false),
             Passes::Compute if device.has_compute() => Ok(true),
             Passes::Compute => Err(Error::Graphics(format!(

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::occlusion::RANDOM_TILE;
 use super::uniforms::FrameUniforms;
-use crate::gpu::{Block, Gpu, Program, Source, SourceFiles, Stage};
+use crate::gpu::{Block, Format, Gpu, Program, Source, SourceFiles, Stage};
 use crate::scene::{noise, reflections, technique};
 use crate::settings::{Choice, DECLARATIONS, Kind};
 use crate::{Error, Result};
@@ -37,7 +37,7 @@ pub(crate) const EMBEDDED: &[(&str, &str)] = embed![
     "post/background.glsl",
     "post/environment.glsl",
     "post/light.glsl",
-    "post/nv12.frag",
+    "post/nv12.glsl",
     "post/screen.vert",
     "post/shade.glsl",
     "surface/dense.vert",
@@ -75,9 +75,9 @@ impl Defines {
         self.value(name, choice.index())
     }
 
-    pub fn code(mut self, text: &str) -> Self {
-        self.0.push_str(text);
-        self
+    /// Gives a screen-space pass a `write_NAME(vec4)` for each of its outputs, in either stage.
+    pub fn writing(self, outputs: &[(&str, Format)], compute: bool) -> Self {
+        Self(self.switch("COMPUTE", compute).0 + &Gpu::output_declarations(outputs, compute))
     }
 }
 

@@ -1,7 +1,7 @@
 //! MP4 and WebM, through an `ffmpeg` process that is fed raw frames.
 
 use std::ffi::OsString;
-use std::io::{Read, Write};
+use std::io::{PipeReader, PipeWriter, Read, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::Receiver;
@@ -19,10 +19,6 @@ pub(super) const WEBM: &[&str] =
 /// Frames arrive as BT.709, and players must be told so.
 const TAGGED: &str =
     "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv,format=yuv420p";
-
-/// The most that Linux allows by default. The usual 64 KiB cost fifty switches between the processes for each frame.
-#[cfg(target_os = "linux")]
-const PIPE_BYTES: usize = 1 << 20;
 
 pub(crate) fn ffmpeg_is_installed() -> bool {
     Command::new("ffmpeg").arg("-version").output().is_ok()
@@ -51,7 +47,8 @@ impl Drop for Process {
 }
 
 impl Ffmpeg {
-    pub fn start(video: Video, codec: &[&str]) -> Result<Self> {
+    /// Returns it with its standard input.
+    pub fn start(video: Video, codec: &[&str]) -> Result<(Self, PipeWriter)> {
         let file = AtomicFile::create(&video.path)?;
         // With the protocol stated, no name is taken for an option or for another protocol.
         let mut destination = OsString::from("file:");
@@ -68,7 +65,8 @@ impl Ffmpeg {
         // Ctrl-C goes to the terminal's whole process group. What becomes of the video is decided here.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let started = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn();
+        let (stdin, input) = channel().map_err(|error| Error::write(&video.path, error))?;
+        let started = command.stdin(stdin).stdout(Stdio::null()).stderr(Stdio::piped()).spawn();
         let mut child = started.map_err(|_| missing(&video.path))?;
         let mut stderr = child.stderr.take().expect("it is piped");
         let complaints = std::thread::spawn(move || {
@@ -76,16 +74,16 @@ impl Ffmpeg {
             let _cut_short = stderr.read_to_end(&mut text);
             text
         });
-        Ok(Self { video, process: Process(child), complaints, file })
+        Ok((Self { video, process: Process(child), complaints, file }, input))
     }
 
-    pub fn encode(mut self, frames: Receiver<Pixels>) -> Result<Commit> {
-        let input = self.process.0.stdin.as_mut().expect("it is piped");
-        #[cfg(target_os = "linux")]
-        let _merely_slower = rustix::pipe::fcntl_setpipe_size(&*input, PIPE_BYTES);
+    pub fn encode(mut self, mut input: PipeWriter, frames: Receiver<Pixels>) -> Result<Commit> {
         let [width, height] = Nv12Pass::frame_size(self.video.size).map(|side| side as usize);
         let bytes = width * height * 3 / 2;
-        if frames.iter().try_for_each(|frame| input.write_all(&frame.as_flattened()[..bytes])).is_err() {
+        let sent = frames.iter().try_for_each(|frame| input.write_all(&frame.as_flattened()[..bytes]));
+        // This is how ffmpeg learns that the video has ended.
+        drop(input);
+        if sent.is_err() {
             return Err(self.failure());
         }
         Ok(Box::new(move || match self.process.0.wait() {
@@ -102,4 +100,17 @@ impl Ffmpeg {
         let reason = format!("ffmpeg failed ({status})\n{}", String::from_utf8_lossy(&complaints));
         Error::write(&self.video.path, reason.trim_end())
     }
+}
+
+/// Linux lets only one end of a pipe copy at a time, so there a socket carries frames three times as fast.
+#[cfg(target_os = "linux")]
+fn channel() -> std::io::Result<(PipeReader, PipeWriter)> {
+    use std::os::fd::OwnedFd;
+    let (theirs, ours) = std::os::unix::net::UnixStream::pair()?;
+    Ok((OwnedFd::from(theirs).into(), OwnedFd::from(ours).into()))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn channel() -> std::io::Result<(PipeReader, PipeWriter)> {
+    std::io::pipe()
 }

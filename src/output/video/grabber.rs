@@ -19,7 +19,8 @@ impl Grabber {
     /// For the [`VideoWriter`](super::VideoWriter) of this path.
     pub fn new(gpu: &Gpu, path: &Path) -> Result<Self> {
         let is_for_ffmpeg = matches!(VideoFormat::of(path)?, VideoFormat::Ffmpeg(_));
-        let conversion = is_for_ffmpeg.then(|| Nv12Pass::new(gpu)).transpose()?;
+        let conversion =
+            is_for_ffmpeg.then(|| Nv12Pass::new(gpu, gpu.device().prefers_compute())).transpose()?;
         Ok(Self { gpu: gpu.clone(), conversion, under_way: VecDeque::new(), spare: None })
     }
 

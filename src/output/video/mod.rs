@@ -79,8 +79,8 @@ impl VideoWriter {
         let (queue, frames): (_, Receiver<Pixels>) = sync_channel(QUEUED_FRAMES);
         let thread = match VideoFormat::of(path)? {
             VideoFormat::Ffmpeg(codec) => {
-                let ffmpeg = ffmpeg::Ffmpeg::start(video, codec)?;
-                std::thread::spawn(move || ffmpeg.encode(frames))
+                let (ffmpeg, input) = ffmpeg::Ffmpeg::start(video, codec)?;
+                std::thread::spawn(move || ffmpeg.encode(input, frames))
             }
             VideoFormat::Gif => {
                 let file = AtomicFile::create(path)?;

@@ -2,12 +2,11 @@
 
 use glam::{DVec3, DVec4};
 
-use super::Detail;
-use super::edge::{Corner, Edge};
+use super::edge::{Corner, Edge, Judge};
 use super::horizon::{Horizon, SLACK_SHARE};
 use super::relief::Relief;
 use crate::scene::base::Form;
-use crate::scene::camera::{Lens, Viewpoint};
+use crate::scene::camera::Lens;
 use crate::scene::surface::{Site, Surface};
 
 /// Sub-pixel jitter and rounding may bring this many pixels more into view.
@@ -31,11 +30,12 @@ pub(super) struct Culler<'a> {
     /// Whether the eye is outside a solid, where back faces are hidden.
     sees_only_fronts: bool,
     /// Nearer than the core's, where the heights round it are known.
-    pub horizon: Option<Horizon>,
+    horizon: Option<Horizon<'a>>,
 }
 
 impl<'a> Culler<'a> {
-    pub fn new(surface: &'a Surface, viewpoint: &Viewpoint, detail: &Detail) -> Self {
+    pub fn new(judge: &'a Judge) -> Self {
+        let Judge { surface, detail, viewpoint, .. } = *judge;
         let side = |axis: usize, sign: f64| {
             let widening = 1.0 + 2.0 * BORDER_PIXELS / f64::from(viewpoint.size[axis]);
             let (inward, distance) = match viewpoint.lens {
@@ -52,7 +52,7 @@ impl<'a> Culler<'a> {
             // Coarse triangles cut below the valleys.
             core: (1.0 + surface.as_drawn(surface.marched_offsets())[0]) * (1.0 - detail.sphere_sag()),
             sees_only_fronts: viewpoint.sees_only_fronts(surface),
-            horizon: None,
+            horizon: Horizon::new(judge),
         }
     }
 

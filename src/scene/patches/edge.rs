@@ -4,9 +4,9 @@ use std::sync::OnceLock;
 
 use glam::{DVec3, Vec4};
 
-use super::Detail;
 use super::detail::FINEST;
 use super::relief::{Bends, Relief};
+use super::{Detail, shared};
 use crate::scene::base::{Form, NO_SEAM};
 use crate::scene::camera::{Lens, Viewpoint};
 use crate::scene::surface::{Site, Surface};
@@ -60,9 +60,9 @@ fn in_order(a: &Corner, b: &Corner) -> bool {
 
 /// Makes the corners and edges of one view.
 pub(super) struct Judge<'a> {
-    surface: &'a Surface<'a>,
-    detail: &'a Detail,
-    viewpoint: &'a Viewpoint,
+    pub surface: &'a Surface<'a>,
+    pub detail: &'a Detail,
+    pub viewpoint: &'a Viewpoint,
     /// The model's scale, if it is the same along every axis.
     even_scale: Option<f64>,
     /// The cosine of the angle to the picture's corners.
@@ -110,14 +110,13 @@ impl<'a> Judge<'a> {
 
     /// Of the edge between these corners.
     pub fn halves<'e>(&self, edge: &'e Edge, a: &Corner, b: &Corner) -> &'e Halves {
-        if let Some(halves) = edge.halves.get() {
-            return halves;
-        }
-        // Should two threads meet here, doing this twice is quicker than putting one to sleep.
-        let (a, b) = if in_order(a, b) { (a, b) } else { (b, a) };
-        let middle = self.corner(self.surface.midpoint(&a.site, &b.site), a.generation.max(b.generation) + 1);
-        let halves = Box::new(Halves { edges: [self.edge(a, &middle), self.edge(&middle, b)], middle });
-        edge.halves.get_or_init(|| halves)
+        shared(&edge.halves, || {
+            let (a, b) = if in_order(a, b) { (a, b) } else { (b, a) };
+            let middle =
+                self.corner(self.surface.midpoint(&a.site, &b.site), a.generation.max(b.generation) + 1);
+            Box::new(Halves { edges: [self.edge(a, &middle), self.edge(&middle, b)], middle })
+        })
+        .as_ref()
     }
 
     /// How much longer a vector of unit length is in the world.

@@ -8,7 +8,6 @@ use crate::scene::base::Form;
 use crate::scene::surface::Surface;
 
 /// All that a corner needs once nothing is left to decide. It is far quicker to split than a [`Corner`].
-#[derive(Clone, Copy)]
 struct Point {
     position: DVec3,
     weights: Vec3,
@@ -26,7 +25,7 @@ pub(super) fn split(
     let triangle = corners[0].site.triangle as u32;
     let points =
         corners.map(|Corner { site, .. }| Point { position: site.position, weights: site.weights.as_vec3() });
-    halve(points, splits, surface.base.form == Form::Sphere, &mut |[a, b, c]| {
+    halve(points.each_ref(), splits, surface.base.form == Form::Sphere, &mut |[a, b, c]| {
         add(Patch {
             triangle,
             positions: [a.position, b.position, c.position],
@@ -36,16 +35,16 @@ pub(super) fn split(
     });
 }
 
-fn halve([a, b, c]: [Point; 3], splits: u32, is_on_sphere: bool, add: &mut impl FnMut([Point; 3])) {
+fn halve([a, b, c]: [&Point; 3], splits: u32, is_on_sphere: bool, add: &mut impl FnMut([&Point; 3])) {
     if splits == 0 {
         return add([a, b, c]);
     }
-    let middle = |from: Point, to: Point| {
+    let middle = |from: &Point, to: &Point| {
         let position = (from.position + to.position) * 0.5;
         let position = if is_on_sphere { position.normalize_or(DVec3::Y) } else { position };
         Point { position, weights: (from.weights + to.weights) * 0.5 }
     };
-    let (p, q, r) = (middle(b, c), middle(c, a), middle(a, b));
+    let (p, q, r) = (&middle(b, c), &middle(c, a), &middle(a, b));
     for child in [[a, r, q], [r, b, p], [q, p, c], [p, q, r]] {
         halve(child, splits - 1, is_on_sphere, add);
     }

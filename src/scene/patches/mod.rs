@@ -14,6 +14,8 @@ mod pattern;
 mod relief;
 mod tree;
 
+use std::sync::OnceLock;
+
 use glam::{DVec3, Vec3};
 
 use super::camera::{Lens, Viewpoint};
@@ -50,6 +52,14 @@ impl Patch {
             surface.site(self.triangle as usize, blend(self.weights.map(|corner| Vec3::from(corner).into())));
         surface.onto_base(Site { position: blend(self.positions), ..site })
     }
+}
+
+/// Like [`OnceLock::get_or_init`], but two threads that meet here both do the work, which is quicker than sleeping.
+fn shared<T>(slot: &OnceLock<T>, work: impl FnOnce() -> T) -> &T {
+    slot.get().unwrap_or_else(|| {
+        let value = work();
+        slot.get_or_init(|| value)
+    })
 }
 
 /// The patches for one view, and the detail that they were chosen with.

@@ -1,6 +1,5 @@
 //! Splits base triangles until no edge asks for more, and keeps the leaves that may be seen.
 
-use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{DVec3, Vec3};
@@ -9,7 +8,6 @@ use rayon::prelude::*;
 use super::cull::Culler;
 use super::detail::MAX_ODD_LEVEL;
 use super::edge::{Corner, Edge, Judge};
-use super::horizon::{Horizon, SLACK_SHARE};
 use super::{Detail, Patch, even, triangle_count};
 use crate::scene::base::Form;
 use crate::scene::camera::Viewpoint;
@@ -38,10 +36,26 @@ struct Leaves {
 }
 
 impl Leaves {
-    fn append(&mut self, other: Self) {
-        self.earlier.push(std::mem::replace(&mut self.patches, other.patches));
-        self.earlier.extend(other.earlier);
-        self.unreported += other.unreported;
+    /// Grows these on several threads, and adds their leaves in order.
+    fn add_grown<T>(&mut self, stems: impl ParallelIterator<Item = T>, grow: impl Fn(T, &mut Self) + Sync) {
+        let grown = stems.map(|stem| {
+            let mut leaves = Self::default();
+            grow(stem, &mut leaves);
+            leaves
+        });
+        for leaves in grown.collect::<Vec<_>>() {
+            self.earlier.push(std::mem::replace(&mut self.patches, leaves.patches));
+            self.earlier.extend(leaves.earlier);
+            self.unreported += leaves.unreported;
+        }
+    }
+
+    fn into_patches(mut self) -> Vec<Patch> {
+        if self.earlier.is_empty() {
+            return self.patches;
+        }
+        self.earlier.push(self.patches);
+        self.earlier.concat()
     }
 }
 
@@ -61,93 +75,42 @@ pub(super) fn grow(
     cull: bool,
     give_up_at: u64,
 ) -> (Vec<Patch>, u64) {
-    let culler = cull.then(|| Culler::new(surface, viewpoint, detail));
-    let mut tree = Tree {
-        surface,
-        detail,
-        judge: Judge::new(surface, detail, viewpoint),
-        culler: None,
-        triangles: AtomicU64::new(0),
-        give_up_at,
-    };
-    let base_patches = surface.base.triangles.len() << (2 * detail.subdivide);
-    let leaves = if detail.lod != Lod::Screen && base_patches <= SERIAL_PATCHES {
-        tree.culler = culler;
-        let with_room = Leaves { patches: Vec::with_capacity(base_patches), ..Leaves::default() };
-        tree.gathered(tree.grow_roots(0..surface.base.triangles.len(), with_room))
+    let judge = &Judge::new(surface, detail, viewpoint);
+    let culler = cull.then(|| Culler::new(judge));
+    let tree = Tree { surface, detail, judge, culler, triangles: AtomicU64::new(0), give_up_at };
+    let count = surface.base.triangles.len();
+    let base_patches = count << (2 * detail.subdivide);
+    let mut all = Leaves::default();
+    if detail.lod != Lod::Screen && base_patches <= SERIAL_PATCHES {
+        all.patches.reserve(base_patches);
+        (0..count).for_each(|triangle| tree.grow_root(triangle, &mut all));
     } else {
-        // Waking the pool is slow, so all steps share one visit to it.
-        rayon::scope(|_| {
-            tree.culler = culler.map(|mut culler| {
-                culler.horizon = tree.horizon();
-                culler
-            });
-            let (count, run) =
-                (surface.base.triangles.len(), surface.base.triangles.len().div_ceil(ROOT_RUNS));
-            let runs = (0..count).into_par_iter().step_by(run).with_max_len(1);
-            let grow = |first| tree.grow_roots(first..count.min(first + run), Leaves::default());
-            let mut all = Leaves::default();
-            runs.map(grow).collect::<Vec<_>>().into_iter().for_each(|leaves| all.append(leaves));
-            tree.gathered(all)
-        })
-    };
+        let run = count.div_ceil(ROOT_RUNS);
+        all.add_grown((0..count).into_par_iter().step_by(run).with_max_len(1), |first, leaves| {
+            (first..count.min(first + run)).for_each(|triangle| tree.grow_root(triangle, leaves));
+        });
+    }
     // Past `give_up_at` the count depends on the threads' timing, which must not show.
-    (leaves, tree.triangles.into_inner().min(give_up_at))
+    let triangles = (tree.triangles.into_inner() + all.unreported).min(give_up_at);
+    (all.into_patches(), triangles)
 }
 
 struct Tree<'a> {
     surface: &'a Surface<'a>,
     detail: &'a Detail,
-    judge: Judge<'a>,
+    judge: &'a Judge<'a>,
     culler: Option<Culler<'a>>,
     triangles: AtomicU64,
     give_up_at: u64,
 }
 
 impl Tree<'_> {
-    fn grow_roots(&self, triangles: Range<usize>, mut leaves: Leaves) -> Leaves {
-        triangles.for_each(|triangle| self.grow_root(triangle, &mut leaves));
-        leaves
-    }
-
-    fn gathered(&self, mut all: Leaves) -> Vec<Patch> {
-        self.triangles.fetch_add(all.unreported, Ordering::Relaxed);
-        if all.earlier.is_empty() {
-            return all.patches;
-        }
-        all.earlier.push(all.patches);
-        all.earlier.concat()
-    }
-
     fn add(&self, patch: Patch, leaves: &mut Leaves) {
         leaves.unreported += triangle_count(patch.levels, self.detail.lod != Lod::Fixed);
         leaves.patches.push(patch);
         if leaves.unreported >= REPORT_EVERY {
             self.triangles.fetch_add(std::mem::take(&mut leaves.unreported), Ordering::Relaxed);
         }
-    }
-
-    fn horizon(&self) -> Option<Horizon> {
-        let (surface, eye) = (self.surface, self.detail.eye);
-        let lowest_radii = |ring: &[DVec3]| {
-            let corners: Vec<Corner> = ring
-                .par_iter()
-                .with_min_len(16)
-                .map(|&point| self.judge.corner(surface.site_under(point), 0))
-                .collect();
-            // Triangles may pass a little under the true ground.
-            let margin = 0.6 * self.detail.sphere_sag();
-            let lowest = |ends: &[Corner]| {
-                surface.as_drawn([self.judge.edge(&ends[0], &ends[1]).relief.offsets(SLACK_SHARE)[0]; 2])[0]
-            };
-            corners
-                .par_windows(2)
-                .with_min_len(16)
-                .map(|ends| (1.0 + lowest(ends) - margin).max(0.0))
-                .collect()
-        };
-        let is_above_a_sphere = surface.base.form == Form::Sphere && eye.length() > 1.01 + self.detail.reach;
-        (is_above_a_sphere && self.detail.lod == Lod::Screen).then(|| Horizon::new(eye, lowest_radii))
     }
 
     /// Most of a dense mesh's triangles are out of view or tiny, which is quick to tell.
@@ -204,19 +167,9 @@ impl Tree<'_> {
         let is_one_of_few = depth == 0 && self.surface.base.triangles.len() < ROOT_RUNS;
         let is_large = self.detail.lod == Lod::Screen
             && (is_one_of_few || edges.iter().any(|edge| edge.level > PARALLEL_LEVEL));
-        node.split(&self.judge, is_split, |children| {
+        node.split(self.judge, is_split, |children| {
             if is_large || splits_left > PARALLEL_SPLITS {
-                let grow = |&child| {
-                    let mut leaves = Leaves::default();
-                    self.descend(child, &mut leaves);
-                    leaves
-                };
-                children
-                    .par_iter()
-                    .map(grow)
-                    .collect::<Vec<_>>()
-                    .into_iter()
-                    .for_each(|grown| leaves.append(grown));
+                leaves.add_grown(children.par_iter(), |&child, leaves| self.descend(child, leaves));
             } else {
                 children.iter().for_each(|&child| self.descend(child, leaves));
             }

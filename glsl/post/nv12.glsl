@@ -2,8 +2,6 @@
 // luma and then one of chroma at half the size. An odd side repeats its last pixel.
 uniform sampler2D picture;
 
-layout(location = 0) out vec4 bytes;
-
 const vec3 LUMA = vec3(0.2126, 0.7152, 0.0722);
 
 // In pixels from the top left corner.
@@ -23,10 +21,15 @@ vec2 pair_at(int column, int row, int luma_rows) {
 }
 
 void main() {
+#if COMPUTE
+    ivec2 texel = ivec2(gl_GlobalInvocationID);
+#else
+    ivec2 texel = ivec2(gl_FragCoord);
+#endif
     ivec2 size = (textureSize(picture, 0) + 1) & ~1;
     // A row of texels holds two rows of bytes, and the top one is read back first.
-    int row = 2 * ((3 * size.y + 3) / 4 - 1 - int(gl_FragCoord.y));
-    ivec2 along = 4 * int(gl_FragCoord.x) + ivec2(0, 2), wraps = along / size.x;
+    int row = 2 * ((3 * size.y + 3) / 4 - 1 - texel.y);
+    ivec2 along = 4 * texel.x + ivec2(0, 2), wraps = along / size.x;
     along -= wraps * size.x;
-    bytes = vec4(pair_at(along.x, row + wraps.x, size.y), pair_at(along.y, row + wraps.y, size.y));
+    write_bytes(vec4(pair_at(along.x, row + wraps.x, size.y), pair_at(along.y, row + wraps.y, size.y)));
 }
