@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -24,6 +25,12 @@ ADAPTIVE = f"{BUMPY} --edge-pixels 15 --resolution 1920x1080"
 NOISE = f"--displace noise --noise-octaves 6 --ao gtao {CAMERA} --resolution 3840x2160"
 SOFTWARE = f"{BUMPY} --subdivide 3 --level 13 --resolution 1280x720"
 PASSES = ["patches", "surface", "gbuffer", "occlusion", "blur", "shade"]
+
+# Each folder holds shaders that do the least that these passes could.
+FLOORS = {"raster": ["surface"], "screen": ["gbuffer", "occlusion", "blur", "shade"]}
+
+# One bench is over in a moment, which a busy machine can spoil.
+ROUNDS = 3
 
 # Takes frames as fast as they come, and leaves the output file as it is.
 STAND_IN_ENCODER = '#!/bin/sh\n[ "$1" = -version ] || exec dd of=/dev/null bs=1M status=none\n'
@@ -65,12 +72,18 @@ class Comparison:
     frames: int
     renderer: str
     benches: dict[str, dict[str, Any]] = field(default_factory=dict)
+    floors: dict[str, dict[str, float]] = field(default_factory=dict)
 
     def relievo(self, arguments: str) -> Run:
         return run([self.program, *arguments.split(), "--json"])
 
     def bench(self, name: str, flags: str) -> float:
-        self.benches[name] = self.relievo(f"bench {flags} --frames {self.frames}").json()
+        rounds = [self.relievo(f"bench {flags} --frames {self.frames}").json() for _ in range(ROUNDS)]
+        self.benches[name] = sorted(rounds, key=lambda figures: figures["frame_ms"])[ROUNDS // 2]
+        self.floors[name] = {}
+        for folder, passes in FLOORS.items():
+            times = self.relievo(f"bench {flags} --frames 15 --shaders {folder}").json()["passes"]
+            self.floors[name] |= {each: times[each] for each in passes}
         return float(self.benches[name]["frame_ms"])
 
     def peer_frame(self, arguments: str) -> float:
@@ -137,6 +150,8 @@ class Comparison:
         print(self.occlusion_row(), "", row("Passes, ms", "Triangles", *PASSES), row(*["---"] * 8), sep="\n")
         for name, figures in self.benches.items():
             print(row(name, f"{figures['triangles']:,}", *(f"{figures['passes'][each]:.2f}" for each in PASSES)))
+            floor = self.floors[name]
+            print(row("Its floor", "", *(f"{floor[each]:.2f}" if each in floor else "" for each in PASSES)))
 
 
 def is_software(renderer: str) -> bool:
@@ -151,6 +166,9 @@ def main() -> None:
     program = str(arguments.program.resolve())
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
+        for name in FLOORS:
+            shutil.copytree(HERE.parent.parent / "glsl", name)
+            shutil.copytree(HERE / "floors" / name, name, dirs_exist_ok=True)
         # In a process of its own: a child's peak memory starts at its parent's.
         run([sys.executable, "-B", str(HERE / "bumpy.py"), "bumpy.png"])
         renderer = run([program, "render", "--resolution", "8x8", "-o", "a.png", "--json"]).json()["renderer"]

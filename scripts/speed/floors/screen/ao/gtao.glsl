@@ -1,0 +1,1 @@
+#include "ao/ssao.glsl"
