@@ -215,9 +215,20 @@ impl<'a> Surface<'a> {
         if self.base.form == Form::Sphere {
             return self.onto_base(Site { position: point, ..self.site(0, DVec3::X) });
         }
-        let candidates = (0..self.base.triangles.len()).into_par_iter().with_min_len(4096).map(on_triangle);
-        let nearest = candidates.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        let (_, triangle, weights) = nearest.expect("a base surface has triangles");
+        let box_distance = |triangle: usize| {
+            let [a, b, c] = self.base.vertices_of(triangle).map(|vertex| vertex.position);
+            point.distance_squared(point.clamp(a.min(b).min(c).into(), a.max(b).max(c).into()))
+        };
+        // Of two that are as near, the earlier.
+        let nearer =
+            |first: (f64, usize, DVec3), second: (f64, _, _)| if second.0 < first.0 { second } else { first };
+        let first = on_triangle(0);
+        let triangles = (0..self.base.triangles.len()).into_par_iter().with_min_len(2048);
+        let nearest = triangles.fold_with(first, |best, triangle| {
+            // The margin keeps rounding from deciding a tie, which would then depend on the threads.
+            if box_distance(triangle) > 1.001 * best.0 { best } else { nearer(best, on_triangle(triangle)) }
+        });
+        let (_, triangle, weights) = nearest.reduce(|| first, nearer);
         self.site(triangle, weights)
     }
 

@@ -108,13 +108,13 @@ impl Relief {
     }
 }
 
-/// [`sphere_uv`](crate::scene::mapped::sphere_uv) to a hundred-thousandth of a radian, in a fraction of the time.
+/// [`sphere_uv`](crate::scene::mapped::sphere_uv) to a fraction of a texel, and much quicker.
 fn rough_sphere_uv(direction: DVec3) -> DVec2 {
     let ring = (direction.x * direction.x + direction.z * direction.z).sqrt();
     let (across, along) = (dvec2(direction.x, ring), dvec2(direction.z, direction.y));
     let t =
         across.abs().min(along.abs()) / across.abs().max(along.abs()).max(DVec2::splat(f64::MIN_POSITIVE));
-    // Abramowitz and Stegun, 4.4.49.
+    // A minimax polynomial for the arctangent on 0..1.
     let series = [-0.085_133, 0.180_141, -0.330_299_5, 0.999_866];
     let angles = t * series.iter().fold(DVec2::splat(0.020_835_1), |sum, &term| sum * (t * t) + term);
     let angles = DVec2::select(across.abs().cmpgt(along.abs()), FRAC_PI_2 - angles, angles);
@@ -187,4 +187,21 @@ fn map_region(surface: &Surface, map: &MappedHeight, a: &Corner, b: &Corner, rea
         }
     };
     MapRegion { profile, texel_density, step }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scene::mapped::sphere_uv;
+    use crate::testing::Seeded;
+
+    #[test]
+    fn rough_uvs_are_within_a_quarter_texel_of_the_largest_map() {
+        let mut seeded = Seeded::new();
+        let on_axes = DVec3::AXES.into_iter().flat_map(|axis| [axis, DVec3::ZERO - axis]);
+        for direction in on_axes.chain((0..2000).map(|_| seeded.direction())) {
+            let error = (rough_sphere_uv(direction) - sphere_uv(direction)).abs().max_element();
+            assert!(error < 0.25 / 65536.0, "{direction}: {error}");
+        }
+    }
 }
