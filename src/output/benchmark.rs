@@ -83,7 +83,7 @@ pub(crate) fn benchmark(
         if number == frames {
             gpu.finish();
             steady_ms = milliseconds_since(start) / f64::from(frames);
-            readback_ms = time_readback(Grabber::new(gpu, Path::new("any.mp4"))?, picture)?;
+            readback_ms = time_readback(Grabber::new(gpu, Path::new("any.mp4"), settings.passes)?, picture)?;
         }
     }
     let pass_times = || timed.iter().flat_map(|lap| &lap.passes);

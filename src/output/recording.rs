@@ -36,7 +36,7 @@ pub(crate) fn record(
     }
 
     let mut composer = Composer::new(renderer.gpu())?;
-    let mut grabber = Grabber::new(renderer.gpu(), path)?;
+    let mut grabber = Grabber::new(renderer.gpu(), path, settings.passes)?;
     let mut start_frame = |grabber: &mut Grabber, frame: u64| {
         let shot = Shot::new(frame as f64 / settings.fps, settings.resolution);
         let arrangement = Arrangement::of_video(&settings, frame, frames);

@@ -2,9 +2,11 @@
 
 use std::rc::Rc;
 
+use super::pass::uses_compute;
 use super::shaders::{Defines, Shaders};
 use crate::Result;
 use crate::gpu::{Draw, Format, Geometry, Gpu, Inputs, Program, Stage, Target};
+use crate::settings::Passes;
 
 const OUTPUT: (&str, Format) = ("bytes", Format::Rgba8);
 const FILE: &str = "post/nv12.glsl";
@@ -17,7 +19,8 @@ pub(crate) struct Nv12Pass {
 }
 
 impl Nv12Pass {
-    pub fn new(gpu: &Gpu, is_compute: bool) -> Result<Self> {
+    pub fn new(gpu: &Gpu, passes: Passes) -> Result<Self> {
+        let is_compute = uses_compute(gpu, passes)?;
         let stages: &[_] = match is_compute {
             true => &[(Stage::Compute, FILE)],
             false => &[(Stage::Vertex, "post/screen.vert"), (Stage::Fragment, FILE)],
@@ -52,16 +55,38 @@ impl Nv12Pass {
 mod tests {
     use super::*;
 
+    fn converted(gpu: &Gpu, picture: &Target, passes: Passes) -> Vec<u8> {
+        let mut pass = Nv12Pass::new(gpu, passes).unwrap();
+        assert_eq!(pass.is_compute, passes == Passes::Compute);
+        let texels: Vec<[u8; 4]> = pass.run(picture).unwrap().read(0).unwrap();
+        texels.into_flattened()
+    }
+
     #[test]
-    fn both_stages_give_the_standard_bytes_for_red() {
+    fn red_gives_the_standard_bytes() {
         let gpu = Gpu::headless().unwrap();
         let picture = Target::new(&gpu, [37, 21], &[Format::Rgba8]).unwrap();
         picture.clear_color([1.0, 0.0, 0.0, 1.0]);
         let expected = [vec![63; 38 * 22], [102, 240].repeat(19 * 11)].concat();
-        for is_compute in [false, gpu.device().has_compute()] {
-            let texels: Vec<[u8; 4]> =
-                Nv12Pass::new(&gpu, is_compute).unwrap().run(&picture).unwrap().read(0).unwrap();
-            assert_eq!(texels.as_flattened()[..expected.len()], expected, "compute: {is_compute}");
+        assert_eq!(converted(&gpu, &picture, Passes::Fragment)[..expected.len()], expected);
+    }
+
+    #[test]
+    fn each_stage_puts_every_pixel_in_its_place() {
+        let gpu = Gpu::headless().unwrap();
+        let grey = |x: usize, y: usize| (x * 29 + y * 67) as u8;
+        let pixels: Vec<_> = (0..37 * 21).map(|index| [grey(index % 37, index / 37); 4]).collect();
+        let picture = Target::of_pixels(&gpu, [37, 21], &pixels).unwrap();
+        let compute = gpu.device().has_compute().then_some(Passes::Compute);
+        for passes in [Passes::Fragment].into_iter().chain(compute) {
+            let bytes = converted(&gpu, &picture, passes);
+            let (luma, chroma) = bytes[..38 * 33].split_at(38 * 22);
+            for (index, &byte) in luma.iter().enumerate() {
+                let value = grey((index % 38).min(36), (index / 38).min(20));
+                let expected = 16.0 + 219.0 * f64::from(value) / 255.0;
+                assert!((f64::from(byte) - expected).abs() < 1.0, "{passes:?}, byte {index}");
+            }
+            assert_eq!(chroma, [128; 38 * 11]);
         }
     }
 }

@@ -13,6 +13,19 @@ use crate::scene::surface::Surface;
 use crate::settings::{Normals, Passes, View};
 use crate::{Error, Result, Scene, Settings};
 
+pub(super) fn uses_compute(gpu: &Gpu, passes: Passes) -> Result<bool> {
+    let device = gpu.device();
+    match passes {
+        Passes::Auto => Ok(device.prefers_compute()),
+        Passes::Fragment => Ok(false),
+        Passes::Compute if device.has_compute() => Ok(true),
+        Passes::Compute => Err(Error::Graphics(format!(
+            "compute shaders need OpenGL 4.3 and this driver has {}; use --passes fragment",
+            device.version
+        ))),
+    }
+}
+
 /// What all passes use, kept from frame to frame.
 pub(super) struct Workshop {
     pub gpu: Gpu,
@@ -88,7 +101,7 @@ impl Job<'_> {
 
     /// Runs a pass into the target in `slot`, and returns that.
     pub fn run<'t>(&mut self, pass: ScreenPass, slot: &'t mut Option<Target>) -> Result<&'t Target> {
-        let (gpu, compute) = (self.gpu, self.uses_compute()?);
+        let (gpu, compute) = (self.gpu, uses_compute(self.gpu, self.settings.passes)?);
         let formats: Vec<Format> = pass.outputs.iter().map(|(_, format)| *format).collect();
         let target = Target::reuse(slot, gpu, self.shot.size, &formats)?;
         let defines = pass.defines.writing(pass.outputs, compute);
@@ -115,19 +128,6 @@ impl Job<'_> {
             gpu.draw(&Draw { program, inputs, target, geometry, cull_back_faces: false });
         }
         Ok(target)
-    }
-
-    fn uses_compute(&self) -> Result<bool> {
-        let device = self.gpu.device();
-        match self.settings.passes {
-            Passes::Auto => Ok(device.prefers_compute()),
-            Passes::Fragment => Ok(false),
-            Passes::Compute if device.has_compute() => Ok(true),
-            Passes::Compute => Err(Error::Graphics(format!(
-                "compute shaders need OpenGL 4.3 and this driver has {}; use --passes fragment",
-                device.version
-            ))),
-        }
     }
 
     /// Whether pixels need their triangle's normal or edges.

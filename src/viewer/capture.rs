@@ -120,9 +120,10 @@ pub(super) struct Recorder {
 }
 
 impl Recorder {
-    pub fn start(gpu: &Gpu, size: [u32; 2], fps: f64, extension: &'static str) -> Result<Self> {
+    pub fn start(gpu: &Gpu, size: [u32; 2], settings: &Settings, extension: &'static str) -> Result<Self> {
+        let fps = settings.fps;
         let (canvas, draft) = (Target::new(gpu, size, &[Format::Rgba8])?, Draft::new(extension)?);
-        let grabber = Grabber::new(gpu, &draft.path)?;
+        let grabber = Grabber::new(gpu, &draft.path, settings.passes)?;
         let mut writer = VideoWriter::create(&draft.path, size, fps, 0)?;
         let picture_bytes = 4 * size[0] as usize * size[1] as usize;
         let (queue, pictures) = sync_channel::<Held>((QUEUE_BYTES / picture_bytes).clamp(2, 1024));

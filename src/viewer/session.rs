@@ -138,7 +138,7 @@ impl Session {
             false => ("gif", "Recording a GIF; install ffmpeg to record MP4"),
         };
         let size = self.state.stage.picture_size(false);
-        self.recorder = Some(Recorder::start(self.screen.gpu(), size, self.state.settings.fps, extension)?);
+        self.recorder = Some(Recorder::start(self.screen.gpu(), size, &self.state.settings, extension)?);
         self.state.set_capturing(true);
         self.screen.update_picture(&mut self.state)?;
         self.state.notices.announce(notice);

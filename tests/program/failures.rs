@@ -114,7 +114,7 @@ fn a_dying_ffmpeg_is_quoted() {
     // The shell writes it: a file that this process had open could be inherited by another test's child.
     let script = "printf '#!/bin/sh\\necho Unknown encoder >&2; exit 3\\n' > ffmpeg && chmod +x ffmpeg";
     succeed(Command::new("sh").args(["-c", script]).current_dir(programs.path("")));
-    // One frame fits the pipe, so the death shows only at the end; many do not.
+    // One frame fits the buffer, so the death shows only at the end; many do not.
     for seconds in ["0.01", "60"] {
         let mut command = folder.command(&format!("record -o old.mp4 --seconds {seconds}"));
         assert_fails(&folder, command.env("PATH", programs.path("")), 1, "Unknown encoder");

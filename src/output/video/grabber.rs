@@ -7,6 +7,7 @@ use super::{Pixels, VideoFormat};
 use crate::Result;
 use crate::gpu::{Gpu, Readback, Target};
 use crate::render::Nv12Pass;
+use crate::settings::Passes;
 
 pub(crate) struct Grabber {
     gpu: Gpu,
@@ -17,10 +18,9 @@ pub(crate) struct Grabber {
 
 impl Grabber {
     /// For the [`VideoWriter`](super::VideoWriter) of this path.
-    pub fn new(gpu: &Gpu, path: &Path) -> Result<Self> {
+    pub fn new(gpu: &Gpu, path: &Path, passes: Passes) -> Result<Self> {
         let is_for_ffmpeg = matches!(VideoFormat::of(path)?, VideoFormat::Ffmpeg(_));
-        let conversion =
-            is_for_ffmpeg.then(|| Nv12Pass::new(gpu, gpu.device().prefers_compute())).transpose()?;
+        let conversion = is_for_ffmpeg.then(|| Nv12Pass::new(gpu, passes)).transpose()?;
         Ok(Self { gpu: gpu.clone(), conversion, under_way: VecDeque::new(), spare: None })
     }
 

@@ -35,7 +35,7 @@ pub(super) struct Edge {
     pub is_split: bool,
     pub length: f64,
     pub relief: Relief,
-    /// Left by the first of its two triangles for the second.
+    /// Kept for the triangle on the other side, if that shares this edge. Base triangles have their own.
     halves: OnceLock<Box<Halves>>,
 }
 
