@@ -1,5 +1,7 @@
 //! Copies from the GPU that go on while later frames are drawn.
 
+use std::slice::RChunksExact;
+
 use bytemuck::Pod;
 use glow::HasContext;
 
@@ -50,23 +52,49 @@ impl Readback {
     }
 
     /// Waits for the texels, top row first.
-    pub fn finish<T: Pod>(&self) -> Result<Vec<T>> {
+    pub fn finish<T: Pod>(&mut self) -> Result<Vec<T>> {
+        let mut texels = self.room_for_texels();
+        self.with_rows(|rows| append(rows, &mut texels))?;
+        Ok(texels)
+    }
+
+    /// The same, but another thread copies them, which can take as long as sending the GPU a frame.
+    pub fn finish_during<T: Pod + Send>(&mut self, work: impl FnOnce() -> Result<()>) -> Result<Vec<T>> {
+        let mut texels = self.room_for_texels();
+        self.with_rows(|rows| {
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| append(rows, &mut texels));
+                work()
+            })
+        })??;
+        Ok(texels)
+    }
+
+    fn room_for_texels<T>(&self) -> Vec<T> {
+        Vec::with_capacity(self.row_bytes * self.rows / size_of::<T>())
+    }
+
+    fn with_rows<R>(&mut self, read: impl FnOnce(RChunksExact<u8>) -> R) -> Result<R> {
         let (gpu, bytes) = (&self.buffer.0.gpu, self.row_bytes * self.rows);
-        let gl = gpu.gl();
+        let (gl, name) = (gpu.gl(), Some(self.buffer.0.name));
         let mapped = unsafe {
-            gl.bind_buffer(glow::COPY_READ_BUFFER, Some(self.buffer.0.name));
+            gl.bind_buffer(glow::COPY_READ_BUFFER, name);
             gl.map_buffer_range(glow::COPY_READ_BUFFER, 0, bytes as i32, glow::MAP_READ_BIT)
         };
         if mapped.is_null() {
             return gpu.check().and(Err(Error::Graphics("the picture cannot be read back".into())));
         }
-        // The mapping has `bytes` bytes and lasts until the unmap below.
+        // The mapping has `bytes` bytes and lasts until the unmap below: `read` cannot reach this buffer.
         let bottom_up = unsafe { std::slice::from_raw_parts(mapped, bytes) };
-        let mut texels = Vec::with_capacity(bytes / size_of::<T>());
-        for row in bottom_up.rchunks_exact(self.row_bytes) {
-            texels.extend_from_slice(bytemuck::cast_slice(row));
+        let result = read(bottom_up.rchunks_exact(self.row_bytes));
+        unsafe {
+            gl.bind_buffer(glow::COPY_READ_BUFFER, name);
+            gl.unmap_buffer(glow::COPY_READ_BUFFER);
         }
-        unsafe { gl.unmap_buffer(glow::COPY_READ_BUFFER) };
-        Ok(texels)
+        Ok(result)
     }
+}
+
+fn append<T: Pod>(rows: RChunksExact<u8>, texels: &mut Vec<T>) {
+    rows.for_each(|row| texels.extend_from_slice(bytemuck::cast_slice(row)));
 }

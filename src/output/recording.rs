@@ -1,4 +1,4 @@
-//! A video at a fixed time step. While one frame is drawn, the last is read back and earlier ones are encoded.
+//! A video at a fixed time step. Drawing, reading back and encoding overlap.
 
 use std::ops::Range;
 use std::path::Path;
@@ -37,7 +37,9 @@ pub(crate) fn record(
 
     let mut composer = Composer::new(renderer.gpu())?;
     let mut grabber = Grabber::new(renderer.gpu(), path, settings.passes)?;
-    let mut start_frame = |grabber: &mut Grabber, frame: u64| {
+    let mut to_draw = part.clone();
+    let mut start_next = |grabber: &mut Grabber| {
+        let Some(frame) = to_draw.next() else { return Ok(()) };
         let shot = Shot::new(frame as f64 / settings.fps, settings.resolution);
         let arrangement = Arrangement::of_video(&settings, frame, frames);
         grabber.start(composer.draw(renderer, scene, &settings, &shot, arrangement)?.picture)?;
@@ -45,13 +47,12 @@ pub(crate) fn record(
         interrupt::check()
     };
     // Whatever cannot be drawn fails here, before a file is made.
-    start_frame(&mut grabber, part.start)?;
+    start_next(&mut grabber)?;
     let mut writer = VideoWriter::create(path, settings.resolution, settings.fps, part.start)?;
-    for next in part.start + 1..=part.end {
-        if next < part.end {
-            start_frame(&mut grabber, next)?;
-        }
-        writer.push(grabber.collect()?.expect("a frame is under way"))?;
+    // With two under way, the GPU has one to draw while the other is collected.
+    start_next(&mut grabber)?;
+    while let Some(frame) = grabber.collect_during(&mut start_next)? {
+        writer.push(frame)?;
     }
     writer.finish()
 }

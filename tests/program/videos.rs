@@ -108,3 +108,19 @@ fn a_part_of_a_video_has_the_same_frames_and_numbers() {
         folder.command(&format!("{video} --frames 3..7 -o part/{{frame}}.png")).output().unwrap();
     assert_eq!(past_the_end.status.code(), Some(2));
 }
+
+#[test]
+fn frames_keep_their_order_at_any_length_on_one_thread() {
+    let folder = Folder::new();
+    let flags = "--camera dolly --seconds 5 --samples 1";
+    let stills: Vec<_> = (0..5).map(|time| folder.render(&format!("{flags} --time {time}"))).collect();
+    assert!(stills.windows(2).all(|pair| pair[0] != pair[1]));
+    // Fewer frames than can be under way, as many, and enough to use a buffer again.
+    for length in [1, 2, 3, 5] {
+        let line = format!("record {flags} --fps 1 --frames 0..{length} -o {length}/{{frame}}.png");
+        succeed(folder.command(&line).env("RAYON_NUM_THREADS", "1"));
+        let names = folder.names(&length.to_string());
+        let frames: Vec<_> = names.iter().map(|name| folder.picture(&format!("{length}/{name}"))).collect();
+        assert!(frames == stills[..length], "{length} frames");
+    }
+}

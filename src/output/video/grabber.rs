@@ -35,4 +35,12 @@ impl Grabber {
     pub fn collect(&mut self) -> Result<Option<Pixels>> {
         self.under_way.pop_front().map(|readback| self.spare.insert(readback).finish()).transpose()
     }
+
+    /// If a picture is under way, collects it while `work` starts another.
+    pub fn collect_during(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<Option<Pixels>> {
+        let Some(mut readback) = self.under_way.pop_front() else { return Ok(None) };
+        let pixels = readback.finish_during(|| work(self))?;
+        self.spare = Some(readback);
+        Ok(Some(pixels))
+    }
 }
