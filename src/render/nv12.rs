@@ -55,6 +55,10 @@ impl Nv12Pass {
 mod tests {
     use super::*;
 
+    fn stages(gpu: &Gpu) -> impl Iterator<Item = Passes> {
+        [Passes::Fragment].into_iter().chain(gpu.device().has_compute().then_some(Passes::Compute))
+    }
+
     fn converted(gpu: &Gpu, picture: &Target, passes: Passes) -> Vec<u8> {
         let mut pass = Nv12Pass::new(gpu, passes).unwrap();
         assert_eq!(pass.is_compute, passes == Passes::Compute);
@@ -63,12 +67,14 @@ mod tests {
     }
 
     #[test]
-    fn red_gives_the_standard_bytes() {
+    fn both_stages_give_the_standard_bytes_for_red() {
         let gpu = Gpu::headless().unwrap();
         let picture = Target::new(&gpu, [37, 21], &[Format::Rgba8]).unwrap();
         picture.clear_color([1.0, 0.0, 0.0, 1.0]);
         let expected = [vec![63; 38 * 22], [102, 240].repeat(19 * 11)].concat();
-        assert_eq!(converted(&gpu, &picture, Passes::Fragment)[..expected.len()], expected);
+        for passes in stages(&gpu) {
+            assert_eq!(converted(&gpu, &picture, passes)[..expected.len()], expected, "{passes:?}");
+        }
     }
 
     #[test]
@@ -77,8 +83,7 @@ mod tests {
         let grey = |x: usize, y: usize| (x * 29 + y * 67) as u8;
         let pixels: Vec<_> = (0..37 * 21).map(|index| [grey(index % 37, index / 37); 4]).collect();
         let picture = Target::of_pixels(&gpu, [37, 21], &pixels).unwrap();
-        let compute = gpu.device().has_compute().then_some(Passes::Compute);
-        for passes in [Passes::Fragment].into_iter().chain(compute) {
+        for passes in stages(&gpu) {
             let bytes = converted(&gpu, &picture, passes);
             let (luma, chroma) = bytes[..38 * 33].split_at(38 * 22);
             for (index, &byte) in luma.iter().enumerate() {
