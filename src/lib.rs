@@ -25,6 +25,7 @@ pub mod cli;
 mod error;
 mod gpu;
 mod import;
+mod monitor;
 mod output;
 mod reference;
 mod render;

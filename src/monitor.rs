@@ -1,0 +1,100 @@
+//! What long work and whoever started it say to each other: progress and warnings one way, a cancellation the other.
+
+use std::fmt::{self, Display};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::{Error, Result};
+
+/// Something that the user should know of work that succeeded, such as a part of a file that went unused.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Warning(String);
+
+impl Display for Warning {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+/// What is going on, and what share of it is done.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Progress {
+    pub stage: &'static str,
+    pub share: f64,
+}
+
+/// What a listener hears, on the thread where it happens.
+pub(crate) enum Event<'a> {
+    Progress(Progress),
+    Warning(&'a Warning),
+}
+
+type Listener = Box<dyn Fn(Event) + Send + Sync>;
+
+/// Clones share one state, so any thread can cancel the work or look at it.
+#[derive(Clone, Default)]
+pub(crate) struct Monitor(Arc<State>);
+
+#[derive(Default)]
+struct State {
+    is_cancelled: AtomicBool,
+    progress: Mutex<Option<Progress>>,
+    warnings: Mutex<Vec<Warning>>,
+    listener: Option<Listener>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Monitor {
+    pub fn with_listener(listener: impl Fn(Event) + Send + Sync + 'static) -> Self {
+        Self(Arc::new(State { listener: Some(Box::new(listener)), ..State::default() }))
+    }
+
+    pub fn cancel(&self) {
+        self.0.is_cancelled.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.0.is_cancelled.load(Ordering::Relaxed)
+    }
+
+    /// Fails once the work is cancelled. It is cheap enough for an inner loop.
+    pub fn check(&self) -> Result<()> {
+        if self.is_cancelled() { Err(Error::Interrupted) } else { Ok(()) }
+    }
+
+    /// Records progress, and fails once the work is cancelled.
+    pub fn report(&self, stage: &'static str, share: f64) -> Result<()> {
+        let progress = Progress { stage, share };
+        *lock(&self.0.progress) = Some(progress);
+        self.tell(Event::Progress(progress));
+        self.check()
+    }
+
+    pub fn progress(&self) -> Option<Progress> {
+        *lock(&self.0.progress)
+    }
+
+    /// A warning that is already held is dropped, since every frame of a video may raise it.
+    pub fn warn(&self, text: impl Display) {
+        let warning = Warning(text.to_string());
+        let mut warnings = lock(&self.0.warnings);
+        if !warnings.contains(&warning) {
+            self.tell(Event::Warning(&warning));
+            warnings.push(warning);
+        }
+    }
+
+    /// The warnings since the last call, in order.
+    pub fn take_warnings(&self) -> Vec<Warning> {
+        std::mem::take(&mut lock(&self.0.warnings))
+    }
+
+    fn tell(&self, event: Event) {
+        if let Some(listener) = &self.0.listener {
+            listener(event);
+        }
+    }
+}
