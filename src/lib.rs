@@ -22,6 +22,7 @@
 
 #[doc(hidden)]
 pub mod cli;
+mod disk;
 mod error;
 mod gpu;
 mod import;
@@ -31,6 +32,7 @@ mod reference;
 mod render;
 mod scene;
 pub mod settings;
+mod signals;
 #[cfg(test)]
 mod testing;
 mod viewer;

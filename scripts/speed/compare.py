@@ -32,8 +32,13 @@ FLOORS = {"raster": ["surface"], "screen": ["gbuffer", "occlusion", "blur", "sha
 # One bench is over in a moment, which a busy machine can spoil.
 ROUNDS = 3
 
-# Takes frames as fast as they come, and leaves the output file as it is.
-STAND_IN_ENCODER = '#!/bin/sh\n[ "$1" = -version ] || exec dd of=/dev/null bs=1M status=none\n'
+# Takes frames as fast as they come, and writes the least that passes for a whole MP4 to its last argument.
+STAND_IN_ENCODER = r"""#!/bin/sh
+[ "$1" = -version ] && exit
+for output; do :; done
+printf '\0\0\0\10moov\0\0\0\10mdat' > "${output#file:}"
+exec dd of=/dev/null bs=1M status=none
+"""
 
 
 @dataclass

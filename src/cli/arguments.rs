@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 
+use crate::disk::Guard;
+use crate::monitor::Monitor;
+use crate::settings::file::is_scene_file;
 use crate::settings::{DECLARATIONS, Declaration, Kind, SCENES};
 use crate::{Error, Result, Scene, Settings};
 
@@ -86,10 +89,12 @@ pub(super) struct Arguments<'a> {
     /// The chosen command's own arguments, and every flag.
     pub matches: &'a ArgMatches,
     pub files: Vec<PathBuf>,
+    /// A signal cancels it, and the terminal shows what it hears.
+    pub monitor: Monitor,
 }
 
 impl<'a> Arguments<'a> {
-    pub fn new(program: &'a ArgMatches) -> Self {
+    pub fn new(program: &'a ArgMatches, monitor: Monitor) -> Self {
         let command = program.subcommand().map(|(_, matches)| matches);
         let levels = std::iter::once(program).chain(command);
         let files = levels.filter_map(|level| level.try_get_many("files").ok()?).flatten().cloned();
@@ -97,7 +102,7 @@ impl<'a> Arguments<'a> {
         let scene = SCENES
             .iter()
             .find(|scene| matches.get_one("scene").is_some_and(|name: &String| name == scene.name));
-        Self { matches, files: scene.map(|scene| scene.path()).into_iter().chain(files).collect() }
+        Self { matches, files: scene.map(|scene| scene.path()).into_iter().chain(files).collect(), monitor }
     }
 
     pub fn wants_json(&self) -> bool {
@@ -119,9 +124,18 @@ impl<'a> Arguments<'a> {
             log::warn!("--shape has no effect while the surface is {}; add --mesh none", mesh.display());
         }
         if let Some(path) = self.matches.get_one::<PathBuf>("save-scene") {
-            crate::output::save_scene(path, &settings)?;
+            // Saving over the scene file that was opened is how it is updated.
+            let mut inputs = scene.inputs(&scene.compared(&settings)?);
+            inputs.extend(self.files.iter().filter(|path| !is_scene_file(path)).cloned());
+            crate::output::save_scene(path, &settings, &Guard::new(inputs, &self.monitor))?;
         }
+        self.monitor.check()?;
         Ok((scene, settings))
+    }
+
+    /// Protects the files of these scenes, and every `FILE`, even one that a flag has won over.
+    pub fn guard(&self, scene: &Scene, compared: &[Scene]) -> Guard {
+        Guard::new(scene.inputs(compared).into_iter().chain(self.files.clone()), &self.monitor)
     }
 
     fn apply_flags(&self, settings: &mut Settings) -> Result<()> {

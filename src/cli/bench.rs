@@ -37,6 +37,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
     let mut renderer = Renderer::new()?;
     let rows = variants.iter().map(|variant| benchmark(&mut renderer, &scene, variant, frames));
     let rows = rows.collect::<Result<Vec<_>>>()?;
+    arguments.monitor.check()?;
 
     let device = &renderer.gpu().device().renderer;
     let mut json = figures(&rows[0]);

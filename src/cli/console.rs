@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use log::{Level, LevelFilter, Metadata, Record};
 use serde_json::Value;
 
+use crate::monitor::{Event, Progress};
 use crate::{Error, Result, Settings};
 
 /// A command's result, for people and for scripts.
@@ -49,6 +50,26 @@ impl Report {
 pub(super) fn progress_bar(length: u64, template: &str) -> ProgressBar {
     let style = ProgressStyle::with_template(template).expect("the template is valid");
     ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear)
+}
+
+static STAGE_BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
+
+/// Shows what the program's monitor hears. A stage's bar goes when the stage is done.
+pub(super) fn show(event: Event) {
+    match event {
+        Event::Progress(Progress { share: 1.0.., .. }) => end_progress(),
+        Event::Progress(Progress { stage, share }) => {
+            let mut bar = STAGE_BAR.lock().unwrap_or_else(PoisonError::into_inner);
+            let bar = bar.get_or_insert_with(|| progress_bar(1000, "{msg} {wide_bar} {percent}%"));
+            bar.set_message(stage);
+            bar.set_position((1000.0 * share) as u64);
+        }
+        Event::Warning(warning) => log::warn!("{warning}"),
+    }
+}
+
+pub(super) fn end_progress() {
+    STAGE_BAR.lock().unwrap_or_else(PoisonError::into_inner).take();
 }
 
 /// A bar for a reference's rays, from the share that has been cast. It shows only while they are.

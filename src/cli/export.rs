@@ -4,12 +4,10 @@ use clap::Command;
 use indicatif::HumanBytes;
 use serde_json::json;
 
-use super::console::progress_bar;
 use super::{Arguments, Report, arguments};
 use crate::Result;
-use crate::output::atomic::AtomicFile;
-use crate::output::export::{Format, Job, Plan, save};
-use crate::output::interrupt;
+use crate::disk::AtomicFile;
+use crate::output::export::{Format, Job, save};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -30,16 +28,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
     let format = Format::of(path)?;
     AtomicFile::check(path)?;
     let (scene, settings) = arguments.load()?;
-    let bar = progress_bar(1000, "{msg} {wide_bar} {percent}%");
-    let on_progress = |stage, share: f64| {
-        bar.set_message(stage);
-        bar.set_position((1000.0 * share) as u64);
-        interrupt::check()
-    };
-    let job = &Job::new(&scene, &settings, format.has_attributes(), &on_progress);
-    let plan = Plan::new(job, arguments.matches.contains_id("lod"))?;
-    interrupt::install();
-    let summary = save(job, &plan, path)?;
+    let job = &Job::new(&scene, &settings, format.has_attributes(), &arguments.monitor);
+    let summary = save(job, arguments.matches.contains_id("lod"), path, &arguments.guard(&scene, &[]))?;
 
     let mut text = format!(
         "{}: {} triangles, {} open edges, error {:.3e}{}, {}\n",

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::console::{ray_progress, row_names, table};
 use super::{Arguments, Report, arguments};
-use crate::output::atomic::AtomicFile;
+use crate::disk::AtomicFile;
 use crate::output::benchmark::benchmark;
 use crate::output::compose::prepare_variants;
 use crate::output::heat_map::save_heat_map;
@@ -67,7 +67,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
         AtomicFile::check(path)?;
     }
     let (scene, settings) = arguments.load()?;
-    let (mut renderer, mut scenes, progress) = (Renderer::new()?, Vec::new(), ray_progress());
+    let mut scenes = scene.compared(&settings)?;
+    let guard = arguments.guard(&scene, &scenes);
+    heat_map.map_or(Ok(()), |path| guard.check(path))?;
+    let (mut renderer, progress) = (Renderer::new()?, ray_progress());
     let variants = prepare_variants(&scene, &mut scenes, &settings, settings.time, settings.resolution)?;
     let (mut all_errors, mut rows) = (Vec::new(), Vec::new());
     let mut traced: Option<(Settings, Reference, f64)> = None;
@@ -86,7 +89,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
             let mut reference = Reference::new(scene, variant, time, &viewpoint)?;
             reference.add_rays(variant.rays, &|share| {
                 progress(share);
-                Ok(())
+                arguments.monitor.check()
             })?;
             progress(1.0);
             traced = Some((deciding(variant), reference, start.elapsed().as_secs_f64() * 1e3));
@@ -112,13 +115,14 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
         }));
         all_errors.push(errors);
     }
+    arguments.monitor.check()?;
     if let Some(path) = heat_map {
         let chosen = arguments.matches.get_one::<String>("show");
         let (_, map_of, title, most) =
             SHOWN.into_iter().find(|shown| chosen.is_some_and(|name| name == shown.0)).unwrap_or(SHOWN[0]);
         let maps: Vec<_> =
             all_errors.iter().map(map_of).zip(variants.iter().map(|variant| variant.resolution)).collect();
-        save_heat_map(renderer.gpu(), path, &settings, &maps, title, most)?;
+        save_heat_map(renderer.gpu(), path, &guard, &settings, &maps, title, most)?;
     }
 
     let column = |(heading, key, decimals): (&str, &str, usize)| -> Vec<String> {

@@ -17,7 +17,8 @@ use std::process::ExitCode;
 use clap::Command;
 use serde_json::json;
 
-use crate::{Error, Result};
+use crate::monitor::Monitor;
+use crate::{Error, Result, signals};
 use arguments::Arguments;
 use console::Report;
 
@@ -62,7 +63,7 @@ fn program() -> Command {
 fn open_window(arguments: &Arguments) -> Result<Report> {
     let warnings = console::copy_warnings();
     let (scene, settings) = arguments.load()?;
-    crate::viewer::run(scene, settings, &arguments.files, warnings)?;
+    crate::viewer::run(scene, settings, &arguments.files, warnings, &arguments.monitor)?;
     Ok(Report { text: String::new(), json: json!({}) })
 }
 
@@ -72,11 +73,16 @@ pub fn main() -> ExitCode {
     let matches = program().get_matches();
     let chosen = COMMANDS.iter().find(|(command, _)| Some(command().get_name()) == matches.subcommand_name());
     let run = chosen.map_or(open_window as Run, |(_, run)| *run);
-    let arguments = Arguments::new(&matches);
+    let monitor = Monitor::with_listener(console::show);
+    signals::install(&monitor);
+    let arguments = Arguments::new(&matches, monitor);
     // This thread then takes its share of each frame's work, and need not be woken after it.
     let _pool = rayon::ThreadPoolBuilder::new().use_current_thread().build();
-    match run(&arguments).and_then(|report| report.print(arguments.wants_json())) {
+    let outcome = run(&arguments);
+    console::end_progress();
+    match outcome.and_then(|report| report.print(arguments.wants_json())) {
         Ok(()) => ExitCode::SUCCESS,
+        Err(Error::Interrupted) => signals::exit_interrupted(),
         Err(error) => {
             log::error!("{error}");
             if matches!(error, Error::Setting { .. }) { WRONG_USAGE.into() } else { ExitCode::FAILURE }

@@ -5,7 +5,6 @@ use serde_json::json;
 
 use super::console::progress_bar;
 use super::{Arguments, Report, arguments};
-use crate::output::interrupt;
 use crate::output::numbers::counted;
 use crate::output::recording::{frame_count, record};
 use crate::output::video::VideoWriter;
@@ -52,10 +51,11 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
             format!("{part:?} is not a part of this video, which has frames 0..{total}"),
         ));
     }
+    let compared = scene.compared(&settings)?;
+    let guard = arguments.guard(&scene, &compared);
     let (mut renderer, frames) = (Renderer::new()?, part.end - part.start);
     let progress = progress_bar(frames, "Recording {wide_bar} {pos}/{len} frames, {eta} left");
-    interrupt::install();
-    record(&mut renderer, &scene, &settings, path, part, || progress.inc(1))?;
+    record(&mut renderer, (&scene, &compared), &settings, path, &guard, part, || progress.inc(1))?;
 
     let (device, fps) = (&renderer.gpu().device().renderer, settings.fps);
     Ok(Report {

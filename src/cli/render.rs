@@ -4,9 +4,8 @@ use clap::Command;
 use serde_json::json;
 
 use super::{Arguments, Report, arguments};
-use crate::output::atomic::AtomicFile;
+use crate::disk::AtomicFile;
 use crate::output::compose::{Arrangement, Composer};
-use crate::output::interrupt;
 use crate::output::still::{StillFormat, save_picture};
 use crate::render::Shot;
 use crate::settings::Layout;
@@ -31,6 +30,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
     let linear = StillFormat::of(path)?.is_linear();
     AtomicFile::check(path)?;
     let (scene, settings) = arguments.load()?;
+    let compared = scene.compared(&settings)?;
+    let guard = arguments.guard(&scene, &compared);
+    guard.check(path)?;
     if settings.compare.is_some() && settings.layout == Some(Layout::Sequence) {
         log::warn!("a still cannot show a sequence, so the values are side by side");
     }
@@ -38,13 +40,12 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
     renderer.report_rays(super::console::ray_progress());
     let device = renderer.gpu().device().renderer.clone();
     let mut composer = Composer::new(renderer.gpu())?;
+    composer.start_from(&compared);
     let shot = Shot { linear, ..Shot::new(settings.time, settings.resolution) };
     let composed =
         composer.draw(&mut renderer, &scene, &settings, &shot, Arrangement::of_still(&settings))?;
     let triangles: Vec<u64> = composed.stats.iter().map(|stats| stats.triangles.read()).collect();
-    // From here on, Ctrl-C would leave half a file, so the picture is finished first.
-    interrupt::install();
-    save_picture(path, composed.picture)?;
+    save_picture(path, &guard, composed.picture)?;
 
     let [width, height] = settings.resolution;
     let counts: Vec<String> = triangles.iter().map(u64::to_string).collect();

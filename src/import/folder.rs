@@ -33,13 +33,7 @@ pub(super) fn recipe(folder: &Path) -> Result<Recipe> {
     if is_built_in(folder) {
         return super::builtin::recipe(folder);
     }
-    let list = |folder: &Path| entries(folder).map_err(|error| Error::read(folder, error));
-    let mut paths = list(folder)?;
-    let is_textures = |path: &&PathBuf| path.is_dir() && Name::of(path).words == ["textures"];
-    if let Some(textures) = paths.iter().find(is_textures) {
-        paths.extend(list(textures)?);
-    }
-    let candidates = without_shared_words(labelled(paths));
+    let candidates = without_shared_words(candidates_in(folder)?);
     if candidates.is_empty() {
         let reason = "the folder holds no map with a name such as Rock_Color.jpg, Rock_Displacement.png or \
                       rock_nor_gl_4k.exr; name each file with --height, --color-map and the like";
@@ -51,6 +45,21 @@ pub(super) fn recipe(folder: &Path) -> Result<Recipe> {
         *map = best(chosen.iter().copied(), role);
     }
     Ok(recipe)
+}
+
+/// Every map that [`recipe`] chooses among.
+pub(super) fn maps_in(folder: &Path) -> Vec<PathBuf> {
+    candidates_in(folder).into_iter().flatten().map(|candidate| candidate.path).collect()
+}
+
+fn candidates_in(folder: &Path) -> Result<Vec<Candidate>> {
+    let list = |folder: &Path| entries(folder).map_err(|error| Error::read(folder, error));
+    let mut paths = list(folder)?;
+    let is_textures = |path: &&PathBuf| path.is_dir() && Name::of(path).words == ["textures"];
+    if let Some(textures) = paths.iter().find(is_textures) {
+        paths.extend(list(textures)?);
+    }
+    Ok(labelled(paths))
 }
 
 /// Finds the displacement that exporters leave out of an MTL. Each folder is listed once.
@@ -72,7 +81,7 @@ impl Siblings {
 }
 
 /// In order, and without hidden files such as the `._` twins that macOS leaves in archives.
-fn entries(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
+pub(super) fn entries(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
     let listed = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
     let mut names =
         listed.read_dir()?.map(|entry| Ok(entry?.file_name())).collect::<std::io::Result<Vec<_>>>()?;

@@ -1,8 +1,9 @@
-//! Reading a scene's files again, and adding files to a scene that is open.
+//! Listing a scene's files, reading them again, and adding files to a scene that is open.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::folder;
 use super::picture::Picture;
 use crate::settings::file::is_built_in;
 use crate::settings::{Kind, Shape};
@@ -10,6 +11,8 @@ use crate::{Result, Scene, Settings};
 
 const SINGLE_MAPS: [&str; 6] =
     ["height", "color-map", "normal-map", "roughness-map", "metalness-map", "occlusion-map"];
+
+const SHADER_EXTENSIONS: [&str; 7] = ["glsl", "vert", "tesc", "tese", "geom", "frag", "comp"];
 
 /// Values that suit one object only.
 pub(crate) const FITTED_TO_THE_OBJECT: [&str; 9] = [
@@ -34,7 +37,39 @@ pub(crate) fn needs_loading(before: &Settings, after: &Settings) -> bool {
     })
 }
 
+/// The shaders in a folder and in its subfolders.
+fn shaders_in(folder: &Path) -> Vec<PathBuf> {
+    let list = |folder: &Path| folder::entries(folder).unwrap_or_default();
+    let mut paths: Vec<_> =
+        list(folder).into_iter().flat_map(|entry| [list(&entry), vec![entry]]).flatten().collect();
+    paths.retain(|path| {
+        path.extension().is_some_and(|end| SHADER_EXTENSIONS.iter().any(|known| end == *known))
+    });
+    paths
+}
+
 impl Scene {
+    /// The scene of each compared value; none without a comparison.
+    pub(crate) fn compared(&self, settings: &Settings) -> Result<Vec<Self>> {
+        let variants = if settings.compare.is_some() { settings.variants()? } else { Vec::new() };
+        variants.iter().map(|variant| self.updated(variant)).collect()
+    }
+
+    /// What no output may replace: the files of this scene and of those `compared`, their shaders, and the maps
+    /// in their folders, chosen or not.
+    pub(crate) fn inputs(&self, compared: &[Self]) -> Vec<PathBuf> {
+        let mut inputs = BTreeSet::new();
+        for scene in std::iter::once(self).chain(compared) {
+            let settings = &scene.loaded_for;
+            inputs.extend(scene.files());
+            inputs.extend(
+                settings.maps.iter().filter(|maps| !is_built_in(maps)).flat_map(|maps| folder::maps_in(maps)),
+            );
+            inputs.extend(settings.shaders.iter().flat_map(|folder| shaders_in(folder)));
+        }
+        inputs.into_iter().collect()
+    }
+
     /// Every file that the scene was read from, with those that could not be read or found.
     pub(crate) fn files(&self) -> BTreeSet<PathBuf> {
         let (sources, mesh) = (&self.sources, self.sources.mesh.as_deref());

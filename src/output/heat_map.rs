@@ -6,6 +6,7 @@ use super::captions::{Captions, Legend};
 use super::layout::{Arrangement, Cell};
 use super::measure::ErrorMap;
 use super::still::save_picture;
+use crate::disk::Guard;
 use crate::gpu::{Format, Gpu, Rect, Target};
 use crate::{Result, Settings};
 
@@ -24,6 +25,7 @@ fn color(share: f64) -> [u8; 4] {
 pub(crate) fn save_heat_map(
     gpu: &Gpu,
     path: &Path,
+    guard: &Guard,
     settings: &Settings,
     maps: &[(&ErrorMap, [u32; 2])],
     title: &str,
@@ -52,5 +54,5 @@ pub(crate) fn save_heat_map(
         captions.paint(&canvas, comparison, Arrangement::Side, &cells, &[]);
     }
     captions.paint_legend(&canvas, strip, &Legend { title, most, color });
-    save_picture(path, &canvas)
+    save_picture(path, guard, &canvas)
 }

@@ -3,6 +3,8 @@
 use std::path::Path;
 
 use super::export::{Format, Job, MeshSummary, Plan, Welder, save, stream};
+use crate::disk::Guard;
+use crate::monitor::Monitor;
 use crate::{Result, Scene, Settings};
 
 /// The displaced surface as indexed triangles. Making one needs no GPU.
@@ -43,7 +45,7 @@ impl Mesh {
     /// Makes the mesh in memory.
     pub fn new(scene: &Scene, settings: &Settings) -> Result<Self> {
         let scene = &scene.updated(settings)?;
-        let job = &Job::new(scene, settings, true, &|_, _| Ok(()));
+        let job = &Job::new(scene, settings, true, &Monitor::default());
         let (mut mesh, mut welder) = (Self::default(), Welder::default());
         mesh.summary = stream(job, &Plan::new(job, false)?, |pieces| {
             for piece in pieces.into_iter().map(|piece| welder.add(piece)) {
@@ -59,11 +61,12 @@ impl Mesh {
         Ok(mesh)
     }
 
-    /// Writes the same mesh as `.stl`, `.ply`, `.obj` or `.glb`, without holding it all in memory. On an
+    /// Writes the same mesh as `.stl`, `.ply`, `.obj` or `.glb`, without holding it all in memory. It
+    /// replaces none of the scene's files, and no side file that it did not write for this path. On an
     /// error, an existing file is left as it was.
     pub fn export(scene: &Scene, settings: &Settings, path: impl AsRef<Path>) -> Result<MeshSummary> {
         let (format, scene) = (Format::of(path.as_ref())?, &scene.updated(settings)?);
-        let job = &Job::new(scene, settings, format.has_attributes(), &|_, _| Ok(()));
-        save(job, &Plan::new(job, false)?, path.as_ref())
+        let job = &Job::new(scene, settings, format.has_attributes(), &Monitor::default());
+        save(job, false, path.as_ref(), &Guard::new(scene.inputs(&[]), &job.monitor))
     }
 }

@@ -1,12 +1,10 @@
 //! Frames to files and figures: stills, videos, comparisons and benchmarks.
 
-pub(crate) mod atomic;
 pub(crate) mod benchmark;
 mod captions;
 pub(crate) mod compose;
 pub(crate) mod export;
 pub(crate) mod heat_map;
-pub(crate) mod interrupt;
 mod layout;
 pub(crate) mod measure;
 mod mesh;
@@ -23,6 +21,7 @@ pub use picture::Picture;
 use std::io::Write;
 use std::path::Path;
 
+use crate::disk::{AtomicFile, Guard, folder_of};
 use crate::scene::camera::Camera;
 use crate::scene::surface::Surface;
 use crate::settings::file::is_scene_file;
@@ -35,17 +34,17 @@ fn resolved_camera(scene: &Scene, settings: &Settings, time: f64, size: [u32; 2]
     Camera { eye: camera.eye + offset, target: camera.target + offset, ..camera }
 }
 
-/// Writes settings as a scene file.
-pub(crate) fn save_scene(path: &Path, settings: &Settings) -> Result<()> {
+/// Writes settings as a scene file. The guard should let it replace the one that they came from.
+pub(crate) fn save_scene(path: &Path, settings: &Settings, guard: &Guard) -> Result<()> {
     if !is_scene_file(path) {
         return Err(Error::setting(
             "save-scene",
             format!("'{}' is not the name of a scene file; end it in .toml", path.display()),
         ));
     }
-    atomic::AtomicFile::check(path)?;
-    let text = settings.to_scene_file(atomic::folder_of(path))?;
-    atomic::AtomicFile::write(path, |file| Ok(file.write_all(text.as_bytes())?))
+    AtomicFile::check(path)?;
+    let text = settings.to_scene_file(folder_of(path))?;
+    AtomicFile::write(path, guard, |file| Ok(file.write_all(text.as_bytes())?))
 }
 
 /// A path's extension in lower case; empty if it has none.

@@ -1,11 +1,13 @@
 //! Stills for users of the library.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use bytemuck::Pod;
 
 use super::compose::{Arrangement, Composer};
 use super::still::{save_linear, save_srgb};
+use crate::disk::Guard;
+use crate::monitor::Monitor;
 use crate::render::Shot;
 use crate::{Renderer, Result, Scene, Settings};
 
@@ -15,6 +17,8 @@ pub struct Picture<Channel = u8> {
     size: [u32; 2],
     pixels: Vec<[Channel; 4]>,
     triangles: u64,
+    /// The files that it was drawn from.
+    inputs: Vec<PathBuf>,
 }
 
 impl Renderer {
@@ -53,8 +57,17 @@ impl Renderer {
         let (size, scene) = (settings.resolution, scene.updated(settings)?);
         let shot = Shot { linear, ..Shot::new(settings.time, size) };
         let mut composer = Composer::new(self.gpu())?;
+        let compared = scene.compared(settings)?;
+        composer.start_from(&compared);
+        // The working folder may change before the picture is saved.
+        let inputs = scene.inputs(&compared).into_iter().flat_map(std::path::absolute).collect();
         let composed = composer.draw(self, &scene, settings, &shot, Arrangement::of_still(settings))?;
-        Ok(Picture { size, pixels: composed.picture.read(0)?, triangles: composed.stats[0].triangles.read() })
+        Ok(Picture {
+            size,
+            pixels: composed.picture.read(0)?,
+            triangles: composed.stats[0].triangles.read(),
+            inputs,
+        })
     }
 }
 
@@ -73,18 +86,24 @@ impl<Channel> Picture<Channel> {
     pub fn triangles(&self) -> u64 {
         self.triangles
     }
+
+    fn guard(&self) -> Guard {
+        Guard::new(self.inputs.clone(), &Monitor::default())
+    }
 }
 
 impl Picture<u8> {
-    /// Writes a `.png` or `.jpg`. On an error, an existing file is left as it was.
+    /// Writes a `.png` or `.jpg`, but not over one of the scene's files. On an error, an existing file is left
+    /// as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        save_srgb(path.as_ref(), self.size, &self.pixels)
+        save_srgb(path.as_ref(), &self.guard(), self.size, &self.pixels)
     }
 }
 
 impl Picture<f32> {
-    /// Writes an `.exr`. On an error, an existing file is left as it was.
+    /// Writes an `.exr`, but not over one of the scene's files. On an error, an existing file is left
+    /// as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        save_linear(path.as_ref(), self.size, &self.pixels)
+        save_linear(path.as_ref(), &self.guard(), self.size, &self.pixels)
     }
 }

@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::compose::{Arrangement, Composer};
-use super::interrupt;
 use super::video::{Grabber, VideoWriter};
+use crate::disk::Guard;
 use crate::render::Shot;
 use crate::settings::CameraPath;
 use crate::{Renderer, Result, Scene, Settings};
@@ -20,12 +20,14 @@ pub(crate) fn frame_count(settings: &Settings) -> u64 {
 /// Records the frames of `part`, which is not empty. Calls `on_frame` as each is drawn.
 pub(crate) fn record(
     renderer: &mut Renderer,
-    scene: &Scene,
+    (scene, compared): (&Scene, &[Scene]),
     settings: &Settings,
     path: &Path,
+    guard: &Guard,
     part: Range<u64>,
     mut on_frame: impl FnMut(),
 ) -> Result<()> {
+    VideoWriter::check_inputs(path, guard, part.clone())?;
     let frames = frame_count(settings);
     let mut settings = settings.clone();
     settings.samples.get_or_insert(DEFAULT_SAMPLES);
@@ -36,6 +38,7 @@ pub(crate) fn record(
     }
 
     let mut composer = Composer::new(renderer.gpu())?;
+    composer.start_from(compared);
     let mut grabber = Grabber::new(renderer.gpu(), path, settings.passes)?;
     let mut to_draw = part.clone();
     let mut start_next = |grabber: &mut Grabber| {
@@ -44,11 +47,11 @@ pub(crate) fn record(
         let arrangement = Arrangement::of_video(&settings, frame, frames);
         grabber.start(composer.draw(renderer, scene, &settings, &shot, arrangement)?.picture)?;
         on_frame();
-        interrupt::check()
+        guard.monitor().check()
     };
     // Whatever cannot be drawn fails here, before a file is made.
     start_next(&mut grabber)?;
-    let mut writer = VideoWriter::create(path, settings.resolution, settings.fps, part.start)?;
+    let mut writer = VideoWriter::create(path, guard, settings.resolution, settings.fps, part.start)?;
     // With two under way, the GPU has one to draw while the other is collected.
     start_next(&mut grabber)?;
     while let Some(frame) = grabber.collect_during(&mut start_next)? {

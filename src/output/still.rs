@@ -7,7 +7,7 @@ use exr::prelude::{Encoding, Image, SpecificChannels, Vec2, WritableImage};
 use image::codecs::{jpeg::JpegEncoder, png::PngEncoder};
 use image::{ExtendedColorType, ImageEncoder};
 
-use super::atomic::{AtomicFile, Encoded};
+use crate::disk::{AtomicFile, Encoded, Guard};
 use crate::gpu::Target;
 use crate::{Error, Result};
 
@@ -40,26 +40,26 @@ impl StillFormat {
 }
 
 /// Saves a frame in the format that the path names. For an `.exr` it must be a linear frame.
-pub(crate) fn save_picture(path: &Path, picture: &Target) -> Result<()> {
+pub(crate) fn save_picture(path: &Path, guard: &Guard, picture: &Target) -> Result<()> {
     if StillFormat::of(path)?.is_linear() {
-        save_linear(path, picture.size(), &picture.read(0)?)
+        save_linear(path, guard, picture.size(), &picture.read(0)?)
     } else {
-        save_srgb(path, picture.size(), &picture.read(0)?)
+        save_srgb(path, guard, picture.size(), &picture.read(0)?)
     }
 }
 
-pub(crate) fn save_srgb(path: &Path, size: [u32; 2], pixels: &[[u8; 4]]) -> Result<()> {
+pub(crate) fn save_srgb(path: &Path, guard: &Guard, size: [u32; 2], pixels: &[[u8; 4]]) -> Result<()> {
     let format = StillFormat::of(path)?;
-    AtomicFile::write(path, |file| match format {
+    AtomicFile::write(path, guard, |file| match format {
         StillFormat::Png => encode_opaque(PngEncoder::new(file), size, pixels),
         StillFormat::Jpeg => encode_opaque(JpegEncoder::new_with_quality(file, JPEG_QUALITY), size, pixels),
         StillFormat::Exr => Err("an 8-bit picture is saved as .png or .jpg".into()),
     })
 }
 
-pub(super) fn save_linear(path: &Path, size: [u32; 2], pixels: &[[f32; 4]]) -> Result<()> {
+pub(super) fn save_linear(path: &Path, guard: &Guard, size: [u32; 2], pixels: &[[f32; 4]]) -> Result<()> {
     let format = StillFormat::of(path)?;
-    AtomicFile::write(path, |file| match format {
+    AtomicFile::write(path, guard, |file| match format {
         StillFormat::Exr => encode_exr(file, size, pixels),
         _ => Err("a linear picture is saved as .exr".into()),
     })

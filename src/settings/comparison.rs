@@ -30,8 +30,15 @@ impl Value for Comparison {
             return Err(format!("{setting} belongs to the whole comparison and cannot differ within it"));
         }
         let parts: Vec<&str> = list.split(',').map(str::trim).collect();
-        let parts_per_value = if declared.kind == Kind::Vector { 3 } else { 1 };
-        let values: Vec<String> = parts.chunks(parts_per_value).map(|value| value.join(",")).collect();
+        // One number is a whole scale too, so numbers that make no groups of three are one value each.
+        let are_uniform_scales = setting == "scale" && (parts.len() <= 3 || parts.len() % 3 == 2);
+        let parts_per_value = if declared.kind == Kind::Vector && !are_uniform_scales { 3 } else { 1 };
+        let values: Vec<String> = match unquoted(list) {
+            Some(paths) if declared.kind == Kind::Path && paths.iter().any(|path| needs_quotes(path)) => {
+                paths
+            }
+            _ => parts.chunks(parts_per_value).map(|value| value.join(",")).collect(),
+        };
         if !(2..=MAX_VALUES).contains(&values.len()) {
             return Err(format!("expected 2 to {MAX_VALUES} values of {setting}, not {}", values.len()));
         }
@@ -42,8 +49,31 @@ impl Value for Comparison {
     }
 
     fn text(&self) -> Option<String> {
-        Some(format!("{}={}", self.setting, self.values.join(",")))
+        let are_paths = declaration(&self.setting).is_ok_and(|declared| declared.kind == Kind::Path);
+        let mut values = self.values.clone();
+        if are_paths && values.iter().any(|path| needs_quotes(path)) {
+            values.iter_mut().for_each(|path| *path = format!("\"{}\"", path.replace('"', "\"\"")));
+        }
+        Some(format!("{}={}", self.setting, values.join(",")))
     }
+}
+
+fn needs_quotes(path: &str) -> bool {
+    path.contains(',') || path.trim() != path
+}
+
+/// The values of a list in which some are in double quotes, as in CSV. `None` if a quote is left open.
+fn unquoted(list: &str) -> Option<Vec<String>> {
+    let mut is_quoted = false;
+    let ends_value = |letter| {
+        is_quoted ^= letter == '"';
+        letter == ',' && !is_quoted
+    };
+    let unquote = |value: &str| match value.strip_prefix('"') {
+        Some(rest) => Some(rest.strip_suffix('"')?.replace("\"\"", "\"")),
+        None => (!value.contains('"')).then(|| value.to_owned()),
+    };
+    list.split(ends_value).map(str::trim).map(unquote).collect()
 }
 
 impl Settings {

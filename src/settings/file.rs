@@ -117,7 +117,8 @@ fn as_flag(value: &Value) -> String {
 }
 
 impl Settings {
-    /// The text of a scene file in `folder`. Defaults are written too, so that it keeps its picture if they change.
+    /// The text of a scene file in `folder`. Fixed defaults are written too, so that it keeps its picture if they
+    /// change. Automatic settings are left out, and go on following the scene.
     pub(crate) fn to_scene_file(&self, folder: &Path) -> Result<String> {
         let settings =
             self.with_paths(|path| relative(path, folder).map_err(|error| Error::read(path, error)))?;
@@ -143,15 +144,17 @@ impl Settings {
 
     /// These settings with every file's path changed, those in a comparison too.
     fn with_paths(&self, change: impl Fn(&Path) -> Result<PathBuf>) -> Result<Self> {
+        let names_no_file = |text: &str| matches!(text, "none" | "auto") || is_built_in(Path::new(text));
         let change = |text: &str| -> Result<String> {
-            if matches!(text, "none" | "auto") || is_built_in(Path::new(text)) {
+            if names_no_file(text) {
                 return Ok(text.into());
             }
             let path = change(Path::new(text))?;
             let text = path
                 .to_str()
                 .ok_or_else(|| Error::read(&path, "a scene file cannot hold a name that is not UTF-8"))?;
-            Ok(text.replace(std::path::MAIN_SEPARATOR, "/"))
+            let here = if names_no_file(text) { "./" } else { "" };
+            Ok(format!("{here}{}", text.replace(std::path::MAIN_SEPARATOR, "/")))
         };
         let mut changed = self.clone();
         for declared in DECLARATIONS.iter().filter(|declared| declared.kind == Kind::Path) {
@@ -171,7 +174,12 @@ impl Settings {
 
 /// The way from a folder to a file. On another drive it is the whole path.
 fn relative(path: &Path, folder: &Path) -> std::io::Result<PathBuf> {
-    let (path, folder) = (path.canonicalize()?, folder.canonicalize()?);
+    let (resolved, folder) = (path.canonicalize()?, folder.canonicalize()?);
+    // A link stays one: its name and its neighbours decide how the file is used.
+    let path = match (path.parent(), path.file_name()) {
+        (Some(parent), Some(name)) if path.is_symlink() => parent.join(".").canonicalize()?.join(name),
+        _ => resolved,
+    };
     let shared = path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
     let up = folder.components().skip(shared).map(|_| Component::ParentDir).take_while(|_| shared > 0);
     let way: PathBuf = up.chain(path.components().skip(shared)).collect();

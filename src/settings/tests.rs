@@ -57,3 +57,23 @@ fn vectors_are_compared_three_numbers_at_a_time() {
     let eyes: Vec<_> = settings.variants().unwrap().iter().map(|variant| variant.eye).collect();
     assert_eq!(eyes, [Some([0.0, 0.0, 5.0]), Some([-1.0, 0.0, 3.0])]);
 }
+
+#[test]
+fn compared_values_survive_their_text_form() {
+    for (text, values) in [
+        ("scale=1,2", &["1", "2"][..]),
+        ("scale=1,2,3", &["1", "2", "3"]),
+        ("scale=1,2,3,4", &["1,2,3", "4"]),
+        ("scale=1,2,3,4,5", &["1", "2", "3", "4", "5"]),
+        ("scale=1,2,3,4,5,6", &["1,2,3", "4,5,6"]),
+        (r#"height="a, b/x.png", none, " ""y"".png""#, &["a, b/x.png", "none", r#" "y".png"#]),
+        (r#"height=2".png,3".png"#, &[r#"2".png"#, r#"3".png"#]),
+    ] {
+        let (mut settings, mut copied) = (Settings::default(), Settings::default());
+        settings.set("compare", text).unwrap();
+        assert_eq!(settings.compare.as_ref().unwrap().values, values);
+        let words = shlex::split(&settings.command_line()).unwrap();
+        copied.set_all(words[1..].chunks(2).map(|pair| (&pair[0][2..], &*pair[1]))).unwrap();
+        assert_eq!(copied, settings);
+    }
+}

@@ -9,42 +9,50 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempPath;
 
+use super::loading::Contents;
 use super::stage::fitted;
-use super::task::Task;
+use super::task::{Task, new_monitor};
+use crate::disk::{Guard, Unfinished, publish};
 use crate::gpu::{Format, Gpu, Rect, Target};
-use crate::output::export::{self, Job, Plan};
+use crate::monitor::Monitor;
+use crate::output::export::{self, Job};
 use crate::output::numbers::abbreviated;
 use crate::output::save_scene;
 use crate::output::still::save_srgb;
 use crate::output::video::{Grabber, VideoWriter};
-use crate::{Error, Result, Scene, Settings};
+use crate::signals::Reprieve;
+use crate::{Error, Result, Settings};
 
 /// Pictures that wait for a slow encoder may take this much memory. Past it they are dropped.
 const QUEUE_BYTES: usize = 256 << 20;
 
 /// A hidden file that takes the first free name once it is complete.
 struct Draft {
-    path: TempPath,
+    file: Unfinished,
     extension: &'static str,
 }
 
 impl Draft {
     fn new(extension: &'static str) -> Result<Self> {
-        let suffix = format!(".{extension}");
-        // `File::create_new` follows the umask, where a plain temporary file is private.
-        let file = tempfile::Builder::new()
-            .prefix(".relievo-")
-            .suffix(&suffix)
-            .make_in(".", |path| std::fs::File::create_new(path));
-        let file = file.map_err(|error| {
-            let reason = format!("{}; start in a folder that you can write to", error.kind());
-            Error::write(Path::new("in the working folder"), reason)
-        })?;
-        Ok(Self { path: file.into_temp_path(), extension })
+        let place = Path::new("in the working folder");
+        let (file, _) =
+            Unfinished::file_beside(place, &format!(".{extension}")).map_err(|error| match error {
+                Error::Write { .. } => {
+                    Error::write(place, "it takes no new file; start in a folder that you can write to")
+                }
+                other => other,
+            })?;
+        Ok(Self { file, extension })
     }
 
-    fn keep(self) -> Result<PathBuf> {
-        let (mut draft, mut number) = (self.path, 1);
+    fn keep(self, monitor: &Monitor) -> Result<PathBuf> {
+        publish(monitor, || self.rename())
+    }
+
+    fn rename(&self) -> Result<PathBuf> {
+        let path = self.file.path();
+        let (mut draft, mut number) =
+            (TempPath::try_from_path(path).map_err(|error| Error::write(path, error))?, 1);
         loop {
             let name = PathBuf::from(format!("relievo-{number:03}.{}", self.extension));
             match draft.persist_noclobber(&name) {
@@ -67,31 +75,38 @@ fn saved(path: &Path) -> String {
 fn save(
     path: Option<PathBuf>,
     extension: &'static str,
-    write: impl FnOnce(&Path) -> Result<()>,
+    guard: &Guard,
+    write: impl FnOnce(&Path, &Guard) -> Result<()>,
 ) -> Result<String> {
     if let Some(path) = path {
-        return write(&path).map(|()| saved(&path));
+        return write(&path, guard).map(|()| saved(&path));
     }
     let draft = Draft::new(extension)?;
-    write(&draft.path)?;
-    Ok(saved(&draft.keep()?))
+    write(draft.file.path(), guard)?;
+    Ok(saved(&draft.keep(guard.monitor())?))
 }
 
-pub(super) fn picture(path: Option<PathBuf>, picture: &Target) -> Result<Saving> {
-    let (size, pixels) = (picture.size(), picture.read(0)?);
-    Ok(Task::start("Saving the picture", move |_| save(path, "png", |path| save_srgb(path, size, &pixels))))
+pub(super) fn picture(path: Option<PathBuf>, contents: &Contents, picture: &Target) -> Result<Saving> {
+    let (size, pixels, inputs) = (picture.size(), picture.read(0)?, contents.assets_and_scene_files());
+    let reprieve = Reprieve::new();
+    Ok(Task::start("Saving the picture", move |monitor| {
+        let _reprieve = reprieve;
+        save(path, "png", &Guard::new(inputs, monitor), |path, guard| save_srgb(path, guard, size, &pixels))
+    }))
 }
 
-pub(super) fn scene_file(path: Option<PathBuf>, settings: &Settings) -> Result<String> {
-    save(path, "toml", |path| save_scene(path, settings))
+pub(super) fn scene_file(path: Option<PathBuf>, contents: &Contents, settings: &Settings) -> Result<String> {
+    let guard = Guard::new(contents.assets(), &Monitor::default());
+    save(path, "toml", &guard, |path, guard| save_scene(path, settings, guard))
 }
 
-pub(super) fn mesh(path: PathBuf, scene: Scene, settings: Settings) -> Saving {
-    Task::start(format!("Exporting {}", path.file_name().unwrap_or_default().display()), move |progress| {
-        let (format, report) = (export::Format::of(&path)?, |stage, share| progress.report(stage, share));
+pub(super) fn mesh(path: PathBuf, contents: &Contents, settings: Settings) -> Saving {
+    let (scene, inputs) = (contents.scene.clone(), contents.assets_and_scene_files());
+    Task::start(format!("Exporting {}", path.file_name().unwrap_or_default().display()), move |monitor| {
+        let format = export::Format::of(&path)?;
         let job =
-            &Job::new(&scene, &Settings { compare: None, ..settings }, format.has_attributes(), &report);
-        let summary = export::save(job, &Plan::new(job, false)?, &path)?;
+            &Job::new(&scene, &Settings { compare: None, ..settings }, format.has_attributes(), monitor);
+        let summary = export::save(job, false, &path, &Guard::new(inputs, monitor))?;
         let (triangles, error) = (abbreviated(summary.triangles), summary.error);
         Ok(format!(
             "{}: {triangles} triangles, {} open edges, error {error:.2e}",
@@ -123,22 +138,24 @@ impl Recorder {
     pub fn start(gpu: &Gpu, size: [u32; 2], settings: &Settings, extension: &'static str) -> Result<Self> {
         let fps = settings.fps;
         let (canvas, draft) = (Target::new(gpu, size, &[Format::Rgba8])?, Draft::new(extension)?);
-        let grabber = Grabber::new(gpu, &draft.path, settings.passes)?;
-        let mut writer = VideoWriter::create(&draft.path, size, fps, 0)?;
+        let grabber = Grabber::new(gpu, draft.file.path(), settings.passes)?;
+        let (monitor, reprieve) = (new_monitor(), Reprieve::new());
+        let mut writer = VideoWriter::create(draft.file.path(), &Guard::new([], &monitor), size, fps, 0)?;
         let picture_bytes = 4 * size[0] as usize * size[1] as usize;
         let (queue, pictures) = sync_channel::<Held>((QUEUE_BYTES / picture_bytes).clamp(2, 1024));
         let frames_sent = Arc::new(AtomicU64::new(0));
         let total = frames_sent.clone();
-        let encoding = Task::start("Finishing the video", move |progress| {
+        let encoding = Task::start_with(monitor, "Finishing the video", move |monitor| {
+            let _reprieve = reprieve;
             let frames = pictures
                 .into_iter()
                 .flat_map(|(picture, frames)| std::iter::repeat_n(picture, frames as usize));
             for (done, frame) in frames.enumerate() {
-                progress.report("Encoding", done as f64 / total.load(Ordering::Relaxed).max(1) as f64)?;
+                monitor.report("Encoding", done as f64 / total.load(Ordering::Relaxed).max(1) as f64)?;
                 writer.push(frame)?;
             }
             writer.finish()?;
-            Ok(saved(&draft.keep()?))
+            Ok(saved(&draft.keep(monitor)?))
         });
         let started = Instant::now();
         Ok(Self { canvas, fps, started, frames_covered: 0, frames_sent, grabber, queue, encoding })

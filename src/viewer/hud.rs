@@ -10,7 +10,7 @@ use super::keys::{Action, BINDINGS, Edit};
 use super::notices::Notice;
 use super::pointer::MOUSE_HELP;
 use super::state::State;
-use super::task::Progress;
+use super::task::Status;
 use super::theme::{ACCENT, CONTROL, FAINT, GLASS, PANEL, RED, TEXT, card, key_cap};
 use crate::output::numbers::{abbreviated, three_digits};
 use crate::settings::{Ao, Choice, View};
@@ -23,7 +23,7 @@ pub(super) struct Figures<'a> {
     pub milliseconds: f64,
     pub triangles: u64,
     pub recorded: Option<Duration>,
-    pub work: Vec<&'a Progress>,
+    pub work: Vec<&'a Status>,
 }
 
 /// Draws in the space that the panel has left in `ui`.
@@ -42,7 +42,7 @@ pub(super) fn show(ui: &Ui, state: &State, figures: Figures, commands: &mut Vec<
             {
                 commands.push(Command::DismissFault);
             }
-            figures.work.iter().for_each(|progress| progress_card(ui, progress, width));
+            figures.work.iter().for_each(|status| progress_card(ui, status, width));
         });
     }
     if state.help_is_open {
@@ -66,14 +66,14 @@ fn fault_card(ui: &mut Ui, text: &str, room: Vec2) -> bool {
     card.inner
 }
 
-fn progress_card(ui: &mut Ui, progress: &Progress, width: f32) {
-    let (title, share) = progress.status();
+fn progress_card(ui: &mut Ui, status: &Status, width: f32) {
+    let (title, share) = status.describe();
     card(Margin::same(12)).show(ui, |ui| {
         ui.set_width(width);
         ui.horizontal(|ui| {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 if ui.button("Cancel").clicked() {
-                    progress.cancel();
+                    status.monitor.cancel();
                 }
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                     ui.add(egui::Label::new(title).truncate())

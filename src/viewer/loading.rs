@@ -65,8 +65,7 @@ impl Contents {
 
     /// Does ahead of the first frame what would hold it up.
     fn completed(mut self, settings: &Settings) -> Result<Self> {
-        let variants = if settings.compare.is_some() { settings.variants()? } else { Vec::new() };
-        self.compared = variants.iter().map(|variant| self.scene.updated(variant)).collect::<Result<_>>()?;
+        self.compared = self.scene.compared(settings)?;
         if settings.displace != Displace::Noise {
             self.scenes().for_each(|scene| _ = scene.height_map.roughness());
         }
@@ -83,8 +82,23 @@ impl Contents {
         let inputs = assets
             .map(|path| (path, Input::Asset))
             .chain(self.scene_files.iter().map(|path| (path.clone(), Input::SceneFile)))
-            .chain(settings.shaders.clone().map(|path| (path, Input::Shader)));
+            .chain(self.shader_folders(settings).map(|path| (path, Input::Shader)));
         inputs.filter(|(path, _)| !is_built_in(path)).collect()
+    }
+
+    pub fn shader_folders(&self, settings: &Settings) -> impl Iterator<Item = PathBuf> {
+        let compared = self.compared.iter().filter_map(|scene| scene.loaded_for.shaders.clone());
+        compared.chain(settings.shaders.clone())
+    }
+
+    /// What a saved scene may not replace. Saving over the scene file that was opened is how it is updated.
+    pub fn assets(&self) -> Vec<PathBuf> {
+        self.scene.inputs(&self.compared)
+    }
+
+    /// What a picture or a mesh may not replace.
+    pub fn assets_and_scene_files(&self) -> Vec<PathBuf> {
+        [self.assets(), self.scene_files.clone()].concat()
     }
 }
 
@@ -174,7 +188,7 @@ impl Loader {
 
     /// A decoder cannot be stopped, so a cancelled load is left to run out.
     pub fn take_finished(&mut self) -> Option<Result<Loaded>> {
-        if self.task()?.progress.is_cancelled() {
+        if self.task()?.status.monitor.is_cancelled() {
             *self = Self::default();
         }
         let (order, task) = self.running.take_if(|(_, task)| task.is_finished())?;

@@ -5,6 +5,7 @@
 //! `window` joins it to the event loop.
 
 mod capture;
+mod closing;
 mod command;
 mod dialog;
 mod edit;
@@ -37,15 +38,17 @@ use winit::window::WindowId;
 use self::capture::Saving;
 use self::loading::Contents;
 use self::window::Viewer;
-use crate::{Error, Result, Scene, Settings};
+use crate::monitor::Monitor;
+use crate::{Error, Result, Scene, Settings, disk, signals};
 
 /// Opens the window on a scene that came from `files`, and returns when it has closed and its recordings are
-/// complete. It shows the `warnings` as they come.
+/// complete. It shows the `warnings` as they come. Closing it cancels the program's `monitor`, as a signal does.
 pub(crate) fn run(
     scene: Scene,
     settings: Settings,
     files: &[PathBuf],
     warnings: Receiver<String>,
+    monitor: &Monitor,
 ) -> Result<()> {
     settings.validate()?;
     let events = EventLoop::with_user_event().build().map_err(|cause| {
@@ -57,24 +60,16 @@ pub(crate) fn run(
         )
     })?;
     let proxy = events.create_proxy();
-    // A signal has to wake a window that is at rest.
-    if let Err(error) = ctrlc::set_handler(sender(&proxy, Message::Interrupted)) {
-        log::debug!("no signal handler was added: {error}");
-    }
     let start = Some(((Contents::new(scene, &settings, files)?, settings), warnings));
+    // A signal has to wake a window that is at rest.
+    signals::close_window_with(sender(&proxy, Message::Interrupted));
+    monitor.check()?;
     let mut application = Application { start, proxy, viewer: None, savings: Vec::new(), outcome: Ok(()) };
     let ended = events.run_app(&mut application);
-    let mut outcome = application.outcome;
-    for saving in application.savings {
-        if !saving.is_finished() && !saving.progress.is_cancelled() {
-            log::info!("{}", saving.progress.status().0);
-        }
-        match saving.outcome() {
-            Ok(message) => log::info!("{message}"),
-            Err(Error::Interrupted) => log::info!("Cancelled"),
-            Err(error) => outcome = Err(error),
-        }
-    }
+    // The user has asked to stop, so the next signal is the second request.
+    monitor.cancel();
+    let outcome = closing::finish(application.savings).and(application.outcome);
+    disk::discard_unfinished();
     outcome.and(ended.map_err(|error| Error::Graphics(format!("the display was lost: {error}"))))
 }
 
@@ -85,7 +80,7 @@ enum Message {
     FileChanged,
 }
 
-fn sender(proxy: &EventLoopProxy<Message>, message: Message) -> impl Fn() + Send + 'static {
+fn sender(proxy: &EventLoopProxy<Message>, message: Message) -> impl Fn() + Send + Sync + 'static {
     let proxy = proxy.clone();
     move || {
         let _already_ended = proxy.send_event(message);

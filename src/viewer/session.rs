@@ -14,7 +14,7 @@ use super::loading::{Contents, Order};
 use super::panel::Panel;
 use super::screen::Screen;
 use super::state::State;
-use super::task::{Progress, Task};
+use super::task::{Status, Task};
 use super::watch::{Input, Watch};
 use crate::gpu::Gpu;
 use crate::output::video::ffmpeg_is_installed;
@@ -90,7 +90,7 @@ impl Session {
             Command::Key(Action::ToggleRecording) => self.start_recording()?,
             Command::Key(Action::Screenshot) => self.save_picture(None)?,
             Command::Key(Action::SaveScene) => {
-                state.notices.announce(capture::scene_file(None, &state.as_shown())?)
+                state.notices.announce(capture::scene_file(None, &state.contents, &state.as_shown())?)
             }
             Command::Key(Action::Open) => return self.try_to(Command::Ask(Dialog::Open)),
             Command::Key(action) => state.apply(action),
@@ -104,11 +104,11 @@ impl Session {
             Command::Ask(dialog) => _ = self.dialog.get_or_insert_with(|| dialog.show()),
             Command::Open(files) => state.loader.push(Order::Open(files)),
             Command::Save(path) if is_scene_file(&path) => {
-                state.notices.announce(capture::scene_file(Some(path), &state.as_shown())?);
+                state.notices.announce(capture::scene_file(Some(path), &state.contents, &state.as_shown())?);
             }
             Command::Save(path) => self.save_picture(Some(path))?,
             Command::Export(path) => {
-                self.exports.push(capture::mesh(path, state.contents.scene.clone(), state.as_shown()));
+                self.exports.push(capture::mesh(path, &state.contents, state.as_shown()));
             }
             Command::CopyCommandLine => {
                 let line = state.as_shown().command_line();
@@ -127,7 +127,7 @@ impl Session {
         self.state.set_capturing(self.recorder.is_some());
         drawn?;
         if let Some(picture) = &self.screen.picture {
-            self.savings.push(capture::picture(path, picture)?);
+            self.savings.push(capture::picture(path, &self.state.contents, picture)?);
         }
         Ok(())
     }
@@ -165,9 +165,9 @@ impl Session {
         self.recorder.is_some()
     }
 
-    fn work(&self) -> impl Iterator<Item = &Progress> {
-        let writing = self.savings.iter().chain(&self.exports).map(|task| &*task.progress);
-        self.state.loader.task().map(|task| &*task.progress).into_iter().chain(writing)
+    fn work(&self) -> impl Iterator<Item = &Status> {
+        let writing = self.savings.iter().chain(&self.exports).map(|task| &task.status);
+        self.state.loader.task().map(|task| &task.status).into_iter().chain(writing)
     }
 
     /// Does the work that has come due, and says when there is more. `None` means only after an event.
@@ -212,6 +212,8 @@ impl Session {
         let state = &mut self.state;
         for input in self.watch.take_changes() {
             if input == Input::Shader {
+                // The folder may be new, or have new subfolders.
+                self.watch.follow(state.inputs());
                 self.screen.reload_shaders();
                 state.notices.fault = None;
                 state.notices.announce("Reloaded the shaders");
@@ -242,7 +244,7 @@ impl Session {
                 panel.show(ui, &self.state, &self.screen.passes, recorded.is_some(), &mut commands);
             }
             let (milliseconds, triangles) = (self.screen.milliseconds, self.screen.triangles);
-            let work = self.work().filter(|progress| progress.is_worth_showing()).collect();
+            let work = self.work().filter(|status| status.is_worth_showing()).collect();
             hud::show(
                 ui,
                 &self.state,
@@ -284,10 +286,11 @@ impl Session {
         waits.into_iter().flatten().min()
     }
 
-    /// Stops the exports, and returns all that is still to be waited for.
+    /// Stops the load and the exports, and returns all that is still to be waited for.
     pub fn close(mut self) -> Vec<Saving> {
         self.stop_recording();
-        self.exports.iter().for_each(|export| export.progress.cancel());
+        self.exports.iter().for_each(|export| export.status.monitor.cancel());
+        self.state.loader.task().inspect(|load| load.status.monitor.cancel());
         self.savings.into_iter().chain(self.exports).collect()
     }
 }

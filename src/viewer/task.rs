@@ -1,72 +1,73 @@
 //! Work that runs beside the window, with its progress and a way to stop it.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
+use crate::monitor::{Event, Monitor, Progress};
 use crate::{Error, Result};
 
 /// Work that is over sooner than this never shows.
 const BRIEF: Duration = Duration::from_millis(250);
 
-pub(super) struct Progress {
+/// What the user sees of a task.
+pub(super) struct Status {
     title: String,
     started: Instant,
-    /// What is going on, and what share of it is done.
-    stage: Mutex<Option<(&'static str, f64)>>,
-    is_cancelled: AtomicBool,
+    pub monitor: Monitor,
 }
 
-impl Progress {
-    /// Fails once the user has cancelled.
-    pub fn report(&self, stage: &'static str, share: f64) -> Result<()> {
-        *self.stage.lock().expect("nothing panics while it is held") = Some((stage, share));
-        if self.is_cancelled() { Err(Error::Interrupted) } else { Ok(()) }
-    }
-
-    pub fn cancel(&self) {
-        self.is_cancelled.store(true, Ordering::Relaxed);
-    }
-
-    pub fn is_cancelled(&self) -> bool {
-        self.is_cancelled.load(Ordering::Relaxed)
-    }
-
+impl Status {
     pub fn is_worth_showing(&self) -> bool {
-        self.started.elapsed() > BRIEF && !self.is_cancelled()
+        self.started.elapsed() > BRIEF && !self.monitor.is_cancelled()
     }
 
     /// A line for the user, and the share that is done if that is known.
-    pub fn status(&self) -> (String, Option<f64>) {
-        match *self.stage.lock().expect("nothing panics while it is held") {
-            Some((stage, share)) => (format!("{}: {}", self.title, stage.to_lowercase()), Some(share)),
+    pub fn describe(&self) -> (String, Option<f64>) {
+        match self.monitor.progress() {
+            Some(Progress { stage, share }) => {
+                (format!("{}: {}", self.title, stage.to_lowercase()), Some(share))
+            }
             None => (self.title.clone(), None),
         }
     }
 }
 
+/// Each task has its own, so that each can be cancelled alone.
+pub(super) fn new_monitor() -> Monitor {
+    Monitor::with_listener(|event| {
+        if let Event::Warning(warning) = event {
+            log::warn!("{warning}");
+        }
+    })
+}
+
+/// Dropping it leaves the work to run out.
 pub(super) struct Task<T> {
-    pub progress: Arc<Progress>,
+    pub status: Status,
     thread: JoinHandle<Result<T>>,
 }
 
 impl<T: Send + 'static> Task<T> {
     pub fn start(
         title: impl Into<String>,
-        work: impl FnOnce(&Progress) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&Monitor) -> Result<T> + Send + 'static,
     ) -> Self {
-        let (title, started) = (title.into(), Instant::now());
-        let progress =
-            Arc::new(Progress { title, started, stage: Mutex::new(None), is_cancelled: false.into() });
-        let shared = progress.clone();
+        Self::start_with(new_monitor(), title, work)
+    }
+
+    pub fn start_with(
+        monitor: Monitor,
+        title: impl Into<String>,
+        work: impl FnOnce(&Monitor) -> Result<T> + Send + 'static,
+    ) -> Self {
+        let status = Status { title: title.into(), started: Instant::now(), monitor: monitor.clone() };
         let thread = std::thread::spawn(move || {
             // In the pool that frames use, a frame would wait for this work.
             let pool =
                 rayon::ThreadPoolBuilder::new().build().map_err(|error| Error::Limit(error.to_string()))?;
-            pool.install(|| work(&shared))
+            pool.install(|| work(&monitor))
         });
-        Self { progress, thread }
+        Self { status, thread }
     }
 
     pub fn is_finished(&self) -> bool {

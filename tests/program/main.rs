@@ -5,6 +5,10 @@ mod comparisons;
 mod exports;
 mod failures;
 mod inputs;
+#[cfg(target_os = "linux")]
+mod interruptions;
+mod overwrites;
+mod saving;
 mod scenes;
 mod videos;
 mod window;

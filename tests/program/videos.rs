@@ -124,3 +124,28 @@ fn frames_keep_their_order_at_any_length_on_one_thread() {
         assert!(frames == stills[..length], "{length} frames");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_video_that_does_not_fit_the_disk_leaves_the_old_one() {
+    // Past a limit on file size, a write fails as on a full disk if the signal is ignored, and kills if it is not.
+    for trap in ["trap '' XFSZ;", ""] {
+        for name in ["old.mp4", "old.webm", "old.gif", "old{frame}.png"] {
+            let (folder, old) = (Folder::new(), name.replace("{frame}", "00000"));
+            std::fs::write(folder.path(&old), "old").unwrap();
+            let record = folder.command(&format!("record --seconds 0.5 -o {name}"));
+            let mut limited = Command::new("sh");
+            limited.args(["-c", &format!("{trap} ulimit -f 2; exec \"$@\""), "sh"]);
+            limited
+                .arg(record.get_program())
+                .args(record.get_args())
+                .env("MESA_SHADER_CACHE_DISABLE", "true");
+            let output = limited.current_dir(&folder.0).output().unwrap();
+            let message = String::from_utf8_lossy(&output.stderr);
+            assert_eq!(output.status.code(), Some(1), "{trap} {name}: {message}");
+            assert!(message.starts_with(&format!("error: cannot write {name}")), "{message}");
+            assert_eq!(std::fs::read(folder.path(&old)).unwrap(), b"old");
+            assert_eq!(folder.names("."), [old]);
+        }
+    }
+}

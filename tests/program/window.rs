@@ -1,5 +1,7 @@
 //! The window, as a user drives it.
 
+#[cfg(target_os = "linux")]
+mod closing;
 pub mod desktop;
 mod files;
 mod manners;

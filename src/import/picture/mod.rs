@@ -9,13 +9,13 @@ mod fill;
 mod format;
 mod geography;
 mod openexr;
+mod panics;
 mod raw;
 #[cfg(test)]
 mod tests;
 mod tiff;
 
 use std::fmt::Display;
-use std::panic::catch_unwind;
 use std::path::Path;
 
 use glam::Vec3;
@@ -70,14 +70,14 @@ impl Picture {
             return super::builtin::picture(path);
         }
         let format = Format::of(path).map_err(|reason| Error::read(path, reason))?;
-        let decoded = catch_unwind(|| match format {
+        let decoded = panics::caught(|| match format {
             Format::Common(common) => common::decode(path, common),
             Format::Tiff => tiff::decode(path),
             Format::OpenExr => openexr::decode(path),
             Format::Raw(layout) => raw::decode(path, layout),
             Format::Generated => unreachable!("no file has this format"),
         });
-        let reason = match decoded.unwrap_or_else(|_| Err(Fault::Damaged("the decoder gave up".into()))) {
+        let reason = match decoded {
             Ok(picture) if (0..picture.pixel_count()).any(|pixel| picture.first(pixel).is_finite()) => {
                 return Ok(picture);
             }

@@ -12,7 +12,7 @@ use exr::meta::header::Header;
 use exr::prelude::f16;
 use rayon::prelude::*;
 
-use super::{Fault, Format, Picture, Samples, check_size};
+use super::{Fault, Format, Picture, Samples, check_size, panics};
 
 const WAY_OUT: &str = "save it as a flat RGB or grey EXR with ZIP compression \
                        (`oiiotool in.exr --compression zip -o out.exr`)";
@@ -36,9 +36,10 @@ pub(super) fn decode(path: &Path) -> Result<Picture, Fault> {
         let batch = chunks.by_ref().take(4 * rayon::current_num_threads());
         let batch = batch.collect::<Result<Vec<_>, _>>().map_err(explain)?;
         batch.iter().try_for_each(|chunk| check_dwa_sizes(chunk, header))?;
-        let blocks =
-            batch.into_par_iter().map(|chunk| UncompressedBlock::decompress_chunk(chunk, &metadata, false));
-        for block in blocks.collect::<Result<Vec<_>, _>>().map_err(explain)? {
+        let blocks = batch.into_par_iter().map(|chunk| {
+            panics::caught(|| UncompressedBlock::decompress_chunk(chunk, &metadata, false).map_err(explain))
+        });
+        for block in blocks.collect::<Result<Vec<_>, _>>()? {
             pixels_read += block.index.pixel_size.area();
             copy_block(&block, header, &chosen, &mut samples);
         }

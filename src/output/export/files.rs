@@ -6,8 +6,9 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
+use super::library::Library;
 use super::{Job, MeshSummary, Piece, Plan, glb, obj, ply, stl, stream};
-use crate::output::atomic::{AtomicFile, Encoded, folder_of};
+use crate::disk::{AtomicFile, Encoded, Guard, folder_of};
 use crate::{Error, Result};
 
 /// Takes the pieces in order. It starts with an empty file, which it may seek in.
@@ -63,25 +64,26 @@ impl Format {
     }
 }
 
-pub(crate) fn save(job: &Job, plan: &Plan, path: &Path) -> Result<MeshSummary> {
+/// Every path is checked before the mesh is planned. `as_seen` is that of [`Plan::new`].
+pub(crate) fn save(job: &Job, as_seen: bool, path: &Path, guard: &Guard) -> Result<MeshSummary> {
     let (format, failed) = (Format::of(path)?, |error: io::Error| Error::write(path, error));
-    if job.reads(path) {
-        return Err(Error::write(path, "it is the mesh that is being displaced; choose another name"));
-    }
+    guard.check(path)?;
+    let library = (format == Format::Obj).then(|| Library::new(job, path, guard)).transpose()?;
+    let plan = &Plan::new(job, as_seen)?;
     format.check_size(plan.triangles())?;
-    let target = AtomicFile::create(path)?;
+    let target = AtomicFile::create(path, guard)?;
     let file = &mut target.file().try_clone().map_err(failed)?;
     let mut writer: Box<dyn Writer> = match format {
         Format::Stl => Box::new(stl::Stl::start(file).map_err(failed)?),
         Format::Ply => Box::new(ply::Ply::start(file, path).map_err(failed)?),
-        Format::Obj => Box::new(obj::Obj::start(file, job, path).map_err(failed)?),
+        Format::Obj => Box::new(obj::Obj::start(file, path).map_err(failed)?),
         Format::Glb => Box::new(glb::Glb::start(file, job, path).map_err(failed)?),
     };
     let mut summary = stream(job, plan, |pieces| writer.add(file, pieces).map_err(failed))?;
-    (job.on_progress)("Writing", 1.0)?;
+    job.monitor.report("Writing", 1.0)?;
     writer.finish(file, &summary).map_err(|error| Error::write(path, error))?;
     summary.bytes = file.metadata().map_err(failed)?.len();
-    target.commit().map(|()| summary)
+    target.commit_after(&library.map_or(Ok(Vec::new()), Library::stage)?).map(|()| summary)
 }
 
 /// Encodes items on all cores, and writes them in order.

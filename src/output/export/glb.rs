@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::files::{Spool, Writer, put_floats, write_each};
 use super::maps::{PLAIN, png};
 use super::{Job, MeshSummary, Piece, Welder};
-use crate::output::atomic::Encoded;
+use crate::disk::Encoded;
 
 const FLOAT: u32 = 5126;
 const UNSIGNED_INT: u32 = 5125;

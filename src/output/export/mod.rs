@@ -2,6 +2,7 @@
 
 mod files;
 mod glb;
+mod library;
 mod maps;
 mod obj;
 mod piece;
@@ -11,6 +12,7 @@ mod rim;
 mod stl;
 #[cfg(test)]
 mod tests;
+mod unstamped;
 mod weld;
 
 use rayon::prelude::*;
@@ -66,7 +68,7 @@ pub(crate) fn stream(
         take(pieces)
     };
     for batch in plan.batches(BATCH_TRIANGLES) {
-        (job.on_progress)("Writing", batch.start as f64 / plan.len() as f64)?;
+        job.monitor.report("Writing", batch.start as f64 / plan.len() as f64)?;
         add(
             &mut rim,
             batch.into_par_iter().map(|index| Piece::of_patch(job, plan, &plan.patch(index))).collect(),

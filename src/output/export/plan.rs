@@ -1,11 +1,11 @@
 //! Which triangles an export has: patches at their levels, or those that an error calls for.
 
 use std::ops::Range;
-use std::path::Path;
 
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
+use crate::monitor::Monitor;
 use crate::scene::base::Form;
 use crate::scene::bisection::{Bisection, Gauge};
 use crate::scene::camera::Viewpoint;
@@ -21,9 +21,6 @@ const DEFAULT_ERROR: f64 = 1e-3;
 /// How many triangles are measured when levels choose them.
 const SAMPLED_TRIANGLES: usize = 2000;
 
-/// Told what is going on and what share of it is done. An error from it ends the export.
-pub(crate) type Progress<'a> = &'a (dyn Fn(&'static str, f64) -> Result<()> + Sync);
-
 pub(crate) struct Job<'a> {
     pub scene: &'a Scene,
     pub settings: Settings,
@@ -31,20 +28,15 @@ pub(crate) struct Job<'a> {
     pub projection: Projection,
     /// Whether vertices get normals and UVs.
     pub has_attributes: bool,
-    pub on_progress: Progress<'a>,
+    pub monitor: Monitor,
 }
 
 impl<'a> Job<'a> {
-    pub fn new(
-        scene: &'a Scene,
-        settings: &Settings,
-        has_attributes: bool,
-        on_progress: Progress<'a>,
-    ) -> Self {
+    pub fn new(scene: &'a Scene, settings: &Settings, has_attributes: bool, monitor: &Monitor) -> Self {
         let settings = Settings { technique: Technique::Tessellation, cull: false, ..settings.clone() };
         let (surface, projection) =
             (Surface::new(scene, &settings, settings.time), Projection::new(scene, &settings));
-        Self { scene, settings, surface, projection, has_attributes, on_progress }
+        Self { scene, settings, surface, projection, has_attributes, monitor: monitor.clone() }
     }
 
     /// Turns a vector of the picture's space so that the file's up axis is up.
@@ -54,15 +46,6 @@ impl<'a> Job<'a> {
 
     pub fn to_file(&self, point: DVec3) -> DVec3 {
         self.turned(point * self.surface.scale)
-    }
-
-    /// Whether a file is one of the scene's own.
-    pub fn reads(&self, path: &Path) -> bool {
-        let sources = &self.scene.sources;
-        let libraries = sources.mesh.iter().flat_map(|mesh| &mesh.facts.libraries);
-        let mut inputs = self.settings.mesh.iter().chain(libraries).chain(sources.pictures.keys());
-        path.canonicalize()
-            .is_ok_and(|path| inputs.any(|input| input.canonicalize().is_ok_and(|input| input == path)))
     }
 
     pub fn up(&self) -> Vec3 {
@@ -99,7 +82,8 @@ impl Plan {
                 log::warn!("--max-error chooses the triangles, so --level and --subdivide do not count");
             }
             let budget = settings.max_triangles.map(|budget| budget as usize);
-            let mesh = Bisection::new(surface, error, budget, &|share| (job.on_progress)("Refining", share))?;
+            let mesh =
+                Bisection::new(surface, error, budget, &|share| job.monitor.report("Refining", share))?;
             if mesh.error > error * (1.0 + 1e-6) && settings.max_error.is_some() {
                 log::warn!("the error reached is {:.3e}, not {error}", mesh.error);
             }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::files::{Spool, Writer, put_floats, write_each};
 use super::{MeshSummary, Piece, Welder};
-use crate::output::atomic::Encoded;
+use crate::disk::Encoded;
 
 pub(super) struct Ply {
     welder: Welder,

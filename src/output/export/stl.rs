@@ -5,7 +5,7 @@ use std::io::{self, Seek, Write};
 
 use super::files::{Writer, write_each};
 use super::{MeshSummary, Piece};
-use crate::output::atomic::Encoded;
+use crate::disk::Encoded;
 
 pub(super) struct Stl;
 

@@ -5,6 +5,7 @@ use glam::{DVec3, Vec3};
 use ply_rs_bw::ply::{DefaultElement, Property};
 
 use super::{Job, Plan};
+use crate::monitor::Monitor;
 use crate::scene::patches::Pattern;
 use crate::testing::{Files, Seeded, settings, volume};
 use crate::{Error, Mesh, Scene};
@@ -106,7 +107,7 @@ fn assert_exports_a_ball(files: &Files, line: &str) {
 fn worst_error(line: &str, points: usize) -> (f64, usize) {
     let (settings, mut seeded) = (settings(line), Seeded::new());
     let scene = Scene::load(&settings).unwrap();
-    let job = Job::new(&scene, &settings, false, &|_, _| Ok(()));
+    let job = Job::new(&scene, &settings, false, &Monitor::default());
     let plan = Plan::new(&job, false).unwrap();
     let mut patterns = HashMap::new();
     let error = |_| {

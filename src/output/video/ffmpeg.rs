@@ -1,27 +1,57 @@
 //! MP4 and WebM, through an `ffmpeg` process that is fed raw frames.
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::io::{PipeReader, PipeWriter, Read, Write};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::mpsc::Receiver;
 use std::thread::JoinHandle;
 
+use super::container::{Source, is_whole_mp4, is_whole_webm};
 use super::{AtomicFile, Commit, Pixels, Video};
+use crate::disk::Process;
+use crate::monitor::Monitor;
 use crate::render::Nv12Pass;
 use crate::{Error, Result};
 
-pub(super) const MP4: &[&str] =
-    &["-c:v", "libx264", "-preset", "fast", "-crf", "17", "-movflags", "+faststart", "-f", "mp4"];
-pub(super) const WEBM: &[&str] =
-    &["-c:v", "libvpx-vp9", "-crf", "24", "-b:v", "0", "-cpu-used", "4", "-row-mt", "1", "-f", "webm"];
+#[derive(Clone, Copy)]
+pub(super) struct Codec {
+    arguments: &'static [&'static str],
+    is_whole: fn(&mut dyn Source) -> bool,
+}
+
+pub(super) const MP4: Codec = Codec {
+    arguments: &["-c:v", "libx264", "-preset", "fast", "-crf", "17", "-movflags", "+faststart", "-f", "mp4"],
+    is_whole: is_whole_mp4,
+};
+pub(super) const WEBM: Codec = Codec {
+    arguments: &[
+        "-c:v",
+        "libvpx-vp9",
+        "-crf",
+        "24",
+        "-b:v",
+        "0",
+        "-cpu-used",
+        "4",
+        "-row-mt",
+        "1",
+        "-f",
+        "webm",
+    ],
+    is_whole: is_whole_webm,
+};
 
 /// Frames arrive as BT.709, and players must be told so.
 const TAGGED: &str =
     "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv,format=yuv420p";
 
 pub(crate) fn ffmpeg_is_installed() -> bool {
-    Command::new("ffmpeg").arg("-version").output().is_ok()
+    let mut command = Command::new("ffmpeg");
+    command.arg("-version").stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    // That it starts is enough, and a stalled one would never answer.
+    Process::spawn(&mut command, &Monitor::default()).is_ok()
 }
 
 pub(super) fn missing(path: &Path) -> Error {
@@ -32,24 +62,17 @@ pub(super) fn missing(path: &Path) -> Error {
 
 pub(super) struct Ffmpeg {
     video: Video,
+    codec: Codec,
     /// Declared before the file, so that it has ended when the file is removed.
     process: Process,
     complaints: JoinHandle<Vec<u8>>,
     file: AtomicFile,
 }
 
-struct Process(Child);
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        let _already_ended = self.0.kill().and_then(|()| self.0.wait());
-    }
-}
-
 impl Ffmpeg {
     /// Returns it with its standard input.
-    pub fn start(video: Video, codec: &[&str]) -> Result<(Self, PipeWriter)> {
-        let file = AtomicFile::create(&video.path)?;
+    pub fn start(video: Video, codec: Codec) -> Result<(Self, PipeWriter)> {
+        let file = AtomicFile::create(&video.path, &video.guard)?;
         // With the protocol stated, no name is taken for an option or for another protocol.
         let mut destination = OsString::from("file:");
         destination.push(file.temporary_path());
@@ -59,25 +82,23 @@ impl Ffmpeg {
             .args(["-loglevel", "error", "-f", "rawvideo", "-pixel_format", "nv12"])
             .args(["-video_size", &format!("{width}x{height}"), "-framerate", &video.fps.to_string()])
             .args(["-i", "pipe:0", "-vf", TAGGED])
-            .args(codec)
+            .args(codec.arguments)
             .arg("-y")
             .arg(destination);
-        // Ctrl-C goes to the terminal's whole process group. What becomes of the video is decided here.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let (stdin, input) = channel().map_err(|error| Error::write(&video.path, error))?;
-        let started = command.stdin(stdin).stdout(Stdio::null()).stderr(Stdio::piped()).spawn();
-        let mut child = started.map_err(|_| missing(&video.path))?;
-        let mut stderr = child.stderr.take().expect("it is piped");
+        command.stdin(stdin).stdout(Stdio::null()).stderr(Stdio::piped());
+        let process =
+            Process::spawn(&mut command, video.guard.monitor()).map_err(|_| missing(&video.path))?;
+        let mut stderr = process.take_stderr().expect("it is piped");
         let complaints = std::thread::spawn(move || {
             let mut text = Vec::new();
             let _cut_short = stderr.read_to_end(&mut text);
             text
         });
-        Ok((Self { video, process: Process(child), complaints, file }, input))
+        Ok((Self { video, codec, process, complaints, file }, input))
     }
 
-    pub fn encode(mut self, mut input: PipeWriter, frames: Receiver<Pixels>) -> Result<Commit> {
+    pub fn encode(self, mut input: PipeWriter, frames: Receiver<Pixels>) -> Result<Commit> {
         let [width, height] = Nv12Pass::frame_size(self.video.size).map(|side| side as usize);
         let bytes = width * height * 3 / 2;
         let sent = frames.iter().try_for_each(|frame| input.write_all(&frame.as_flattened()[..bytes]));
@@ -86,18 +107,30 @@ impl Ffmpeg {
         if sent.is_err() {
             return Err(self.failure());
         }
-        Ok(Box::new(move || match self.process.0.wait() {
-            Ok(status) if status.success() => self.file.commit(),
-            _ => Err(self.failure()),
-        }))
+        Ok(Box::new(move || if self.has_succeeded() { self.commit() } else { Err(self.failure()) }))
     }
 
-    /// Why ffmpeg stopped, in its own words.
-    fn failure(mut self) -> Error {
-        let status =
-            self.process.0.wait().map_or_else(|error| error.to_string(), |status| status.to_string());
+    fn has_succeeded(&self) -> bool {
+        self.process.wait().is_ok_and(|status| status.success())
+            && File::open(self.file.temporary_path()).is_ok_and(|mut file| (self.codec.is_whole)(&mut file))
+    }
+
+    fn commit(self) -> Result<()> {
+        // A network disk may say only now that it is full.
+        self.file.file().sync_data().map_err(|error| Error::write(&self.video.path, error))?;
+        self.file.commit()
+    }
+
+    /// Why there is no video, in ffmpeg's own words.
+    fn failure(self) -> Error {
+        let what = match self.process.wait() {
+            _ if self.video.guard.monitor().is_cancelled() => return Error::Interrupted,
+            Ok(status) if status.success() => "ffmpeg left the video unfinished".into(),
+            Ok(status) => format!("ffmpeg failed ({status})"),
+            Err(error) => format!("ffmpeg failed ({error})"),
+        };
         let complaints = self.complaints.join().unwrap_or_default();
-        let reason = format!("ffmpeg failed ({status})\n{}", String::from_utf8_lossy(&complaints));
+        let reason = format!("{what}\n{}", String::from_utf8_lossy(&complaints));
         Error::write(&self.video.path, reason.trim_end())
     }
 }

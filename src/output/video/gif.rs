@@ -8,7 +8,7 @@ use image::codecs::gif::{GifEncoder, Repeat};
 use image::{Delay, Frame, RgbaImage};
 
 use super::{AtomicFile, Commit, Pixels, Video};
-use crate::output::atomic::Encoded;
+use crate::disk::Encoded;
 use crate::{Error, Result};
 
 /// Browsers play shorter delays far too slowly.
@@ -27,6 +27,7 @@ pub(super) fn encode(video: &Video, file: AtomicFile, frames: Receiver<Pixels>) 
         // Delays are whole hundredths of a second. Rounding the times instead keeps the length true.
         let start = |frame: u32| (f64::from(frame) * 100.0 / video.fps.min(MAX_FPS)).round() as u32;
         for (pixels, index) in frames.iter().zip(0..) {
+            video.guard.monitor().check()?;
             let picture = RgbaImage::from_raw(video.size[0], video.size[1], pixels.into_flattened());
             let delay = Delay::from_numer_denom_ms(10 * (start(index + 1) - start(index)), 1);
             encoder.encode_frame(Frame::from_parts(
@@ -37,8 +38,12 @@ pub(super) fn encode(video: &Video, file: AtomicFile, frames: Receiver<Pixels>) 
             ))?;
         }
         drop(encoder);
-        Ok(writer.flush()?)
+        writer.flush()?;
+        // A network disk may say only now that it is full.
+        Ok(file.file().sync_data()?)
     };
-    write().map_err(|error| Error::write(&video.path, error))?;
+    let written = write();
+    video.guard.monitor().check()?;
+    written.map_err(|error| Error::write(&video.path, error))?;
     Ok(Box::new(|| file.commit()))
 }

@@ -1,11 +1,13 @@
 //! Videos. Frames are encoded on a thread of their own, behind a short queue, so that drawing goes on
 //! meanwhile and memory stays flat.
 
+mod container;
 mod ffmpeg;
 mod gif;
 mod grabber;
 mod numbered;
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread::JoinHandle;
@@ -13,7 +15,7 @@ use std::thread::JoinHandle;
 pub(crate) use ffmpeg::ffmpeg_is_installed;
 pub(crate) use grabber::Grabber;
 
-use super::atomic::AtomicFile;
+use crate::disk::{AtomicFile, Guard};
 use crate::{Error, Result};
 
 const QUEUED_FRAMES: usize = 3;
@@ -23,7 +25,7 @@ type Pixels = Vec<[u8; 4]>;
 
 #[derive(Clone, Copy)]
 enum VideoFormat {
-    Ffmpeg(&'static [&'static str]),
+    Ffmpeg(ffmpeg::Codec),
     Gif,
     Numbered,
 }
@@ -48,6 +50,7 @@ impl VideoFormat {
 
 struct Video {
     path: PathBuf,
+    guard: Guard,
     size: [u32; 2],
     fps: f64,
     /// The number of the first frame.
@@ -65,7 +68,7 @@ pub(crate) struct VideoWriter {
 }
 
 impl VideoWriter {
-    /// Finds out, before any long work, whether a video can be written at this path.
+    /// Finds out, before any file is read, whether a video can be written at this path.
     pub fn check(path: &Path) -> Result<()> {
         match VideoFormat::of(path)? {
             VideoFormat::Ffmpeg(_) if !ffmpeg_is_installed() => Err(ffmpeg::missing(path)),
@@ -74,8 +77,16 @@ impl VideoWriter {
         }
     }
 
-    pub fn create(path: &Path, size: [u32; 2], fps: f64, first: u64) -> Result<Self> {
-        let video = Video { path: path.to_owned(), size, fps, first };
+    /// Finds out, before any long work, whether these frames would replace an input.
+    pub fn check_inputs(path: &Path, guard: &Guard, frames: Range<u64>) -> Result<()> {
+        match VideoFormat::of(path)? {
+            VideoFormat::Numbered => numbered::check(path, guard, frames),
+            _ => guard.check(path),
+        }
+    }
+
+    pub fn create(path: &Path, guard: &Guard, size: [u32; 2], fps: f64, first: u64) -> Result<Self> {
+        let video = Video { path: path.to_owned(), guard: guard.clone(), size, fps, first };
         let (queue, frames): (_, Receiver<Pixels>) = sync_channel(QUEUED_FRAMES);
         let thread = match VideoFormat::of(path)? {
             VideoFormat::Ffmpeg(codec) => {
@@ -83,7 +94,7 @@ impl VideoWriter {
                 std::thread::spawn(move || ffmpeg.encode(input, frames))
             }
             VideoFormat::Gif => {
-                let file = AtomicFile::create(path)?;
+                let file = AtomicFile::create(path, guard)?;
                 std::thread::spawn(move || gif::encode(&video, file, frames))
             }
             VideoFormat::Numbered => {

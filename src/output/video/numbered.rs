@@ -1,13 +1,12 @@
 //! One PNG for each frame, as `DIR/{frame}.png`. They wait in a hidden folder until the last is done.
 
 use std::fs;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::Receiver;
 
-use tempfile::TempDir;
-
 use super::{Commit, Pixels, Video};
-use crate::output::atomic::{UNFINISHED_PREFIX, folder_error, folder_of};
+use crate::disk::{Guard, Unfinished, folder_of, publish, replace};
 use crate::output::still::save_srgb;
 use crate::{Error, Result};
 
@@ -22,30 +21,43 @@ fn frame_path(pattern: &Path, folder: &Path, frame: u64) -> PathBuf {
     folder.join(name.replace(PLACEHOLDER, &format!("{frame:05}")))
 }
 
-/// Lies in the frames' folder, or beside it if that is still to be made.
-pub(super) fn staging_folder(pattern: &Path) -> Result<TempDir> {
+pub(super) fn check(pattern: &Path, guard: &Guard, mut frames: Range<u64>) -> Result<()> {
     let folder = folder_of(pattern);
-    let neighbor = if folder.exists() { pattern } else { folder };
-    TempDir::with_prefix_in(UNFINISHED_PREFIX, folder_of(neighbor))
-        .map_err(|error| folder_error(neighbor, error))
+    if !folder.exists() {
+        return Ok(());
+    }
+    frames.try_for_each(|frame| guard.check(&frame_path(pattern, folder, frame)))
 }
 
-pub(super) fn encode(video: Video, staging: TempDir, frames: Receiver<Pixels>) -> Result<Commit> {
+/// Lies in the frames' folder, or beside it if that is still to be made.
+pub(super) fn staging_folder(pattern: &Path) -> Result<Unfinished> {
+    let folder = folder_of(pattern);
+    Unfinished::folder_beside(if folder.exists() { pattern } else { folder })
+}
+
+pub(super) fn encode(video: Video, staging: Unfinished, frames: Receiver<Pixels>) -> Result<Commit> {
     let mut end = video.first;
     for pixels in frames {
-        save_srgb(&frame_path(&video.path, staging.path(), end), video.size, &pixels)?;
+        match save_srgb(&frame_path(&video.path, staging.path(), end), &video.guard, video.size, &pixels) {
+            // The hidden folder's name would mean nothing to the user.
+            Err(Error::Write { reason, .. }) => return Err(Error::write(&video.path, reason)),
+            saved => saved?,
+        }
         end += 1;
     }
     Ok(Box::new(move || {
         let (pattern, folder) = (&video.path, folder_of(&video.path));
-        let publish = |frame| {
-            fs::rename(frame_path(pattern, staging.path(), frame), frame_path(pattern, folder, frame))
-        };
-        let published = fs::create_dir_all(folder).and_then(|()| (video.first..end).try_for_each(publish));
+        check(pattern, &video.guard, video.first..end)?;
+        let rename =
+            |frame| replace(&frame_path(pattern, staging.path(), frame), &frame_path(pattern, folder, frame));
+        publish(video.guard.monitor(), || {
+            let renamed = fs::create_dir_all(folder).and_then(|()| (video.first..end).try_for_each(rename));
+            renamed.map_err(|error| Error::write(pattern, error))
+        })?;
         let next = frame_path(pattern, folder, end);
         if next.exists() {
             log::warn!("{} and any frames after it are from an earlier run", next.display());
         }
-        published.map_err(|error| Error::write(pattern, error))
+        Ok(())
     }))
 }

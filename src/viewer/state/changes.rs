@@ -83,12 +83,23 @@ impl State {
     pub fn was_drawn(&mut self) {
         let (contents, settings) = (self.contents.clone(), self.settings.clone());
         self.last_drawn = Some(Checkpoint { contents, settings, comparing: self.comparing });
+        self.awaits_shaders = false;
     }
 
-    /// Goes back to the last state that was drawn. With none, the error is the caller's.
+    /// Goes back to the last state that was drawn. With none, the error is the caller's, unless the user's
+    /// shaders may be its cause.
     pub fn failed_to_draw(&mut self, error: Error) -> Result<()> {
         let Some(Checkpoint { contents, settings, comparing }) = self.last_drawn.clone() else {
-            return Err(error);
+            let has_own_shaders = self.contents.shader_folders(&self.settings).next().is_some();
+            if !has_own_shaders || !matches!(error, Error::Graphics(_) | Error::Read { .. }) {
+                return Err(error);
+            }
+            self.awaits_shaders = true;
+            // Every gesture tries again.
+            if self.notices.fault != Some(error.to_string()) {
+                self.notices.raise_fault(&error);
+            }
+            return Ok(());
         };
         (self.contents, self.settings, self.comparing) = (contents, settings, comparing);
         self.notices.complain(&error);

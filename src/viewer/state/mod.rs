@@ -52,6 +52,8 @@ pub(super) struct State {
     /// It suits this driver's speed, so it stays out of the settings and of saved scenes.
     default_samples: u32,
     last_drawn: Option<Checkpoint>,
+    /// Whether nothing can be drawn until the user mends a shader.
+    awaits_shaders: bool,
 }
 
 impl State {
@@ -72,6 +74,7 @@ impl State {
             home: [None; 2],
             default_samples,
             last_drawn: None,
+            awaits_shaders: false,
         };
         state.begin_scene(settings);
         state
@@ -119,7 +122,7 @@ impl State {
                 || variant.camera != CameraPath::Turntable
         };
         let any_moves = || self.shown_settings().variants().is_ok_and(|variants| variants.iter().any(moves));
-        !self.paused && (self.layout() == Some(Layout::Sequence) || any_moves())
+        !self.paused && !self.awaits_shaders && (self.layout() == Some(Layout::Sequence) || any_moves())
     }
 
     pub fn request(&self) -> Request {

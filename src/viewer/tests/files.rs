@@ -5,7 +5,7 @@ use std::path::Path;
 
 use glam::{DVec2, DVec3};
 
-use super::{finish_loading, frame, session, wait_until};
+use super::{draw, finish_loading, frame, session, wait_until};
 use crate::Settings;
 use crate::settings::{Choice, Displace, SCENES, Shape, declaration};
 use crate::testing::Files;
@@ -123,13 +123,56 @@ fn an_edit_to_the_scene_file_shows_and_the_camera_stays() {
     assert_eq!((session.state.settings.seed, session.state.settings.eye), (5, eye));
 }
 
+fn write_shaders(files: &Files, folder: &str) {
+    for (name, text) in crate::render::EMBEDDED_SHADERS {
+        let name = format!("{folder}{name}");
+        fs::create_dir_all(Path::new(&files.path(&name)).parent().unwrap()).unwrap();
+        files.text(&name, text);
+    }
+}
+
+#[test]
+fn shaders_that_are_broken_at_the_start_leave_the_window_up_until_they_are_mended() {
+    let files = Files::new();
+    let mut session = session(&format!("shaders={} level=4", files.path("glsl")));
+    let fault = |session: &mut Session| {
+        draw(session);
+        assert!(session.screen.picture.is_none() && !session.state.is_moving());
+        session.state.notices.fault.clone().unwrap()
+    };
+    assert!(fault(&mut session).contains("cannot read"));
+    write_shaders(&files, "glsl/");
+    let noise = fs::read_to_string(files.path("glsl/displace/noise.glsl")).unwrap();
+    files.text("glsl/displace/noise.glsl", "nonsense here;");
+    reloaded(&mut session).unwrap();
+    assert!(fault(&mut session).contains("displace/noise.glsl:1"));
+    files.text("glsl/displace/noise.glsl", &noise);
+    reloaded(&mut session).unwrap();
+    assert!(frame(&mut session) == frame(&mut super::session("level=4")));
+    assert!(session.state.notices.fault.is_none() && session.state.is_moving());
+}
+
+#[test]
+fn saving_and_exporting_replace_no_input() {
+    let files = Files::new();
+    let (mesh, map) = (files.cube(), files.heights("b.png", 8, |x, _| x));
+    let mut session = session(&format!("mesh={mesh} level=1 compare=height=none,{map}"));
+    let linked = files.path("linked.toml");
+    fs::hard_link(&map, &linked).unwrap();
+    for command in [Command::Save(map.into()), Command::Save(linked.into()), Command::Export(mesh.into())] {
+        session.state.notices = Default::default();
+        session.perform(command);
+        wait_until(&mut session, |session| {
+            session.state.notices.current.is_some() || session.state.notices.fault.is_some()
+        });
+        assert!(session.state.notices.fault.take().unwrap().contains("would replace the input"));
+    }
+}
+
 #[test]
 fn a_broken_shader_is_named_with_its_line_and_the_last_good_one_goes_on() {
     let files = Files::new();
-    for (name, text) in crate::render::EMBEDDED_SHADERS {
-        fs::create_dir_all(Path::new(&files.path(name)).parent().unwrap()).unwrap();
-        files.text(name, text);
-    }
+    write_shaders(&files, "");
     let mut session = session(&format!("shaders={} level=4", files.path("")));
     let good = frame(&mut session);
     let noise = fs::read_to_string(files.path("displace/noise.glsl")).unwrap();

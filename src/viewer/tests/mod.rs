@@ -44,8 +44,7 @@ fn finish_loading(session: &mut Session) {
     wait_until(session, |session| !session.state.loader.is_busy());
 }
 
-/// Draws a frame, and returns its picture.
-fn frame(session: &mut Session) -> Vec<[u8; 4]> {
+fn draw(session: &mut Session) {
     let stage = &session.state.stage;
     let size = stage.window.map(|side| side as f32 / stage.pixels_per_point);
     let mut input = egui::RawInput {
@@ -57,5 +56,10 @@ fn frame(session: &mut Session) -> Vec<[u8; 4]> {
     let output = session.run_ui(input);
     session.draw(output, || ()).unwrap();
     session.screen.gpu().check().unwrap();
+}
+
+/// Draws a frame, and returns its picture.
+fn frame(session: &mut Session) -> Vec<[u8; 4]> {
+    draw(session);
     session.screen.picture.as_ref().unwrap().read(0).unwrap()
 }

@@ -29,15 +29,25 @@ pub fn poll<T>(mut answer: impl FnMut() -> Option<T>) -> Option<T> {
 pub struct Process(pub Child);
 
 impl Process {
-    /// Whether a whole second passes in which Linux counts no time for it.
-    pub fn is_idle(&self) -> bool {
-        let ticks = || {
-            let status = fs::read_to_string(format!("/proc/{}/stat", self.0.id())).unwrap();
-            status.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum::<u64>()
-        };
-        let before = ticks();
+    /// The processor time that Linux counts for it, in hundredths of a second.
+    pub fn ticks(&self) -> u64 {
+        let status = fs::read_to_string(format!("/proc/{}/stat", self.0.id())).unwrap();
+        status.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum()
+    }
+
+    fn ticks_in_a_second(&self) -> u64 {
+        let before = self.ticks();
         std::thread::sleep(Duration::from_secs(1));
-        ticks() == before
+        self.ticks() - before
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.ticks_in_a_second() == 0
+    }
+
+    /// Whether it does no more than poll.
+    pub fn is_resting(&self) -> bool {
+        self.ticks_in_a_second() < 5
     }
 
     pub fn signal(&self, name: &str) {

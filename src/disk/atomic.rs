@@ -1,0 +1,105 @@
+//! Files that appear whole or not at all: each is written beside its target and renamed when complete.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use super::{Guard, Unfinished, publish};
+use crate::monitor::Monitor;
+use crate::{Error, Result};
+
+/// What an encoder of any kind may fail with.
+pub(crate) type Encoded = Result<(), Box<dyn std::error::Error>>;
+
+/// A file on its way to a path. Dropping it removes it, and leaves the path as it was.
+pub(crate) struct AtomicFile {
+    file: File,
+    temporary: Unfinished,
+    /// As the user gave it, for messages.
+    path: PathBuf,
+    /// With links followed, so that the rename replaces the file and not the link.
+    target: PathBuf,
+    monitor: Monitor,
+}
+
+impl AtomicFile {
+    pub fn create(path: &Path, guard: &Guard) -> Result<Self> {
+        Self::create_beside(path, path, guard)
+    }
+
+    /// Waits beside `neighbor`, for a path whose folder is made only with the commit.
+    pub(super) fn create_beside(neighbor: &Path, path: &Path, guard: &Guard) -> Result<Self> {
+        guard.check(path)?;
+        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let (temporary, file) =
+            Unfinished::file_beside(if path.is_symlink() { &target } else { neighbor }, "")?;
+        // A private file's successor is private from its first byte. An encoder may open it by name.
+        copy_access(&target, temporary.path(), 0o600);
+        Ok(Self { file, temporary, path: path.to_owned(), target, monitor: guard.monitor().clone() })
+    }
+
+    /// Finds out, before any file is read, whether the folder takes a file of this name.
+    pub fn check(path: &Path) -> Result<()> {
+        Self::create(path, &Guard::new([], &Monitor::default())).map(drop)
+    }
+
+    /// Writes a whole file through a buffer.
+    pub fn write(
+        path: &Path,
+        guard: &Guard,
+        encode: impl FnOnce(&mut BufWriter<&File>) -> Encoded,
+    ) -> Result<()> {
+        let file = Self::create(path, guard)?;
+        let mut writer = BufWriter::new(file.file());
+        encode(&mut writer).and_then(|()| Ok(writer.flush()?)).map_err(|error| Error::write(path, error))?;
+        drop(writer);
+        file.commit()
+    }
+
+    pub fn file(&self) -> &File {
+        &self.file
+    }
+
+    /// Where the content goes until [`commit`](Self::commit). It is absolute.
+    pub fn temporary_path(&self) -> &Path {
+        self.temporary.path()
+    }
+
+    pub fn commit(self) -> Result<()> {
+        self.commit_after(&[])
+    }
+
+    /// Commits the files that this one refers to, and then this one.
+    pub fn commit_after(self, side_files: &[Self]) -> Result<()> {
+        let rename = |file: &Self| {
+            fs::create_dir_all(folder_of(&file.target))
+                .and_then(|()| replace(file.temporary.path(), &file.target))
+                .map_err(|error| Error::write(&file.path, error))
+        };
+        publish(&self.monitor, || side_files.iter().chain([&self]).try_for_each(rename))
+    }
+}
+
+/// Renames a finished file. It takes the mode of any that it replaces.
+pub(crate) fn replace(finished: &Path, target: &Path) -> io::Result<()> {
+    copy_access(target, finished, 0);
+    fs::rename(finished, target)
+}
+
+/// Copies the mode, with `extra` bits, and the group that the mode speaks of.
+#[cfg(unix)]
+fn copy_access(from: &Path, to: &Path, extra: u32) {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
+    if let Ok(old) = from.metadata() {
+        let _not_a_member = chown(to, None, Some(old.gid()));
+        let _disk_has_no_modes =
+            fs::set_permissions(to, fs::Permissions::from_mode(old.mode() & 0o777 | extra));
+    }
+}
+
+#[cfg(not(unix))]
+fn copy_access(_from: &Path, _to: &Path, _extra: u32) {}
+
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}

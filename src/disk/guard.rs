@@ -1,0 +1,45 @@
+//! The one place that decides whether a path may be written.
+
+use std::path::{Path, PathBuf};
+
+use crate::monitor::Monitor;
+use crate::{Error, Result};
+
+/// Knows the files that some work reads. Nothing is written over them, and nothing at all once it is cancelled.
+#[derive(Clone)]
+pub(crate) struct Guard {
+    inputs: Vec<PathBuf>,
+    monitor: Monitor,
+}
+
+impl Guard {
+    pub fn new(inputs: impl IntoIterator<Item = PathBuf>, monitor: &Monitor) -> Self {
+        Self { inputs: inputs.into_iter().collect(), monitor: monitor.clone() }
+    }
+
+    pub fn monitor(&self) -> &Monitor {
+        &self.monitor
+    }
+
+    pub fn check(&self, path: &Path) -> Result<()> {
+        self.monitor.check()?;
+        let Ok(existing) = path.metadata() else { return Ok(()) };
+        if !existing.is_file() {
+            return Err(Error::write(path, "a folder or a device has that name; choose another"));
+        }
+        match self.inputs.iter().find(|input| is_same_file(input, path)) {
+            Some(input) => Err(Error::write(
+                path,
+                format!("it would replace the input {}; choose another name", input.display()),
+            )),
+            None => Ok(()),
+        }
+    }
+}
+
+fn is_same_file(input: &Path, file: &Path) -> bool {
+    // Identity needs both files open. A pipe would never open, and a file may be unreadable.
+    input.is_file()
+        && same_file::is_same_file(input, file)
+            .unwrap_or_else(|_| input.canonicalize().ok() == file.canonicalize().ok())
+}

@@ -1,0 +1,14 @@
+//! Writing files without losing any: the [`Guard`] decides whether a path may be written, and each file appears
+//! whole or not at all.
+
+mod atomic;
+mod guard;
+mod side;
+#[cfg(test)]
+mod tests;
+mod unfinished;
+
+pub(crate) use atomic::{AtomicFile, Encoded, folder_of, replace};
+pub(crate) use guard::Guard;
+pub(crate) use side::{SideFiles, is_stamped};
+pub(crate) use unfinished::{Process, Unfinished, discard_unfinished, publish, unfinished_bytes};

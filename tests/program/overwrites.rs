@@ -1,0 +1,200 @@
+//! No command replaces a file that the user would miss.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use relievo::{Mesh, Renderer, Scene, Settings};
+
+use super::*;
+
+const QUAD: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nusemtl a\nf 1/1 2/2 3/3\n";
+
+/// Holds an input of every kind.
+fn folder() -> Folder {
+    let folder = Folder::new();
+    for name in ["set", "glsl", "glsl/lib"] {
+        fs::create_dir(folder.path(name)).unwrap();
+    }
+    let map = image::GrayImage::from_fn(8, 8, |x, y| image::Luma([(4 * x * y) as u8]));
+    for name in ["map", "other", "paint", "00001", "set/a_height", "set/a_bump", "set/a_color"] {
+        map.save(folder.path(&format!("{name}.png"))).unwrap();
+    }
+    for (name, text) in [
+        ("model.obj", &*format!("mtllib model.mtl\n{QUAD}")),
+        ("model.mtl", "newmtl a\nmap_Kd paint.png\n"),
+        ("scene.toml", "version = 1\nheight = 'map.png'\n"),
+        ("glsl/lib/math.glsl", "// Mine.\n"),
+    ] {
+        fs::write(folder.path(name), text).unwrap();
+    }
+    folder
+}
+
+fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let within = |path: PathBuf| match fs::read(&path) {
+        Ok(bytes) => [(path, bytes)].into(),
+        Err(_) => contents(&path),
+    };
+    paths.flat_map(within).collect()
+}
+
+#[track_caller]
+fn assert_refused(folder: &Folder, line: &str, obstacle: &str) {
+    let before = contents(folder.0.path());
+    let output = folder.command(line).output().unwrap();
+    let message = String::from_utf8_lossy(&output.stderr).replace('\\', "/");
+    assert_eq!(output.status.code(), Some(1), "{line}: {message}");
+    assert!(
+        message.split_once("would replace").is_some_and(|(_, rest)| rest.contains(obstacle)),
+        "{line}: {message}"
+    );
+    assert!(contents(folder.0.path()) == before, "{line}");
+}
+
+#[test]
+fn no_command_writes_over_any_kind_of_input() {
+    let folder = folder();
+    for (line, input) in [
+        ("render map.png -o map.png", "map.png"),
+        ("measure map.png -o ./map.png", "map.png"),
+        ("render --environment map.png -o set/../map.png", "map.png"),
+        ("render map.png --height other.png -o map.png", "map.png"),
+        ("render scene.toml -o map.png", "map.png"),
+        ("render set -o set/a_color.png", "a_color.png"),
+        ("render set -o set/a_bump.png", "a_bump.png"),
+        ("render model.obj -o paint.png", "paint.png"),
+        ("render --compare mesh=none,model.obj -o paint.png", "paint.png"),
+        ("measure --compare height=map.png,other.png -o other.png", "other.png"),
+        ("record --compare height=none,00001.png --seconds 3600 -o {frame}.png", "00001.png"),
+        ("export model.obj -o model.obj", "model.obj"),
+    ] {
+        assert_refused(&folder, line, input);
+    }
+    // What lies beside the inputs, or is the scene that was opened, may be written again and again.
+    for _ in 0..2 {
+        folder.run("render set scene.toml --seed 5 --save-scene scene.toml -o set/shot.png");
+    }
+    assert!(fs::read_to_string(folder.path("scene.toml")).unwrap().contains("seed = 5"));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_input_is_known_through_any_link() {
+    for link in [fs::hard_link::<PathBuf, PathBuf>, std::os::unix::fs::symlink] {
+        let folder = folder();
+        for (input, name, line) in [
+            ("map.png", "a.png", "render map.png -o a.png"),
+            ("map.png", "b.png", "render b.png -o map.png"),
+            ("map.png", "a.gif", "record map.png -o a.gif"),
+            ("map.png", "a.mp4", "record map.png -o a.mp4"),
+            ("map.png", "a.toml", "inspect map.png --save-scene a.toml"),
+            ("model.mtl", "a.stl", "export model.obj -o a.stl"),
+            ("scene.toml", "c.png", "render scene.toml -o c.png"),
+            ("glsl/lib/math.glsl", "d.png", "render --shaders glsl -o d.png"),
+        ] {
+            link(folder.path(input), folder.path(name)).unwrap();
+            assert_refused(&folder, line, "the input");
+        }
+    }
+}
+
+#[test]
+fn the_library_keeps_a_scenes_files_too() {
+    let (folder, mut settings) = (folder(), Settings::default());
+    (settings.mesh, settings.resolution) = (Some(folder.path("model.obj")), [16, 16]);
+    settings.set("compare", &format!("height=none,{}", folder.path("map.png").display())).unwrap();
+    let (scene, before) = (Scene::load(&settings).unwrap(), contents(folder.0.path()));
+    let picture = Renderer::new().unwrap().render(&scene, &settings).unwrap();
+    settings.compare = None;
+    for refusal in [
+        picture.save(folder.path("paint.png")),
+        picture.save(folder.path("map.png")),
+        Mesh::export(&scene, &settings, folder.path("model.obj")).map(drop),
+    ] {
+        assert!(refusal.unwrap_err().to_string().contains("would replace the input"));
+    }
+    assert!(contents(folder.0.path()) == before);
+}
+
+#[test]
+fn an_export_replaces_only_the_side_files_that_it_wrote() {
+    let (folder, export) = (folder(), "export model.obj -o o.obj");
+    fs::create_dir(folder.path("o_maps")).unwrap();
+    fs::copy(folder.path("map.png"), folder.path("o_maps/color0.png")).unwrap();
+    // The refusal comes before the planning, which would find this error too small.
+    assert_refused(&folder, &format!("{export} --max-error 1e-15"), "o_maps/color0.png");
+    fs::remove_dir_all(folder.path("o_maps")).unwrap();
+
+    // In between, an export that has no use for the map.
+    for line in [export, "export -o o.obj", export] {
+        folder.run(line);
+    }
+    assert!(folder.picture("o_maps/color0.png") == folder.picture("paint.png"));
+    assert_refused(&folder, "export --color-map o_maps/color0.png -o o.obj", "the input");
+    for name in ["o.mtl", "o_maps/color0.png"] {
+        let (own, mut edited) = (fs::read(folder.path(name)).unwrap(), fs::read(folder.path(name)).unwrap());
+        edited[30] ^= 1;
+        fs::write(folder.path(name), edited).unwrap();
+        assert_refused(&folder, export, name);
+        fs::write(folder.path(name), own).unwrap();
+    }
+
+    succeed(folder.command("export -o").arg("a b.obj"));
+    assert_refused(&folder, "export -o a_b.obj", "a_b.mtl");
+    succeed(folder.command("export -o").arg("a b.obj"));
+}
+
+#[test]
+fn side_files_without_a_stamp_are_replaced_only_as_they_were_written() {
+    let start = SystemTime::now() - Duration::from_secs(1000);
+    let earlier_export = |map_time, mtl_time| {
+        let folder = folder();
+        fs::create_dir(folder.path("a_b_maps")).unwrap();
+        let mtl = "# Relievo\n\nnewmtl material0\nKd 1 1 1\nPr 0.5\nPm 0\nmap_Kd a_b_maps/color0.png\n";
+        for (name, text, seconds) in [
+            ("a_b.obj", "# Relievo\nmtllib a_b.mtl\n", 10),
+            ("a_b_maps/color0.png", "a map", map_time),
+            ("a_b.mtl", mtl, mtl_time),
+        ] {
+            fs::write(folder.path(name), text).unwrap();
+            let file = File::options().write(true).open(folder.path(name)).unwrap();
+            file.set_modified(start + Duration::from_secs(seconds)).unwrap();
+        }
+        folder
+    };
+    let export = "export model.obj -o a_b.obj";
+    assert_refused(&earlier_export(500, 10), export, "color0.png");
+    assert_refused(&earlier_export(0, 10), export, "color0.png");
+    assert_refused(&earlier_export(20, 500), export, "a_b.mtl");
+    let folder = earlier_export(20, 20);
+    fs::copy(folder.path("a_b.obj"), folder.path("a b.obj")).unwrap();
+    assert_refused(&folder, export, "a_b.mtl");
+    fs::remove_file(folder.path("a b.obj")).unwrap();
+    folder.run(export);
+    assert!(folder.picture("a_b_maps/color0.png") == folder.picture("paint.png"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_replaced_file_keeps_its_mode() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = folder();
+    for (line, names) in [
+        ("render -o a.png --save-scene a.toml", &["a.png", "a.toml"][..]),
+        ("record --seconds 0.01 -o a.mp4", &["a.mp4"]),
+        ("record --seconds 0.01 -o a.gif", &["a.gif"]),
+        ("record --seconds 0.01 -o a{frame}.png", &["a00000.png"]),
+        ("export model.obj -o a.obj", &["a.obj", "a.mtl", "a_maps/color0.png"]),
+    ] {
+        folder.run(line);
+        let modes = || names.iter().map(|name| folder.path(name)).zip([0o600, 0o444, 0o660]);
+        modes().for_each(|(path, mode)| fs::set_permissions(path, PermissionsExt::from_mode(mode)).unwrap());
+        folder.run(line);
+        for (path, mode) in modes() {
+            assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, mode, "{path:?}");
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! `--save-scene` gives the same picture, however the files are named.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use super::*;
+
+fn save_map(folder: &Folder, name: &str, step: u32) {
+    let map = image::GrayImage::from_fn(16, 16, |x, y| image::Luma([(x * y * step) as u8]));
+    map.save_with_format(folder.path(name), image::ImageFormat::Png).unwrap();
+}
+
+/// `command` lacks only its output.
+#[track_caller]
+fn assert_survives(folder: &Folder, command: &mut Command, scene: &str) {
+    succeed(command.arg("-o").arg(folder.path("first.png")).arg("--save-scene").arg(folder.path(scene)));
+    succeed(folder.program().args(["render", scene, "-o", "again.png"]));
+    assert!(folder.picture("first.png") == folder.picture("again.png"), "{command:?}");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_mesh_keeps_the_materials_beside_its_link() {
+    let folder = Folder::new();
+    fs::create_dir(folder.path("store")).unwrap();
+    fs::write(folder.path("store/1f3a"), "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 1 1 0\nf 1 2 3\n")
+        .unwrap();
+    fs::write(folder.path("a.mtl"), "newmtl a\nKd 1 0 0\n").unwrap();
+    std::os::unix::fs::symlink("store/1f3a", folder.path("a.obj")).unwrap();
+    assert_survives(&folder, &mut folder.command("render a.obj"), "saved.toml");
+}
+
+#[test]
+fn paths_may_hold_commas_or_look_like_keywords() {
+    let folder = Folder::new();
+    fs::create_dir(folder.path("a, b")).unwrap();
+    for (name, step) in [("a, b/x.png", 1), ("a, b/y.png", 5), ("none", 9)] {
+        save_map(&folder, name, step);
+    }
+    for scene in ["a, b/within.toml", "outside.toml"] {
+        let mut command = folder.command("render --compare height=x.png,y.png");
+        assert_survives(&folder, command.current_dir(folder.path("a, b")), scene);
+    }
+    assert_survives(&folder, &mut folder.command("render --height ./none"), "saved.toml");
+}
+
+#[test]
+fn compared_scales_may_be_single_numbers() {
+    let folder = Folder::new();
+    let flags = "--ui off --eye 0,0,9 --compare";
+    assert_survives(&folder, &mut folder.command(&format!("render {flags} scale=1,2")), "saved.toml");
+    assert!(folder.picture("again.png") == folder.render(&format!("{flags} scale=1,1,1,2,2,2")));
+}
+
+#[test]
+fn the_manual_names_the_settings_that_stay_automatic() {
+    let folder = Folder::new();
+    succeed(folder.program().args(["inspect", "--save-scene", "saved.toml"]));
+    let saved: toml::Table = fs::read_to_string(folder.path("saved.toml")).unwrap().parse().unwrap();
+    let rows = include_str!("../../docs/settings.md").lines().filter_map(|line| line.strip_prefix("| `--"));
+    let names = rows.filter_map(|row| row.split(['`', ' ']).next());
+    let left_out: BTreeSet<_> = names.filter(|name| !saved.contains_key(*name)).collect();
+    let rows = include_str!("../../docs/commands.md").lines().filter(|line| line.contains("| Only if given"));
+    let listed: BTreeSet<_> = rows.flat_map(|row| row.split('`').skip(1).step_by(2)).collect();
+    assert!(listed.contains("amount"));
+    assert_eq!(listed, left_out);
+}
