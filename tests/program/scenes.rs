@@ -98,5 +98,21 @@ fn every_built_in_scene_opens_in_an_empty_folder_and_survives_saving() {
 
 #[test]
 fn the_classic_scene_has_twenty_patches() {
-    assert_eq!(Folder::new().json("render -o a.png --scene classic --level 1 --cull off")["triangles"], 20);
+    let folder = Folder::new();
+    // Without `QUICK`, whose level would replace the scene's own LOD.
+    let bench = |flags: &str| {
+        let line = format!("bench --frames 1 --resolution 32x24 --cull off --json {flags}");
+        let output = succeed(folder.program().args(line.split(' ')));
+        let figures: Value = serde_json::from_slice(&output.stdout).unwrap();
+        ["triangles", "geometry_bytes"].map(|key| figures[key].as_u64().unwrap())
+    };
+    let [triangles, bytes_of_twenty] = bench("--level 1");
+    assert_eq!(triangles, 20);
+    let [near, middle, far] = [3, 30, 3000].map(|radii| bench(&format!("--scene classic --eye 0,0,{radii}")));
+    assert_eq!([near[1], middle[1], far[1]], [bytes_of_twenty; 3]);
+    // Only their levels change: from near the highest down to 1.
+    assert!(
+        near[0] > 100_000 && (500..5000).contains(&middle[0]) && far[0] == 20,
+        "{near:?} {middle:?} {far:?}"
+    );
 }

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3};
 
-use super::Lab;
+use super::{Lab, differing};
 use crate::Mesh;
 use crate::settings::View;
 use crate::testing::{Files, Seeded, open_edges, settings, volume};
@@ -142,4 +142,49 @@ fn the_back_of_an_open_surface_is_lit_or_marked_green() {
     let [red, green, blue, _] =
         lab.picture(&settings(&format!("{line} backfaces=on view=albedo")))[60 * 160 + 80];
     assert!(green > 150 && red < 80 && blue < 80);
+}
+
+#[test]
+fn culling_a_mesh_removes_triangles_and_changes_no_pixel() {
+    let (mut lab, mut seeded, files) = (Lab::new(), Seeded::new(), Files::new());
+    let map = files.heights("map.png", 64, |u, v| u * (0.5 + 0.5 * (9.0 * v).sin()));
+    let cube = files.cube();
+    // A bowl, whose back is not hidden by a front.
+    let open = files.text(
+        "open.obj",
+        "v 0 -1 0\nv 1 1 0\nv 0 1 1\nv -1 1 0\nv 0 1 -1\nf 1 2 3\nf 1 3 4\nf 1 4 5\nf 1 5 2\n",
+    );
+    let mut faults = Vec::new();
+    // With the whole mesh in view, only patches that face away can go. That takes a bound on the slope,
+    // which only flat relief and screen LOD have.
+    for (line, hides_its_back) in [
+        (format!("mesh={cube} amount=0.02 noise-frequency=2 noise-octaves=2 lod=screen subdivide=3"), true),
+        (format!("mesh={cube} height={map} amount=0.3 lod=screen subdivide=3"), false),
+        (format!("mesh={cube} amount=0.4 noise-frequency=2 lod=distance detail=40 subdivide=3"), false),
+        (format!("mesh={cube} height={map} amount=0.1 scale=1,2,0.5 level=3 subdivide=3"), false),
+        (format!("mesh={open} displace=none level=2 subdivide=4"), false),
+        ("mesh=builtin:knot displace=none level=1".into(), true),
+    ] {
+        let mut settings = settings(&format!("{line} resolution=96x72"));
+        lab.load(&settings);
+        let ball = lab.scene.base.bounds;
+        for radii in [1.3, 1.5, 5.0, 5.0] {
+            let is_close = radii < 2.0;
+            settings.eye = Some((ball.centre + seeded.direction() * ball.radius * radii).into());
+            settings.target = is_close.then(|| (ball.centre + seeded.direction() * ball.radius * 0.3).into());
+            let [culled, whole] = [true, false].map(|cull| {
+                settings.cull = cull;
+                lab.renderer.render(&lab.scene, &settings).unwrap()
+            });
+            let changed = differing(culled.pixels(), whole.pixels(), 0);
+            let (kept, all) = (culled.triangles(), whole.triangles());
+            let is_idle = (is_close || hides_its_back) && 10 * kept >= 9 * all;
+            if changed > 0 || kept == 0 || is_idle {
+                faults.push(format!(
+                    "{line} from {radii} radii: {kept} of {all} kept, {changed} pixels changed"
+                ));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

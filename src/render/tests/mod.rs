@@ -8,6 +8,7 @@ mod maps;
 mod materials;
 mod meshes;
 mod occlusion;
+mod shadow_cache;
 mod techniques;
 mod variants;
 
@@ -36,6 +37,10 @@ struct Seen {
 impl Lab {
     fn new() -> Self {
         Self { renderer: Renderer::new().unwrap(), scene: Scene::empty() }
+    }
+
+    fn has_compute(&self) -> bool {
+        self.renderer.gpu().device().has_compute()
     }
 
     fn load(&mut self, settings: &Settings) {

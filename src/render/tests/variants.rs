@@ -1,29 +1,84 @@
 //! Every variant of the shaders compiles and draws, in both stages.
 
+use glam::dvec3;
+
 use super::{Lab, Seen, differing};
 use crate::render::shaders::EMBEDDED;
-use crate::settings::{DECLARATIONS, Kind};
-use crate::testing::settings;
+use crate::settings::{DECLARATIONS, Kind, View};
+use crate::testing::{Files, settings};
 use crate::{Error, Settings};
+
+/// Settings under which a flag's values show, where the default scene does not do.
+fn where_it_applies(flag: &str) -> &'static str {
+    match flag {
+        "shape" | "normals" | "wireframe" => "level=2",
+        "up" | "mapping" => "mesh=CUBE height=MAP color-map=MAP amount=0.3",
+        "invert" | "stretch" => "shape=plane height=MAP amount=0.5",
+        "normal-format" => "shape=plane displace=none normal-map=TILTED",
+        "technique" => "shape=plane height=MAP color-map=MAP amount=0.5 subdivide=2 lod-distance=4 eye=0,2,3",
+        "refine" => "shape=plane height=MAP color-map=MAP amount=0.8 technique=occlusion steps=1",
+        "lod" => "edge-pixels=32 detail=10",
+        "shadows" => "material=pbr light=1,0.3,0",
+        "ao" | "ao-quality" => "view=ao rays=8 level=8",
+        "camera" => "time=4",
+        "backfaces" => "shape=plane eye=0,-2,1 target=0,0,0",
+        "ui" | "layout" | "stats" => "compare=seed=1,2 resolution=240x160 level=4",
+        _ => "",
+    }
+}
+
+/// Why two values of a flag, in the table's order, rightly give one picture.
+fn why_alike(flag: &str, values: [&str; 2]) -> Option<&'static str> {
+    Some(match (flag, values) {
+        ("cull", _) => "it drops only what cannot be seen",
+        ("passes", _) => "both stages run the same code",
+        ("mapping", ["auto", "uv"]) => "the cube has UVs",
+        ("normal-format", ["auto", "opengl"]) => "nothing speaks for DirectX",
+        ("layout", ["sequence", "side"]) => "a still cannot show a sequence",
+        _ => return None,
+    })
+}
 
 #[test]
 fn every_choice_and_switch_draws() {
-    let mut lab = Lab::new();
-    let start = settings("displace=both resolution=48x32");
-    let empty =
-        lab.picture(&Settings { eye: Some([0.0, 0.0, 5.0]), target: Some([0.0, 0.0, 9.0]), ..start.clone() });
-    for declared in DECLARATIONS.iter().filter(|declared| !["passes", "camera"].contains(&declared.field)) {
-        let values = match declared.kind {
+    let (mut lab, files) = (Lab::new(), Files::new());
+    let map = files.heights("map.png", 64, |u, v| 0.5 + 0.3 * (14.0 * u).sin() * (9.0 * v).cos());
+    let (tilted, cube) = (files.colors("tilted.png", 4, |_, _| dvec3(0.5, 0.8, 0.9)), files.cube());
+    let mut faults = Vec::new();
+    for declared in DECLARATIONS {
+        let flag = declared.name();
+        let mut values = match declared.kind {
             Kind::Choice(choices) => choices.iter().map(|(name, _)| *name).collect(),
             Kind::Switch => vec!["on", "off"],
-            _ => Vec::new(),
+            _ => continue,
         };
+        values.retain(|value| (&*flag, *value) != ("passes", "compute") || lab.has_compute());
+        let line = format!("displace=both resolution=64x48 {}", where_it_applies(&flag));
+        let line = line.replace("=MAP", &format!("={map}")).replace("=TILTED", &format!("={tilted}"));
+        let line = line.replace("=CUBE", &format!("={cube}"));
+        let mut earlier: Vec<(&str, Vec<[u8; 4]>)> = Vec::new();
         for value in values {
-            let mut settings = start.clone();
-            settings.set(&declared.name(), value).unwrap();
-            assert!(differing(&lab.picture(&settings), &empty, 8) > 100, "{} {value}", declared.field);
+            let settings = settings(&format!("{line} {flag}={value}"));
+            let covered = lab.raw(&settings, View::Position).iter().filter(|pixel| pixel.w == 1.0).count();
+            assert!(covered > 100, "{flag} {value} draws nothing");
+            let picture = lab.picture(&settings);
+            for (other, its_picture) in &earlier {
+                let changed = differing(&picture, its_picture, 4);
+                match why_alike(&flag, [other, value]) {
+                    None if changed < 30 => {
+                        faults.push(format!("{flag}: {value} looks like {other}: {changed}"))
+                    }
+                    // Rounding may move one of SSAO's samples to the next pixel.
+                    Some(reason) if changed > 3 => {
+                        faults.push(format!("{flag}: {value} differs from {other}, though {reason}"));
+                    }
+                    _ => {}
+                }
+            }
+            earlier.push((value, picture));
         }
     }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
 #[test]
@@ -38,7 +93,7 @@ fn both_stages_give_the_same_picture() {
         let [fragment, compute] =
             ["fragment", "compute"].map(|stage| settings(&format!("{line} passes={stage}")));
         let expected = lab.picture(&fragment);
-        if lab.renderer.gpu().device().has_compute() {
+        if lab.has_compute() {
             // Rounding may move one of SSAO's samples to the next pixel.
             assert!(differing(&expected, &lab.picture(&compute), 1) <= expected.len() / 2000, "{line}");
         } else {

@@ -1,0 +1,82 @@
+//! Each golden's name and flags.
+
+/// A golden's own flags come later, and win. The default of `--samples` depends on the driver.
+const ALL: &str = "--resolution 128x96 --samples 4";
+
+// Subjects that fill most of the frame, so that a change to them counts.
+const BALL: &str = "--noise-octaves 3 --amount 0.5 --eye 0,0.8,4";
+const GLOBE: &str = "--height height.png --color-map color.png --amount 0.15 --eye 1.2,1,3.8";
+const SLAB: &str = "--shape plane --height height.png --amount 0.25 --eye 0.7,2.3,2.3 --target 0,-0.1,0";
+const CUBE: &str = "--mesh cube.obj --height height.png --color-map color.png --amount 0.2 --eye 3,2.6,4.6";
+const FLAT: &str = "--shape plane --displace none --eye 0,3.6,0.9 --target 0,0,0";
+
+/// Low, so that shadows are long.
+const SUN: &str = "--light -2,1,0.6";
+const NORMAL_MAP: &str =
+    "--color-map color.png --normal-map normal.png --normal-format opengl --light -1,1,-1";
+
+/// Above level 2 a driver may triangulate a patch in its own way, so wireframes and facets keep below that.
+const GOLDENS: &[(&str, &[&str])] = &[
+    ("scene-classic", &["--scene classic"]),
+    ("scene-checker", &["--scene checker"]),
+    ("scene-planet", &["--scene planet"]),
+    ("scene-terrain", &["--scene terrain"]),
+    ("scene-bricks", &["--scene bricks --resolution 240x128 --subdivide 6 --samples 2 --ui off"]),
+    ("scene-knot", &["--scene knot --samples 2"]),
+    ("technique-tessellation", &[SLAB, "--color-map color.png --technique tessellation"]),
+    ("technique-vertex", &[SLAB, "--color-map color.png --technique vertex --subdivide 4"]),
+    ("technique-occlusion", &[SLAB, "--color-map color.png --technique occlusion"]),
+    ("technique-parallax", &[SLAB, "--color-map color.png --technique parallax"]),
+    ("technique-normal", &[SLAB, "--color-map color.png --technique normal"]),
+    ("technique-smooth", &[SLAB, "--color-map color.png --technique smooth"]),
+    ("technique-auto", &[SLAB, "--color-map color.png --technique auto --lod-distance 3.4"]),
+    ("view-lit", &[BALL, "--view lit --displace noise --shape icosahedron"]),
+    ("view-normal", &[BALL, "--view normal"]),
+    ("view-position", &[BALL, "--view position"]),
+    ("view-ao", &[BALL, "--view ao --ao ssao"]),
+    ("view-ambient", &[BALL, "--view ambient"]),
+    ("view-height", &[BALL, "--view height"]),
+    ("view-albedo", &[CUBE, "--view albedo"]),
+    ("view-lod", &[BALL, "--view lod --lod screen --eye 0.5,0.5,2.2 --fov 60"]),
+    ("material-ambient", &[SLAB, "--ramp off --material ambient"]),
+    ("material-phong", &[SLAB, SUN, "--ramp off --material phong"]),
+    ("material-pbr", &[SLAB, SUN, "--ramp off --material pbr"]),
+    ("highlight-phong", &[GLOBE, "--material phong --roughness 0.35 --light 1,1,1"]),
+    ("highlight-pbr", &[GLOBE, "--material pbr --roughness 0.35 --light 1,1,1"]),
+    ("environment-diffuse", &[BALL, "--ramp off --environment sky.hdr --background environment"]),
+    (
+        "environment-mirror",
+        &[BALL, "--displace none --environment sky.hdr --material pbr --metalness 1 --roughness 0.15"],
+    ),
+    (
+        "orm-maps",
+        &[
+            GLOBE,
+            "--roughness-map roughness.png --metalness-map metalness.png --occlusion-map occlusion.png --light 1,0,1",
+        ],
+    ),
+    ("normal-map-plane", &[FLAT, NORMAL_MAP]),
+    ("normal-map-mesh", &[CUBE, NORMAL_MAP, "--displace none --light -0.5,1,1"]),
+    ("normal-map-triplanar", &[GLOBE, NORMAL_MAP, "--displace none --mapping triplanar --light 1,2,1"]),
+    ("mapping-auto", &[GLOBE, "--mapping auto --displace texture"]),
+    ("mapping-uv", &[CUBE, "--mapping uv"]),
+    ("mapping-triplanar", &[GLOBE, "--mapping triplanar"]),
+    ("mapping-sphere", &[CUBE, "--mapping sphere"]),
+    ("displace-both", &[SLAB, "--displace both --noise-octaves 3 --amount 0.5"]),
+    ("ao-gtao", &[BALL, "--view ao --ao gtao"]),
+    ("ao-reference", &[BALL, "--view ao --ao reference --rays 32 --samples 1"]),
+    ("ao-off", &[BALL, "--ao off"]),
+    ("lod-distance", &[SLAB, "--view lod --lod distance --detail 200 --eye 0.3,0.7,1.4 --fov 60"]),
+    ("lod-fixed", &[BALL, "--lod fixed --level 2 --subdivide 1 --wireframe on"]),
+    ("wireframe", &[BALL, "--shape quad-sphere --wireframe on --level 1 --subdivide 2"]),
+    ("flat-normals", &[BALL, "--normals flat --level 1 --subdivide 2"]),
+];
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    GOLDENS.iter().map(|(name, _)| *name)
+}
+
+pub fn flags(name: &str) -> String {
+    let (_, parts) = GOLDENS.iter().find(|golden| golden.0 == name).expect("it is a golden's name");
+    format!("{ALL} {}", parts.join(" "))
+}
