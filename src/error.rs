@@ -51,8 +51,8 @@ pub enum Error {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
-    pub(crate) fn setting(name: &str, reason: impl Display) -> Self {
-        Self::Setting { name: name.to_owned(), reason: reason.to_string() }
+    pub(crate) fn setting(name: impl Display, reason: impl Display) -> Self {
+        Self::Setting { name: name.to_string(), reason: reason.to_string() }
     }
 
     pub(crate) fn read(path: &Path, reason: impl Display) -> Self {

@@ -20,25 +20,41 @@
 //! # Ok::<(), relievo::Error>(())
 //! ```
 
+// Some of the core serves only the program.
+#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
+
+mod asset;
+mod camera;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod disk;
 mod error;
+mod export;
 mod gpu;
 mod import;
+mod lighting;
+mod math;
+mod mesh;
 mod monitor;
 mod output;
 mod reference;
+mod refine;
 mod render;
-mod scene;
+mod resolve;
 pub mod settings;
+#[cfg(feature = "cli")]
 mod signals;
+mod surface;
 #[cfg(test)]
 mod testing;
+#[cfg(test)]
+mod tests;
+#[cfg(feature = "window")]
 mod viewer;
 
 pub use error::{Error, Result};
-pub use output::{Mesh, MeshSummary, Picture};
-pub use render::Renderer;
-pub use scene::Scene;
+pub use import::scene::Scene;
+pub use monitor::Warning;
+pub use output::{Mesh, MeshSummary, Picture, Renderer};
 pub use settings::Settings;

@@ -33,10 +33,10 @@ type Listener = Box<dyn Fn(Event) + Send + Sync>;
 
 /// Clones share one state, so any thread can cancel the work or look at it.
 #[derive(Clone, Default)]
-pub(crate) struct Monitor(Arc<State>);
+pub(crate) struct Monitor(Arc<MonitorState>);
 
 #[derive(Default)]
-struct State {
+struct MonitorState {
     is_cancelled: AtomicBool,
     progress: Mutex<Option<Progress>>,
     warnings: Mutex<Vec<Warning>>,
@@ -49,7 +49,16 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Monitor {
     pub fn with_listener(listener: impl Fn(Event) + Send + Sync + 'static) -> Self {
-        Self(Arc::new(State { listener: Some(Box::new(listener)), ..State::default() }))
+        Self(Arc::new(MonitorState { listener: Some(Box::new(listener)), ..MonitorState::default() }))
+    }
+
+    /// For the library's fronts, whose warnings go to the `log` crate as well as to the caller.
+    pub fn logging() -> Self {
+        Self::with_listener(|event| {
+            if let Event::Warning(warning) = event {
+                log::warn!("{warning}");
+            }
+        })
     }
 
     pub fn cancel(&self) {

@@ -9,6 +9,7 @@ use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 
 use crate::Settings;
+use crate::settings::{Assignments, declaration};
 
 pub(crate) fn corpus() -> PathBuf {
     std::env::var_os("RELIEVO_CORPUS").expect("RELIEVO_CORPUS must name the corpus").into()
@@ -29,6 +30,14 @@ pub(crate) fn settings(line: &str) -> Settings {
         let file = value.strip_prefix("corpus/").map(|name| corpus().join(name).display().to_string());
         settings.set(name, file.as_deref().unwrap_or(value)).unwrap();
     }
+    settings
+}
+
+/// The settings that a line such as `relievo --level 4` gives.
+pub(crate) fn from_command_line(line: &str) -> Settings {
+    let (words, mut settings) = (shlex::split(line).unwrap(), Settings::default());
+    let flags = words[1..].chunks(2).map(|pair| (declaration(&pair[0][2..]).unwrap().key, pair[1].clone()));
+    Assignments(flags.collect()).apply(&mut settings).unwrap();
     settings
 }
 
@@ -90,6 +99,16 @@ impl Files {
     pub fn text(&self, name: &str, text: &str) -> String {
         std::fs::write(self.path(name), text).unwrap();
         self.path(name)
+    }
+
+    /// The built-in shaders, in a subfolder.
+    pub fn shaders(&self, folder: &str) -> String {
+        for (name, text) in crate::render::built_in_shaders() {
+            let path = self.0.path().join(folder).join(name);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, text).unwrap();
+        }
+        self.path(folder)
     }
 
     /// A square 16-bit map, from each texel's centre in 0..1.

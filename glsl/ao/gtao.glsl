@@ -82,7 +82,7 @@ Horizon horizon(vec2 centre, vec3 position, Ground ground, Side side, float radi
         bool is_off_screen = place != clamp(place, vec2(0.0), frame.size);
         if (is_off_screen || (is_surface(occluder) && dot(toward - last, side.view) > CLIFF * (offset - last_offset) * width)) {
             is_sure = false;
-            if (is_off_screen || (ground.side != 0.0 && SPHERE + PLANE > 0)) {
+            if (is_off_screen || (ground.side != 0.0 && HAS_EXACT_GROUND)) {
                 break;
             }
         }
@@ -92,7 +92,7 @@ Horizon horizon(vec2 centre, vec3 position, Ground ground, Side side, float radi
             } else if (is_sure && length(last) < radius) {
                 // Where the surface leaves the radius between two samples, the horizon is often highest.
                 seen = min(seen, flatness(side, leaving(last, toward - last, radius)));
-            } else if (SPHERE + PLANE == 0) {
+            } else if (!HAS_EXACT_GROUND) {
                 vec3 back = toward - side.view * clamp(dot(toward, side.view), 0.0, THICKNESS * frame.view_bounds.w);
                 guessed = length(back) < radius ? min(guessed, flatness(side, leaving(back, side.view, radius))) : guessed;
             }

@@ -1,6 +1,6 @@
 // Answers from the height function what the screen cannot: whether a hidden point is under the relief.
-#include "displace/field.glsl"
-#include "surface/seen.glsl"
+#include "surface/displacement.glsl"
+#include "gbuffer/seen.glsl"
 
 // The height field round the point that a pixel shows.
 struct Ground {
@@ -17,20 +17,12 @@ struct Ground {
 // How far the point that is `step` from the pixel's own, in view space, is above the relief.
 float height_above(Ground ground, vec3 step, float footprint) {
     float elevation;
-    Site site = site_under(ground.site, ground.normal, ground.lift + frame.model_from_view * step, elevation);
-    site.is_rough = true;
-    site.footprint = max(site.footprint, footprint / frame.mean_scale);
-#if PLANE
-    if (any(greaterThan(abs(site.position + frame.origin).xz, frame.plane_corner.xz))) {
+    Site site = ground.site;
+    if (!find_ground(site, ground.normal, ground.lift + frame.model_from_view * step, elevation)) {
         return ground.side * 1e30;
     }
-#elif !SPHERE
-    // A mesh curves away under the point.
-    vec3 across = site.position - ground.site.position;
-    float drop = 0.5 * dot(across, site.turning * across);
-    site.position += site.turning * across * -elevation - ground.site.direction * drop;
-    elevation += drop;
-#endif
+    site.is_rough = true;
+    site.footprint = max(site.footprint, footprint / frame.mean_scale);
     return elevation - offset_at(site);
 }
 
@@ -41,7 +33,7 @@ Ground ground_at(ivec2 pixel, vec3 position) {
     Ground ground = Ground(site, normal, frame.model_from_view * (position - frame.view_from_origin[3].xyz) - site.position,
                            mat3(frame.view_from_origin) * site.direction, seen.side);
     float mismatch = height_above(ground, vec3(0.0), 0.0);
-    bool has_relief = TECHNIQUE <= TECHNIQUE_OCCLUSION || TECHNIQUE == TECHNIQUE_AUTO;
+    bool has_relief = MARCHES_RAYS != 0 && IS_HEIGHT_FIELD != 0;
     ground.lift -= site.direction * mismatch;
     ground.side *= float(has_relief && abs(mismatch) < 8.0 * site.footprint);
     return ground;

@@ -1,4 +1,4 @@
-// Irradiance ÷ π from nine spherical-harmonic coefficients. `src/scene/harmonics.rs` folds every constant into them.
+// Irradiance ÷ π from nine spherical-harmonic coefficients. `src/lighting/harmonics.rs` folds every constant into them.
 vec3 ambient_light(vec3 view_normal) {
     vec3 n = frame.environment_from_view * view_normal;
     vec3 light = frame.harmonics[0]

@@ -1,4 +1,4 @@
-// 3D simplex noise with its gradient. `src/scene/noise.rs` is its twin.
+// 3D simplex noise with its gradient. `src/surface/source/noise.rs` is its twin.
 
 const uvec3 LATTICE_FACTORS = uvec3(0x8da6b343u, 0xd8163841u, 0xcb1ab31fu);
 

@@ -8,18 +8,28 @@
 uniform sampler2D position_buffer;
 uniform sampler2D normal_buffer;
 uniform sampler2D albedo_buffer;
-uniform sampler2D finish_buffer;
-uniform sampler2D facet_buffer;
-uniform sampler2D occlusion_buffer;
 uniform sampler2D earlier_samples;
+
+#if MATERIAL != MATERIAL_AMBIENT
+uniform sampler2D specular_buffer;
+#define SPECULAR_AT(pixel) texelFetch(specular_buffer, pixel, 0)
+#else
+#define SPECULAR_AT(pixel) vec4(0.0)
+#endif
+
+#if HAS_OCCLUSION
+uniform sampler2D occlusion_buffer;
+#define OCCLUSION_AT(pixel) texelFetch(occlusion_buffer, pixel, 0)
+#else
+#define OCCLUSION_AT(pixel) vec4(1.0, 0.0, 0.0, 0.0)
+#endif
 
 // The view's own numbers: radiance, a colour or a measurement.
 vec3 view_value(ivec2 pixel, vec4 position) {
     vec4 normal = texelFetch(normal_buffer, pixel, 0);
     normal.xyz = normalize(normal.xyz);
     vec4 albedo = texelFetch(albedo_buffer, pixel, 0);
-    vec4 finish = MATERIAL != MATERIAL_AMBIENT ? texelFetch(finish_buffer, pixel, 0) : vec4(0.0);
-    vec4 occlusion = HAS_OCCLUSION != 0 ? texelFetch(occlusion_buffer, pixel, 0) : vec4(1.0, 0.0, 0.0, 0.0);
+    vec4 specular = SPECULAR_AT(pixel), occlusion = OCCLUSION_AT(pixel);
     float openness = saturate(occlusion.x);
     switch (VIEW) {
     case VIEW_NORMAL: return normal.xyz;
@@ -33,7 +43,7 @@ vec3 view_value(ivec2 pixel, vec4 position) {
     // Baked occlusion shows the same creases again, so only the darker counts.
     openness = min(pow(max(openness, 1e-4), frame.ao_strength), albedo.a);
     vec3 bent = AO == AO_GTAO ? normalize(normal.xyz + vec3(occlusion.zw, 0.0)) : normal.xyz;
-    return frame.exposure * reflected_light(Point(normal.xyz, bent, -normalize(position.xyz), albedo.rgb, openness, finish.x, finish.y, finish.z));
+    return frame.exposure * reflected_light(Point(normal.xyz, bent, -normalize(position.xyz), albedo.rgb, openness, specular.x, specular.y, specular.z));
 }
 
 // The linear colour that shows a value. Measurements come out of the sRGB encoding as they are.
@@ -49,12 +59,16 @@ vec3 displayed(vec3 value) {
     }
 }
 
+#if WIREFRAME
+uniform sampler2D facet_buffer;
+
 // Drawn evenly by the triangles on both sides.
 vec3 with_wireframe(vec3 color, ivec2 pixel) {
     float half_width = max(0.5, frame.size.y / 2400.0);
     float cover = saturate(half_width + 0.5 - texelFetch(facet_buffer, pixel, 0).w);
     return mix(color, 0.06 * color, 0.9 * cover);
 }
+#endif
 
 void run(ivec2 pixel) {
     vec4 position = texelFetch(position_buffer, pixel, 0);

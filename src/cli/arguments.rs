@@ -9,7 +9,7 @@ use clap::{Arg, ArgAction, ArgMatches, value_parser};
 use crate::disk::Guard;
 use crate::monitor::Monitor;
 use crate::settings::file::is_scene_file;
-use crate::settings::{DECLARATIONS, Declaration, Kind, SCENES};
+use crate::settings::{Assignments, DECLARATIONS, Declaration, Key, Kind, SCENES};
 use crate::{Error, Result, Scene, Settings};
 
 pub(super) fn files() -> Arg {
@@ -116,16 +116,19 @@ impl<'a> Arguments<'a> {
 
     /// Reads the files. Later wins: defaults, files, flags.
     pub fn load(&self) -> Result<(Scene, Settings)> {
-        let mut settings = Settings::default();
-        let scene =
-            Scene::empty().open_files(&self.files, &mut settings, |settings| self.apply_flags(settings))?;
-        let gives = |field| self.matches.get_one::<OsString>(field).is_some();
-        if let Some(mesh) = settings.mesh.as_ref().filter(|_| gives("shape") && !gives("mesh")) {
-            log::warn!("--shape has no effect while the surface is {}; add --mesh none", mesh.display());
+        let (mut settings, flags) = (Settings::default(), self.flags()?);
+        let scene = Scene::empty().open_files(&self.files, &mut settings, &flags, &self.monitor)?;
+        if let Some(mesh) =
+            settings.mesh.as_ref().filter(|_| flags.gives(Key::shape) && !flags.gives(Key::mesh))
+        {
+            self.monitor.warn(format_args!(
+                "--shape has no effect while the surface is {}; add --mesh none",
+                mesh.display()
+            ));
         }
         if let Some(path) = self.matches.get_one::<PathBuf>("save-scene") {
             // Saving over the scene file that was opened is how it is updated.
-            let mut inputs = scene.inputs(&scene.compared(&settings)?);
+            let mut inputs = scene.inputs(&scene.compared(&settings, &self.monitor)?);
             inputs.extend(self.files.iter().filter(|path| !is_scene_file(path)).cloned());
             crate::output::save_scene(path, &settings, &Guard::new(inputs, &self.monitor))?;
         }
@@ -138,14 +141,14 @@ impl<'a> Arguments<'a> {
         Guard::new(scene.inputs(compared).into_iter().chain(self.files.clone()), &self.monitor)
     }
 
-    fn apply_flags(&self, settings: &mut Settings) -> Result<()> {
-        let mut given = Vec::new();
+    fn flags(&self) -> Result<Assignments> {
+        let mut given = Assignments::default();
         for declared in DECLARATIONS {
             let Some(value) = self.matches.get_one::<OsString>(declared.field) else { continue };
             let reason = || format!("'{}' is not UTF-8; give such a file without a flag", value.display());
-            let text = value.to_str().ok_or_else(|| Error::setting(&declared.name(), reason()))?;
-            given.push((declared.name(), text));
+            let text = value.to_str().ok_or_else(|| Error::setting(declared.key, reason()))?;
+            given.0.insert(declared.key, text.into());
         }
-        settings.set_all(given.iter().map(|(name, text)| (name.as_str(), *text)))
+        Ok(given)
     }
 }

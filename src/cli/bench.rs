@@ -34,7 +34,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
     let frames: u32 = *arguments.matches.get_one("frames").expect("it has a default");
     let (scene, settings) = arguments.load()?;
     let variants = settings.variants()?;
-    let mut renderer = Renderer::new()?;
+    let mut renderer = Renderer::headless(&arguments.monitor)?;
     let rows = variants.iter().map(|variant| benchmark(&mut renderer, &scene, variant, frames));
     let rows = rows.collect::<Result<Vec<_>>>()?;
     arguments.monitor.check()?;

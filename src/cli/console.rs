@@ -1,6 +1,5 @@
 //! What the program says: results on standard output, everything else on standard error.
 
-use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
@@ -36,7 +35,7 @@ impl Report {
     pub fn with_compared(mut self, settings: &Settings, rows: impl IntoIterator<Item = Value>) -> Self {
         if let Some(comparison) = &settings.compare {
             let name = |(mut row, value): (Value, &String)| {
-                row["setting"] = comparison.setting.as_str().into();
+                row["setting"] = comparison.setting.to_string().into();
                 row["value"] = value.as_str().into();
                 row
             };
@@ -72,17 +71,6 @@ pub(super) fn end_progress() {
     STAGE_BAR.lock().unwrap_or_else(PoisonError::into_inner).take();
 }
 
-/// A bar for a reference's rays, from the share that has been cast. It shows only while they are.
-pub(super) fn ray_progress() -> impl Fn(f64) {
-    let bar = RefCell::new(None);
-    move |share| {
-        let mut bar = bar.borrow_mut();
-        bar.get_or_insert_with(|| progress_bar(1000, "Tracing {wide_bar} {eta} left"))
-            .set_position((1000.0 * share) as u64);
-        bar.take_if(|_| share >= 1.0);
-    }
-}
-
 /// Columns of right-aligned text, each led by its heading.
 pub(super) fn table(columns: &[Vec<String>]) -> String {
     let padded = |column: &[String], line: usize| {
@@ -96,7 +84,7 @@ pub(super) fn table(columns: &[Vec<String>]) -> String {
 /// The first column of a table with a row for each compared value, or else one for the picture.
 pub(super) fn row_names(settings: &Settings) -> Vec<String> {
     match &settings.compare {
-        Some(comparison) => [std::slice::from_ref(&comparison.setting), &comparison.values].concat(),
+        Some(comparison) => [&[comparison.setting.to_string()], &comparison.values[..]].concat(),
         None => vec!["resolution".into(), format!("{}x{}", settings.resolution[0], settings.resolution[1])],
     }
 }
@@ -107,22 +95,16 @@ const NO_DIALOG: &str = "No file dialog could be opened: install zenity or an XD
 struct Logger {
     /// The warnings so far, so that one that every frame raises shows once.
     seen: Mutex<BTreeSet<String>>,
-    copies: OnceLock<Sender<String>>,
+    dialog_failures: OnceLock<Sender<String>>,
 }
 
-static LOGGER: Logger = Logger { seen: Mutex::new(BTreeSet::new()), copies: OnceLock::new() };
+static LOGGER: Logger = Logger { seen: Mutex::new(BTreeSet::new()), dialog_failures: OnceLock::new() };
 
-/// Each warning from now on, for the window to show.
-pub(super) fn copy_warnings() -> Receiver<String> {
+/// Why a file dialog did not open, each time from now on, for the window to show.
+pub(super) fn dialog_failures() -> Receiver<String> {
     let (sender, receiver) = channel();
-    LOGGER.copies.get_or_init(|| sender);
+    LOGGER.dialog_failures.get_or_init(|| sender);
     receiver
-}
-
-impl Logger {
-    fn copy(&self, message: &str) {
-        let _window_has_closed = self.copies.get().map(|copies| copies.send(message.into()));
-    }
 }
 
 impl log::Log for Logger {
@@ -136,7 +118,7 @@ impl log::Log for Logger {
             && record.level() == Level::Error
             && record.args().to_string().contains("zenity")
         {
-            self.copy(NO_DIALOG);
+            let _window_has_closed = self.dialog_failures.get().map(|window| window.send(NO_DIALOG.into()));
             log::error!("{NO_DIALOG}");
         }
         if !self.enabled(record.metadata()) {
@@ -145,17 +127,8 @@ impl log::Log for Logger {
         let message = record.args().to_string();
         let prefix = match record.level() {
             Level::Error => "error: ",
-            Level::Warn if self.seen.lock().is_ok_and(|mut seen| !seen.insert(message.clone())) => {
-                // A file that is read again has its fault shown again.
-                if record.target().contains("::import::") {
-                    self.copy(&message);
-                }
-                return;
-            }
-            Level::Warn => {
-                self.copy(&message);
-                "warning: "
-            }
+            Level::Warn if self.seen.lock().is_ok_and(|mut seen| !seen.insert(message.clone())) => return,
+            Level::Warn => "warning: ",
             _ => "",
         };
         let _nowhere_to_report = writeln!(std::io::stderr(), "{prefix}{message}");

@@ -5,9 +5,9 @@ use indicatif::HumanBytes;
 use serde_json::json;
 
 use super::{Arguments, Report, arguments};
-use crate::Result;
 use crate::disk::AtomicFile;
-use crate::output::export::{Format, Job, save};
+use crate::export::{MeshFormat, save};
+use crate::{Result, resolve};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,11 +25,12 @@ pub(super) fn command() -> Command {
 
 pub(super) fn run(arguments: &Arguments) -> Result<Report> {
     let path = arguments.output();
-    let format = Format::of(path)?;
+    MeshFormat::of(path)?;
     AtomicFile::check(path)?;
     let (scene, settings) = arguments.load()?;
-    let job = &Job::new(&scene, &settings, format.has_attributes(), &arguments.monitor);
-    let summary = save(job, arguments.matches.contains_id("lod"), path, &arguments.guard(&scene, &[]))?;
+    let as_seen = arguments.matches.contains_id("lod");
+    let description = &resolve::export(&scene, &settings, as_seen, &arguments.monitor)?;
+    let summary = save(description, path, &arguments.guard(&scene, &[]))?;
 
     let mut text = format!(
         "{}: {} triangles, {} open edges, error {:.3e}{}, {}\n",

@@ -10,7 +10,8 @@ use crate::gpu::Gpu;
 use crate::import::picture::{PictureFacts, SampleType};
 use crate::import::slope::{Evidence, Verdict};
 use crate::import::sources::{MeshSource, Role};
-use crate::scene::harmonics::Harmonics;
+use crate::lighting::harmonics::Harmonics;
+use crate::settings::Key;
 use crate::{Result, Scene, Settings};
 
 const EXAMPLES: &str = "\
@@ -30,9 +31,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
     let (scene, settings) = arguments.load()?;
     let sources = &scene.sources;
     let mesh = settings.mesh.as_deref().zip(sources.mesh.as_deref()).map(|(path, source)| mesh(path, source));
-    let pictures = sources.roles().into_iter().map(|(role, path)| {
-        let entry = picture(path, role, &sources.pictures[path].facts);
-        match sources.layers.find(role, path) {
+    let pictures = sources.roles().into_iter().map(|(role, map)| {
+        let entry = picture(map.name(), role, &sources.pictures[map].facts);
+        match sources.layers.find(role, map) {
             Some(layer) if role == Role::Normal => with_verdict(entry, sources.layers.verdicts[layer]),
             _ if role == Role::Environment => with_harmonics(entry, &scene.environment.harmonics),
             _ => entry,
@@ -43,7 +44,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
         let device = device()?;
         return Ok(Report { text: listing(&device), json: device });
     }
-    let mut usage = usage(&scene, &settings)?;
+    let mut usage = usage(&scene, &settings);
     let texts: Vec<String> = files.iter().chain([&usage]).map(Entry::text).collect();
     usage.json["files"] = files.into_iter().map(|file| file.json).collect();
     Ok(Report { text: texts.join("\n"), json: usage.json })
@@ -82,11 +83,11 @@ fn with_harmonics(mut entry: Entry, harmonics: &Harmonics) -> Entry {
     entry
 }
 
-fn usage(scene: &Scene, settings: &Settings) -> Result<Entry> {
-    let surface = if settings.mesh.is_some() { Some("mesh".into()) } else { settings.get("shape")? };
-    let displace = settings.get("displace")?;
+fn usage(scene: &Scene, settings: &Settings) -> Entry {
+    let surface = if settings.mesh.is_some() { Some("mesh".into()) } else { settings.text(Key::shape) };
+    let displace = settings.text(Key::displace);
     let relief = |share: f64| format!("a height of 1 is {}% of the map's width", rounded(100.0 * share));
-    Ok(Entry {
+    Entry {
         title: "Together".into(),
         json: json!({ "surface": surface, "displace": displace, "true_relief": scene.true_relief }),
         rows: vec![
@@ -94,7 +95,7 @@ fn usage(scene: &Scene, settings: &Settings) -> Result<Entry> {
             ("displace", displace),
             ("true relief", scene.true_relief.map(relief)),
         ],
-    })
+    }
 }
 
 fn mesh(path: &Path, MeshSource { facts, recipes }: &MeshSource) -> Entry {
@@ -119,7 +120,7 @@ fn mesh(path: &Path, MeshSource { facts, recipes }: &MeshSource) -> Entry {
     let json = json!({
         "path": path.to_string_lossy(),
         "role": "mesh",
-        "format": "OBJ",
+        "format": facts.format,
         "triangles": facts.triangles,
         "vertices": facts.vertices,
         "size": facts.size,

@@ -6,7 +6,7 @@ use std::time::Instant;
 use clap::{Arg, Command};
 use serde_json::{Value, json};
 
-use super::console::{ray_progress, row_names, table};
+use super::console::{row_names, table};
 use super::{Arguments, Report, arguments};
 use crate::disk::AtomicFile;
 use crate::output::benchmark::benchmark;
@@ -14,9 +14,8 @@ use crate::output::compose::prepare_variants;
 use crate::output::heat_map::save_heat_map;
 use crate::output::measure::{ErrorMap, Errors, mean, measure, quantile, rmse};
 use crate::output::still::StillFormat;
-use crate::reference::{Reference, deciding};
-use crate::scene::camera::Viewpoint;
-use crate::scene::surface::Surface;
+use crate::reference::Reference;
+use crate::resolve::{self, TraceDescription};
 use crate::settings::Ao;
 use crate::{Error, Renderer, Result, Settings};
 
@@ -67,13 +66,13 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
         AtomicFile::check(path)?;
     }
     let (scene, settings) = arguments.load()?;
-    let mut scenes = scene.compared(&settings)?;
+    let mut scenes = scene.compared(&settings, &arguments.monitor)?;
     let guard = arguments.guard(&scene, &scenes);
     heat_map.map_or(Ok(()), |path| guard.check(path))?;
-    let (mut renderer, progress) = (Renderer::new()?, ray_progress());
+    let mut renderer = Renderer::headless(&arguments.monitor)?;
     let variants = prepare_variants(&scene, &mut scenes, &settings, settings.time, settings.resolution)?;
     let (mut all_errors, mut rows) = (Vec::new(), Vec::new());
-    let mut traced: Option<(Settings, Reference, f64)> = None;
+    let mut traced: Option<(TraceDescription, Reference, f64)> = None;
     for (scene, variant) in scenes.iter().zip(&variants) {
         // Whatever cannot be drawn fails here, before the rays are cast.
         let frames = if renderer.gpu().device().is_software { 3 } else { 30 };
@@ -82,17 +81,14 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
             ..variant.clone()
         };
         let timings = benchmark(&mut renderer, scene, &drawn, frames)?;
-        if traced.as_ref().is_none_or(|(cause, ..)| *cause != deciding(variant)) {
-            let (start, time) = (Instant::now(), variant.time);
-            let viewpoint =
-                Viewpoint::new(&Surface::new(scene, variant, time), variant, time, variant.resolution);
-            let mut reference = Reference::new(scene, variant, time, &viewpoint)?;
-            reference.add_rays(variant.rays, &|share| {
-                progress(share);
-                arguments.monitor.check()
-            })?;
-            progress(1.0);
-            traced = Some((deciding(variant), reference, start.elapsed().as_secs_f64() * 1e3));
+        let surface = resolve::surface(scene, variant, variant.time);
+        let viewpoint = resolve::viewpoint(&surface, variant, variant.time, variant.resolution);
+        let description = resolve::trace(&surface, viewpoint, scene, variant);
+        if traced.as_ref().is_none_or(|(earlier, ..)| *earlier != description) {
+            let start = Instant::now();
+            let mut reference = Reference::new(&description, &arguments.monitor)?;
+            reference.add_rays(description.rays, &arguments.monitor)?;
+            traced = Some((description, reference, start.elapsed().as_secs_f64() * 1e3));
         }
         let (_, reference, tracing_ms) = traced.as_ref().expect("it has just been traced");
         let errors = measure(&mut renderer, scene, variant, reference)?;

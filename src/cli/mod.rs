@@ -11,11 +11,11 @@ mod record;
 #[cfg(test)]
 mod reference_page;
 mod render;
+mod shaders;
 
 use std::process::ExitCode;
 
 use clap::Command;
-use serde_json::json;
 
 use crate::monitor::Monitor;
 use crate::{Error, Result, signals};
@@ -32,6 +32,7 @@ const COMMANDS: &[(Describe, Run)] = &[
     (measure::command, measure::run),
     (bench::command, bench::run),
     (inspect::command, inspect::run),
+    (shaders::command, shaders::run),
     (manual::completions_command, manual::completions),
     (manual::page_command, manual::page),
 ];
@@ -60,11 +61,18 @@ fn program() -> Command {
         .subcommands(COMMANDS.iter().map(|(command, _)| command()))
 }
 
+#[cfg(feature = "window")]
 fn open_window(arguments: &Arguments) -> Result<Report> {
-    let warnings = console::copy_warnings();
     let (scene, settings) = arguments.load()?;
-    crate::viewer::run(scene, settings, &arguments.files, warnings, &arguments.monitor)?;
-    Ok(Report { text: String::new(), json: json!({}) })
+    crate::viewer::run(scene, settings, &arguments.files, console::dialog_failures(), &arguments.monitor)?;
+    Ok(Report { text: String::new(), json: serde_json::json!({}) })
+}
+
+#[cfg(not(feature = "window"))]
+fn open_window(_: &Arguments) -> Result<Report> {
+    Err(Error::Graphics(
+        "this build lacks the `window` feature; use a command, such as `relievo render`".into(),
+    ))
 }
 
 /// Runs the program on the process's arguments.

@@ -51,9 +51,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
             format!("{part:?} is not a part of this video, which has frames 0..{total}"),
         ));
     }
-    let compared = scene.compared(&settings)?;
+    let compared = scene.compared(&settings, &arguments.monitor)?;
     let guard = arguments.guard(&scene, &compared);
-    let (mut renderer, frames) = (Renderer::new()?, part.end - part.start);
+    let (mut renderer, frames) = (Renderer::headless(&arguments.monitor)?, part.end - part.start);
     let progress = progress_bar(frames, "Recording {wide_bar} {pos}/{len} frames, {eta} left");
     record(&mut renderer, (&scene, &compared), &settings, path, &guard, part, || progress.inc(1))?;
 

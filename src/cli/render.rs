@@ -5,9 +5,9 @@ use serde_json::json;
 
 use super::{Arguments, Report, arguments};
 use crate::disk::AtomicFile;
-use crate::output::compose::{Arrangement, Composer};
+use crate::output::compose::{Arrangement, Composer, warn_if_empty};
 use crate::output::still::{StillFormat, save_picture};
-use crate::render::Shot;
+use crate::resolve::Shot;
 use crate::settings::Layout;
 use crate::{Renderer, Result};
 
@@ -30,21 +30,22 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
     let linear = StillFormat::of(path)?.is_linear();
     AtomicFile::check(path)?;
     let (scene, settings) = arguments.load()?;
-    let compared = scene.compared(&settings)?;
+    let compared = scene.compared(&settings, &arguments.monitor)?;
     let guard = arguments.guard(&scene, &compared);
     guard.check(path)?;
     if settings.compare.is_some() && settings.layout == Some(Layout::Sequence) {
-        log::warn!("a still cannot show a sequence, so the values are side by side");
+        arguments.monitor.warn("a still cannot show a sequence, so the values are side by side");
     }
-    let mut renderer = Renderer::new()?;
-    renderer.report_rays(super::console::ray_progress());
+    let mut renderer = Renderer::headless(&arguments.monitor)?;
+
     let device = renderer.gpu().device().renderer.clone();
     let mut composer = Composer::new(renderer.gpu())?;
     composer.start_from(&compared);
     let shot = Shot { linear, ..Shot::new(settings.time, settings.resolution) };
     let composed =
         composer.draw(&mut renderer, &scene, &settings, &shot, Arrangement::of_still(&settings))?;
-    let triangles: Vec<u64> = composed.stats.iter().map(|stats| stats.triangles.read()).collect();
+    let triangles: Vec<u64> = composed.stats.iter().map(|stats| stats.counts.triangles()).collect();
+    warn_if_empty(&composed.stats, &arguments.monitor);
     save_picture(path, &guard, composed.picture)?;
 
     let [width, height] = settings.resolution;

@@ -12,3 +12,8 @@ pub(crate) use atomic::{AtomicFile, Encoded, folder_of, replace};
 pub(crate) use guard::Guard;
 pub(crate) use side::{SideFiles, is_stamped};
 pub(crate) use unfinished::{Process, Unfinished, discard_unfinished, publish, unfinished_bytes};
+
+/// A path's extension in lower case; empty if it has none.
+pub(crate) fn extension(path: &std::path::Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}

@@ -72,7 +72,7 @@ pub(crate) trait Block {
 macro_rules! uniform_block {
     ($(#[$meta:meta])* $name:ident as $instance:ident { $($(#[$doc:meta])* $field:ident: $type:ty,)+ }) => {
         $(#[$meta])*
-        #[derive(Clone, Debug, PartialEq)]
+        #[derive(Clone, Debug, Default, PartialEq)]
         pub(crate) struct $name {
             $($(#[$doc])* pub $field: $type,)+
         }

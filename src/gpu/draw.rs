@@ -5,6 +5,7 @@ use std::ops::Range;
 use glow::HasContext;
 
 use super::{Buffer, Format, Gpu, Program, Target, Texture};
+use crate::{Error, Result};
 
 /// The side of a compute shader's square work group.
 const WORK_GROUP_SIDE: u32 = 8;
@@ -37,14 +38,13 @@ pub(crate) struct Draw<'a> {
 }
 
 impl Gpu {
-    pub fn draw(&self, draw: &Draw) {
-        self.prepare(draw);
-        self.submit(draw.geometry);
+    pub fn draw(&self, draw: &Draw) -> Result<()> {
+        self.prepare(draw).map(|()| self.submit(draw.geometry))
     }
 
     /// Runs a compute program once for each pixel of a target, whose images it writes.
-    pub fn dispatch(&self, program: &Program, inputs: &Inputs, target: &Target) {
-        self.bind_program(program, inputs);
+    pub fn dispatch(&self, program: &Program, inputs: &Inputs, target: &Target) -> Result<()> {
+        self.bind_program(program, inputs)?;
         let gl = self.gl();
         let [columns, rows] = target.size().map(|side| side.div_ceil(WORK_GROUP_SIDE));
         unsafe {
@@ -55,6 +55,7 @@ impl Gpu {
             gl.dispatch_compute(columns, rows, 1);
             gl.memory_barrier(glow::TEXTURE_FETCH_BARRIER_BIT | glow::FRAMEBUFFER_BARRIER_BIT);
         }
+        Ok(())
     }
 
     /// The GLSL that declares a pass's outputs, and `write_NAME(vec4)` for each, in either stage.
@@ -77,11 +78,11 @@ impl Gpu {
 
     /// Draws, and returns the first `vertices` values of the program's captured `vec3` output.
     #[cfg(test)]
-    pub fn capture(&self, draw: &Draw, vertices: usize) -> crate::Result<Vec<[f32; 3]>> {
+    pub fn capture(&self, draw: &Draw, vertices: usize) -> Result<Vec<[f32; 3]>> {
         let mut captured = vec![[f32::NAN; 3]; vertices.max(1)];
         let buffer = Buffer::new(self)?;
         buffer.write(&captured);
-        self.prepare(draw);
+        self.prepare(draw)?;
         let gl = self.gl();
         unsafe {
             gl.enable(glow::RASTERIZER_DISCARD);
@@ -100,15 +101,16 @@ impl Gpu {
         self.check().map(|()| captured)
     }
 
-    fn prepare(&self, draw: &Draw) {
+    fn prepare(&self, draw: &Draw) -> Result<()> {
         draw.target.bind();
-        self.bind_program(draw.program, draw.inputs);
+        self.bind_program(draw.program, draw.inputs)?;
         let gl = self.gl();
         let switch =
             |capability, on| unsafe { if on { gl.enable(capability) } else { gl.disable(capability) } };
         switch(glow::DEPTH_TEST, !matches!(draw.geometry, Geometry::Screen));
         switch(glow::CULL_FACE, draw.cull_back_faces);
         unsafe { gl.bind_vertex_array(Some(self.vertex_array())) };
+        Ok(())
     }
 
     fn submit(&self, geometry: Geometry) {
@@ -144,19 +146,25 @@ impl Gpu {
         }
     }
 
-    fn bind_program(&self, program: &Program, inputs: &Inputs) {
+    /// Fails if the program reads something that it is not given, since it would get whatever was bound last.
+    fn bind_program(&self, program: &Program, inputs: &Inputs) -> Result<()> {
         let gl = self.gl();
         unsafe { gl.use_program(Some(program.object.name)) };
-        for (name, buffer) in &inputs.blocks {
-            if let Some(binding) = program.blocks.iter().position(|block| block == name) {
-                unsafe { gl.bind_buffer_base(glow::UNIFORM_BUFFER, binding as u32, Some(buffer.0.name)) };
-            }
+        for (name, binding) in program.blocks.iter().zip(0..) {
+            let buffer = input(&inputs.blocks, name)?;
+            unsafe { gl.bind_buffer_base(glow::UNIFORM_BUFFER, binding, Some(buffer.0.name)) };
         }
-        for (name, texture) in &inputs.textures {
-            if let Some(unit) = program.samplers.iter().position(|sampler| sampler == name) {
-                unsafe { gl.active_texture(glow::TEXTURE0 + unit as u32) };
-                texture.bind();
-            }
+        for (name, unit) in program.samplers.iter().zip(glow::TEXTURE0..) {
+            unsafe { gl.active_texture(unit) };
+            input(&inputs.textures, name)?.bind();
         }
+        Ok(())
     }
+}
+
+fn input<'a, T>(given: &[(&str, &'a T)], name: &str) -> Result<&'a T> {
+    given.iter().find(|(known, _)| *known == name).map(|(_, input)| *input).ok_or_else(|| {
+        let names: Vec<&str> = given.iter().map(|(known, _)| *known).collect();
+        Error::Graphics(format!("a shader reads `{name}`, and its pass has only: {}", names.join(", ")))
+    })
 }

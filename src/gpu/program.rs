@@ -3,7 +3,7 @@
 use glow::HasContext;
 
 use super::context::Owned;
-use super::{Gpu, Source};
+use super::{Gpu, ShaderSource};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,7 +35,7 @@ pub(crate) struct Program {
 
 impl Program {
     /// `captured` names the outputs that transform feedback records.
-    pub fn new(gpu: &Gpu, stages: &[(Stage, Source)], captured: &[&str]) -> Result<Self> {
+    pub fn new(gpu: &Gpu, stages: &[(Stage, ShaderSource)], captured: &[&str]) -> Result<Self> {
         let object = gpu.own(|gl| unsafe { gl.create_program() }, glow::Context::delete_program)?;
         let (gl, program) = (gpu.gl(), object.name);
         for (stage, source) in stages {

@@ -23,21 +23,31 @@ fn result(query: &Owned<glow::Query>) -> u32 {
     unsafe { query.gpu.gl().get_query_parameter_u32(query.name, glow::QUERY_RESULT) }
 }
 
-/// How many triangles some draws generated.
-pub(crate) struct PrimitiveCount(Owned<glow::Query>);
+/// What some draws came to.
+pub(crate) struct DrawCounts {
+    triangles: Owned<glow::Query>,
+    any_pixel: Owned<glow::Query>,
+}
 
-impl PrimitiveCount {
+impl DrawCounts {
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        query(gpu).map(Self)
+        Ok(Self { triangles: query(gpu)?, any_pixel: query(gpu)? })
     }
 
-    /// Replaces the count with that of these draws.
-    pub fn count(&self, draws: impl FnOnce()) {
-        around(&self.0, glow::PRIMITIVES_GENERATED, draws);
+    /// Replaces the counts with those of these draws.
+    pub fn count<T>(&self, draws: impl FnOnce() -> T) -> T {
+        around(&self.triangles, glow::PRIMITIVES_GENERATED, || {
+            around(&self.any_pixel, glow::ANY_SAMPLES_PASSED, draws)
+        })
     }
 
-    pub fn read(&self) -> u64 {
-        result(&self.0).into()
+    /// As generated, before any is clipped.
+    pub fn triangles(&self) -> u64 {
+        result(&self.triangles).into()
+    }
+
+    pub fn covers_a_pixel(&self) -> bool {
+        result(&self.any_pixel) != 0
     }
 }
 

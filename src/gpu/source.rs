@@ -1,28 +1,36 @@
 //! GLSL with `#include`, and driver messages that name the file and line.
 
 use std::borrow::Cow;
+use std::io::ErrorKind;
 use std::path::PathBuf;
+
+use include_dir::Dir;
 
 use crate::{Error, Result};
 
 /// Where shader files come from.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum SourceFiles {
-    /// Names and their text.
-    Embedded(&'static [(&'static str, &'static str)]),
+#[derive(Clone, Debug)]
+pub(crate) enum ShaderFiles {
+    Embedded(&'static Dir<'static>),
     Folder(PathBuf),
 }
 
-impl SourceFiles {
+impl ShaderFiles {
     fn read(&self, name: &str) -> Result<Cow<'static, str>> {
         match self {
-            Self::Embedded(files) => match files.iter().find(|(embedded, _)| *embedded == name) {
-                Some((_, text)) => Ok(Cow::Borrowed(text)),
+            Self::Embedded(files) => match files.get_file(name).and_then(|file| file.contents_utf8()) {
+                Some(text) => Ok(Cow::Borrowed(text)),
                 None => Err(Error::Graphics(format!("there is no shader file {name}"))),
             },
             Self::Folder(folder) => {
                 let path = folder.join(name);
-                let bytes = std::fs::read(&path).map_err(|error| Error::read(&path, error))?;
+                let bytes = std::fs::read(&path).map_err(|error| match error.kind() {
+                    ErrorKind::NotFound => Error::read(
+                        &path,
+                        "there is no such file; `relievo shaders DIR` writes all that this version needs",
+                    ),
+                    _ => Error::read(&path, error),
+                })?;
                 Ok(Cow::Owned(encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
             }
         }
@@ -31,14 +39,14 @@ impl SourceFiles {
 
 /// One stage's whole text.
 #[derive(Default)]
-pub(crate) struct Source {
+pub(crate) struct ShaderSource {
     pub(super) text: String,
     /// The file and line of each line of the text. Mesa drops the file number of `#line`.
     origins: Vec<(usize, usize)>,
     files: Vec<String>,
 }
 
-impl Source {
+impl ShaderSource {
     /// Appends text that the program made.
     pub fn generated(mut self, text: &str) -> Self {
         self.files.push("(generated)".into());
@@ -46,16 +54,24 @@ impl Source {
         self
     }
 
-    /// Appends a file and what it includes. A file is taken once, however often it is named.
-    pub fn include(mut self, files: &SourceFiles, name: &str) -> Result<Self> {
+    /// Appends a file and what it includes. A file is taken once, however often it is named. `#include SLOT`, without
+    /// quotes, stands for every file that `slots` pairs with that word.
+    pub fn include(mut self, files: &ShaderFiles, name: &str, slots: &[(&str, String)]) -> Result<Self> {
         if self.files.iter().any(|included| included == name) {
             return Ok(self);
         }
         let file = self.files.len();
         self.files.push(name.to_owned());
         for (line, number) in files.read(name)?.lines().zip(1..) {
-            match line.strip_prefix("#include") {
-                Some(quoted) => self = self.include(files, quoted.trim().trim_matches('"'))?,
+            match line.strip_prefix("#include").map(str::trim) {
+                Some(quoted) if quoted.starts_with('"') => {
+                    self = self.include(files, quoted.trim_matches('"'), slots)?
+                }
+                Some(word) => {
+                    for (_, name) in slots.iter().filter(|(slot, _)| *slot == word) {
+                        self = self.include(files, name, slots)?;
+                    }
+                }
                 None => self.push(line, file, number),
             }
         }

@@ -6,65 +6,90 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::decode::Opened;
+use super::model::is_model;
 use super::naming::Name;
-use super::obj::is_obj;
-use super::picture::Picture;
+use super::picture::Image;
 use super::sources::Role;
-use crate::settings::file::{SceneFile, is_scene_file};
-use crate::settings::{Displace, Shape};
+use crate::disk::extension;
+use crate::monitor::Monitor;
+use crate::settings::file::is_scene_file;
+use crate::settings::{Assignments, Displace, Key, Shape};
 use crate::{Error, Result, Scene, Settings};
 
 impl Scene {
-    /// Gives each file its role in `settings`, and returns the scene that holds them.
-    /// `apply_flags` sets what the user said outright, which wins over whatever the files imply.
+    /// Opens files as the command line does: models, maps, folders of maps, environments and `.toml` scene files.
+    /// Each gets its role in `settings`, with what it implies. On an error the settings are left as they were.
+    ///
+    /// ```
+    /// use relievo::{Scene, Settings, settings::Shape};
+    ///
+    /// # let folder = tempfile::tempdir().unwrap();
+    /// # std::env::set_current_dir(&folder).unwrap();
+    /// # image::GrayImage::new(8, 8).save("alps.png").unwrap();
+    /// let mut settings = Settings::default();
+    /// let scene = Scene::open(["alps.png"], &mut settings)?;
+    /// assert_eq!((settings.height, settings.shape), (Some("alps.png".into()), Shape::Plane));
+    /// assert!(scene.warnings().is_empty());
+    /// # Ok::<(), relievo::Error>(())
+    /// ```
+    pub fn open(files: impl IntoIterator<Item = impl AsRef<Path>>, settings: &mut Settings) -> Result<Self> {
+        let files: Vec<_> = files.into_iter().map(|path| path.as_ref().to_owned()).collect();
+        let (mut changed, flags) = (settings.clone(), Assignments::default());
+        Self::with_warnings(|monitor| Self::empty().open_files(&files, &mut changed, &flags, monitor))
+            .inspect(|_| *settings = changed)
+    }
+
+    /// Later wins: `settings`, scene files, what the other files imply, `flags`.
     pub(crate) fn open_files(
         &self,
         files: &[PathBuf],
         settings: &mut Settings,
-        apply_flags: impl Fn(&mut Settings) -> Result<()>,
+        flags: &Assignments,
+        monitor: &Monitor,
     ) -> Result<Self> {
         let (scene_files, files): (Vec<_>, Vec<_>) =
             files.iter().cloned().partition(|path| is_scene_file(path));
         let mut has_source = false;
-        for scene_file in scene_files.iter().map(|path| SceneFile::open(path)) {
-            let scene_file = scene_file?;
+        for path in scene_files {
+            let scene_file = Assignments::read(&path)?;
             scene_file.apply(settings)?;
-            has_source |= files.is_empty() && scene_file.gives("displace");
+            has_source |= files.is_empty() && scene_file.gives(Key::displace);
         }
-        // First, since roles depend on the flags, and a mistyped one should not wait for large files.
-        apply_flags(settings)?;
+        // Before the files, since roles depend on the flags, and a mistyped one should not wait for large files.
+        let (decided, asked) = (flags.apply(settings)?, settings.clone());
         settings.validate()?;
         let (opened, has_bare_map) = assign(&files, settings)?;
-        apply_flags(settings)?;
-        let scene = self.updated_with(settings, opened)?;
-        let brings_maps = has_bare_map || settings.mesh.is_some() || settings.maps.is_some();
-        if scene.has_height_file && !has_source {
-            settings.displace = Displace::Texture;
-        } else if brings_maps && !has_source && scene.materials.has_maps() {
-            settings.displace = Displace::None;
+        *settings = settings.with_values_of(&asked, &decided);
+        let scene = self.read_files(settings, opened, monitor)?;
+        if !has_source && !decided.contains(&Key::displace) {
+            let brings_maps = has_bare_map || settings.mesh.is_some() || settings.maps.is_some();
+            if scene.has_height_file {
+                settings.displace = Displace::Texture;
+            } else if brings_maps && scene.materials.has_maps() {
+                settings.displace = Displace::None;
+            }
         }
-        apply_flags(settings)?;
-        scene.updated(settings)
+        scene.update(settings, monitor)
     }
 }
 
 /// Returns the pictures that had to be decoded, and whether any of them is a map.
-fn assign(files: &[PathBuf], settings: &mut Settings) -> Result<(Opened, bool)> {
+pub(super) fn assign(files: &[PathBuf], settings: &mut Settings) -> Result<(Opened, bool)> {
     let mut claims = Claims::default();
     let mut paths = Vec::new();
     for path in files {
         if path.is_dir() {
-            claims.give("maps", &mut settings.maps, path)?;
+            claims.give(Key::maps, &mut settings.maps, path)?;
             continue;
         }
         refuse_foreign(path)?;
-        if is_obj(path) {
-            claims.give("mesh", &mut settings.mesh, path)?;
+        if is_model(path) {
+            claims.give(Key::mesh, &mut settings.mesh, path)?;
         } else if !paths.contains(&path) {
             paths.push(path);
         }
     }
-    let pictures: Vec<_> = paths.par_iter().map(|path| Picture::open(path)).collect();
+    let pictures: Vec<_> = paths.par_iter().map(|path| Image::open(path)).collect();
     let pictures = pictures.into_iter().collect::<Result<Vec<_>>>()?;
     let roles: Vec<_> =
         paths.iter().zip(&pictures).map(|(path, picture)| evident_roles(path, picture)).collect();
@@ -76,13 +101,13 @@ fn assign(files: &[PathBuf], settings: &mut Settings) -> Result<(Opened, bool)> 
     for ((path, picture), roles) in paths.into_iter().zip(pictures).zip(roles) {
         for role in roles.unwrap_or(if has_relief { &[Role::Color] } else { &[Role::Height] }) {
             let (flag, setting) = match role {
-                Role::Height => ("height", &mut settings.height),
-                Role::Color => ("color-map", &mut settings.color_map),
-                Role::Normal => ("normal-map", &mut settings.normal_map),
-                Role::Roughness => ("roughness-map", &mut settings.roughness_map),
-                Role::Metalness => ("metalness-map", &mut settings.metalness_map),
-                Role::Occlusion => ("occlusion-map", &mut settings.occlusion_map),
-                Role::Environment => ("environment", &mut settings.environment),
+                Role::Height => (Key::height, &mut settings.height),
+                Role::Color => (Key::color_map, &mut settings.color_map),
+                Role::Normal => (Key::normal_map, &mut settings.normal_map),
+                Role::Roughness => (Key::roughness_map, &mut settings.roughness_map),
+                Role::Metalness => (Key::metalness_map, &mut settings.metalness_map),
+                Role::Occlusion => (Key::occlusion_map, &mut settings.occlusion_map),
+                Role::Environment => (Key::environment, &mut settings.environment),
             };
             claims.give(flag, setting, path)?;
             if *role == Role::Height && settings.mesh.is_none() && settings.maps.is_none() {
@@ -95,7 +120,7 @@ fn assign(files: &[PathBuf], settings: &mut Settings) -> Result<(Opened, bool)> 
 }
 
 /// `None` for a colourful picture, whose role depends on its company.
-fn evident_roles(path: &Path, picture: &Picture) -> Option<&'static [Role]> {
+fn evident_roles(path: &Path, picture: &Image) -> Option<&'static [Role]> {
     let (is_grey, is_normals) = (picture.is_grey(), picture.looks_like_normals());
     match Name::of(path).closing_label() {
         _ if picture.is_float() && is_two_to_one(picture) && !is_grey && !is_normals => {
@@ -109,16 +134,16 @@ fn evident_roles(path: &Path, picture: &Picture) -> Option<&'static [Role]> {
     }
 }
 
-fn is_two_to_one(picture: &Picture) -> bool {
+fn is_two_to_one(picture: &Image) -> bool {
     picture.size()[0] == 2 * picture.size()[1]
 }
 
 /// The file that each flag has been given.
 #[derive(Default)]
-struct Claims<'a>(HashMap<&'static str, &'a Path>);
+struct Claims<'a>(HashMap<Key, &'a Path>);
 
 impl<'a> Claims<'a> {
-    fn give(&mut self, flag: &'static str, setting: &mut Option<PathBuf>, path: &'a Path) -> Result<()> {
+    fn give(&mut self, flag: Key, setting: &mut Option<PathBuf>, path: &'a Path) -> Result<()> {
         if let Some(rival) = self.0.insert(flag, path).filter(|rival| *rival != path) {
             let (rival, path) = (rival.display(), path.display());
             let reason = format!(
@@ -134,7 +159,7 @@ impl<'a> Claims<'a> {
 
 /// Gives the way out for files that are often tried and are not read.
 pub(super) fn refuse_foreign(path: &Path) -> Result<()> {
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let extension = extension(path);
     let reason = match extension.as_str() {
         "stl" | "ply" | "glb" | "gltf" | "fbx" | "blend" | "dae" | "3ds" | "3mf" | "usd" | "usdc"
         | "usdz" => {

@@ -6,10 +6,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
+use super::map_id::MapId;
 use super::naming::{Label, Name};
-use super::picture::Picture;
+use super::picture::Image;
 use super::sources::{Known, Pictures, Role};
-use crate::scene::raster::{Heights, Raster};
+use crate::asset::raster::{Heights, Raster};
+use crate::monitor::Monitor;
 use crate::{Error, Result};
 
 /// The longest texture side that OpenGL 4.1 guarantees.
@@ -25,7 +27,7 @@ pub(super) fn check_texels(texels: usize) -> Result<()> {
 
 /// What is wanted of one file.
 #[derive(Default)]
-pub(super) struct Order {
+pub(super) struct MapRequest {
     pub roles: BTreeSet<Role>,
     /// Wants normals or heights, whichever it holds.
     pub is_bump: bool,
@@ -35,15 +37,15 @@ pub(super) struct Order {
 
 /// Pictures that were decoded to find their roles.
 #[derive(Default)]
-pub(super) struct Opened(HashMap<PathBuf, Picture>);
+pub(super) struct Opened(HashMap<PathBuf, Image>);
 
 impl Opened {
-    pub fn insert(&mut self, path: &Path, picture: Picture) {
+    pub fn insert(&mut self, path: &Path, picture: Image) {
         self.0.extend(path.canonicalize().ok().map(|path| (path, picture)));
     }
 
-    fn take(&mut self, path: &Path) -> Option<Picture> {
-        self.0.remove(&path.canonicalize().ok()?)
+    fn take(&mut self, map: &MapId) -> Option<Image> {
+        self.0.remove(&map.file()?.canonicalize().ok()?)
     }
 }
 
@@ -51,25 +53,25 @@ impl Opened {
 #[derive(Default)]
 pub(super) struct Decoded {
     pub pictures: Pictures,
-    pub heights: HashMap<PathBuf, Heights>,
-    /// Normals are as stored. A part of a finish lies in its own channel.
-    pub texels: HashMap<(Role, PathBuf), Raster<[u8; 4]>>,
+    pub heights: HashMap<MapId, Heights>,
+    /// Normals are as stored. A part of an ORM map lies in its own channel.
+    pub texels: HashMap<(Role, MapId), Raster<[u8; 4]>>,
     pub radiance: Option<Raster<[f32; 3]>>,
 }
 
 impl Decoded {
-    pub fn read(orders: BTreeMap<PathBuf, Order>, mut opened: Opened) -> Result<Self> {
-        let jobs: Vec<_> =
-            orders.into_iter().map(|(path, order)| (opened.take(&path), path, order)).collect();
+    pub fn read(orders: BTreeMap<MapId, MapRequest>, mut opened: Opened, monitor: &Monitor) -> Result<Self> {
+        let jobs: Vec<_> = orders.into_iter().map(|(id, order)| (opened.take(&id), id, order)).collect();
         drop(opened);
         let texels = AtomicUsize::new(0);
-        let read = |(picture, path, order): (Option<Picture>, PathBuf, Order)| {
+        let read = |(picture, id, order): (Option<Image>, MapId, MapRequest)| {
             let is_required = order.is_required;
             let file = check_texels(texels.load(Ordering::Relaxed)).and_then(|()| {
-                let picture = picture.map_or_else(|| Picture::open(&path), Ok)?;
+                monitor.check()?;
+                let picture = picture.map_or_else(|| id.decode(), Ok)?;
                 let count = fitting(picture.size()).iter().product();
                 check_texels(texels.fetch_add(count, Ordering::Relaxed) + count)?;
-                Ok(Self::convert(path, picture, order))
+                Ok(Self::convert(id, picture, order, monitor))
             });
             (file, is_required)
         };
@@ -82,54 +84,65 @@ impl Decoded {
                     all.texels.extend(file.texels);
                     all.radiance = all.radiance.or(file.radiance);
                 }
-                Err(error @ Error::Read { .. }) if !is_required => log::warn!("{error}; going on without it"),
+                Err(error @ Error::Read { .. }) if !is_required => {
+                    monitor.warn(format_args!("{error}; going on without it"))
+                }
                 Err(error) => return Err(error),
             }
         }
         Ok(all)
     }
 
-    pub fn has(&self, role: Role, path: &Path) -> bool {
+    pub fn has(&self, role: Role, id: &MapId) -> bool {
         match role {
-            Role::Height => self.heights.contains_key(path),
-            _ => self.texels.contains_key(&(role, path.to_owned())),
+            Role::Height => self.heights.contains_key(id),
+            _ => self.texels.contains_key(&(role, id.to_owned())),
         }
     }
 
-    fn convert(path: PathBuf, picture: Picture, Order { mut roles, is_bump, .. }: Order) -> Self {
+    fn convert(
+        id: MapId,
+        picture: Image,
+        MapRequest { mut roles, is_bump, .. }: MapRequest,
+        monitor: &Monitor,
+    ) -> Self {
         let looks_like_normals = picture.looks_like_normals();
         if is_bump {
             roles.insert(if looks_like_normals { Role::Normal } else { Role::Height });
         }
         if roles.contains(&Role::Normal) && !looks_like_normals {
-            log::warn!(
-                "{} is used as a tangent-space normal map, but does not look like one",
-                path.display()
-            );
+            monitor
+                .warn(format_args!("{id} is used as a tangent-space normal map, but does not look like one"));
         }
         let mut file = Self::default();
         let known = Known { facts: picture.facts(), ground_size: picture.ground_size(), looks_like_normals };
-        file.pictures.insert(path.clone(), known);
+        file.pictures.insert(id.clone(), known);
 
         let (stored, size) = (picture.size(), fitting(picture.size()));
         if size != stored && roles.iter().any(|role| *role != Role::Environment) {
-            let ([width, height], [new_width, new_height], path) = (stored, size, path.display());
-            log::warn!("{path} is shrunk from {width}×{height} to {new_width}×{new_height} to fit a texture");
+            let ([width, height], [new_width, new_height]) = (stored, size);
+            monitor.warn(format_args!(
+                "{id} is shrunk from {width}×{height} to {new_width}×{new_height} to fit a texture"
+            ));
         }
         for &role in roles.iter().filter(|role| !matches!(role, Role::Height | Role::Environment)) {
             let mut texels = if role == Role::Color { picture.to_color() } else { picture.to_data() };
-            if let Some(channel) = role.finish_channel() {
-                move_to_channel(&mut texels, channel, Name::of(&path).any_label().map(|(_, label)| label));
+            if let Some(channel) = role.orm_channel() {
+                move_to_channel(
+                    &mut texels,
+                    channel,
+                    Name::of(id.name()).any_label().map(|(_, label)| label),
+                );
             }
             file.texels
-                .insert((role, path.clone()), if size == stored { texels } else { texels.resized(size) });
+                .insert((role, id.clone()), if size == stored { texels } else { texels.resized(size) });
         }
         // These two take the samples over, so that a large picture is not held twice.
         let is_environment = roles.contains(&Role::Environment);
         if roles.contains(&Role::Height) {
             file.radiance = is_environment.then(|| picture.clone().into_radiance());
             let heights = picture.into_heights();
-            file.heights.insert(path, if size == stored { heights } else { heights.resized(size) });
+            file.heights.insert(id, if size == stored { heights } else { heights.resized(size) });
         } else if is_environment {
             file.radiance = Some(picture.into_radiance());
         }
@@ -143,7 +156,7 @@ fn fitting(size: [usize; 2]) -> [usize; 2] {
 }
 
 fn move_to_channel(map: &mut Raster<[u8; 4]>, channel: usize, label: Option<Label>) {
-    let is_gloss = label == Some(Label::Gloss) && Role::FINISH[channel] == Role::Roughness;
+    let is_gloss = label == Some(Label::Gloss) && Role::ORM[channel] == Role::Roughness;
     if label != Some(Label::Packed) {
         map.texels
             .iter_mut()

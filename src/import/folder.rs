@@ -4,10 +4,12 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
+use super::map_id::MapId;
 use super::naming::{Label, Name};
 use super::picture::claimed_bits;
 use super::recipe::Recipe;
 use super::sources::Role;
+use crate::monitor::Monitor;
 use crate::settings::NormalFormat;
 use crate::settings::file::is_built_in;
 use crate::{Error, Result};
@@ -29,7 +31,7 @@ impl Candidate {
 }
 
 /// The maps in a folder and in its `textures` subfolder.
-pub(super) fn recipe(folder: &Path) -> Result<Recipe> {
+pub(super) fn recipe(folder: &Path, monitor: &Monitor) -> Result<Recipe> {
     if is_built_in(folder) {
         return super::builtin::recipe(folder);
     }
@@ -39,10 +41,10 @@ pub(super) fn recipe(folder: &Path) -> Result<Recipe> {
                       rock_nor_gl_4k.exr; name each file with --height, --color-map and the like";
         return Err(Error::read(folder, reason));
     }
-    let chosen = one_set(folder, &candidates);
+    let chosen = one_set(folder, &candidates, monitor);
     let mut recipe = Recipe::default();
     for (role, map) in recipe.maps_mut() {
-        *map = best(chosen.iter().copied(), role);
+        *map = best(chosen.iter().copied(), role).map(MapId::from);
     }
     Ok(recipe)
 }
@@ -124,7 +126,7 @@ fn without_shared_words(candidates: Vec<Candidate>) -> Vec<Candidate> {
 }
 
 /// Where differently named sets compete for a role, keeps the fullest set.
-fn one_set<'a>(folder: &Path, candidates: &'a [Candidate]) -> Vec<&'a Candidate> {
+fn one_set<'a>(folder: &Path, candidates: &'a [Candidate], monitor: &Monitor) -> Vec<&'a Candidate> {
     let mut sets: BTreeMap<Vec<&str>, Vec<&Candidate>> = BTreeMap::new();
     candidates.iter().for_each(|candidate| sets.entry(candidate.set()).or_default().push(candidate));
     let holders = |label| sets.values().filter(|set| set.iter().any(|map| map.label == label)).count();
@@ -134,7 +136,7 @@ fn one_set<'a>(folder: &Path, candidates: &'a [Candidate]) -> Vec<&'a Candidate>
     match sets.into_values().min_by_key(|set| Reverse(set.len())) {
         Some(fullest) if compete => {
             let (folder, example) = (folder.display(), fullest[0].path.display());
-            log::warn!("{folder} holds several material sets; using the one with {example}");
+            monitor.warn(format_args!("{folder} holds several material sets; using the one with {example}"));
             fullest
         }
         _ => candidates.iter().collect(),

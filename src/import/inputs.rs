@@ -4,35 +4,42 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::folder;
-use super::picture::Picture;
+use super::map_id::MapId;
+use crate::monitor::Monitor;
 use crate::settings::file::is_built_in;
-use crate::settings::{Kind, Shape};
+use crate::settings::{Assignments, Key, Kind, Shape};
 use crate::{Result, Scene, Settings};
 
-const SINGLE_MAPS: [&str; 6] =
-    ["height", "color-map", "normal-map", "roughness-map", "metalness-map", "occlusion-map"];
+const SINGLE_MAPS: [Key; 6] = [
+    Key::height,
+    Key::color_map,
+    Key::normal_map,
+    Key::roughness_map,
+    Key::metalness_map,
+    Key::occlusion_map,
+];
 
 const SHADER_EXTENSIONS: [&str; 7] = ["glsl", "vert", "tesc", "tese", "geom", "frag", "comp"];
 
 /// Values that suit one object only.
-pub(crate) const FITTED_TO_THE_OBJECT: [&str; 9] = [
-    "eye",
-    "target",
-    "scale",
-    "amount",
-    "noise-frequency",
-    "ao-radius",
-    "lod-distance",
-    "max-error",
-    "solid",
+pub(crate) const FITTED_TO_THE_OBJECT: [Key; 9] = [
+    Key::eye,
+    Key::target,
+    Key::scale,
+    Key::amount,
+    Key::noise_frequency,
+    Key::ao_radius,
+    Key::lod_distance,
+    Key::max_error,
+    Key::solid,
 ];
 
 /// Whether a change of settings may read or filter a file, which can take seconds.
 pub(crate) fn needs_loading(before: &Settings, after: &Settings) -> bool {
-    before.differences(after).any(|declared| match declared.field {
-        "shaders" => false,
-        "blur" | "normal_format" | "compare" => true,
-        "up" => after.mesh.is_some(),
+    before.differences(after).any(|declared| match declared.key {
+        Key::shaders => false,
+        Key::blur | Key::normal_format | Key::compare => true,
+        Key::up => after.mesh.is_some(),
         _ => declared.kind == Kind::Path,
     })
 }
@@ -50,9 +57,9 @@ fn shaders_in(folder: &Path) -> Vec<PathBuf> {
 
 impl Scene {
     /// The scene of each compared value; none without a comparison.
-    pub(crate) fn compared(&self, settings: &Settings) -> Result<Vec<Self>> {
+    pub(crate) fn compared(&self, settings: &Settings, monitor: &Monitor) -> Result<Vec<Self>> {
         let variants = if settings.compare.is_some() { settings.variants()? } else { Vec::new() };
-        variants.iter().map(|variant| self.updated(variant)).collect()
+        variants.iter().map(|variant| self.update(variant, monitor)).collect()
     }
 
     /// What no output may replace: the files of this scene and of those `compared`, their shaders, and the maps
@@ -76,27 +83,32 @@ impl Scene {
         let libraries = mesh.iter().flat_map(|mesh| mesh.facts.libraries.iter().chain(&mesh.facts.missing));
         let recipes = mesh.iter().flat_map(|mesh| &mesh.recipes);
         let named = recipes.flat_map(|recipe| recipe.maps().map(|(_, path)| path).chain(&recipe.bump_map));
-        let others = self.loaded_for.mesh.iter().chain(libraries).chain(named).map(PathBuf::as_path);
-        let files = sources.roles().into_iter().map(|(_, path)| path).chain(others);
-        files.filter(|path| !is_built_in(path)).map(Path::to_owned).collect()
+        let maps = sources.roles().into_iter().map(|(_, map)| map).chain(named).filter_map(MapId::file);
+        let model = self.loaded_for.mesh.iter().filter(|path| !is_built_in(path)).chain(libraries);
+        maps.map(Path::to_owned).chain(model.cloned()).collect()
     }
 
     /// The scene with every file read anew. Where a first reading would go on without a damaged map, this fails.
-    pub(crate) fn reloaded(&self, settings: &Settings) -> Result<Self> {
-        let scene = Self::load(settings)?;
-        for (_, path) in self.sources.roles() {
-            if !scene.sources.pictures.contains_key(path) && path.exists() {
-                Picture::open(path)?;
+    pub(crate) fn reloaded(&self, settings: &Settings, monitor: &Monitor) -> Result<Self> {
+        let scene = Self::empty().update(settings, monitor)?;
+        for (_, map) in self.sources.roles() {
+            if !scene.sources.pictures.contains_key(map) && map.file().is_some_and(Path::exists) {
+                map.decode()?;
             }
         }
         if self.has_height_file && !scene.has_height_file {
-            log::warn!("the height map is gone, so the texture is now the built-in checker");
+            monitor.warn("the height map is gone, so the texture is now the built-in checker");
         }
         Ok(scene)
     }
 
     /// Gives each file its role in place of what had that role, and keeps the rest.
-    pub(crate) fn with_files(&self, files: &[PathBuf], settings: &mut Settings) -> Result<Self> {
+    pub(crate) fn with_files(
+        &self,
+        files: &[PathBuf],
+        settings: &mut Settings,
+        monitor: &Monitor,
+    ) -> Result<Self> {
         let before = settings.clone();
         if files.iter().any(|path| path.is_dir()) {
             *settings = settings.with_defaults(&SINGLE_MAPS);
@@ -105,12 +117,12 @@ impl Scene {
         settings.maps.take_if(|path| is_built_in(path));
         settings.height.take_if(|path| is_built_in(path));
         let cleared = settings.clone();
-        let scene = self.open_files(files, settings, |_| Ok(()))?;
+        let scene = self.open_files(files, settings, &Assignments::default(), monitor)?;
 
         let relief =
             |settings: &Settings| (settings.mesh.clone(), settings.maps.clone(), settings.height.clone());
         if relief(settings) == relief(&cleared) {
-            *settings = settings.with_values_of(&before, &["maps", "height", "displace"]);
+            *settings = settings.with_values_of(&before, &[Key::maps, Key::height, Key::displace]);
         } else if settings.mesh != before.mesh
             || (settings.shape == Shape::Plane) != (before.shape == Shape::Plane)
         {
@@ -119,6 +131,6 @@ impl Scene {
             // An amount is kept from one of the user's maps to the next.
             settings.amount = None;
         }
-        scene.updated(settings)
+        scene.update(settings, monitor)
     }
 }

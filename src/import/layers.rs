@@ -2,17 +2,18 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+
 use std::sync::Arc;
 
 use super::decode::{Decoded, check_texels};
+use super::map_id::MapId;
 use super::naming::Name;
 use super::recipe::Recipe;
 use super::slope::{Fit, Verdict};
 use super::sources::{Layers, Role, Sources};
-use crate::scene::height_map::HeightMap;
-use crate::scene::material::{Material, Materials};
-use crate::scene::raster::Raster;
+use crate::asset::height_map::HeightMap;
+use crate::asset::material::{Material, Materials};
+use crate::asset::raster::Raster;
 use crate::settings::NormalFormat;
 use crate::{Error, Result, Scene};
 
@@ -28,10 +29,9 @@ pub(super) fn plan(recipes: &[Recipe]) -> Result<(Vec<Material>, Layers)> {
     let material = |recipe: &Recipe| {
         let (default, Recipe { occlusion_map, roughness_map, metalness_map, .. }) =
             (Material::default(), recipe);
-        let finish = [occlusion_map, roughness_map, metalness_map].map(Clone::clone);
-        let finish = finish.iter().any(Option::is_some).then_some(finish);
-        let factor =
-            |map: &Option<PathBuf>, value: Option<f32>| if map.is_some() { Some(1.0) } else { value };
+        let orm = [occlusion_map, roughness_map, metalness_map].map(Clone::clone);
+        let orm = orm.iter().any(Option::is_some).then_some(orm);
+        let factor = |map: &Option<MapId>, value: Option<f32>| if map.is_some() { Some(1.0) } else { value };
         Ok(Material {
             color: if recipe.color_map.is_some() { Some([1.0; 3]) } else { recipe.color },
             roughness: factor(roughness_map, recipe.roughness).unwrap_or(default.roughness),
@@ -39,7 +39,7 @@ pub(super) fn plan(recipes: &[Recipe]) -> Result<(Vec<Material>, Layers)> {
             height_layer: if has_heights { layer(&mut layers.heights, &recipe.height_map)? } else { Some(0) },
             color_layer: layer(&mut layers.colors, &recipe.color_map)?,
             normal_layer: layer(&mut layers.normals, &recipe.normal_map)?,
-            finish_layer: layer(&mut layers.finishes, &finish)?,
+            orm_layer: layer(&mut layers.orms, &orm)?,
             ..default
         })
     };
@@ -60,12 +60,12 @@ fn layer<T: Clone + PartialEq>(layers: &mut Vec<T>, source: &Option<T>) -> Resul
 }
 
 /// Where maps come from: files just decoded, or else the earlier scene.
-pub(super) struct Stock<'a> {
+pub(super) struct MapStore<'a> {
     pub decoded: Decoded,
     pub earlier: &'a Scene,
 }
 
-impl Stock<'_> {
+impl MapStore<'_> {
     /// Fills the layers that the recipes need, and notes them in `sources`.
     pub fn materials(
         mut self,
@@ -77,7 +77,7 @@ impl Stock<'_> {
         for recipe in &mut recipes {
             // Maps that could not be read have had their warning.
             for (role, map) in recipe.maps_mut() {
-                map.take_if(|path| !self.decoded.has(role, path) && held.find(role, path).is_none());
+                map.take_if(|id| !self.decoded.has(role, id) && held.find(role, id).is_none());
             }
             recipe.settle_bump(&sources.pictures);
         }
@@ -85,10 +85,10 @@ impl Stock<'_> {
         if layers.heights != held.heights {
             sources.sharp_heights = self.heights(&layers.heights)?;
         }
-        let mut take = |role, paths: &[PathBuf]| paths.iter().map(|path| self.take(role, path)).collect();
+        let mut take = |role, ids: &[MapId]| ids.iter().map(|id| self.take(role, id)).collect();
         let (colors, mut normals): (Vec<_>, Vec<_>) =
             (take(Role::Color, &layers.colors), take(Role::Normal, &layers.normals));
-        let finishes = layers.finishes.iter().map(|paths| self.finish(paths)).collect();
+        let orms = layers.orms.iter().map(|ids| self.orm(ids)).collect();
 
         let mut fits = HashMap::new();
         for pair in list.iter().filter_map(|material| material.normal_layer.zip(material.height_layer)) {
@@ -97,10 +97,10 @@ impl Stock<'_> {
             fits.entry(pair)
                 .or_insert_with(|| Fit::new(&normals[normal], &heights.layers[height], width / depth));
         }
-        for (index, (path, map)) in layers.normals.iter().zip(&mut normals).enumerate() {
+        for (index, (id, map)) in layers.normals.iter().zip(&mut normals).enumerate() {
             let own = fits.iter().filter(|((normal, _), _)| *normal == index).filter_map(|(_, fit)| *fit);
             let best = own.max_by(|a, b| a.correlations()[1].abs().total_cmp(&b.correlations()[1].abs()));
-            let verdict = Verdict::new(format, best, Name::of(path).normal_format());
+            let verdict = Verdict::new(format, best, Name::of(id.name()).normal_format());
             if verdict.is_directx {
                 flip_green(map);
             }
@@ -118,15 +118,15 @@ impl Stock<'_> {
         let is_same =
             list == earlier.list && Layers { heights: held.heights.clone(), ..layers.clone() } == *held;
         sources.layers = layers;
-        Ok(if is_same { earlier.clone() } else { Arc::new(Materials { list, colors, normals, finishes }) })
+        Ok(if is_same { earlier.clone() } else { Arc::new(Materials { list, colors, normals, orms }) })
     }
 
-    fn heights(&mut self, paths: &[PathBuf]) -> Result<Option<Arc<HeightMap>>> {
+    fn heights(&mut self, ids: &[MapId]) -> Result<Option<Arc<HeightMap>>> {
         let earlier = &self.earlier.sources;
-        let held = |path| {
-            Some(earlier.sharp_heights.as_ref()?.layers[earlier.layers.find(Role::Height, path)?][0].clone())
+        let held = |id| {
+            Some(earlier.sharp_heights.as_ref()?.layers[earlier.layers.find(Role::Height, id)?][0].clone())
         };
-        let layers = paths.iter().filter_map(|path| self.decoded.heights.remove(path).or_else(|| held(path)));
+        let layers = ids.iter().filter_map(|id| self.decoded.heights.remove(id).or_else(|| held(id)));
         let layers: Vec<_> = layers.collect();
         // All layers grow to the size of the largest.
         let longest = |axis: usize| layers.iter().map(|layer| layer.size()[axis]).max().unwrap_or(0);
@@ -134,21 +134,18 @@ impl Stock<'_> {
         Ok((!layers.is_empty()).then(|| Arc::new(HeightMap::new(layers))))
     }
 
-    fn take(&mut self, role: Role, path: &Path) -> Texels {
-        self.decoded
-            .texels
-            .remove(&(role, path.to_owned()))
-            .unwrap_or_else(|| self.held(role, path).into_owned())
+    fn take(&mut self, role: Role, id: &MapId) -> Texels {
+        self.decoded.texels.remove(&(role, id.to_owned())).unwrap_or_else(|| self.held(role, id).into_owned())
     }
 
     /// A map of the earlier scene, as it was decoded.
-    fn held(&self, role: Role, path: &Path) -> Cow<'_, Texels> {
+    fn held(&self, role: Role, id: &MapId) -> Cow<'_, Texels> {
         let (materials, layers) = (&self.earlier.materials, &self.earlier.sources.layers);
-        let layer = layers.find(role, path).expect("maps that are neither decoded nor held were dropped");
+        let layer = layers.find(role, id).expect("maps that are neither decoded nor held were dropped");
         let mut map = Cow::Borrowed(match role {
             Role::Color => &materials.colors[layer],
             Role::Normal => &materials.normals[layer],
-            _ => &materials.finishes[layer],
+            _ => &materials.orms[layer],
         });
         if role == Role::Normal && layers.verdicts[layer].is_directx {
             flip_green(map.to_mut());
@@ -157,11 +154,11 @@ impl Stock<'_> {
     }
 
     /// Packs occlusion, roughness and metalness at the size of the largest.
-    fn finish(&self, paths: &[Option<PathBuf>; 3]) -> Texels {
+    fn orm(&self, ids: &[Option<MapId>; 3]) -> Texels {
         let parts = [0, 1, 2].map(|channel| {
-            let (role, path) = (Role::FINISH[channel], paths[channel].as_ref()?);
-            let decoded = self.decoded.texels.get(&(role, path.clone()));
-            Some(decoded.map_or_else(|| self.held(role, path), Cow::Borrowed))
+            let (role, id) = (Role::ORM[channel], ids[channel].as_ref()?);
+            let decoded = self.decoded.texels.get(&(role, id.clone()));
+            Some(decoded.map_or_else(|| self.held(role, id), Cow::Borrowed))
         });
         let size = [0, 1].map(|axis| parts.iter().flatten().map(|part| part.size()[axis]).max().unwrap_or(1));
         let parts = parts.map(|part| {

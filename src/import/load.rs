@@ -1,23 +1,26 @@
 //! Loads what settings name, keeping whatever an earlier scene already holds.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+
 use std::sync::{Arc, LazyLock};
 
 use super::bare::refuse_foreign;
-use super::decode::{Decoded, Opened, Order};
+use super::decode::{Decoded, MapRequest, Opened};
 use super::folder::Siblings;
-use super::layers::{Stock, plan};
-use super::obj::Model;
+use super::layers::{MapStore, plan};
+use super::map_id::MapId;
+use super::model::Model;
 use super::recipe::Recipe;
 use super::sources::{MeshSource, Role, Sources};
-use crate::scene::base::Form;
-use crate::scene::blur::blurred;
-use crate::scene::checker::Checker;
-use crate::scene::environment::Environment;
-use crate::scene::height_map::HeightMap;
-use crate::scene::shapes;
+use crate::monitor::Monitor;
+
+use crate::asset::blur::blurred;
+use crate::asset::height_map::HeightMap;
+use crate::import::checker::Checker;
+use crate::lighting::environment::Environment;
 use crate::settings::{Mapping, Shape};
+use crate::surface::base::{Plane, Polygons, Sphere};
+use crate::surface::{Base, BaseSurface, Subject};
 use crate::{Result, Scene, Settings};
 
 static SKY: LazyLock<Arc<Environment>> = LazyLock::new(|| Arc::new(Environment::sky()));
@@ -30,7 +33,7 @@ impl Scene {
 
     pub(crate) fn empty() -> Self {
         Self {
-            base: Arc::new(shapes::icosahedron()),
+            base: Arc::new(Sphere::icosahedron().into()),
             height_map: Arc::new(Checker::Globe.height_map()),
             materials: Arc::default(),
             environment: SKY.clone(),
@@ -39,85 +42,115 @@ impl Scene {
             true_relief: None,
             sources: Arc::default(),
             loaded_for: Arc::default(),
+            warnings: Arc::default(),
         }
     }
 
     /// The scene for changed settings. Only files that they name anew are read.
     pub fn updated(&self, settings: &Settings) -> Result<Self> {
-        self.updated_with(settings, Opened::default())
+        Self::with_warnings(|monitor| self.update(settings, monitor))
     }
 
-    pub(super) fn updated_with(&self, settings: &Settings, opened: Opened) -> Result<Self> {
-        let (mut scene, before) = (self.clone(), &*self.loaded_for);
-        if settings == before {
-            return Ok(scene);
+    /// For the public ways to load, whose callers have no monitor.
+    pub(super) fn with_warnings(load: impl FnOnce(&Monitor) -> Result<Self>) -> Result<Self> {
+        let monitor = Monitor::logging();
+        load(&monitor).map(|scene| Self { warnings: monitor.take_warnings().into(), ..scene })
+    }
+
+    pub(crate) fn update(&self, settings: &Settings, monitor: &Monitor) -> Result<Self> {
+        if *settings == *self.loaded_for {
+            return Ok(self.clone());
         }
+        self.read_files(settings, Opened::default(), monitor)
+    }
+
+    pub(super) fn read_files(&self, settings: &Settings, opened: Opened, monitor: &Monitor) -> Result<Self> {
         settings.validate()?;
-        scene.loaded_for = Arc::new(settings.clone());
+        let (mut scene, before) = (self.clone(), &*self.loaded_for);
         if settings.mesh != before.mesh || (settings.mesh.is_some() && settings.up != before.up) {
-            scene.read_mesh()?;
+            let open = |path| refuse_foreign(path).and_then(|()| Model::open(path, settings.up, monitor));
+            scene.set_model(settings.mesh.as_deref().map(open).transpose()?);
         }
-        scene.read_pictures(self, opened)?;
-        scene.judge_maps();
-        scene.fit_base(self);
-        scene.fit_height_map(self);
-        Ok(scene)
+        scene.complete(self, settings, opened, monitor)
     }
 
-    fn read_mesh(&mut self) -> Result<()> {
+    pub(super) fn set_model(&mut self, model: Option<Model>) {
         let sources = Arc::make_mut(&mut self.sources);
         (sources.mesh, sources.has_tangents) = (None, false);
-        if let Some(path) = &self.loaded_for.mesh {
-            refuse_foreign(path)?;
-            let Model { base, materials: mut recipes, facts } = Model::open(path, self.loaded_for.up)?;
+        if let Some(Model { base, materials: mut recipes, facts }) = model {
             let mut siblings = Siblings::default();
             recipes.iter_mut().for_each(|recipe| recipe.find_height(&mut siblings));
             sources.mesh = Some(Arc::new(MeshSource { facts, recipes }));
-            self.base = Arc::new(base);
+            self.base = Arc::new(Polygons(base).into());
         }
-        Ok(())
+    }
+
+    /// Makes all but the model follow the settings, taking from `earlier` whatever has not changed.
+    pub(super) fn complete(
+        mut self,
+        earlier: &Self,
+        settings: &Settings,
+        opened: Opened,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        self.loaded_for = Arc::new(settings.clone());
+        self.read_pictures(earlier, opened, monitor)?;
+        monitor.check()?;
+        self.classify_maps();
+        self.fit_base(earlier);
+        self.fit_height_map(earlier);
+        Ok(self)
     }
 
     /// Brings the materials, the unblurred heights and the environment up to date.
-    fn read_pictures(&mut self, earlier: &Self, opened: Opened) -> Result<()> {
+    fn read_pictures(&mut self, earlier: &Self, opened: Opened, monitor: &Monitor) -> Result<()> {
         let (settings, before) = (self.loaded_for.clone(), &earlier.loaded_for);
-        let has_new_maps =
-            (&settings.mesh, &settings.maps, settings.normal_format, Recipe::named_in(&settings))
-                != (&before.mesh, &before.maps, before.normal_format, Recipe::named_in(before));
+        let maps = |sources: &Sources, settings: &Settings| {
+            let model = sources.mesh.as_ref().map(Arc::as_ptr);
+            (
+                model,
+                sources.given_heights.clone(),
+                settings.maps.clone(),
+                settings.normal_format,
+                Recipe::named_in(settings),
+            )
+        };
+        let has_new_maps = maps(&self.sources, &settings) != maps(&earlier.sources, before);
         let has_new_light = settings.environment != before.environment;
         if !has_new_maps && !has_new_light {
             return Ok(());
         }
         let sources = Arc::make_mut(&mut self.sources);
         let mut orders = BTreeMap::new();
-        let recipes = has_new_maps.then(|| order_maps(&settings, sources, &mut orders)).transpose()?;
+        let recipes =
+            has_new_maps.then(|| order_maps(&settings, sources, &mut orders, monitor)).transpose()?;
         if has_new_light && let Some(path) = &settings.environment {
-            let order = orders.entry(path.clone()).or_default();
+            let order = orders.entry(path.clone().into()).or_default();
             order.roles.insert(Role::Environment);
             order.is_required = true;
         }
-        let mut decoded = Decoded::read(orders, opened)?;
+        let mut decoded = Decoded::read(orders, opened, monitor)?;
         sources.pictures.extend(decoded.pictures.drain());
         if has_new_light {
-            sources.environment.clone_from(&settings.environment);
+            sources.environment = settings.environment.clone().map(MapId::from);
             let radiance = decoded.radiance.take();
             self.environment = radiance.map_or_else(|| SKY.clone(), |map| Arc::new(Environment::new(map)));
         }
         if let Some(recipes) = recipes {
             self.materials =
-                Stock { decoded, earlier }.materials(recipes, settings.normal_format, sources)?;
+                MapStore { decoded, earlier }.materials(recipes, settings.normal_format, sources)?;
         }
         Ok(())
     }
 
-    fn judge_maps(&mut self) {
+    fn classify_maps(&mut self) {
         let (sources, settings) = (&self.sources, &self.loaded_for);
         let (height, normal) =
             (sources.first_of(&sources.layers.heights), sources.first_of(&sources.layers.normals));
         let is_globe = height.or(normal).is_some_and(|known| known.facts.size[0] == 2 * known.facts.size[1]);
         self.has_height_file = height.is_some();
         self.is_material_set =
-            settings.maps.is_some() || (normal.is_some() && settings.mesh.is_none() && !is_globe);
+            settings.maps.is_some() || (normal.is_some() && sources.mesh.is_none() && !is_globe);
         let on_the_ground =
             height.and_then(|known| known.ground_size).map(|[width, depth]| 1.0 / width.max(depth));
         let mut reliefs =
@@ -127,19 +160,23 @@ impl Scene {
 
     fn fit_base(&mut self, earlier: &Self) {
         let (settings, before, aspect) = (&self.loaded_for, &earlier.loaded_for, self.sources.aspect());
-        if settings.mesh.is_some() {
-            if self.base.has_uvs && !self.materials.normals.is_empty() && !self.sources.has_tangents {
-                Arc::make_mut(&mut self.base).add_tangents();
+        if self.sources.mesh.is_some() {
+            if self.base.mesh().has_uvs
+                && !self.materials.normals.is_empty()
+                && !self.sources.has_tangents
+                && let Base::Polygons(Polygons(mesh)) = Arc::make_mut(&mut self.base)
+            {
+                mesh.add_tangents();
                 Arc::make_mut(&mut self.sources).has_tangents = true;
             }
-        } else if before.mesh.is_some()
+        } else if earlier.sources.mesh.is_some()
             || settings.shape != before.shape
             || (settings.shape == Shape::Plane && aspect != earlier.sources.aspect())
         {
             self.base = Arc::new(match settings.shape {
-                Shape::Icosahedron => shapes::icosahedron(),
-                Shape::QuadSphere => shapes::quad_sphere(),
-                Shape::Plane => shapes::plane(aspect as f32),
+                Shape::Icosahedron => Sphere::icosahedron().into(),
+                Shape::QuadSphere => Sphere::quad_sphere().into(),
+                Shape::Plane => Plane::new(aspect as f32).into(),
             });
         }
     }
@@ -165,7 +202,7 @@ impl Scene {
         let mapping = self.loaded_for.mapping;
         let is_triplanar =
             mapping == Mapping::Triplanar || (mapping == Mapping::Auto && self.is_material_set);
-        match self.base.form == Form::Sphere && !is_triplanar {
+        match self.base.traits().subject == Subject::Globe && !is_triplanar {
             true if self.loaded_for.tile == 1.0 => Checker::Globe,
             true => Checker::Wide,
             false => Checker::Square,
@@ -177,9 +214,13 @@ impl Scene {
 fn order_maps(
     settings: &Settings,
     sources: &Sources,
-    orders: &mut BTreeMap<PathBuf, Order>,
+    orders: &mut BTreeMap<MapId, MapRequest>,
+    monitor: &Monitor,
 ) -> Result<Vec<Recipe>> {
-    let chosen = Recipe::chosen_in(settings)?;
+    let mut chosen = Recipe::chosen_in(settings, monitor)?;
+    if settings.height.is_none() && sources.given_heights.is_some() {
+        chosen.height_map.clone_from(&sources.given_heights);
+    }
     let mut recipes =
         sources.mesh.as_ref().map_or_else(|| vec![Recipe::default()], |mesh| mesh.recipes.clone());
     for recipe in &mut recipes {

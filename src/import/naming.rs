@@ -46,7 +46,7 @@ impl Label {
             Self::Roughness | Self::Gloss => &[Role::Roughness],
             Self::Metalness => &[Role::Metalness],
             Self::Occlusion => &[Role::Occlusion],
-            Self::Packed => &Role::FINISH,
+            Self::Packed => &Role::ORM,
         }
     }
 }

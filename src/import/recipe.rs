@@ -1,9 +1,9 @@
 //! A material as files describe it, before any map is read.
 
-use std::path::PathBuf;
-
 use super::folder;
+use super::map_id::MapId;
 use super::sources::{Pictures, Role};
+use crate::monitor::Monitor;
 use crate::{Result, Settings};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -12,19 +12,19 @@ pub(crate) struct Recipe {
     pub color: Option<[f32; 3]>,
     pub roughness: Option<f32>,
     pub metalness: Option<f32>,
-    pub height_map: Option<PathBuf>,
+    pub height_map: Option<MapId>,
     /// An MTL's `bump`, which holds heights or normals: only its content tells.
-    pub bump_map: Option<PathBuf>,
-    pub color_map: Option<PathBuf>,
-    pub normal_map: Option<PathBuf>,
-    pub roughness_map: Option<PathBuf>,
-    pub metalness_map: Option<PathBuf>,
-    pub occlusion_map: Option<PathBuf>,
+    pub bump_map: Option<MapId>,
+    pub color_map: Option<MapId>,
+    pub normal_map: Option<MapId>,
+    pub roughness_map: Option<MapId>,
+    pub metalness_map: Option<MapId>,
+    pub occlusion_map: Option<MapId>,
 }
 
 impl Recipe {
     /// Every map but the bump map, in the order of [`Role::MAPS`].
-    pub(super) fn maps_mut(&mut self) -> impl Iterator<Item = (Role, &mut Option<PathBuf>)> {
+    pub(super) fn maps_mut(&mut self) -> impl Iterator<Item = (Role, &mut Option<MapId>)> {
         let Self { height_map, color_map, normal_map, roughness_map, metalness_map, occlusion_map, .. } =
             self;
         Role::MAPS.into_iter().zip([
@@ -37,7 +37,7 @@ impl Recipe {
         ])
     }
 
-    pub(super) fn maps(&self) -> impl Iterator<Item = (Role, &PathBuf)> {
+    pub(super) fn maps(&self) -> impl Iterator<Item = (Role, &MapId)> {
         let Self { height_map, color_map, normal_map, roughness_map, metalness_map, occlusion_map, .. } =
             self;
         let maps = [height_map, color_map, normal_map, roughness_map, metalness_map, occlusion_map];
@@ -45,20 +45,25 @@ impl Recipe {
     }
 
     /// The maps that the user chose: those in the `maps` folder and, over them, those named one by one.
-    pub(super) fn chosen_in(settings: &Settings) -> Result<Self> {
-        let mut recipe = settings.maps.as_deref().map(folder::recipe).transpose()?.unwrap_or_default();
+    pub(super) fn chosen_in(settings: &Settings, monitor: &Monitor) -> Result<Self> {
+        let mut recipe = settings
+            .maps
+            .as_deref()
+            .map(|maps| folder::recipe(maps, monitor))
+            .transpose()?
+            .unwrap_or_default();
         recipe.take_maps_of(&Self::named_in(settings));
         Ok(recipe)
     }
 
     pub(super) fn named_in(settings: &Settings) -> Self {
         Self {
-            height_map: settings.height.clone(),
-            color_map: settings.color_map.clone(),
-            normal_map: settings.normal_map.clone(),
-            roughness_map: settings.roughness_map.clone(),
-            metalness_map: settings.metalness_map.clone(),
-            occlusion_map: settings.occlusion_map.clone(),
+            height_map: settings.height.clone().map(MapId::from),
+            color_map: settings.color_map.clone().map(MapId::from),
+            normal_map: settings.normal_map.clone().map(MapId::from),
+            roughness_map: settings.roughness_map.clone().map(MapId::from),
+            metalness_map: settings.metalness_map.clone().map(MapId::from),
+            occlusion_map: settings.occlusion_map.clone().map(MapId::from),
             ..Self::default()
         }
     }
@@ -75,8 +80,8 @@ impl Recipe {
     pub(super) fn find_height(&mut self, siblings: &mut folder::Siblings) {
         if self.height_map.is_none() {
             let named = self.maps().map(|(_, path)| path).chain(&self.bump_map);
-            let found = named.into_iter().find_map(|path| siblings.height_beside(path));
-            self.height_map = found;
+            let found = named.into_iter().find_map(|map| siblings.height_beside(map.file()?));
+            self.height_map = found.map(MapId::from);
         }
     }
 

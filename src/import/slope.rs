@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use crate::scene::raster::{Heights, Raster};
+use crate::asset::raster::{Heights, Raster};
 use crate::settings::NormalFormat;
 
 /// Detail finer than this is mostly the noise of compression and of 8-bit steps.

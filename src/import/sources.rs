@@ -1,14 +1,15 @@
 //! Where each part of a scene came from: for reports, and so that no file is read twice.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+
 use std::sync::Arc;
 
-use super::obj::MeshFacts;
+use super::map_id::MapId;
+use super::model::MeshFacts;
 use super::picture::PictureFacts;
 use super::recipe::Recipe;
 use super::slope::Verdict;
-use crate::scene::height_map::HeightMap;
+use crate::asset::height_map::HeightMap;
 
 /// What a picture is used as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -25,15 +26,15 @@ pub(crate) enum Role {
 impl Role {
     pub const MAPS: [Self; 6] =
         [Self::Height, Self::Color, Self::Normal, Self::Roughness, Self::Metalness, Self::Occlusion];
-    /// In the order of a finish's channels.
-    pub const FINISH: [Self; 3] = [Self::Occlusion, Self::Roughness, Self::Metalness];
+    /// In the order of a packed ORM map's channels.
+    pub const ORM: [Self; 3] = [Self::Occlusion, Self::Roughness, Self::Metalness];
 
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }
 
-    pub fn finish_channel(self) -> Option<usize> {
-        Self::FINISH.iter().position(|role| *role == self)
+    pub fn orm_channel(self) -> Option<usize> {
+        Self::ORM.iter().position(|role| *role == self)
     }
 }
 
@@ -45,7 +46,7 @@ pub(crate) struct Known {
     pub looks_like_normals: bool,
 }
 
-pub(crate) type Pictures = HashMap<PathBuf, Known>;
+pub(crate) type Pictures = HashMap<MapId, Known>;
 
 #[derive(Debug)]
 pub(crate) struct MeshSource {
@@ -53,28 +54,28 @@ pub(crate) struct MeshSource {
     pub recipes: Vec<Recipe>,
 }
 
-/// The file behind each layer of the height map and of the materials.
+/// The map behind each layer of the height map and of the materials.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Layers {
-    pub heights: Vec<PathBuf>,
-    pub colors: Vec<PathBuf>,
-    pub normals: Vec<PathBuf>,
+    pub heights: Vec<MapId>,
+    pub colors: Vec<MapId>,
+    pub normals: Vec<MapId>,
     /// One for each normal map.
     pub verdicts: Vec<Verdict>,
-    pub finishes: Vec<[Option<PathBuf>; 3]>,
+    pub orms: Vec<[Option<MapId>; 3]>,
 }
 
 impl Layers {
-    /// The first layer that holds a file in a role.
-    pub fn find(&self, role: Role, path: &Path) -> Option<usize> {
-        let among = |paths: &[PathBuf]| paths.iter().position(|held| held == path);
+    /// The first layer that holds a map in a role.
+    pub fn find(&self, role: Role, map: &MapId) -> Option<usize> {
+        let among = |maps: &[MapId]| maps.iter().position(|held| held == map);
         match role {
             Role::Height => among(&self.heights),
             Role::Color => among(&self.colors),
             Role::Normal => among(&self.normals),
             _ => {
-                let channel = role.finish_channel()?;
-                self.finishes.iter().position(|finish| finish[channel].as_deref() == Some(path))
+                let channel = role.orm_channel()?;
+                self.orms.iter().position(|orm| orm[channel].as_ref() == Some(map))
             }
         }
     }
@@ -87,27 +88,29 @@ pub(crate) struct Sources {
     /// Every picture that was read for this scene.
     pub pictures: Pictures,
     pub layers: Layers,
-    pub environment: Option<PathBuf>,
+    /// From a program, for as long as the settings name no other.
+    pub given_heights: Option<MapId>,
+    pub environment: Option<MapId>,
     /// The height files before any blur.
     pub sharp_heights: Option<Arc<HeightMap>>,
 }
 
 impl Sources {
     /// The pictures in use, once for each of their roles.
-    pub fn roles(&self) -> Vec<(Role, &Path)> {
+    pub fn roles(&self) -> Vec<(Role, &MapId)> {
         let mut roles = Vec::new();
-        for path in self.pictures.keys() {
-            let held = Role::MAPS.into_iter().filter(|role| self.layers.find(*role, path).is_some());
-            roles.extend(held.map(|role| (role, path.as_path())));
+        for map in self.pictures.keys() {
+            let held = Role::MAPS.into_iter().filter(|role| self.layers.find(*role, map).is_some());
+            roles.extend(held.map(|role| (role, map)));
         }
-        roles.extend(self.environment.as_deref().map(|path| (Role::Environment, path)));
+        roles.extend(self.environment.as_ref().map(|map| (Role::Environment, map)));
         roles.sort();
         roles
     }
 
     /// The first layer of a list of [`Layers`].
-    pub fn first_of(&self, paths: &[PathBuf]) -> Option<&Known> {
-        self.pictures.get(paths.first()?)
+    pub fn first_of(&self, maps: &[MapId]) -> Option<&Known> {
+        self.pictures.get(maps.first()?)
     }
 
     /// The plane's width over its depth.

@@ -9,7 +9,8 @@ use glam::DQuat;
 
 use super::video::Grabber;
 use crate::gpu::Target;
-use crate::render::{Shot, Stats};
+use crate::render::Stats;
+use crate::resolve::Shot;
 use crate::settings::CameraPath;
 use crate::{Renderer, Result, Scene, Settings};
 
@@ -33,7 +34,7 @@ pub(crate) struct Timings {
     pub passes: Vec<(&'static str, f64)>,
 }
 
-struct Lap {
+struct TimedFrame {
     milliseconds: f64,
     triangles: u64,
     geometry_bytes: usize,
@@ -48,7 +49,7 @@ pub(crate) fn benchmark(
     frames: u32,
 ) -> Result<Timings> {
     settings.validate()?;
-    let scene = scene.updated(settings)?;
+    let scene = scene.update(settings, &renderer.monitor)?;
     let camera = super::resolved_camera(&scene, settings, 0.0, settings.resolution);
     let settings = Settings {
         samples: settings.samples.or(Some(1)),
@@ -67,10 +68,10 @@ pub(crate) fn benchmark(
     };
     let mut lap = |(settings, shot): (Settings, Shot)| {
         let start = Instant::now();
-        let Stats { triangles, geometry_bytes, passes, .. } = renderer.draw(scene, &settings, &shot)?.stats;
+        let Stats { counts, geometry_bytes, passes, .. } = renderer.draw(scene, &settings, &shot)?.stats;
         gpu.finish();
         let milliseconds = milliseconds_since(start);
-        Ok(Lap { milliseconds, triangles: triangles.read(), geometry_bytes, passes: passes.read() })
+        Ok(TimedFrame { milliseconds, triangles: counts.triangles(), geometry_bytes, passes: passes.read() })
     };
     let mut laps = |steps, timed| orbit(steps, timed).map(&mut lap).collect::<Result<Vec<_>>>();
     laps(WARM_UP_FRAMES, false)?;

@@ -14,7 +14,7 @@ use super::numbers::{abbreviated, three_digits};
 use crate::Result;
 use crate::gpu::{Gpu, Overlay, Target};
 use crate::render::Stats;
-use crate::settings::{Comparison, Kind, declaration};
+use crate::settings::{Comparison, Kind};
 
 const TEXT_SIZE: f32 = 22.0;
 const MARGIN: f32 = 12.0;
@@ -143,7 +143,7 @@ fn labels(painter: &Painter, comparison: &Comparison, width: f32) -> Vec<Arc<Gal
     let at_size = |size: f32| -> Vec<_> {
         let format = |color| TextFormat::simple(FontId::proportional(size), color);
         let label = |value| {
-            let mut text = LayoutJob::single_section(comparison.setting.clone(), format(DIM));
+            let mut text = LayoutJob::single_section(comparison.setting.to_string(), format(DIM));
             text.append(value, 0.45 * size, format(Color32::WHITE));
             painter.layout_job(text)
         };
@@ -158,14 +158,14 @@ fn short_values(comparison: &Comparison) -> Vec<&str> {
     let values = comparison.values.iter().map(String::as_str);
     let names: Option<Vec<&str>> =
         values.clone().map(|value| Path::new(value).file_name()?.to_str()).collect();
-    let are_files = declaration(&comparison.setting).is_ok_and(|declared| declared.kind == Kind::Path);
+    let are_files = comparison.setting.declaration().kind == Kind::Path;
     let differ = |names: &Vec<&str>| (1..names.len()).all(|index| !names[..index].contains(&names[index]));
     names.filter(|names| are_files && differ(names)).unwrap_or_else(|| values.collect())
 }
 
 fn figures(stats: &Stats) -> String {
     let (triangles, memory) =
-        (abbreviated(stats.triangles.read()), DecimalBytes(stats.geometry_bytes as u64));
+        (abbreviated(stats.counts.triangles()), DecimalBytes(stats.geometry_bytes as u64));
     format!("{triangles} triangles, {memory}, {} ms", three_digits(stats.milliseconds()))
 }
 

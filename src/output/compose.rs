@@ -2,13 +2,16 @@
 
 use super::captions::Captions;
 pub(crate) use super::layout::Arrangement;
+use crate::camera::Camera;
 use crate::gpu::{Format, Gpu, Rect, Target};
-use crate::render::{Shot, Stats};
-use crate::scene::camera::Camera;
-use crate::{Renderer, Result, Scene, Settings};
+use crate::monitor::Monitor;
+use crate::render::Stats;
+use crate::resolve::Shot;
+use crate::settings::Key;
+use crate::{Renderer, Result, Scene, Settings, resolve};
 
 /// Comparing one of these gives each value a camera of its own.
-const FRAMED_SEPARATELY: [&str; 6] = ["shape", "mesh", "eye", "target", "fov", "scale"];
+const FRAMED_SEPARATELY: [Key; 6] = [Key::shape, Key::mesh, Key::eye, Key::target, Key::fov, Key::scale];
 
 pub(crate) struct Composer {
     gpu: Gpu,
@@ -25,6 +28,15 @@ pub(crate) struct Composed<'a> {
     pub picture: &'a Target,
     /// One for each value that shows, in order.
     pub stats: Vec<Stats>,
+}
+
+/// Waits for the frames.
+pub(crate) fn warn_if_empty(stats: &[Stats], monitor: &Monitor) {
+    if stats.iter().any(|variant| !variant.counts.covers_a_pixel()) {
+        monitor.warn(
+            "a picture is empty, since the surface covers no pixel; check --eye, --target and --amount",
+        );
+    }
 }
 
 impl Composer {
@@ -48,6 +60,7 @@ impl Composer {
     ) -> Result<Composed<'a>> {
         let Some(comparison) = &settings.compare else {
             self.scenes.clear();
+            renderer.views.truncate(1);
             let frame = renderer.draw(scene, settings, shot)?;
             return Ok(Composed { picture: frame.picture, stats: vec![frame.stats] });
         };
@@ -58,6 +71,7 @@ impl Composer {
         let cells = arrangement.cells(comparison.values.len(), shot.size);
         let variants = prepare_variants(scene, &mut self.scenes, settings, shot.time, cells[0].frame_size)?;
         self.is_warm.resize(variants.len(), false);
+        renderer.views.truncate(variants.len());
 
         // Of compared resolutions the highest fills its cell, and the others are magnified to match.
         let highest = variants.iter().map(|variant| variant.resolution[1]).max().unwrap_or(1);
@@ -70,9 +84,9 @@ impl Composer {
                 Shot { size: reduce_size(cell.frame_size), timed: shot.timed || settings.stats, ..*shot };
             if settings.stats && !std::mem::replace(&mut self.is_warm[cell.variant], true) {
                 // The first frame's time would be that of compiling its shaders.
-                renderer.draw(&self.scenes[cell.variant], variant, &shot)?;
+                renderer.draw_view(cell.variant, &self.scenes[cell.variant], variant, &shot)?;
             }
-            let frame = renderer.draw(&self.scenes[cell.variant], variant, &shot)?;
+            let frame = renderer.draw_view(cell.variant, &self.scenes[cell.variant], variant, &shot)?;
             let from = Rect { corner: reduce(cell.from.corner), size: reduce_size(cell.from.size) };
             frame.picture.blit(from, Some(canvas), cell.to);
             stats.push(frame.stats);
@@ -105,14 +119,10 @@ pub(crate) fn prepare_variants(
         variant.validate()?;
         *scene = scene.updated(variant)?;
     }
-    if settings
-        .compare
-        .as_ref()
-        .is_some_and(|comparison| !FRAMED_SEPARATELY.contains(&comparison.setting.as_str()))
-    {
+    if settings.compare.as_ref().is_some_and(|comparison| !FRAMED_SEPARATELY.contains(&comparison.setting)) {
         share_camera(scenes, &mut variants, time, size);
     }
-    let exposure = scenes.iter().map(|scene| scene.exposure(settings)).fold(f64::MAX, f64::min);
+    let exposure = scenes.iter().map(|scene| resolve::exposure(scene, settings)).fold(f64::MAX, f64::min);
     for variant in &mut variants {
         variant.exposure.get_or_insert(exposure);
     }

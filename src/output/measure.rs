@@ -5,9 +5,9 @@ use std::sync::Arc;
 use glam::{DVec3, Vec4};
 use rayon::prelude::*;
 
+use crate::asset::material::{Material, Materials};
 use crate::reference::{Reference, TruePixel};
-use crate::render::Shot;
-use crate::scene::material::{Material, Materials};
+use crate::resolve::Shot;
 use crate::settings::{Ao, View};
 use crate::{Renderer, Result, Scene, Settings};
 

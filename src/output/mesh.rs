@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::export::{Format, Job, MeshSummary, Plan, Welder, save, stream};
 use crate::disk::Guard;
+use crate::export::{ExportJob, MeshFormat, MeshSummary, Plan, Welder, save, stream};
 use crate::monitor::Monitor;
-use crate::{Result, Scene, Settings};
+use crate::{Result, Scene, Settings, resolve};
 
 /// The displaced surface as indexed triangles. Making one needs no GPU.
 ///
@@ -44,10 +44,11 @@ pub struct Mesh {
 impl Mesh {
     /// Makes the mesh in memory.
     pub fn new(scene: &Scene, settings: &Settings) -> Result<Self> {
-        let scene = &scene.updated(settings)?;
-        let job = &Job::new(scene, settings, true, &Monitor::default());
+        let monitor = &Monitor::logging();
+        let description = &resolve::export(&scene.update(settings, monitor)?, settings, false, monitor)?;
+        let job = &ExportJob { description, has_attributes: true, monitor };
         let (mut mesh, mut welder) = (Self::default(), Welder::default());
-        mesh.summary = stream(job, &Plan::new(job, false)?, |pieces| {
+        mesh.summary = stream(job, &Plan::new(job)?, |pieces| {
             for piece in pieces.into_iter().map(|piece| welder.add(piece)) {
                 for vertex in piece.fresh(&piece.vertices) {
                     mesh.positions.push(vertex.position.into());
@@ -58,6 +59,7 @@ impl Mesh {
             }
             Ok(())
         })?;
+        mesh.summary.warnings = monitor.take_warnings();
         Ok(mesh)
     }
 
@@ -65,8 +67,11 @@ impl Mesh {
     /// replaces none of the scene's files, and no side file that it did not write for this path. On an
     /// error, an existing file is left as it was.
     pub fn export(scene: &Scene, settings: &Settings, path: impl AsRef<Path>) -> Result<MeshSummary> {
-        let (format, scene) = (Format::of(path.as_ref())?, &scene.updated(settings)?);
-        let job = &Job::new(scene, settings, format.has_attributes(), &Monitor::default());
-        save(job, false, path.as_ref(), &Guard::new(scene.inputs(&[]), &job.monitor))
+        MeshFormat::of(path.as_ref())?;
+        let monitor = &Monitor::logging();
+        let scene = &scene.update(settings, monitor)?;
+        let description = &resolve::export(scene, settings, false, monitor)?;
+        let summary = save(description, path.as_ref(), &Guard::new(scene.inputs(&[]), monitor))?;
+        Ok(MeshSummary { warnings: monitor.take_warnings(), ..summary })
     }
 }

@@ -3,7 +3,6 @@
 pub(crate) mod benchmark;
 mod captions;
 pub(crate) mod compose;
-pub(crate) mod export;
 pub(crate) mod heat_map;
 mod layout;
 pub(crate) mod measure;
@@ -11,26 +10,27 @@ mod mesh;
 pub(crate) mod numbers;
 mod picture;
 pub(crate) mod recording;
+mod renderer;
 pub(crate) mod still;
 pub(crate) mod video;
 
-pub use export::MeshSummary;
+pub use crate::export::MeshSummary;
 pub use mesh::Mesh;
 pub use picture::Picture;
+pub use renderer::Renderer;
 
 use std::io::Write;
 use std::path::Path;
 
+use crate::camera::Camera;
 use crate::disk::{AtomicFile, Guard, folder_of};
-use crate::scene::camera::Camera;
-use crate::scene::surface::Surface;
 use crate::settings::file::is_scene_file;
-use crate::{Error, Result, Scene, Settings};
+use crate::{Error, Result, Scene, Settings, resolve};
 
 /// The camera that these settings give, in the coordinates of `--eye` and `--target`.
 fn resolved_camera(scene: &Scene, settings: &Settings, time: f64, size: [u32; 2]) -> Camera {
-    let surface = Surface::new(scene, settings, time);
-    let (camera, offset) = (Camera::new(&surface, settings, size), surface.world_offset());
+    let surface = resolve::surface(scene, settings, time);
+    let (camera, offset) = (resolve::camera(&surface, settings, size), surface.world_offset());
     Camera { eye: camera.eye + offset, target: camera.target + offset, ..camera }
 }
 
@@ -45,9 +45,4 @@ pub(crate) fn save_scene(path: &Path, settings: &Settings, guard: &Guard) -> Res
     AtomicFile::check(path)?;
     let text = settings.to_scene_file(folder_of(path))?;
     AtomicFile::write(path, guard, |file| Ok(file.write_all(text.as_bytes())?))
-}
-
-/// A path's extension in lower case; empty if it has none.
-fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use bytemuck::Pod;
 
-use super::compose::{Arrangement, Composer};
+use super::compose::{Arrangement, Composer, warn_if_empty};
 use super::still::{save_linear, save_srgb};
 use crate::disk::Guard;
 use crate::monitor::Monitor;
-use crate::render::Shot;
-use crate::{Renderer, Result, Scene, Settings};
+use crate::resolve::Shot;
+use crate::{Renderer, Result, Scene, Settings, Warning};
 
 /// A finished picture, of sRGB bytes or of linear floats.
 #[derive(Clone)]
@@ -19,6 +19,7 @@ pub struct Picture<Channel = u8> {
     triangles: u64,
     /// The files that it was drawn from.
     inputs: Vec<PathBuf>,
+    warnings: Vec<Warning>,
 }
 
 impl Renderer {
@@ -54,19 +55,24 @@ impl Renderer {
         [Channel; 4]: Pod,
     {
         settings.validate()?;
-        let (size, scene) = (settings.resolution, scene.updated(settings)?);
+        let monitor = self.monitor.clone();
+        // Those of a picture that failed.
+        monitor.take_warnings();
+        let (size, scene) = (settings.resolution, scene.update(settings, &self.monitor)?);
         let shot = Shot { linear, ..Shot::new(settings.time, size) };
         let mut composer = Composer::new(self.gpu())?;
-        let compared = scene.compared(settings)?;
+        let compared = scene.compared(settings, &self.monitor)?;
         composer.start_from(&compared);
         // The working folder may change before the picture is saved.
         let inputs = scene.inputs(&compared).into_iter().flat_map(std::path::absolute).collect();
         let composed = composer.draw(self, &scene, settings, &shot, Arrangement::of_still(settings))?;
+        warn_if_empty(&composed.stats, &monitor);
         Ok(Picture {
             size,
             pixels: composed.picture.read(0)?,
-            triangles: composed.stats[0].triangles.read(),
+            triangles: composed.stats[0].counts.triangles(),
             inputs,
+            warnings: monitor.take_warnings(),
         })
     }
 }
@@ -85,6 +91,11 @@ impl<Channel> Picture<Channel> {
     /// How many triangles one camera pass generated; in a comparison, for the first value.
     pub fn triangles(&self) -> u64 {
         self.triangles
+    }
+
+    /// What a user should know of it, such as a technique that could not be used.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
     }
 
     fn guard(&self) -> Guard {

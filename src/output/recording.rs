@@ -1,16 +1,19 @@
 //! A video at a fixed time step. Drawing, reading back and encoding overlap.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::path::Path;
 
-use super::compose::{Arrangement, Composer};
+use super::compose::{Arrangement, Composer, warn_if_empty};
 use super::video::{Grabber, VideoWriter};
 use crate::disk::Guard;
-use crate::render::Shot;
+use crate::resolve::Shot;
 use crate::settings::CameraPath;
 use crate::{Renderer, Result, Scene, Settings};
 
 const DEFAULT_SAMPLES: u32 = 4;
+/// An older frame has been read back, so that asking about it does not stall the GPU.
+const MOST_UNDER_WAY: usize = 4;
 
 /// Seconds × fps, to the nearest frame.
 pub(crate) fn frame_count(settings: &Settings) -> u64 {
@@ -40,12 +43,17 @@ pub(crate) fn record(
     let mut composer = Composer::new(renderer.gpu())?;
     composer.start_from(compared);
     let mut grabber = Grabber::new(renderer.gpu(), path, settings.passes)?;
-    let mut to_draw = part.clone();
+    let (mut to_draw, mut under_way) = (part.clone(), VecDeque::new());
     let mut start_next = |grabber: &mut Grabber| {
         let Some(frame) = to_draw.next() else { return Ok(()) };
         let shot = Shot::new(frame as f64 / settings.fps, settings.resolution);
         let arrangement = Arrangement::of_video(&settings, frame, frames);
-        grabber.start(composer.draw(renderer, scene, &settings, &shot, arrangement)?.picture)?;
+        let composed = composer.draw(renderer, scene, &settings, &shot, arrangement)?;
+        grabber.start(composed.picture)?;
+        under_way.push_back(composed.stats);
+        if under_way.len() > MOST_UNDER_WAY {
+            under_way.pop_front().inspect(|stats| warn_if_empty(stats, guard.monitor()));
+        }
         on_frame();
         guard.monitor().check()
     };
@@ -57,5 +65,6 @@ pub(crate) fn record(
     while let Some(frame) = grabber.collect_during(&mut start_next)? {
         writer.push(frame)?;
     }
+    under_way.iter().for_each(|stats| warn_if_empty(stats, guard.monitor()));
     writer.finish()
 }

@@ -22,7 +22,7 @@ pub(crate) enum StillFormat {
 
 impl StillFormat {
     pub fn of(path: &Path) -> Result<Self> {
-        match super::extension(path).as_str() {
+        match crate::disk::extension(path).as_str() {
             "png" => Ok(Self::Png),
             "jpg" | "jpeg" => Ok(Self::Jpeg),
             "exr" => Ok(Self::Exr),

@@ -7,11 +7,11 @@ use std::f64::consts::TAU;
 use glam::{DVec2, DVec3, dvec2};
 use rayon::prelude::*;
 
-use crate::scene::camera::Viewpoint;
-use crate::scene::nearest::Nearest;
-use crate::scene::surface::Surface;
-use crate::settings::Technique;
-use crate::{Result, Scene, Settings};
+use crate::Result;
+use crate::camera::Viewpoint;
+use crate::monitor::Monitor;
+use crate::resolve::TraceDescription;
+use crate::surface::{BaseSurface, Nearest, Surface};
 use tracer::{Hit, Tracer};
 
 /// Rays start this many pixel widths off the mesh, clear of rounding.
@@ -31,8 +31,8 @@ pub(crate) struct TruePixel {
 }
 
 /// The true picture from one viewpoint. Its occlusion grows more exact as rays are added.
-pub(crate) struct Reference<'a> {
-    surface: Surface<'a>,
+pub(crate) struct Reference {
+    surface: Surface,
     viewpoint: Viewpoint,
     tracer: Tracer,
     /// In view space.
@@ -42,36 +42,17 @@ pub(crate) struct Reference<'a> {
     pub rays: u32,
 }
 
-/// The settings that decide a reference for a given viewpoint, so that those which cannot change it share one.
-pub(crate) fn deciding(settings: &Settings) -> Settings {
-    const IDLE: [&str; 12] = [
-        "ao",
-        "ao-quality",
-        "view",
-        "technique",
-        "steps",
-        "refine",
-        "samples",
-        "passes",
-        "edge-pixels",
-        "normals",
-        "wireframe",
-        "exposure",
-    ];
-    settings.with_defaults(&IDLE)
-}
-
-impl<'a> Reference<'a> {
-    pub fn new(scene: &'a Scene, settings: &Settings, time: f64, viewpoint: &Viewpoint) -> Result<Self> {
-        let surface =
-            Surface::new(scene, &Settings { technique: Technique::Tessellation, ..settings.clone() }, time);
-        let (tracer, radius) =
-            (Tracer::new(&surface, viewpoint)?, scene.ao_radius(settings) * surface.mean_scale());
-        let mut reference =
-            Self { surface, viewpoint: *viewpoint, tracer, radius, pixels: Vec::new(), rays: 0 };
+impl Reference {
+    /// Finds what each pixel shows, and casts no ray for occlusion yet.
+    pub fn new(description: &TraceDescription, monitor: &Monitor) -> Result<Self> {
+        let TraceDescription { surface, viewpoint, radius, .. } = description.clone();
+        let tracer = Tracer::new(&surface, &viewpoint, monitor)?;
+        let mut reference = Self { surface, viewpoint, tracer, radius, pixels: Vec::new(), rays: 0 };
         let count = viewpoint.size.iter().map(|&side| side as usize).product();
-        reference.pixels = (0..count).into_par_iter().map(|pixel| reference.trace_pixel(pixel)).collect();
-        Ok(reference)
+        let unless_cancelled =
+            |pixel| if monitor.is_cancelled() { None } else { reference.trace_pixel(pixel) };
+        reference.pixels = (0..count).into_par_iter().map(unless_cancelled).collect();
+        monitor.check().map(|()| reference)
     }
 
     /// The view-space point at depth 1 that a pixel shows.
@@ -101,14 +82,14 @@ impl<'a> Reference<'a> {
         Some(TruePixel { depth, width, hit: Hit { normal: side * hit.normal, ..hit }, normal, open_rays: 0 })
     }
 
-    /// Casts more cosine-weighted rays from every pixel. `on_progress` gets the share done, and may end the work.
-    pub fn add_rays(&mut self, count: u32, on_progress: &dyn Fn(f64) -> Result<()>) -> Result<()> {
+    /// Casts more cosine-weighted rays from every pixel.
+    pub fn add_rays(&mut self, count: u32, monitor: &Monitor) -> Result<()> {
         const RAYS_PER_REPORT: usize = 400_000;
         let (total, batch) = (self.pixels.len(), (RAYS_PER_REPORT / count as usize).max(64));
         let (tracer, earlier, radius, scale) =
             (&self.tracer, self.rays, self.radius, self.surface.mean_scale());
         for (number, pixels) in self.pixels.chunks_mut(batch).enumerate() {
-            on_progress((number * batch) as f64 / total as f64)?;
+            monitor.report("Tracing", (number * batch) as f64 / total as f64)?;
             pixels.par_iter_mut().enumerate().for_each(|(index, pixel)| {
                 let Some(pixel) = pixel else { return };
                 let (start, (across, down)) = (
@@ -130,7 +111,7 @@ impl<'a> Reference<'a> {
             });
         }
         self.rays += count;
-        Ok(())
+        monitor.report("Tracing", 1.0)
     }
 
     pub fn sees_only_fronts(&self) -> bool {
@@ -168,7 +149,8 @@ impl<'a> Reference<'a> {
             .into_iter()
             .chain(self.pixels[pixel].map(|seen| seen.hit))
             .map(|hit| self.tracer.site(&self.surface, &hit));
-        let below = (self.surface.base.triangles.len() < 200).then(|| self.surface.site_under(in_model));
+        let is_quick = self.surface.base.traits().is_analytic || self.surface.mesh().triangles.len() < 200;
+        let below = is_quick.then(|| self.surface.base.site_under(in_model));
         let found = starts.chain(below).map(|start| self.surface.nearest(in_model, start, width));
         let nearest = found.min_by(|a, b| a.distance.total_cmp(&b.distance))?;
         Some(Nearest { distance: nearest.distance / width, normal: self.normal_in_view(nearest.normal) })

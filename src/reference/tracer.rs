@@ -7,10 +7,12 @@ use obvhs::ray::{Ray, RayHit};
 use obvhs::triangle::Triangle;
 use rayon::prelude::*;
 
-use crate::scene::camera::Viewpoint;
-use crate::scene::patches::{Patch, Patches, Pattern};
-use crate::scene::surface::{Site, Surface};
-use crate::{Result, Settings};
+use crate::Result;
+use crate::camera::Viewpoint;
+use crate::monitor::Monitor;
+use crate::refine::patches::{DetailRule, Patch, Patches, Pattern};
+use crate::settings::Lod;
+use crate::surface::{Site, Surface};
 
 const EDGE_PIXELS: f64 = 4.5;
 const MAX_TRIANGLES: u32 = 6_000_000;
@@ -37,14 +39,14 @@ fn ray(start: DVec3, direction: DVec3, reach: f64) -> Ray {
 }
 
 impl Tracer {
-    pub fn new(surface: &Surface, viewpoint: &Viewpoint) -> Result<Self> {
-        let settings = Settings {
+    pub fn new(surface: &Surface, viewpoint: &Viewpoint, monitor: &Monitor) -> Result<Self> {
+        let rule = DetailRule {
+            lod: Lod::Screen,
             edge_pixels: EDGE_PIXELS,
             max_triangles: Some(MAX_TRIANGLES),
-            cull: false,
-            ..Settings::default()
+            ..DetailRule::even(0)
         };
-        let Patches { list: patches, detail, .. } = Patches::choose(surface, &settings, viewpoint)?;
+        let Patches { list: patches, detail, .. } = Patches::choose(surface, &rule, viewpoint)?;
         let tessellate = |(index, patch): (usize, &Patch)| {
             let Pattern { places, triangles } = Pattern::of(patch);
             let point = |&place: &DVec3| {
@@ -61,8 +63,13 @@ impl Tracer {
                 )
             })
         };
-        let (triangles, origins): (Vec<_>, Vec<_>) =
-            patches.par_iter().enumerate().flat_map_iter(tessellate).unzip();
+        let (triangles, origins): (Vec<_>, Vec<_>) = patches
+            .par_iter()
+            .enumerate()
+            .filter(|_| !monitor.is_cancelled())
+            .flat_map_iter(tessellate)
+            .unzip();
+        monitor.check()?;
         let tree =
             build_cwbvh_from_tris(&triangles, BvhBuildParams::fastest_build(), &mut Default::default());
         let (triangles, origins) = tree

@@ -5,16 +5,18 @@ use std::sync::{Arc, Weak};
 
 use glam::Vec3;
 
+use crate::Result;
+use crate::asset::height_map::HeightMap;
+use crate::asset::material::{Material, Materials};
+use crate::asset::raster::{Heights, Raster};
 use crate::gpu::{Format, Gpu, Table, Texture, Wrap};
-use crate::scene::base::Base;
-use crate::scene::environment::Environment;
-use crate::scene::height_map::HeightMap;
-use crate::scene::mapped::Projection;
-use crate::scene::material::{Material, Materials};
-use crate::scene::raster::{Heights, Raster};
-use crate::scene::reflections::prefiltered;
+use crate::lighting::environment::Environment;
+use crate::lighting::reflections::prefiltered;
+use crate::mesh::BaseMesh;
+use crate::resolve::FrameDescription;
 use crate::settings::{Background, Shading};
-use crate::{Result, Scene, Settings};
+use crate::surface::source::Source;
+use crate::surface::{Base, BaseSurface};
 
 /// What has been made from each value that is still in use.
 pub(super) struct Uploads<T, Uploaded>(Vec<(Weak<T>, Rc<Uploaded>)>);
@@ -48,33 +50,43 @@ pub(super) type Named = Vec<(&'static str, Texture)>;
 pub(super) struct Assets {
     bases: Uploads<Base, Named>,
     height_maps: Uploads<HeightMap, Named>,
-    materials: Uploads<Materials, Named>,
+    material_tables: Uploads<Materials, Named>,
+    material_maps: Uploads<Materials, Named>,
     environments: Uploads<Environment, Named>,
 }
 
 impl Assets {
-    pub fn of(&mut self, gpu: &Gpu, scene: &Scene, settings: &Settings) -> Result<Vec<Rc<Named>>> {
-        let mut assets = vec![
-            self.height_maps.of(&scene.height_map, |map| upload_heights(gpu, map))?,
-            self.materials.of(&scene.materials, |materials| upload_materials(gpu, materials))?,
-        ];
-        let wrap = Projection::new(scene, settings)
-            .repeat
-            .map(|repeats| if repeats { Wrap::Repeat } else { Wrap::Clamp });
-        let maps = assets.iter().flat_map(|named| named.iter()).filter(|(name, _)| name.ends_with("_map"));
-        maps.for_each(|(_, map)| map.set_wrap(wrap));
-        assets.push(self.bases.of(&scene.base, |base| upload_base(gpu, base))?);
-        if scene.shading(settings) == Shading::Pbr || settings.background == Background::Environment {
+    pub fn of(&mut self, gpu: &Gpu, frame: &FrameDescription) -> Result<Vec<Rc<Named>>> {
+        let (surface, materials) = (&frame.camera.surface, &frame.appearance.materials);
+        let mut maps =
+            vec![self.material_maps.of(materials, |materials| upload_material_maps(gpu, materials))?];
+        for source in surface.displacement.sources() {
+            match source {
+                Source::Map(source) => {
+                    maps.push(self.height_maps.of(&source.map, |map| upload_heights(gpu, map))?)
+                }
+                Source::Noise(_) => {}
+                #[cfg(test)]
+                Source::Twist(_) => {}
+            }
+        }
+        let wrap = surface.mapping.repeat.map(|repeats| if repeats { Wrap::Repeat } else { Wrap::Clamp });
+        maps.iter().flat_map(|named| named.iter()).for_each(|(_, map)| map.set_wrap(wrap));
+
+        let mut assets = maps;
+        assets.push(self.material_tables.of(materials, |materials| upload_material_table(gpu, materials))?);
+        assets.push(self.bases.of(&surface.base, |base| upload_base(gpu, base.mesh()))?);
+        if frame.appearance.shading == Shading::Pbr || frame.film.background == Background::Environment {
             assets.push(
                 self.environments
-                    .of(&scene.environment, |environment| upload_environment(gpu, environment))?,
+                    .of(&frame.lighting.environment, |environment| upload_environment(gpu, environment))?,
             );
         }
         Ok(assets)
     }
 }
 
-fn upload_base(gpu: &Gpu, base: &Base) -> Result<Named> {
+fn upload_base(gpu: &Gpu, base: &BaseMesh) -> Result<Named> {
     Ok(vec![
         ("base_vertices", Table::new(gpu, Format::Rgba32f, &base.vertices)?.texture),
         ("base_triangles", Table::new(gpu, Format::Rgba32ui, &base.triangles)?.texture),
@@ -96,12 +108,11 @@ fn upload_heights(gpu: &Gpu, map: &HeightMap) -> Result<Named> {
     Ok(vec![("height_map", texture)])
 }
 
-fn upload_materials(gpu: &Gpu, materials: &Materials) -> Result<Named> {
+fn upload_material_table(gpu: &Gpu, materials: &Materials) -> Result<Named> {
     let row = |material: &Material| {
         let [red, green, blue] =
             material.color.unwrap_or([if material.color_layer.is_some() { 1.0 } else { -1.0 }; 3]);
-        let layers =
-            [material.height_layer, material.color_layer, material.normal_layer, material.finish_layer];
+        let layers = [material.height_layer, material.color_layer, material.normal_layer, material.orm_layer];
         [
             [red, green, blue, material.roughness],
             [material.metalness, material.relief_in_normal_map, 0.0, 0.0],
@@ -109,11 +120,15 @@ fn upload_materials(gpu: &Gpu, materials: &Materials) -> Result<Named> {
         ]
     };
     let rows: Vec<_> = materials.list.iter().map(row).collect();
-    let mut named = vec![("materials", Table::new(gpu, Format::Rgba32f, &rows)?.texture)];
+    Ok(vec![("materials", Table::new(gpu, Format::Rgba32f, &rows)?.texture)])
+}
+
+fn upload_material_maps(gpu: &Gpu, materials: &Materials) -> Result<Named> {
+    let mut named = Vec::new();
     for (name, format, layers) in [
         ("color_map", Format::Srgba8, &materials.colors),
         ("normal_map", Format::Rgba8, &materials.normals),
-        ("finish_map", Format::Rgba8, &materials.finishes),
+        ("orm_map", Format::Rgba8, &materials.orms),
     ] {
         let [Some(width), Some(height)] =
             [0, 1].map(|axis| layers.iter().map(|layer| layer.size()[axis]).max())

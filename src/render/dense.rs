@@ -1,14 +1,33 @@
 //! The mesh of the `vertex` technique: every patch cut into a regular grid, built once and kept on the GPU.
 
+use std::rc::{Rc, Weak};
+
 use crate::Result;
 use crate::gpu::{Buffer, Format, Geometry, Gpu, Table, Texture};
 
-/// Splits past these make more patches, not larger grids.
-pub(super) const MAX_GRID_SPLITS: u32 = 6;
+/// Patches, and segments along a patch's edge.
+type Shape = (usize, u32);
+
+/// The meshes that views hold, so that a camera and its light, or two cells, share one.
+#[derive(Default)]
+pub(super) struct DenseMeshes(Vec<Weak<DenseMesh>>);
+
+impl DenseMeshes {
+    /// `earlier` is the caller's last, which is freed before another is built.
+    pub fn of(&mut self, gpu: &Gpu, shape: Shape, earlier: Option<Rc<DenseMesh>>) -> Result<Rc<DenseMesh>> {
+        if let Some(held) = self.0.iter().filter_map(Weak::upgrade).find(|mesh| mesh.shape == shape) {
+            return Ok(held);
+        }
+        drop(earlier);
+        let mesh = Rc::new(DenseMesh::new(gpu, shape)?);
+        self.0.retain(|mesh| mesh.strong_count() > 0);
+        self.0.push(Rc::downgrade(&mesh));
+        Ok(mesh)
+    }
+}
 
 pub(super) struct DenseMesh {
-    /// Patches, and segments along a patch's edge.
-    pub shape: (usize, u32),
+    shape: Shape,
     /// For each vertex, its place in its patch and the patch.
     vertices: Table,
     indices: Buffer,
@@ -16,7 +35,7 @@ pub(super) struct DenseMesh {
 }
 
 impl DenseMesh {
-    pub fn new(gpu: &Gpu, (patches, side): (usize, u32)) -> Result<Self> {
+    fn new(gpu: &Gpu, (patches, side): Shape) -> Result<Self> {
         let cells =
             |side: u32| (0..=side).flat_map(move |row| (0..=side - row).map(move |column| (row, column)));
         let index = |row: u32, column: u32| row * (2 * side + 3 - row) / 2 + column;

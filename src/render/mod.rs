@@ -1,68 +1,41 @@
-//! The frame: a function of scene, settings, time and size, which every command and the window share.
+//! The frame: a function of its description, which every command and the window share.
+//!
+//! A [`FrameRenderer`] holds what any frame can use: programs, uploaded assets and the passes' targets. What is
+//! kept from one frame of a view to the next belongs to that view's [`ViewState`].
 
 mod assets;
+mod context;
 mod dense;
 mod gbuffer;
 mod nv12;
 mod occlusion;
-mod pass;
+mod patch_buffer;
+mod raster;
 mod shade;
 mod shaders;
 mod shadow;
-mod surface;
-#[cfg(test)]
-mod tests;
 mod traced;
 mod uniforms;
+mod variant;
 
-use crate::gpu::{Draw, Gpu, PrimitiveCount, Stopwatch, Target};
-use crate::scene::camera::Viewpoint;
-use crate::settings::{Ao, View};
-use crate::{Error, Result, Scene, Settings};
+use crate::gpu::{Draw, DrawCounts, Gpu, Stopwatch, Target};
+use crate::monitor::Monitor;
+use crate::resolve::FrameDescription;
+use crate::settings::Ao;
+use crate::{Error, Result};
+use context::RenderContext;
+pub(crate) use context::uses_compute;
 use gbuffer::GBufferPass;
 pub(crate) use nv12::Nv12Pass;
 use occlusion::{BlurPass, OcclusionPass};
-use pass::Workshop;
+use patch_buffer::PatchBuffer;
+use raster::{Output, RasterPass};
 use shade::ShadePass;
 #[cfg(test)]
-pub(crate) use shaders::{EMBEDDED as EMBEDDED_SHADERS, MAX_PROGRAMS};
-use shadow::ShadowPass;
-use surface::{Output, SurfacePass};
-use traced::TracedPass;
-
-/// The triangles, over all samples, that a software driver draws in a few seconds.
-const SOFTWARE_WORK: u64 = 6_000_000;
-
-/// Which frame to draw, and in what form.
-#[derive(Clone, Debug)]
-pub(crate) struct Shot {
-    /// In seconds.
-    pub time: f64,
-    pub size: [u32; 2],
-    /// Whether the picture is 32-bit float, as an EXR holds it, or 8-bit sRGB.
-    pub linear: bool,
-    /// Whether to time the passes.
-    pub timed: bool,
-    /// Whether slow work may be left for later frames.
-    pub progressive: bool,
-    /// Where the level of detail is chosen from, if not from the camera.
-    pub frozen: Option<Viewpoint>,
-}
-
-impl Shot {
-    pub fn new(time: f64, size: [u32; 2]) -> Self {
-        Self { time, size, linear: false, timed: false, progressive: false, frozen: None }
-    }
-
-    /// Whether the picture holds measurements, which are taken once at each pixel's centre.
-    fn is_raw(&self, settings: &Settings) -> bool {
-        self.linear
-            && matches!(
-                settings.view,
-                View::Position | View::Normal | View::Ao | View::Ambient | View::Height
-            )
-    }
-}
+pub(crate) use shaders::MAX_PROGRAMS;
+pub(crate) use shaders::built_in_shaders;
+use shadow::ShadowMap;
+use traced::{TracedOcclusion, Tracers};
 
 pub(crate) struct Frame<'a> {
     pub picture: &'a Target,
@@ -70,8 +43,8 @@ pub(crate) struct Frame<'a> {
 }
 
 pub(crate) struct Stats {
-    /// As generated, for one camera pass.
-    pub triangles: PrimitiveCount,
+    /// Of one camera pass.
+    pub counts: DrawCounts,
     /// The memory that patches or a dense mesh take on the GPU.
     pub geometry_bytes: usize,
     pub passes: Stopwatch,
@@ -85,136 +58,143 @@ impl Stats {
     }
 }
 
-/// Draws scenes. It holds an OpenGL context, so it stays on the thread that made it.
-pub struct Renderer {
-    workshop: Workshop,
-    shadow: ShadowPass,
-    surface: SurfacePass,
+/// What one view keeps between its frames. Each cell of a comparison has its own, so none evicts another's.
+pub(crate) struct ViewState {
+    patches: PatchBuffer,
+    shadow: ShadowMap,
+    traced: TracedOcclusion,
+}
+
+impl ViewState {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        Ok(Self {
+            patches: PatchBuffer::new(gpu)?,
+            shadow: ShadowMap::new(gpu)?,
+            traced: TracedOcclusion::default(),
+        })
+    }
+
+    #[cfg(test)]
+    pub fn shadow_maps_drawn(&self) -> usize {
+        self.shadow.times_drawn
+    }
+}
+
+pub(crate) struct FrameRenderer {
+    context: RenderContext,
+    tracers: Tracers,
+    raster: RasterPass,
     gbuffer: GBufferPass,
-    traced: TracedPass,
     occlusion: OcclusionPass,
     blur: BlurPass,
     shade: ShadePass,
 }
 
-impl Renderer {
-    /// Opens the best OpenGL device, without a display on Linux. On macOS and Windows it opens a
-    /// hidden window, and can be called only once, on the main thread.
-    pub fn new() -> Result<Self> {
-        Self::with_gpu(Gpu::headless()?)
-    }
-
-    pub(crate) fn with_gpu(gpu: Gpu) -> Result<Self> {
+impl FrameRenderer {
+    pub fn new(gpu: Gpu) -> Result<Self> {
         Ok(Self {
-            shadow: ShadowPass::new(&gpu)?,
-            surface: SurfacePass::new(&gpu)?,
+            tracers: Tracers::default(),
+            raster: RasterPass::default(),
             gbuffer: GBufferPass::default(),
-            traced: TracedPass::default(),
             occlusion: OcclusionPass::new(&gpu)?,
             blur: BlurPass::default(),
             shade: ShadePass::default(),
-            workshop: Workshop::new(gpu)?,
+            context: RenderContext::new(gpu)?,
         })
     }
 
-    pub(crate) fn gpu(&self) -> &Gpu {
-        &self.workshop.gpu
+    pub fn gpu(&self) -> &Gpu {
+        &self.context.gpu
     }
 
     /// Reads the files of `--shaders` again for the next frame.
-    pub(crate) fn reload_shaders(&mut self) {
-        self.workshop.shaders.reload();
-        self.shadow.forget();
+    pub fn reload_shaders(&mut self) {
+        self.context.shaders.reload();
     }
 
     /// Why the last frames were drawn with an earlier version of a shader.
-    pub(crate) fn take_shader_fault(&mut self) -> Option<Error> {
-        self.workshop.shaders.fault.take()
+    pub fn take_shader_fault(&mut self) -> Option<Error> {
+        self.context.shaders.fault.take()
     }
 
-    /// Has `report` told what share of a reference's rays has been cast.
-    pub(crate) fn report_rays(&mut self, report: impl Fn(f64) + 'static) {
-        self.traced.on_progress = Some(Box::new(report));
-    }
+    /// Draws a frame without waiting for it.
+    pub fn draw(
+        &mut self,
+        view: &mut ViewState,
+        frame: &FrameDescription,
+        monitor: &Monitor,
+    ) -> Result<Frame<'_>> {
+        let context = &mut self.context.begin(frame)?;
+        let (gpu, camera, output) = (context.gpu, &frame.camera, Output::for_picture(frame));
+        let mut clock = Stopwatch::new(gpu, frame.execution.is_timed);
 
-    /// Draws a frame without waiting for it. `settings.compare` and `settings.resolution` are the caller's to apply.
-    pub(crate) fn draw(&mut self, scene: &Scene, settings: &Settings, shot: &Shot) -> Result<Frame<'_>> {
-        let job = &mut self.workshop.job(scene, settings, shot)?;
-        let (gpu, viewpoint) = (job.gpu, &Viewpoint::new(&job.surface, settings, shot.time, shot.size));
-        let chooser = shot.frozen.as_ref().unwrap_or(viewpoint);
-        let mut clock = Stopwatch::new(gpu, shot.timed);
-        let output = Output::for_picture(job);
-        clock.gpu("surface", || self.surface.prepare(job, output, shot.size))?;
+        clock.gpu("surface", || self.raster.clear(context, camera, output))?;
         // The GPU clears while the CPU chooses patches.
         gpu.flush();
-        let mut uniforms =
-            clock.cpu("patches", || self.surface.set_patches(job, settings, chooser, viewpoint))?;
+        let mut uniforms = clock.cpu("patches", || view.patches.fill(context, camera))?;
         let mut shadow = None;
-        if ShadowPass::is_needed(job) {
-            shadow = Some(clock.gpu("shadow", || self.shadow.run(job, chooser, &mut uniforms))?);
+        if let Some(light) = &frame.shadow {
+            shadow = Some(clock.gpu("shadow", || view.shadow.update(context, light))?);
+            uniforms.set_shadow(&light.viewpoint);
+        } else {
+            view.shadow.forget();
+        }
+        let mut traced = None;
+        if let Some(description) = &frame.occlusion.traced {
+            traced =
+                clock.cpu("rays", || view.traced.update(context, description, &mut self.tracers, monitor))?;
+        } else {
+            view.traced = TracedOcclusion::default();
         }
 
-        let affordable = if gpu.device().is_software { SOFTWARE_WORK / self.surface.work.max(1) } else { 8 };
-        let samples =
-            if shot.is_raw(settings) { 1 } else { settings.samples.unwrap_or(affordable.clamp(1, 8) as u32) };
-        let needs_occlusion = settings.ao != Ao::Off && matches!(settings.view, View::Lit | View::Ao);
-        let is_traced = needs_occlusion && settings.ao == Ao::Reference;
-        let traced = if is_traced { clock.cpu("rays", || self.traced.run(job, viewpoint))? } else { None };
-        let method = if is_traced && traced.is_none() { Ao::Ssao } else { settings.ao };
-        let triangles = PrimitiveCount::new(gpu)?;
+        let affordable = frame.film.sample_budget / view.patches.work.max(1);
+        let (samples, method) =
+            (affordable.clamp(1, frame.film.samples.into()) as u32, frame.occlusion.method);
+        let counts = DrawCounts::new(gpu)?;
         for sample in 0..samples {
+            monitor.check()?;
             if sample > 0 {
-                clock.gpu("surface", || self.surface.prepare(job, output, shot.size))?;
+                clock.gpu("surface", || self.raster.clear(context, camera, output))?;
             }
-            job.set_uniforms(&uniforms.for_sample(sample, samples));
-            let draw = |draw: &Draw| triangles.count(|| gpu.draw(draw));
-            let rasterised = clock.gpu("surface", || self.surface.run(job, output, viewpoint, draw))?;
+            context.set_uniforms(&uniforms.for_sample(sample, samples));
+            let draw = |draw: &Draw| counts.count(|| gpu.draw(draw));
+            let rasterised =
+                clock.gpu("surface", || self.raster.run(context, camera, &view.patches, output, draw))?;
             // The GPU rasterises while the other passes are submitted.
             gpu.flush();
-            let gbuffer = &clock.gpu("gbuffer", || self.gbuffer.run(job, rasterised, shadow))?;
+            let gbuffer = &clock.gpu("gbuffer", || self.gbuffer.run(context, rasterised, shadow))?;
             let mut occlusion = None;
             if let Some(traced) = traced {
-                occlusion = Some(self.occlusion.run(
-                    job,
-                    method,
-                    &[gbuffer.as_slice(), &[("traced", traced)]].concat(),
-                )?);
-            } else if needs_occlusion {
-                let noisy = clock.gpu("occlusion", || self.occlusion.run(job, method, gbuffer))?;
-                occlusion = Some(clock.gpu("blur", || self.blur.run(job, method, gbuffer, noisy))?);
+                occlusion =
+                    Some(self.occlusion.run(context, Ao::Reference, &gbuffer.with("traced", traced))?);
+            } else if method != Ao::Off {
+                let noisy = clock.gpu("occlusion", || self.occlusion.run(context, method, gbuffer))?;
+                occlusion = Some(clock.gpu("blur", || self.blur.run(context, gbuffer, noisy))?);
             }
-            clock.gpu("shade", || self.shade.run(job, gbuffer, occlusion, sample + 1 == samples))?;
+            clock.gpu("shade", || self.shade.run(context, gbuffer, occlusion, sample + 1 == samples))?;
         }
         gpu.check()?;
+        let is_refining = frame.occlusion.traced.is_some() && view.traced.is_refining();
         Ok(Frame {
             picture: self.shade.picture(),
-            stats: Stats {
-                triangles,
-                geometry_bytes: self.surface.geometry_bytes(job),
-                passes: clock,
-                is_refining: is_traced && self.traced.is_refining(),
-            },
+            stats: Stats { counts, geometry_bytes: view.patches.bytes(), passes: clock, is_refining },
         })
     }
 
     /// The triangles that the GPU generates, in model space, and the point that they count from.
     #[cfg(test)]
-    pub(crate) fn capture(
-        &mut self,
-        scene: &Scene,
-        settings: &Settings,
-    ) -> Result<(Vec<[glam::Vec3; 3]>, glam::Vec3)> {
-        let shot = &Shot::new(settings.time, settings.resolution);
-        let job = &mut self.workshop.job(scene, settings, shot)?;
-        let (gpu, viewpoint) = (job.gpu, &Viewpoint::new(&job.surface, settings, shot.time, shot.size));
-        self.surface.prepare(job, Output::Capture, shot.size)?;
-        let uniforms = self.surface.set_patches(job, settings, viewpoint, viewpoint)?;
-        job.set_uniforms(&uniforms);
-        let (triangles, mut corners) = (PrimitiveCount::new(gpu)?, Ok(Vec::new()));
-        self.surface.run(job, Output::Capture, viewpoint, |draw| {
-            triangles.count(|| drop(gpu.capture(draw, 0)));
-            corners = gpu.capture(draw, 3 * triangles.read() as usize);
+    pub fn capture(&mut self, frame: &FrameDescription) -> Result<(Vec<[glam::Vec3; 3]>, glam::Vec3)> {
+        let context = &mut self.context.begin(frame)?;
+        let (gpu, mut patches) = (context.gpu, PatchBuffer::new(context.gpu)?);
+        self.raster.clear(context, &frame.camera, Output::Capture)?;
+        let uniforms = patches.fill(context, &frame.camera)?;
+        context.set_uniforms(&uniforms);
+        let (counts, mut corners) = (DrawCounts::new(gpu)?, Vec::new());
+        self.raster.run(context, &frame.camera, &patches, Output::Capture, |draw| {
+            counts.count(|| gpu.capture(draw, 0))?;
+            corners = gpu.capture(draw, 3 * counts.triangles() as usize)?;
+            Ok(())
         })?;
-        Ok((bytemuck::cast_slice(&corners?).to_vec(), uniforms.origin))
+        Ok((bytemuck::cast_slice(&corners).to_vec(), uniforms.origin))
     }
 }

@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use super::pass::uses_compute;
-use super::shaders::{Defines, Shaders};
+use super::context::uses_compute;
+use super::shaders::Shaders;
+use super::variant::Variant;
 use crate::Result;
 use crate::gpu::{Draw, Format, Geometry, Gpu, Inputs, Program, Stage, Target};
 use crate::settings::Passes;
@@ -25,8 +26,8 @@ impl Nv12Pass {
             true => &[(Stage::Compute, FILE)],
             false => &[(Stage::Vertex, "post/screen.vert"), (Stage::Fragment, FILE)],
         };
-        let program =
-            Shaders::new(gpu).program(stages, Defines::default().writing(&[OUTPUT], is_compute), &[])?;
+        let variant = Variant { has_no_frame: true, ..Variant::default() }.writing(&[OUTPUT], is_compute);
+        let program = Shaders::new(gpu).program(stages, variant, &[])?;
         Ok(Self { gpu: gpu.clone(), program, is_compute, target: None })
     }
 
@@ -43,9 +44,9 @@ impl Nv12Pass {
         let inputs = &Inputs { blocks: Vec::new(), textures: vec![("picture", &picture.images[0])] };
         let (program, geometry) = (&self.program, Geometry::Screen);
         if self.is_compute {
-            self.gpu.dispatch(program, inputs, target);
+            self.gpu.dispatch(program, inputs, target)?;
         } else {
-            self.gpu.draw(&Draw { program, inputs, target, geometry, cull_back_faces: false });
+            self.gpu.draw(&Draw { program, inputs, target, geometry, cull_back_faces: false })?;
         }
         Ok(target)
     }

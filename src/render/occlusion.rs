@@ -2,11 +2,11 @@
 
 use std::f32::consts::TAU;
 
-use super::gbuffer::GBuffer;
-use super::pass::{Job, ScreenPass};
-use super::shaders::Defines;
+use super::context::{FrameContext, ScreenInputs, ScreenPass};
+use super::variant::Variant;
 use crate::Result;
 use crate::gpu::{Format, Gpu, Target, Texture};
+use crate::resolve::Occlusion;
 use crate::settings::{Ao, Choice};
 
 /// The side of the tile of random directions, which is also the blur's width.
@@ -44,17 +44,19 @@ impl OcclusionPass {
     }
 
     /// Runs `glsl/ao/METHOD.glsl`.
-    pub fn run(&mut self, job: &mut Job, method: Ao, inputs: &GBuffer) -> Result<&Texture> {
+    pub fn run(
+        &mut self,
+        context: &mut FrameContext,
+        method: Ao,
+        gbuffer: &ScreenInputs,
+    ) -> Result<&Texture> {
         let file = &format!("ao/{}.glsl", method.name());
-        let defines = if method == Ao::Gtao { job.height_defines() } else { Defines::default() };
-        let defines = defines.choice("AO_QUALITY", job.settings.ao_quality);
-        let textures = &[inputs.as_slice(), &[("random_directions", &self.random_directions)]].concat();
-        Ok(&job
-            .run(
-                ScreenPass { file, defines, textures, outputs: &outputs(method), skips_background: true },
-                &mut self.target,
-            )?
-            .images[0])
+        let variant =
+            if method == Ao::Gtao { Variant::of_surface(context.frame) } else { Variant::default() };
+        let variant = variant.choice("AO_QUALITY", context.frame.occlusion.quality);
+        let inputs = &gbuffer.with("random_directions", &self.random_directions);
+        let pass = ScreenPass { file, variant, inputs, outputs: &outputs(method), skips_background: true };
+        Ok(&context.run(pass, &mut self.target)?.images[0])
     }
 }
 
@@ -66,29 +68,19 @@ pub(super) struct BlurPass {
 impl BlurPass {
     pub fn run<'a>(
         &'a mut self,
-        job: &mut Job,
-        method: Ao,
-        gbuffer: &GBuffer,
+        context: &mut FrameContext,
+        gbuffer: &ScreenInputs,
         mut occlusion: &'a Texture,
     ) -> Result<&'a Texture> {
+        let Occlusion { method, quality, .. } = context.frame.occlusion;
         for (axis, slot) in ["ivec2(1, 0)", "ivec2(0, 1)"].into_iter().zip(&mut self.targets) {
-            let defines = Defines::default()
+            let variant = Variant::default()
                 .value("BLUR_AXIS", axis)
                 .choice("AO", method)
-                .choice("AO_QUALITY", job.settings.ao_quality);
-            let textures = &[gbuffer.as_slice(), &[("occlusion_buffer", occlusion)]].concat();
-            occlusion = &job
-                .run(
-                    ScreenPass {
-                        file: "ao/blur.glsl",
-                        defines,
-                        textures,
-                        outputs: &outputs(method),
-                        skips_background: true,
-                    },
-                    slot,
-                )?
-                .images[0];
+                .choice("AO_QUALITY", quality);
+            let (inputs, outputs) = (&gbuffer.with("occlusion_buffer", occlusion), &outputs(method));
+            let pass = ScreenPass { file: "ao/blur.glsl", variant, inputs, outputs, skips_background: true };
+            occlusion = &context.run(pass, slot)?.images[0];
         }
         Ok(occlusion)
     }

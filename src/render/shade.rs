@@ -1,10 +1,10 @@
 //! Lights the G-buffer, or shows one of its channels, and averages the anti-aliasing samples.
 
-use super::gbuffer::GBuffer;
-use super::pass::{Job, ScreenPass};
-use super::shaders::Defines;
+use super::context::{FrameContext, ScreenInputs, ScreenPass};
+use super::variant::Variant;
 use crate::Result;
 use crate::gpu::{Format, Target, Texture};
+use crate::resolve::{Encoding, FrameDescription};
 use crate::settings::{Normals, View};
 
 #[derive(Default)]
@@ -17,20 +17,21 @@ pub(super) struct ShadePass {
 impl ShadePass {
     pub fn run(
         &mut self,
-        job: &mut Job,
-        gbuffer: &GBuffer,
+        context: &mut FrameContext,
+        gbuffer: &ScreenInputs,
         occlusion: Option<&Texture>,
         is_last: bool,
     ) -> Result<()> {
-        let (settings, linear, raw) = (job.settings, job.shot.linear, job.shot.is_raw(job.settings));
-        let defines = Defines::default()
-            .choice("VIEW", settings.view)
-            .choice("MATERIAL", job.scene.shading(settings))
-            .choice("BACKGROUND", settings.background)
-            .choice("AO", settings.ao)
+        let FrameDescription { film, appearance, .. } = context.frame;
+        let (linear, raw) = (film.encoding != Encoding::Srgb, film.encoding == Encoding::Raw);
+        let variant = Variant::default()
+            .choice("VIEW", film.view)
+            .choice("MATERIAL", appearance.shading)
+            .choice("BACKGROUND", film.background)
+            .choice("AO", context.frame.occlusion.method)
             .switch("HAS_OCCLUSION", occlusion.is_some())
-            .switch("WIREFRAME", settings.wireframe && !raw)
-            .switch("DITHER", settings.view == View::Lit && settings.normals == Normals::Smooth)
+            .switch("WIREFRAME", film.wireframe && !raw)
+            .switch("DITHER", film.view == View::Lit && appearance.normals == Normals::Smooth)
             .switch("LINEAR", linear)
             .switch("RAW", raw)
             .switch("ENCODE", is_last && !linear);
@@ -41,17 +42,18 @@ impl ShadePass {
         };
         self.means.swap(0, 1);
         let [next, earlier] = &mut self.means;
-        let mut textures = gbuffer.clone();
-        textures.extend(occlusion.map(|occlusion| ("occlusion_buffer", occlusion)));
-        textures.extend(earlier.as_ref().map(|mean| ("earlier_samples", &mean.images[0])));
+        // The first sample reads no earlier ones, so any texture can stand in.
+        let mut inputs =
+            gbuffer.with("earlier_samples", earlier.as_ref().map_or(gbuffer.depth, |mean| &mean.images[0]));
+        inputs.textures.extend(occlusion.map(|occlusion| ("occlusion_buffer", occlusion)));
         let pass = ScreenPass {
             file: "post/shade.glsl",
-            defines,
-            textures: &textures,
+            variant,
+            inputs: &inputs,
             outputs: &[("color", format)],
             skips_background: false,
         };
-        job.run(pass, if is_last { &mut self.picture } else { next }).map(drop)
+        context.run(pass, if is_last { &mut self.picture } else { next }).map(drop)
     }
 
     pub fn picture(&self) -> &Target {

@@ -1,95 +1,42 @@
 //! The shader files, and the programs compiled from them so far.
 
 use std::collections::HashMap;
-use std::fmt::{Display, Write};
-use std::path::Path;
+
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
+
+use include_dir::{Dir, include_dir};
 
 use super::occlusion::RANDOM_TILE;
 use super::uniforms::FrameUniforms;
-use crate::gpu::{Block, Format, Gpu, Program, Source, SourceFiles, Stage};
-use crate::scene::{noise, reflections, technique};
-use crate::settings::{Choice, DECLARATIONS, Kind};
+use super::variant::Variant;
+use crate::gpu::{Block, Gpu, Program, ShaderFiles, ShaderSource, Stage};
+use crate::lighting::reflections;
+use crate::refine::patches::MAX_ODD_LEVEL;
+use crate::settings::{DECLARATIONS, Kind};
+use crate::surface::mapping::TRIPLANAR_CUTOFF;
+use crate::surface::source::noise;
+use crate::surface::technique;
 use crate::{Error, Result};
 
-macro_rules! embed {
-    ($($name:literal,)+) => { &[$(($name, include_str!(concat!("../../glsl/", $name)))),+] };
+static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/glsl");
+
+/// Each file's path within `glsl/`, and its text.
+pub(crate) fn built_in_shaders() -> impl Iterator<Item = (&'static Path, &'static [u8])> {
+    BUILT_IN.dirs().flat_map(Dir::files).map(|file| (file.path(), file.contents()))
 }
 
-pub(crate) const EMBEDDED: &[(&str, &str)] = embed![
-    "ao/blur.glsl",
-    "ao/common.glsl",
-    "ao/gtao.glsl",
-    "ao/hidden.glsl",
-    "ao/reference.glsl",
-    "ao/ssao.glsl",
-    "displace/field.glsl",
-    "displace/height.glsl",
-    "displace/mapping.glsl",
-    "displace/noise.glsl",
-    "displace/seam.glsl",
-    "displace/texture.glsl",
-    "lib/color.glsl",
-    "lib/harmonics.glsl",
-    "lib/math.glsl",
-    "lib/screen.glsl",
-    "lib/simplex.glsl",
-    "post/background.glsl",
-    "post/environment.glsl",
-    "post/light.glsl",
-    "post/nv12.glsl",
-    "post/screen.vert",
-    "post/shade.glsl",
-    "surface/dense.vert",
-    "surface/facet.geom",
-    "surface/gbuffer.glsl",
-    "surface/ladder.glsl",
-    "surface/material.glsl",
-    "surface/parallax.glsl",
-    "surface/patch.tesc",
-    "surface/patch.tese",
-    "surface/patch.vert",
-    "surface/place.glsl",
-    "surface/seen.glsl",
-    "surface/shadow.glsl",
-    "surface/site.glsl",
-    "surface/visibility.frag",
-];
-
-/// The `#define`s that pick one variant of a program.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub(super) struct Defines(String);
-
-impl Defines {
-    pub fn value(mut self, name: &str, value: impl Display) -> Self {
-        writeln!(self.0, "#define {name} {value}").expect("a string takes any text");
-        self
-    }
-
-    pub fn switch(self, name: &str, on: bool) -> Self {
-        self.value(name, u8::from(on))
-    }
-
-    /// Shaders compare it with constants such as `VIEW_LIT`.
-    pub fn choice(self, name: &str, choice: impl Choice) -> Self {
-        self.value(name, choice.index())
-    }
-
-    /// Gives a screen-space pass a `write_NAME(vec4)` for each of its outputs, in either stage.
-    pub fn writing(self, outputs: &[(&str, Format)], compute: bool) -> Self {
-        Self(self.switch("COMPUTE", compute).0 + &Gpu::output_declarations(outputs, compute))
-    }
-}
-
-/// What every shader starts with: the constants that it shares with the program, and the uniforms.
+/// What every shader starts with: the constants that it shares with the program.
 fn preamble(gpu: &Gpu) -> String {
-    let mut constants = Defines::default()
+    let mut constants = Variant::default()
         .switch("SOFTWARE", gpu.device().is_software)
         .value("NOISE_GAIN", noise::GAIN)
         .value("NOISE_FIRST_AMPLITUDE", noise::FIRST_AMPLITUDE)
         .value("NOISE_FADE", format!("vec2({}, {})", noise::FADE[0], noise::FADE[1]))
         .value("REFLECTION_LAYERS", reflections::LAYERS)
         .value("LADDER_BLEND", technique::BLEND)
+        .value("TRIPLANAR_CUTOFF", TRIPLANAR_CUTOFF)
+        .value("MAX_ODD_LEVEL", format_args!("{MAX_ODD_LEVEL:?}"))
         .value("RANDOM_TILE", RANDOM_TILE);
     for declared in DECLARATIONS {
         if let Kind::Choice(choices) = declared.kind {
@@ -99,7 +46,7 @@ fn preamble(gpu: &Gpu) -> String {
             }
         }
     }
-    constants.0 + &FrameUniforms::glsl()
+    constants.defines
 }
 
 type Stages = Vec<(Stage, String)>;
@@ -117,42 +64,43 @@ struct Compiled {
 /// Compiles each variant when it is first drawn with.
 pub(super) struct Shaders {
     gpu: Gpu,
-    files: SourceFiles,
-    programs: HashMap<(Stages, Defines), Compiled>,
+    folder: Option<PathBuf>,
+    programs: HashMap<(Stages, Variant), Compiled>,
     uses: u64,
+    /// Grows whenever the files may have changed.
+    pub generation: u64,
     /// Why a changed file was not taken.
     pub fault: Option<Error>,
 }
 
 impl Shaders {
     pub fn new(gpu: &Gpu) -> Self {
-        let files = SourceFiles::Embedded(EMBEDDED);
-        Self { gpu: gpu.clone(), files, programs: HashMap::new(), uses: 0, fault: None }
+        Self { gpu: gpu.clone(), folder: None, programs: HashMap::new(), uses: 0, generation: 0, fault: None }
     }
 
     /// Has each program compiled again at its next use. One that then fails stays as it was.
     pub fn reload(&mut self) {
         self.programs.values_mut().for_each(|compiled| compiled.is_stale = true);
+        self.generation += 1;
     }
 
-    /// Without a folder, the embedded files are used.
+    /// Without a folder, the built-in files are used.
     pub fn use_folder(&mut self, folder: Option<&Path>) {
-        let files =
-            folder.map_or(SourceFiles::Embedded(EMBEDDED), |folder| SourceFiles::Folder(folder.into()));
-        if self.files != files {
-            self.files = files;
+        if self.folder.as_deref() != folder {
+            self.folder = folder.map(Path::to_owned);
             self.programs.clear();
+            self.generation += 1;
         }
     }
 
-    /// `captured` names outputs for transform feedback, and must follow from the defines.
+    /// `captured` names outputs for transform feedback, and must follow from the variant.
     pub fn program(
         &mut self,
         stages: &[(Stage, &str)],
-        defines: Defines,
+        variant: Variant,
         captured: &[&str],
     ) -> Result<Rc<Program>> {
-        let key = (stages.iter().map(|&(stage, file)| (stage, file.to_owned())).collect::<Stages>(), defines);
+        let key = (stages.iter().map(|&(stage, file)| (stage, file.to_owned())).collect::<Stages>(), variant);
         let known = self.programs.get(&key);
         let program = match known {
             Some(known) if !known.is_stale => known.program.clone(),
@@ -174,14 +122,16 @@ impl Shaders {
         Ok(program)
     }
 
-    fn compile(&self, stages: &[(Stage, &str)], defines: &Defines, captured: &[&str]) -> Result<Program> {
+    fn compile(&self, stages: &[(Stage, &str)], variant: &Variant, captured: &[&str]) -> Result<Program> {
+        let files = self.folder.clone().map_or(ShaderFiles::Embedded(&BUILT_IN), ShaderFiles::Folder);
         let source = |&(stage, file): &(Stage, &str)| {
             let version = if stage == Stage::Compute { "#version 430 core" } else { "#version 410 core" };
             // The screen's one triangle must not declare its pass's outputs.
-            let defines = if file == "post/screen.vert" { "" } else { &defines.0 };
+            let defines = if file == "post/screen.vert" { "" } else { &variant.defines };
             let source =
-                Source::default().generated(version).generated(&preamble(&self.gpu)).generated(defines);
-            Ok((stage, source.include(&self.files, file)?))
+                ShaderSource::default().generated(version).generated(&preamble(&self.gpu)).generated(defines);
+            let source = if variant.has_no_frame { source } else { source.generated(&FrameUniforms::glsl()) };
+            Ok((stage, source.include(&files, file, &variant.slots)?))
         };
         Program::new(&self.gpu, &stages.iter().map(source).collect::<Result<Vec<_>>>()?, captured)
     }

@@ -4,14 +4,14 @@ use std::f64::consts::TAU;
 
 use glam::{DMat3, DMat4, DVec2, DVec3, Mat3, Mat4, Vec2, Vec3, Vec4, dvec2};
 
-use super::pass::Job;
+use crate::camera::Viewpoint;
 use crate::gpu::uniform_block;
-use crate::scene::camera::Viewpoint;
-use crate::scene::light::Light;
-use crate::scene::mapped::MappedHeight;
-use crate::scene::noise::MAX_OCTAVES;
-use crate::scene::patches::Detail;
-use crate::scene::ramp::{STOPS, ramp_stops};
+use crate::lighting::ramp::{STOPS, ramp_stops};
+use crate::refine::patches::Detail;
+use crate::resolve::FrameDescription;
+use crate::surface::BaseSurface;
+use crate::surface::source::Source;
+use crate::surface::source::noise::MAX_OCTAVES;
 
 uniform_block! {
     /// Positions count from `origin`, a point of model space near the eye.
@@ -20,8 +20,8 @@ uniform_block! {
         /// Its squared length, less one.
         origin_excess: f32,
         centre: Vec3,
-        /// The plane's far corner.
-        plane_corner: Vec3,
+        /// Whatever the base's own file needs.
+        base_parameters: Vec4,
         view_from_origin: Mat4,
         clip_from_view: Mat4,
         model_from_view: Mat3,
@@ -51,6 +51,8 @@ uniform_block! {
         steps: f32,
 
         amount: f32,
+        /// One over the surface's magnification.
+        footprint_scale: f32,
         midlevel: f32,
         usual_heights: Vec2,
         noise_frequency: f32,
@@ -89,32 +91,32 @@ uniform_block! {
         /// The width of a shadow texel, in the model's units.
         shadow_texel: f32,
         /// Roughness and metalness as the user gave them, or else negative.
-        given_finish: Vec2,
+        given_factors: Vec2,
     }
 }
 
+fn pair(values: [f64; 2]) -> Vec2 {
+    DVec2::from(values).as_vec2()
+}
+
 impl FrameUniforms {
-    pub(super) fn new(job: &Job, viewpoint: &Viewpoint, detail: &Detail, origin: DVec3) -> Self {
-        let (scene, surface, settings, time) = (job.scene, &job.surface, job.settings, job.shot.time);
-        let map = MappedHeight::new(scene, settings);
-        let (mut noise_anchors, mut noise_keys) = ([Vec3::ZERO; MAX_OCTAVES], [0; MAX_OCTAVES]);
-        for (octave, (anchor, key)) in
-            surface.noise.iter().flat_map(|noise| noise.anchors(origin)).enumerate()
-        {
-            (noise_anchors[octave], noise_keys[octave]) = (anchor, key as i32);
-        }
-        let [north, south] = map.pole_caps();
-        let light = Light::new(scene, settings, time);
+    pub(super) fn new(
+        frame: &FrameDescription,
+        viewpoint: &Viewpoint,
+        detail: &Detail,
+        origin: DVec3,
+    ) -> Self {
+        let (surface, light, appearance) = (&frame.camera.surface, &frame.lighting, &frame.appearance);
+        let displacement = &surface.displacement;
         let view_from_environment = viewpoint.view_from_model
             * DMat3::from_diagonal(viewpoint.scale.recip())
             * light.object_from_environment;
-        let bounds = surface.ball_with(surface.offsets(surface.usual_heights()));
-        let pair = |values: [f64; 2]| DVec2::from(values).as_vec2();
-        Self {
+        let bounds = surface.usual_bounds();
+        let mut uniforms = Self {
             origin: origin.as_vec3(),
             origin_excess: (origin.length_squared() - 1.0) as f32,
-            centre: surface.base.bounds.centre.as_vec3(),
-            plane_corner: surface.base.vertices[0].position.abs(),
+            centre: surface.mesh().bounds.centre.as_vec3(),
+            base_parameters: surface.base.shader_parameters(),
             view_from_origin: viewpoint.view_from(origin).as_mat4(),
             clip_from_view: viewpoint.clip_from_view().as_mat4(),
             model_from_view: viewpoint.view_from_model.inverse().as_mat3(),
@@ -134,38 +136,52 @@ impl FrameUniforms {
             vertex_filter: detail.vertex_filter().as_vec2(),
             distance_detail: detail.distance_detail as f32,
             ladder: pair(detail.ladder.map(|distance| distance.recip().clamp(1e-18, 1e18))),
-            marched_offsets: pair(surface.marched_offsets()),
-            steps: settings.steps as f32,
-            amount: surface.amount as f32,
-            midlevel: surface.midlevel as f32,
-            usual_heights: pair(surface.usual_heights()),
-            noise_frequency: surface.noise.as_ref().map_or(0.0, |noise| noise.frequency as f32),
-            noise_octaves: surface.noise.as_ref().map_or(0, |noise| noise.octave_count() as i32),
-            noise_anchors,
-            noise_keys,
-            tile: map.projection.tile.as_vec2(),
-            repeats: pair(map.projection.repeat.map(f64::from)),
-            map_size: pair(map.map.size().map(|side| side as f64)),
-            map_last_level: (map.map.layers[0].len() - 1) as f32,
-            map_gain: map.gain as f32,
-            map_bias: map.bias as f32,
-            texel_density: map.texel_density(1.0) as f32,
-            pole_caps: [north.0, north.1, south.0, south.1].map(|value| value as f32).into(),
-            seam_band: surface.base.seam_band,
+            marched_offsets: pair(displacement.marched_offsets()),
+            steps: appearance.steps as f32,
+            amount: displacement.amount as f32,
+            footprint_scale: surface.magnification().recip() as f32,
+            midlevel: displacement.midlevel as f32,
+            usual_heights: pair(displacement.usual_heights()),
+            tile: surface.mapping.tile.as_vec2(),
+            repeats: pair(surface.mapping.repeat.map(f64::from)),
+            seam_band: surface.mesh().seam_band,
             seam_terms: 18,
-            ao_radius: (scene.ao_radius(settings) * surface.mean_scale()) as f32,
-            ao_strength: settings.ao_strength as f32,
-            ramp: ramp_stops(scene.ramp(settings)),
+            ao_radius: frame.occlusion.radius as f32,
+            ao_strength: frame.occlusion.strength as f32,
+            ramp: ramp_stops(appearance.ramp),
             environment_from_view: view_from_environment.transpose().as_mat3(),
-            harmonics: scene.environment.harmonics.ambient_factors().map(|factor| factor.as_vec3()),
+            harmonics: light.environment.harmonics.ambient_factors().map(|factor| factor.as_vec3()),
             light_gain: light.environment_gain as f32,
-            reflection_gain: (light.environment_gain / scene.environment.normalising_gain()) as f32,
+            reflection_gain: (light.environment_gain / light.environment.normalising_gain()) as f32,
             light_direction: (view_from_environment * light.direction).as_vec3(),
             light_color: light.color.as_vec3(),
-            shadow_from_origin: Mat4::ZERO,
-            shadow_texel: 0.0,
-            given_finish: pair([settings.roughness, settings.metalness].map(|given| given.unwrap_or(-1.0))),
-            exposure: scene.exposure(settings).exp2() as f32,
+            given_factors: appearance.given_factors.map(|given| given.unwrap_or(-1.0)).into(),
+            exposure: frame.film.exposure.exp2() as f32,
+            ..Self::default()
+        };
+        displacement.sources().iter().for_each(|source| uniforms.set_source(source, origin));
+        uniforms
+    }
+
+    fn set_source(&mut self, source: &Source, origin: DVec3) {
+        match source {
+            Source::Map(source) => {
+                let [north, south] = source.pole_caps();
+                self.map_size = source.map.size().map(|side| side as f32).into();
+                self.map_last_level = (source.map.layers[0].len() - 1) as f32;
+                (self.map_gain, self.map_bias) = (source.gain as f32, source.bias as f32);
+                self.texel_density = source.texel_density(1.0) as f32;
+                self.pole_caps = [north.0, north.1, south.0, south.1].map(|value| value as f32).into();
+            }
+            Source::Noise(noise) => {
+                (self.noise_frequency, self.noise_octaves) =
+                    (noise.frequency as f32, noise.octave_count() as i32);
+                for (octave, (anchor, key)) in noise.anchors(origin).enumerate() {
+                    (self.noise_anchors[octave], self.noise_keys[octave]) = (anchor, key as i32);
+                }
+            }
+            #[cfg(test)]
+            Source::Twist(_) => {}
         }
     }
 

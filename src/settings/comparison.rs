@@ -1,19 +1,20 @@
 //! One setting at several values.
 
 use super::value::{Kind, Value};
-use super::{Settings, declaration};
+use super::{Key, Settings, declaration};
 use crate::{Error, Result};
 
 /// More values than this are too small to see.
 const MAX_VALUES: usize = 16;
 
 /// Settings that describe the comparison or its video as a whole.
-pub(crate) const SHARED_BY_ALL: [&str; 7] = ["compare", "layout", "seconds", "fps", "ui", "stats", "time"];
+pub(crate) const SHARED_BY_ALL: [Key; 7] =
+    [Key::compare, Key::layout, Key::seconds, Key::fps, Key::ui, Key::stats, Key::time];
 
 /// The value of `--compare`. Make one with [`Settings::set`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Comparison {
-    pub(crate) setting: String,
+    pub(crate) setting: Key,
     pub(crate) values: Vec<String>,
 }
 
@@ -25,13 +26,13 @@ impl Value for Comparison {
             .split_once('=')
             .ok_or_else(|| format!("expected SETTING=A,B such as ao=off,ssao, not '{text}'"))?;
         let declared = declaration(name.trim()).map_err(|error| error.to_string())?;
-        let setting = declared.name();
-        if SHARED_BY_ALL.contains(&setting.as_str()) {
+        let setting = declared.key;
+        if SHARED_BY_ALL.contains(&setting) {
             return Err(format!("{setting} belongs to the whole comparison and cannot differ within it"));
         }
         let parts: Vec<&str> = list.split(',').map(str::trim).collect();
         // One number is a whole scale too, so numbers that make no groups of three are one value each.
-        let are_uniform_scales = setting == "scale" && (parts.len() <= 3 || parts.len() % 3 == 2);
+        let are_uniform_scales = setting == Key::scale && (parts.len() <= 3 || parts.len() % 3 == 2);
         let parts_per_value = if declared.kind == Kind::Vector && !are_uniform_scales { 3 } else { 1 };
         let values: Vec<String> = match unquoted(list) {
             Some(paths) if declared.kind == Kind::Path && paths.iter().any(|path| needs_quotes(path)) => {
@@ -43,13 +44,13 @@ impl Value for Comparison {
             return Err(format!("expected 2 to {MAX_VALUES} values of {setting}, not {}", values.len()));
         }
         for value in &values {
-            Settings::default().set(&setting, value).map_err(|error| error.to_string())?;
+            Settings::default().assign(setting, value).map_err(|error| error.to_string())?;
         }
         Ok(Self { setting, values })
     }
 
     fn text(&self) -> Option<String> {
-        let are_paths = declaration(&self.setting).is_ok_and(|declared| declared.kind == Kind::Path);
+        let are_paths = self.setting.declaration().kind == Kind::Path;
         let mut values = self.values.clone();
         if are_paths && values.iter().any(|path| needs_quotes(path)) {
             values.iter_mut().for_each(|path| *path = format!("\"{}\"", path.replace('"', "\"\"")));
@@ -84,7 +85,7 @@ impl Settings {
         };
         let variant = |value: &String| {
             let mut variant = Settings { compare: None, ..self.clone() };
-            variant.set(setting, value).map(|()| variant)
+            variant.assign(*setting, value).map(|_| variant)
         };
         values.iter().map(variant).collect()
     }

@@ -1,13 +1,15 @@
-//! The macro that turns one list of settings into a typed struct and a table.
+//! The macro that turns one list of settings into a typed struct, a key type and a table.
 
+use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 
-use super::Settings;
 use super::value::Kind;
+use super::{DECLARATIONS, Key, Settings};
 
 /// One setting as flags, scene files and the panel see it.
 #[derive(Debug)]
 pub(crate) struct Declaration {
+    pub key: Key,
     pub field: &'static str,
     pub group: &'static str,
     pub doc_lines: &'static [&'static str],
@@ -29,7 +31,7 @@ impl Declaration {
     }
 
     pub fn is_folder(&self) -> bool {
-        matches!(self.field, "maps" | "shaders")
+        matches!(self.key, Key::maps | Key::shaders)
     }
 
     pub fn range_text(&self) -> Option<String> {
@@ -38,6 +40,19 @@ impl Declaration {
 
     pub fn doc(&self) -> String {
         self.doc_lines.concat().trim().to_owned()
+    }
+}
+
+impl Key {
+    pub fn declaration(self) -> &'static Declaration {
+        &DECLARATIONS[self as usize]
+    }
+}
+
+/// As a flag without its dashes.
+impl Display for Key {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.declaration().name().fmt(formatter)
     }
 }
 
@@ -72,8 +87,16 @@ macro_rules! settings {
             }
         }
 
+        /// Names a setting. It is spelled as the field is, so that one search finds both.
+        #[allow(non_camel_case_types)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub(crate) enum Key {
+            $($($field,)+)+
+        }
+
         /// Every setting, in the order of its declaration.
         pub(crate) static DECLARATIONS: &[Declaration] = &[$($(Declaration {
+            key: Key::$field,
             field: stringify!($field),
             group: $group,
             doc_lines: &[$($doc),+],

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use toml::{Spanned, Value};
 
-use super::{Comparison, DECLARATIONS, Kind, SCENES, Settings, declaration};
+use super::{Assignments, Comparison, DECLARATIONS, Kind, SCENES, Settings, declaration};
 use crate::{Error, Result};
 
 /// The format that is written. A later one must still read this.
@@ -25,12 +25,9 @@ pub(crate) fn is_built_in(path: &Path) -> bool {
     path.as_os_str().as_encoded_bytes().starts_with(b"builtin:")
 }
 
-/// A scene file's settings, each checked and as its flag would give it.
-#[derive(Clone)]
-pub(crate) struct SceneFile(Vec<(String, String)>);
-
-impl SceneFile {
-    pub fn open(path: &Path) -> Result<Self> {
+impl Assignments {
+    /// A scene file's settings, each checked.
+    pub fn read(path: &Path) -> Result<Self> {
         if let Some(scene) = SCENES.iter().find(|scene| scene.path() == path) {
             return Self::parse(path, scene.text);
         }
@@ -80,22 +77,15 @@ impl SceneFile {
             if value.get_ref().is_table() {
                 return Err(fault(Error::setting(&name, "a scene file has no tables; remove this heading")));
             }
-            alone.set(&name, &as_flag(value.get_ref())).map_err(fault)?;
+            let key = declaration(&name).map_err(fault)?.key;
+            alone.assign(key, &as_flag(value.get_ref())).map_err(fault)?;
             let locate = |named: &Path| {
                 located(folder, named).ok_or_else(|| fault(Error::setting(&name, ESCAPE_HINT)))
             };
-            let text = alone.with_paths(locate)?.get(&name)?;
-            Ok((name, text.unwrap_or("auto".into())))
+            let text = alone.with_paths(locate)?.text(key);
+            Ok((key, text.unwrap_or("auto".into())))
         };
         entries.into_iter().map(setting).collect::<Result<_>>().map(Self)
-    }
-
-    pub fn gives(&self, name: &str) -> bool {
-        self.0.iter().any(|(given, _)| given == name)
-    }
-
-    pub fn apply(&self, settings: &mut Settings) -> Result<()> {
-        settings.set_all(self.0.iter().map(|(name, text)| (name.as_str(), text.as_str())))
     }
 }
 
@@ -160,11 +150,11 @@ impl Settings {
         for declared in DECLARATIONS.iter().filter(|declared| declared.kind == Kind::Path) {
             if let Some(text) = (declared.text)(self) {
                 (declared.parse_into)(&mut changed, &change(&text)?)
-                    .map_err(|reason| Error::setting(&declared.name(), reason))?;
+                    .map_err(|reason| Error::setting(declared.key, reason))?;
             }
         }
         if let Some(Comparison { setting, values }) = &mut changed.compare
-            && declaration(setting)?.kind == Kind::Path
+            && setting.declaration().kind == Kind::Path
         {
             *values = values.iter().map(|value| change(value)).collect::<Result<_>>()?;
         }
@@ -181,7 +171,8 @@ fn relative(path: &Path, folder: &Path) -> std::io::Result<PathBuf> {
         _ => resolved,
     };
     let shared = path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
-    let up = folder.components().skip(shared).map(|_| Component::ParentDir).take_while(|_| shared > 0);
+    let steps_up = if shared > 0 { folder.components().count() - shared } else { 0 };
+    let up = std::iter::repeat_n(Component::ParentDir, steps_up);
     let way: PathBuf = up.chain(path.components().skip(shared)).collect();
     Ok(if way.as_os_str().is_empty() { ".".into() } else { way })
 }

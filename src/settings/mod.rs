@@ -1,5 +1,6 @@
 //! [`Settings`] and the types of its fields.
 
+mod assignments;
 mod choices;
 mod comparison;
 mod declare;
@@ -10,13 +11,14 @@ mod table;
 mod tests;
 mod value;
 
+pub(crate) use assignments::Assignments;
 pub use choices::*;
 pub use comparison::Comparison;
 pub(crate) use comparison::SHARED_BY_ALL;
 pub(crate) use declare::Declaration;
 pub(crate) use scenes::SCENES;
-pub(crate) use table::DECLARATIONS;
 pub use table::Settings;
+pub(crate) use table::{DECLARATIONS, Key};
 pub(crate) use value::{Choice, Kind};
 
 use crate::{Error, Result};
@@ -34,47 +36,48 @@ pub(crate) fn declaration(name: &str) -> Result<&'static Declaration> {
 impl Settings {
     /// Sets one setting from text, as its flag does, with what it implies. On an error nothing changes.
     pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
-        let declared = declaration(name)?;
-        let mut changed = self.clone();
-        let value =
-            &if name == "scale" && !value.contains(',') { [value; 3].join(",") } else { value.into() };
-        (declared.parse_into)(&mut changed, value).map_err(|reason| Error::setting(name, reason))?;
-        changed.check_range(declared)?;
-        match name {
-            "height" if changed.height.is_some() => changed.displace = Displace::Texture,
-            "maps" if changed.maps.is_some() => changed.displace = Displace::Texture,
-            "level" if changed.level.is_some() => changed.lod = Lod::Fixed,
-            _ => {}
-        }
-        *self = changed;
-        Ok(())
+        self.assign(declaration(name)?.key, value).map(drop)
     }
 
-    /// Sets several settings from one source, such as a command line. Whatever their order, a value
-    /// that is given wins over one that is implied.
-    pub(crate) fn set_all<'a>(&mut self, pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<()> {
-        // A setting is declared before those that it implies.
-        let mut pairs: Vec<_> = pairs.into_iter().collect();
-        pairs.sort_by_key(|(name, _)| DECLARATIONS.iter().position(|declared| declared.name() == *name));
-        pairs.into_iter().try_for_each(|(name, value)| self.set(name, value))
+    /// The same, and returns the setting that it implied.
+    pub(crate) fn assign(&mut self, key: Key, value: &str) -> Result<Option<Key>> {
+        let (declared, mut changed) = (key.declaration(), self.clone());
+        let value =
+            &if key == Key::scale && !value.contains(',') { [value; 3].join(",") } else { value.into() };
+        (declared.parse_into)(&mut changed, value).map_err(|reason| Error::setting(key, reason))?;
+        changed.check_range(declared)?;
+        *self = changed;
+        Ok(match (key, self.text(key)) {
+            (Key::height | Key::maps, Some(_)) => {
+                self.displace = Displace::Texture;
+                Some(Key::displace)
+            }
+            (Key::level, Some(_)) => {
+                self.lod = Lod::Fixed;
+                Some(Key::lod)
+            }
+            _ => None,
+        })
     }
 
     /// One setting as the text that [`set`](Self::set) takes; `None` where the program chooses.
     pub fn get(&self, name: &str) -> Result<Option<String>> {
-        Ok((declaration(name)?.text)(self))
+        Ok(self.text(declaration(name)?.key))
+    }
+
+    pub(crate) fn text(&self, key: Key) -> Option<String> {
+        (key.declaration().text)(self)
     }
 
     /// These settings, with the named ones at their defaults.
-    pub(crate) fn with_defaults(&self, names: &[&str]) -> Self {
-        self.with_values_of(&Self::default(), names)
+    pub(crate) fn with_defaults(&self, keys: &[Key]) -> Self {
+        self.with_values_of(&Self::default(), keys)
     }
 
     /// These settings, with the named ones as `other` has them.
-    pub(crate) fn with_values_of(&self, other: &Self, names: &[&str]) -> Self {
+    pub(crate) fn with_values_of(&self, other: &Self, keys: &[Key]) -> Self {
         let mut settings = self.clone();
-        for name in names {
-            (declaration(name).expect("the program names its own settings").copy)(&mut settings, other);
-        }
+        keys.iter().for_each(|key| (key.declaration().copy)(&mut settings, other));
         settings
     }
 
@@ -96,10 +99,10 @@ impl Settings {
         // A setting is declared before those that it implies.
         for declared in DECLARATIONS {
             // A mesh or a map may bring a source of height with it.
-            let may_be_implied = declared.field == "displace" && self.names_files();
+            let may_be_implied = declared.key == Key::displace && self.names_files();
             if may_be_implied || !(declared.is_equal)(self, &so_far) {
                 let (name, text) = (declared.name(), (declared.text)(self).unwrap_or("auto".into()));
-                so_far.set(&name, &text).expect("a valid setting can be read back");
+                so_far.assign(declared.key, &text).expect("a valid setting can be read back");
                 let joint = if declared.kind == Kind::Path && text.starts_with('-') { '=' } else { ' ' };
                 line += &format!(" --{name}{joint}{}", shlex::try_quote(&text).unwrap_or_default());
             }
@@ -115,10 +118,10 @@ impl Settings {
     pub fn validate(&self) -> Result<()> {
         DECLARATIONS.iter().try_for_each(|declared| self.check_range(declared))?;
         if self.eye.is_some() && self.eye == self.target {
-            return Err(Error::setting("eye", "it is at the target, so the camera has no direction"));
+            return Err(Error::setting(Key::eye, "it is at the target, so the camera has no direction"));
         }
         if self.light == Some([0.0; 3]) {
-            return Err(Error::setting("light", "0,0,0 is no direction"));
+            return Err(Error::setting(Key::light, "0,0,0 is no direction"));
         }
         Ok(())
     }
@@ -130,7 +133,7 @@ impl Settings {
             None => Ok(()),
             Some(number) => {
                 let allowed = declared.range_text().unwrap_or_default();
-                Err(Error::setting(&declared.name(), format!("{number} is out of range; use {allowed}")))
+                Err(Error::setting(declared.key, format!("{number} is out of range; use {allowed}")))
             }
         }
     }

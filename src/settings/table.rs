@@ -179,7 +179,7 @@ settings! {
             samples: Option<u32> = None, in 1..=256;
             /// The shader stage that runs the screen-space passes.
             passes: Passes = Passes::Auto;
-            /// A copy of the project's `glsl` folder to use instead of the built-in shaders.
+            /// A folder of shaders to use instead of the built-in ones. `relievo shaders DIR` writes one.
             shaders: Option<PathBuf> = None;
             /// Panel and overlays in the window; captions in comparisons.
             ui: bool = true;

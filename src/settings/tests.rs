@@ -1,4 +1,5 @@
 use super::*;
+use crate::testing::from_command_line;
 
 fn refusal(name: &str, value: &str) -> String {
     let mut settings = Settings::default();
@@ -45,8 +46,7 @@ fn refusals_say_what_is_allowed() {
 
 #[test]
 fn a_given_value_wins_over_an_implied_one() {
-    let mut settings = Settings::default();
-    settings.set_all([("displace", "both"), ("height", "a.png"), ("level", "4")]).unwrap();
+    let settings = from_command_line("relievo --displace both --height a.png --level 4");
     assert_eq!((settings.displace, settings.lod), (Displace::Both, Lod::Fixed));
 }
 
@@ -69,11 +69,10 @@ fn compared_values_survive_their_text_form() {
         (r#"height="a, b/x.png", none, " ""y"".png""#, &["a, b/x.png", "none", r#" "y".png"#]),
         (r#"height=2".png,3".png"#, &[r#"2".png"#, r#"3".png"#]),
     ] {
-        let (mut settings, mut copied) = (Settings::default(), Settings::default());
+        let mut settings = Settings::default();
         settings.set("compare", text).unwrap();
         assert_eq!(settings.compare.as_ref().unwrap().values, values);
-        let words = shlex::split(&settings.command_line()).unwrap();
-        copied.set_all(words[1..].chunks(2).map(|pair| (&pair[0][2..], &*pair[1]))).unwrap();
+        let copied = from_command_line(&settings.command_line());
         assert_eq!(copied, settings);
     }
 }

@@ -10,18 +10,18 @@ use std::time::{Duration, Instant};
 use tempfile::TempPath;
 
 use super::loading::Contents;
-use super::stage::fitted;
-use super::task::{Task, new_monitor};
+use super::task::Task;
+use super::window_layout::fitted;
 use crate::disk::{Guard, Unfinished, publish};
 use crate::gpu::{Format, Gpu, Rect, Target};
 use crate::monitor::Monitor;
-use crate::output::export::{self, Job};
 use crate::output::numbers::abbreviated;
 use crate::output::save_scene;
 use crate::output::still::save_srgb;
 use crate::output::video::{Grabber, VideoWriter};
 use crate::signals::Reprieve;
 use crate::{Error, Result, Settings};
+use crate::{export, resolve};
 
 /// Pictures that wait for a slow encoder may take this much memory. Past it they are dropped.
 const QUEUE_BYTES: usize = 256 << 20;
@@ -103,10 +103,8 @@ pub(super) fn scene_file(path: Option<PathBuf>, contents: &Contents, settings: &
 pub(super) fn mesh(path: PathBuf, contents: &Contents, settings: Settings) -> Saving {
     let (scene, inputs) = (contents.scene.clone(), contents.assets_and_scene_files());
     Task::start(format!("Exporting {}", path.file_name().unwrap_or_default().display()), move |monitor| {
-        let format = export::Format::of(&path)?;
-        let job =
-            &Job::new(&scene, &Settings { compare: None, ..settings }, format.has_attributes(), monitor);
-        let summary = export::save(job, false, &path, &Guard::new(inputs, monitor))?;
+        let description = &resolve::export(&scene, &Settings { compare: None, ..settings }, false, monitor)?;
+        let summary = export::save(description, &path, &Guard::new(inputs, monitor))?;
         let (triangles, error) = (abbreviated(summary.triangles), summary.error);
         Ok(format!(
             "{}: {triangles} triangles, {} open edges, error {error:.2e}",
@@ -139,7 +137,7 @@ impl Recorder {
         let fps = settings.fps;
         let (canvas, draft) = (Target::new(gpu, size, &[Format::Rgba8])?, Draft::new(extension)?);
         let grabber = Grabber::new(gpu, draft.file.path(), settings.passes)?;
-        let (monitor, reprieve) = (new_monitor(), Reprieve::new());
+        let (monitor, reprieve) = (Monitor::logging(), Reprieve::new());
         let mut writer = VideoWriter::create(draft.file.path(), &Guard::new([], &monitor), size, fps, 0)?;
         let picture_bytes = 4 * size[0] as usize * size[1] as usize;
         let (queue, pictures) = sync_channel::<Held>((QUEUE_BYTES / picture_bytes).clamp(2, 1024));

@@ -5,14 +5,12 @@ use std::path::PathBuf;
 use super::keys::Edit;
 use crate::Settings;
 use crate::output::numbers::three_digits;
-use crate::scene::surface::Surface;
-use crate::settings::{Ao, Choice, Displace, Lod, Shape, declaration};
+use crate::resolve::DEFAULT_LEVEL;
+use crate::settings::{Ao, Choice, Displace, Key, Lod, Shape};
+use crate::surface::Surface;
 
 /// One press scales detail or relief by this much, so that four presses double it.
 const STEP: f64 = 1.189_207_115_002_721;
-
-/// The level of `--lod fixed` without `--level`.
-pub(super) const DEFAULT_LEVEL: u32 = 32;
 
 /// Relief that grows from nothing starts at this share of the object's radius.
 const FIRST_RELIEF: f64 = 0.01;
@@ -39,7 +37,7 @@ pub(super) fn on_or_off(on: bool) -> &'static str {
 }
 
 /// What keys have switched off, and bring back.
-pub(super) struct Shelf {
+pub(super) struct SwitchedOff {
     /// The last method that was on.
     pub ao_method: Ao,
     pub mesh: Option<PathBuf>,
@@ -47,8 +45,8 @@ pub(super) struct Shelf {
 
 impl Edit {
     /// Returns the new value in words.
-    pub fn apply(self, settings: &mut Settings, surface: &Surface, shelf: &mut Shelf) -> String {
-        let ao_method = shelf.ao_method;
+    pub fn apply(self, settings: &mut Settings, surface: &Surface, switched_off: &mut SwitchedOff) -> String {
+        let ao_method = switched_off.ao_method;
         let (texture, noise) = (has_texture(settings.displace), has_noise(settings.displace));
         match self {
             Self::ToggleTexture => {
@@ -72,11 +70,11 @@ impl Edit {
             Self::NextLod => cycle("Level of detail", &mut settings.lod),
             Self::MoreDetail => scale_detail(settings, STEP),
             Self::LessDetail => scale_detail(settings, 1.0 / STEP),
-            Self::MoreRelief if surface.amount == 0.0 => {
+            Self::MoreRelief if surface.displacement.amount == 0.0 => {
                 set_amount(settings, FIRST_RELIEF * surface.bounds().radius)
             }
-            Self::MoreRelief => set_amount(settings, surface.amount * STEP),
-            Self::LessRelief => set_amount(settings, surface.amount / STEP),
+            Self::MoreRelief => set_amount(settings, surface.displacement.amount * STEP),
+            Self::LessRelief => set_amount(settings, surface.displacement.amount / STEP),
             Self::ToggleWireframe => {
                 settings.wireframe = !settings.wireframe;
                 format!("Wireframe {}", on_or_off(settings.wireframe))
@@ -84,18 +82,18 @@ impl Edit {
             Self::NextTechnique => cycle("Technique", &mut settings.technique),
             Self::NextView => cycle("View", &mut settings.view),
             Self::NextNormals => cycle("Normals", &mut settings.normals),
-            Self::NextShape => next_shape(settings, &mut shelf.mesh),
+            Self::NextShape => next_shape(settings, &mut switched_off.mesh),
         }
     }
 }
 
 /// The user's mesh takes its turn after the last built-in shape.
-fn next_shape(settings: &mut Settings, shelved: &mut Option<PathBuf>) -> String {
+fn next_shape(settings: &mut Settings, mesh_off: &mut Option<PathBuf>) -> String {
     let (first, next) = (Shape::ALL[0], settings.shape.next());
     if let Some(mesh) = settings.mesh.take() {
-        (*shelved, settings.shape) = (Some(mesh), first);
+        (*mesh_off, settings.shape) = (Some(mesh), first);
     } else {
-        (settings.mesh, settings.shape) = (shelved.take_if(|_| next == first), next);
+        (settings.mesh, settings.shape) = (mesh_off.take_if(|_| next == first), next);
     }
     format!("Shape: {}", if settings.mesh.is_some() { "the mesh" } else { settings.shape.name() })
 }
@@ -107,26 +105,26 @@ fn cycle(title: &str, choice: &mut impl Choice) -> String {
 
 fn scale_detail(settings: &mut Settings, factor: f64) -> String {
     if settings.lod == Lod::Screen {
-        settings.edge_pixels = within_range("edge-pixels", settings.edge_pixels / factor);
+        settings.edge_pixels = within_range(Key::edge_pixels, settings.edge_pixels / factor);
         return format!("Edges of {} pixels", three_digits(settings.edge_pixels));
     }
     if settings.lod == Lod::Distance {
-        settings.detail = within_range("detail", settings.detail * factor);
+        settings.detail = within_range(Key::detail, settings.detail * factor);
         return format!("Detail: {}", three_digits(settings.detail));
     }
     let scaled = f64::from(settings.level.unwrap_or(DEFAULT_LEVEL)) * factor;
     // Rounding away from the old level makes low levels move too.
-    let level = within_range("level", if factor > 1.0 { scaled.ceil() } else { scaled.floor() }) as u32;
+    let level = within_range(Key::level, if factor > 1.0 { scaled.ceil() } else { scaled.floor() }) as u32;
     settings.level = Some(level);
     format!("Level: {level}")
 }
 
 fn set_amount(settings: &mut Settings, amount: f64) -> String {
-    let amount = settings.amount.insert(within_range("amount", amount));
+    let amount = settings.amount.insert(within_range(Key::amount, amount));
     format!("Amount: {}", three_digits(*amount))
 }
 
-fn within_range(setting: &str, value: f64) -> f64 {
-    let range = declaration(setting).ok().and_then(|declared| declared.range.as_ref());
+fn within_range(key: Key, value: f64) -> f64 {
+    let range = key.declaration().range.as_ref();
     range.map_or(value, |range| value.clamp(*range.start(), *range.end()))
 }

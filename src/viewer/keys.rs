@@ -2,6 +2,7 @@
 
 use egui::{Key, Modifiers};
 
+use crate::settings::Key as Setting;
 use crate::settings::SCENES;
 
 /// A command from a key.
@@ -163,23 +164,23 @@ impl Action {
 }
 
 /// The labels of the keys that change a setting.
-pub(super) fn keys_of(field: &str) -> Vec<String> {
+pub(super) fn keys_of(setting: Setting) -> Vec<String> {
     let changes = |action| match action {
-        Action::Edit(Edit::ToggleTexture | Edit::ToggleNoise) => field == "displace",
-        Action::Edit(Edit::ToggleAo | Edit::NextAo) => field == "ao",
-        Action::Edit(Edit::NextLod) => field == "lod",
+        Action::Edit(Edit::ToggleTexture | Edit::ToggleNoise) => setting == Setting::displace,
+        Action::Edit(Edit::ToggleAo | Edit::NextAo) => setting == Setting::ao,
+        Action::Edit(Edit::NextLod) => setting == Setting::lod,
         Action::Edit(Edit::MoreDetail | Edit::LessDetail) => {
-            matches!(field, "edge_pixels" | "detail" | "level")
+            matches!(setting, Setting::edge_pixels | Setting::detail | Setting::level)
         }
-        Action::Edit(Edit::MoreRelief | Edit::LessRelief) => field == "amount",
-        Action::Edit(Edit::ToggleWireframe) => field == "wireframe",
-        Action::Edit(Edit::NextView) => field == "view",
-        Action::Edit(Edit::NextNormals) => field == "normals",
-        Action::Edit(Edit::NextShape) => field == "shape",
-        Action::Edit(Edit::NextTechnique) => field == "technique",
-        Action::ToggleComparison => field == "compare",
-        Action::TogglePause => matches!(field, "spin" | "drift"),
-        Action::ResetCamera => matches!(field, "eye" | "target"),
+        Action::Edit(Edit::MoreRelief | Edit::LessRelief) => setting == Setting::amount,
+        Action::Edit(Edit::ToggleWireframe) => setting == Setting::wireframe,
+        Action::Edit(Edit::NextView) => setting == Setting::view,
+        Action::Edit(Edit::NextNormals) => setting == Setting::normals,
+        Action::Edit(Edit::NextShape) => setting == Setting::shape,
+        Action::Edit(Edit::NextTechnique) => setting == Setting::technique,
+        Action::ToggleComparison => setting == Setting::compare,
+        Action::TogglePause => matches!(setting, Setting::spin | Setting::drift),
+        Action::ResetCamera => matches!(setting, Setting::eye | Setting::target),
         _ => false,
     };
     bindings().filter(|row| changes(row.action)).map(Binding::label).collect()

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 
 use super::task::Task;
 use super::watch::Input;
-use crate::settings::Displace;
-use crate::settings::file::{SceneFile, is_built_in, is_scene_file};
-use crate::{Error, Result, Scene, Settings};
+use crate::monitor::Monitor;
+use crate::settings::file::{is_built_in, is_scene_file};
+use crate::settings::{Assignments, Displace, Key};
+use crate::{Error, Result, Scene, Settings, Warning};
 
 /// These belong to the window, and stay when another scene opens.
-const OF_THE_WINDOW: [&str; 4] = ["shaders", "passes", "ui", "resolution"];
+const OF_THE_WINDOW: [Key; 4] = [Key::shaders, Key::passes, Key::ui, Key::resolution];
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Order {
@@ -39,11 +40,12 @@ pub(super) struct Loaded {
     /// Whether it replaces the last scene whole.
     pub is_new_scene: bool,
     pub message: Option<String>,
+    pub warnings: Vec<Warning>,
 }
 
 fn read_scene_files(paths: &[PathBuf]) -> Result<Settings> {
     let mut settings = Settings::default();
-    paths.iter().try_for_each(|path| SceneFile::open(path)?.apply(&mut settings))?;
+    paths.iter().try_for_each(|path| Assignments::read(path)?.apply(&mut settings).map(drop))?;
     Ok(settings)
 }
 
@@ -57,17 +59,17 @@ fn names(files: &[PathBuf]) -> String {
 
 impl Contents {
     /// `files` are those that the scene was opened from.
-    pub fn new(scene: Scene, settings: &Settings, files: &[PathBuf]) -> Result<Self> {
+    pub fn new(scene: Scene, settings: &Settings, files: &[PathBuf], monitor: &Monitor) -> Result<Self> {
         let scene_files: Vec<_> = files.iter().filter(|path| is_scene_file(path)).cloned().collect();
         Self { scene, compared: Vec::new(), in_scene_files: read_scene_files(&scene_files)?, scene_files }
-            .completed(settings)
+            .completed(settings, monitor)
     }
 
     /// Does ahead of the first frame what would hold it up.
-    fn completed(mut self, settings: &Settings) -> Result<Self> {
-        self.compared = self.scene.compared(settings)?;
+    fn completed(mut self, settings: &Settings, monitor: &Monitor) -> Result<Self> {
+        self.compared = self.scene.compared(settings, monitor)?;
         if settings.displace != Displace::Noise {
-            self.scenes().for_each(|scene| _ = scene.height_map.roughness());
+            self.scenes().for_each(|scene| _ = scene.height_map.error_pyramid());
         }
         Ok(self)
     }
@@ -111,37 +113,39 @@ impl Order {
         }
     }
 
-    fn carry_out(self, mut contents: Contents, before: Settings) -> Result<Loaded> {
+    fn carry_out(self, mut contents: Contents, before: Settings, monitor: &Monitor) -> Result<Loaded> {
         let (mut after, mut is_new_scene) = (before.clone(), false);
         let message = match self {
             Self::Change(change) => {
                 after = before.with_changes(&change[0], &change[1]);
-                contents.scene = contents.scene.updated(&after)?;
+                contents.scene = contents.scene.update(&after, monitor)?;
                 None
             }
             Self::Open(files) if files.iter().any(|path| is_scene_file(path)) => {
                 (after, is_new_scene) = (Settings::default().with_values_of(&before, &OF_THE_WINDOW), true);
-                let scene = Scene::empty().open_files(&files, &mut after, |_| Ok(()))?;
-                contents = Contents::new(scene, &Settings::default(), &files)?;
+                let scene =
+                    Scene::empty().open_files(&files, &mut after, &Assignments::default(), monitor)?;
+                contents = Contents::new(scene, &Settings::default(), &files, monitor)?;
                 Some(format!("Opened {}", names(&files)))
             }
             Self::Open(files) => {
-                contents.scene = contents.scene.with_files(&files, &mut after)?;
+                contents.scene = contents.scene.with_files(&files, &mut after, monitor)?;
                 Some(format!("Opened {}", names(&files)))
             }
             Self::Reload(Input::SceneFile) => {
                 // Only what was edited in the file is taken, so the camera stays where the user has put it.
                 let edited = read_scene_files(&contents.scene_files)?;
                 after = before.with_changes(&contents.in_scene_files, &edited);
-                (contents.scene, contents.in_scene_files) = (contents.scene.updated(&after)?, edited);
+                (contents.scene, contents.in_scene_files) = (contents.scene.update(&after, monitor)?, edited);
                 Some(format!("Reloaded {}", names(&contents.scene_files)))
             }
             Self::Reload(_) => {
-                contents.scene = contents.scene.reloaded(&after)?;
+                contents.scene = contents.scene.reloaded(&after, monitor)?;
                 Some("Reloaded".into())
             }
         };
-        Ok(Loaded { contents: contents.completed(&after)?, before, after, is_new_scene, message })
+        let contents = contents.completed(&after, monitor)?;
+        Ok(Loaded { contents, before, after, is_new_scene, message, warnings: monitor.take_warnings() })
     }
 }
 
@@ -209,7 +213,7 @@ impl Loader {
             && let Some(order) = self.waiting.pop_front()
         {
             let (work, contents, settings) = (order.clone(), contents.clone(), settings.clone());
-            let task = Task::start(order.title(), move |_| work.carry_out(contents, settings));
+            let task = Task::start(order.title(), move |monitor| work.carry_out(contents, settings, monitor));
             self.running = Some((order, task));
         }
     }

@@ -18,7 +18,6 @@ mod panel;
 mod pointer;
 mod screen;
 mod session;
-mod stage;
 mod state;
 mod task;
 #[cfg(test)]
@@ -26,6 +25,7 @@ mod tests;
 mod theme;
 mod watch;
 mod window;
+mod window_layout;
 
 use std::path::PathBuf;
 use std::sync::mpsc::Receiver;
@@ -37,17 +37,18 @@ use winit::window::WindowId;
 
 use self::capture::Saving;
 use self::loading::Contents;
+use self::session::Messages;
 use self::window::Viewer;
 use crate::monitor::Monitor;
 use crate::{Error, Result, Scene, Settings, disk, signals};
 
 /// Opens the window on a scene that came from `files`, and returns when it has closed and its recordings are
-/// complete. It shows the `warnings` as they come. Closing it cancels the program's `monitor`, as a signal does.
+/// complete. It shows the warnings that `monitor` holds. Closing it cancels the program's `monitor`, as a signal does.
 pub(crate) fn run(
     scene: Scene,
     settings: Settings,
     files: &[PathBuf],
-    warnings: Receiver<String>,
+    dialog_failures: Receiver<String>,
     monitor: &Monitor,
 ) -> Result<()> {
     settings.validate()?;
@@ -60,7 +61,10 @@ pub(crate) fn run(
         )
     })?;
     let proxy = events.create_proxy();
-    let start = Some(((Contents::new(scene, &settings, files)?, settings), warnings));
+    let start = Some((
+        (Contents::new(scene, &settings, files, monitor)?, settings),
+        (monitor.clone(), dialog_failures),
+    ));
     // A signal has to wake a window that is at rest.
     signals::close_window_with(sender(&proxy, Message::Interrupted));
     monitor.check()?;
@@ -89,7 +93,7 @@ fn sender(proxy: &EventLoopProxy<Message>, message: Message) -> impl Fn() + Send
 
 struct Application {
     /// Waits here until the system allows a window.
-    start: Option<((Contents, Settings), Receiver<String>)>,
+    start: Option<((Contents, Settings), Messages)>,
     proxy: EventLoopProxy<Message>,
     viewer: Option<Viewer>,
     savings: Vec<Saving>,
@@ -107,9 +111,9 @@ impl Application {
 
 impl ApplicationHandler<Message> for Application {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        if let Some((scene, warnings)) = self.start.take() {
+        if let Some((scene, messages)) = self.start.take() {
             let wake = sender(&self.proxy, Message::FileChanged);
-            let opened = Viewer::open(events, scene, warnings, wake).map(|viewer| self.viewer = Some(viewer));
+            let opened = Viewer::open(events, scene, messages, wake).map(|viewer| self.viewer = Some(viewer));
             self.end_on_error(events, opened);
         }
     }

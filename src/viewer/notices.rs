@@ -1,5 +1,6 @@
 //! What the window has to tell the user.
 
+use std::fmt::Display;
 use std::time::Duration;
 
 use crate::Error;
@@ -55,11 +56,12 @@ impl Notices {
     }
 
     /// Adds a warning that the terminal already has.
-    pub fn add_warning(&mut self, text: &str) {
+    pub fn add_warning(&mut self, warning: impl Display) {
+        let text = warning.to_string();
         match &mut self.fault {
-            Some(earlier) if earlier.contains(text) => {}
+            Some(earlier) if earlier.contains(&text) => {}
             Some(earlier) => *earlier += &format!("\n{text}"),
-            None => self.fault = Some(text.into()),
+            None => self.fault = Some(text),
         }
     }
 }

@@ -5,10 +5,10 @@ use std::f64::consts::PI;
 use glam::{DVec2, DVec3};
 
 use crate::Settings;
-use crate::scene::base::Form;
-use crate::scene::camera::{Camera, Viewpoint, model_from_world};
-use crate::scene::surface::Surface;
+use crate::camera::{Camera, Viewpoint};
+use crate::resolve::{self, model_from_world};
 use crate::settings::CameraPath;
+use crate::surface::{BaseSurface, Subject, Surface};
 
 /// The camera stops this far short of the poles, in radians, where "up" would be undefined.
 const POLE_MARGIN: f64 = 1e-3;
@@ -29,14 +29,14 @@ pub(super) fn lifted_eye(
     time: f64,
     viewpoint: &Viewpoint,
 ) -> Option<[f64; 3]> {
-    let (bounds, eye) = (surface.base.bounds, viewpoint.eye);
+    let (bounds, eye) = (surface.mesh().bounds, viewpoint.eye);
     let least = 0.5 * ZOOM_LIMITS[0] * bounds.radius;
     if viewpoint.altitude >= least || settings.camera != CameraPath::Turntable {
         return None;
     }
-    let site = surface.site_under(eye);
+    let site = surface.base.site_under(eye);
     let (up, ground) = (site.direction.normalize_or_zero(), surface.point(&site, 0.0));
-    let is_over_it = surface.base.is_solid
+    let is_over_it = surface.mesh().is_solid
         || (eye - ground).reject_from_normalized(up).length() < 0.1 * viewpoint.altitude.abs().max(least);
     let in_world = model_from_world(settings, time).transpose()
         * ((ground + up * least - bounds.centre) * surface.scale);
@@ -57,12 +57,17 @@ pub(super) struct Rig {
 impl Rig {
     pub fn new(surface: &Surface, settings: &Settings, time: f64, size: [u32; 2]) -> Self {
         let (camera, radius) =
-            (Camera::new(surface, settings, size), surface.in_world(surface.bounds()).radius);
-        let altitude = Viewpoint::new(surface, settings, time, size).altitude.abs() * surface.mean_scale();
+            (resolve::camera(surface, settings, size), surface.in_world(surface.bounds()).radius);
+        let altitude =
+            resolve::viewpoint(surface, settings, time, size).altitude.abs() * surface.mean_scale();
         let (altitude, to_target) =
             (altitude.max(ZOOM_LIMITS[0] * radius), camera.eye.distance(camera.target));
         // Other surfaces are mostly seen at a slant, so what lies ahead is further than what lies below.
-        let depth = to_target.min(if surface.base.form == Form::Sphere { altitude } else { 2.0 * altitude });
+        let depth = to_target.min(if surface.base.traits().subject == Subject::Globe {
+            altitude
+        } else {
+            2.0 * altitude
+        });
         let orbit_speed = (FULL_SPEED * depth / to_target).min(1.0);
         Self { camera, depth, orbit_speed, radius, file_offset: surface.world_offset() }
     }

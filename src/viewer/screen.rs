@@ -3,12 +3,16 @@
 use std::num::NonZeroU32;
 use std::time::{Duration, Instant};
 
+use super::keys::Action;
+use super::notices::Notices;
 use super::state::{Request, State};
 use super::theme::BACKDROP;
 use crate::gpu::{Format, Gpu, Overlay, Rect, Target};
+use crate::monitor::Monitor;
 use crate::output::compose::Composer;
-use crate::render::{Shot, Stats};
-use crate::{Renderer, Result};
+use crate::render::Stats;
+use crate::resolve::Shot;
+use crate::{Renderer, Result, Warning};
 
 const REFINE_POLL: Duration = Duration::from_millis(400);
 
@@ -28,6 +32,9 @@ pub(super) struct Screen {
     pub milliseconds: f64,
     pub triangles: u64,
     pub passes: Vec<(&'static str, f64)>,
+    /// Those of the last picture. Only new ones are shown.
+    warnings: Vec<Warning>,
+    is_empty: bool,
 }
 
 impl Screen {
@@ -35,7 +42,7 @@ impl Screen {
         Ok(Self {
             composer: Composer::new(&gpu)?,
             overlay: Overlay::new(&gpu)?,
-            renderer: Renderer::with_gpu(gpu)?,
+            renderer: Renderer::with_gpu(gpu, &Monitor::logging())?,
             picture: None,
             canvas: None,
             last_request: None,
@@ -44,6 +51,8 @@ impl Screen {
             milliseconds: 0.0,
             triangles: 0,
             passes: Vec::new(),
+            warnings: Vec::new(),
+            is_empty: false,
         })
     }
 
@@ -66,7 +75,7 @@ impl Screen {
     }
 
     pub fn reload_shaders(&mut self) {
-        self.renderer.reload_shaders();
+        self.renderer.frames.reload_shaders();
         self.forget();
     }
 
@@ -86,7 +95,12 @@ impl Screen {
                 self.composer.start_from(&state.contents.compared);
             }
         }
-        if let Some(error) = self.renderer.take_shader_fault() {
+        let earlier = std::mem::replace(&mut self.warnings, self.renderer.monitor.take_warnings());
+        self.warnings
+            .iter()
+            .filter(|warning| !earlier.contains(warning))
+            .for_each(|warning| state.notices.add_warning(warning));
+        if let Some(error) = self.renderer.frames.take_shader_fault() {
             state.notices.raise_fault(&error);
         }
         self.last_request = Some(state.request());
@@ -116,12 +130,16 @@ impl Screen {
         gpu.check()
     }
 
-    pub fn read_stats(&mut self) {
+    pub fn read_stats(&mut self, notices: &mut Notices) {
         let stats = std::mem::take(&mut self.unread_stats);
         if stats.is_empty() {
             return;
         }
-        self.triangles = stats.iter().map(|variant| variant.triangles.read()).sum();
+        let is_empty = stats.iter().any(|variant| !variant.counts.covers_a_pixel());
+        if !std::mem::replace(&mut self.is_empty, is_empty) && is_empty {
+            notices.tell(format!("Nothing is in view; {} resets the camera", Action::ResetCamera.key()));
+        }
+        self.triangles = stats.iter().map(|variant| variant.counts.triangles()).sum();
         let mut passes: Vec<(&str, f64)> = Vec::new();
         for (name, time) in stats.iter().flat_map(|variant| variant.passes.read()) {
             match passes.iter_mut().find(|pass| pass.0 == name) {

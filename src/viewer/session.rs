@@ -17,12 +17,16 @@ use super::state::State;
 use super::task::{Status, Task};
 use super::watch::{Input, Watch};
 use crate::gpu::Gpu;
+use crate::monitor::Monitor;
 use crate::output::video::ffmpeg_is_installed;
 use crate::settings::file::is_scene_file;
 use crate::{Error, Result, Settings};
 
 /// How often work in the background is looked at.
 const POLL: Duration = Duration::from_millis(40);
+
+/// Warnings so far, and why a file dialog did not open.
+pub(super) type Messages = (Monitor, Receiver<String>);
 
 pub(super) struct Session {
     pub state: State,
@@ -33,7 +37,9 @@ pub(super) struct Session {
     pub is_outdated: bool,
     panel: Panel,
     watch: Watch,
-    warnings: Receiver<String>,
+    /// Holds the warnings that are not shown yet.
+    monitor: Monitor,
+    dialog_failures: Receiver<String>,
     recorder: Option<Recorder>,
     /// Pictures and videos, which are finished before the program ends.
     savings: Vec<Saving>,
@@ -47,10 +53,10 @@ impl Session {
         gpu: Gpu,
         (contents, settings): (Contents, Settings),
         size: [u32; 2],
-        warnings: Receiver<String>,
+        (monitor, dialog_failures): Messages,
         wake: impl Fn() + Send + 'static,
     ) -> Result<Self> {
-        let (egui, mut watch) = (egui::Context::default(), Watch::new(wake));
+        let (egui, mut watch) = (egui::Context::default(), Watch::new(&monitor, wake));
         super::theme::apply(&egui);
         let state = State::new(contents, settings, size, if gpu.device().is_software { 1 } else { 4 });
         watch.follow(state.inputs());
@@ -62,7 +68,8 @@ impl Session {
             is_outdated: true,
             panel: Panel::default(),
             watch,
-            warnings,
+            monitor,
+            dialog_failures,
             recorder: None,
             savings: Vec::new(),
             exports: Vec::new(),
@@ -95,7 +102,7 @@ impl Session {
             Command::Key(Action::Open) => return self.try_to(Command::Ask(Dialog::Open)),
             Command::Key(action) => state.apply(action),
             Command::Set(declared, text) => {
-                state.set(declared, |settings| settings.set(&declared.name(), &text))
+                state.set(declared, |settings| settings.assign(declared.key, &text).map(drop))
             }
             Command::Reset(declared) => state.set(declared, |settings| {
                 (declared.copy)(settings, &Settings::default());
@@ -137,7 +144,7 @@ impl Session {
             true => ("mp4", "Recording"),
             false => ("gif", "Recording a GIF; install ffmpeg to record MP4"),
         };
-        let size = self.state.stage.picture_size(false);
+        let size = self.state.window_layout.picture_size(false);
         self.recorder = Some(Recorder::start(self.screen.gpu(), size, &self.state.settings, extension)?);
         self.state.set_capturing(true);
         self.screen.update_picture(&mut self.state)?;
@@ -182,10 +189,11 @@ impl Session {
         self.report_savings();
         self.load();
         let is_busy = self.work().next().is_some() || self.dialog.is_some();
-        // Those of a load wait for its end, which clears what is shown.
+        // The end of a load clears what is shown.
         if self.state.loader.task().is_none() {
-            for warning in self.warnings.try_iter() {
-                self.state.notices.add_warning(&warning);
+            let warnings = self.monitor.take_warnings().into_iter().map(|warning| warning.to_string());
+            for warning in warnings.chain(self.dialog_failures.try_iter()) {
+                self.state.notices.add_warning(warning);
                 self.is_outdated = true;
             }
         }
@@ -199,6 +207,9 @@ impl Session {
     fn report_savings(&mut self) {
         let finished = |task: &mut Saving| task.is_finished();
         for task in self.savings.extract_if(.., finished).chain(self.exports.extract_if(.., finished)) {
+            for warning in task.status.monitor.take_warnings() {
+                self.state.notices.add_warning(warning);
+            }
             match task.outcome() {
                 Ok(message) => self.state.notices.announce(message),
                 Err(Error::Interrupted) => self.state.notices.announce("Cancelled"),
@@ -236,7 +247,7 @@ impl Session {
     /// Lays out the panel and the overlays, and does what the user has asked of them.
     pub fn run_ui(&mut self, input: egui::RawInput) -> egui::FullOutput {
         self.is_outdated = false;
-        self.screen.read_stats();
+        self.screen.read_stats(&mut self.state.notices);
         let (recorded, mut commands) = (self.recorder.as_ref().map(Recorder::elapsed), Vec::new());
         let mut panel = std::mem::take(&mut self.panel);
         let output = self.egui.run_ui(input, |ui| {
@@ -266,10 +277,10 @@ impl Session {
             output.drop_without_applying_deltas();
             return Err(error);
         }
-        let stage = &self.state.stage;
-        let size = stage.window.map(|side| NonZeroU32::new(side).unwrap_or(NonZeroU32::MIN));
+        let window_layout = &self.state.window_layout;
+        let size = window_layout.window.map(|side| NonZeroU32::new(side).unwrap_or(NonZeroU32::MIN));
         before_showing();
-        self.screen.present(size, stage.picture_place(self.state.settings.ui), &self.egui, output)
+        self.screen.present(size, window_layout.picture_place(self.state.settings.ui), &self.egui, output)
     }
 
     /// How long the frame that was just drawn stays right if nothing happens.

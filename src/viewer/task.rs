@@ -3,7 +3,7 @@
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use crate::monitor::{Event, Monitor, Progress};
+use crate::monitor::{Monitor, Progress};
 use crate::{Error, Result};
 
 /// Work that is over sooner than this never shows.
@@ -32,16 +32,7 @@ impl Status {
     }
 }
 
-/// Each task has its own, so that each can be cancelled alone.
-pub(super) fn new_monitor() -> Monitor {
-    Monitor::with_listener(|event| {
-        if let Event::Warning(warning) = event {
-            log::warn!("{warning}");
-        }
-    })
-}
-
-/// Dropping it leaves the work to run out.
+/// Each has its own monitor, so that it can be cancelled alone. Dropping it leaves the work to run out.
 pub(super) struct Task<T> {
     pub status: Status,
     thread: JoinHandle<Result<T>>,
@@ -52,7 +43,7 @@ impl<T: Send + 'static> Task<T> {
         title: impl Into<String>,
         work: impl FnOnce(&Monitor) -> Result<T> + Send + 'static,
     ) -> Self {
-        Self::start_with(new_monitor(), title, work)
+        Self::start_with(Monitor::logging(), title, work)
     }
 
     pub fn start_with(

@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 
+use crate::monitor::Monitor;
+
 /// A save is over when nothing has been written for this long.
 const QUIET: Duration = Duration::from_millis(150);
 
@@ -18,14 +20,14 @@ pub(super) enum Input {
 }
 
 #[derive(Default)]
-struct Shared {
+struct Watched {
     /// Files, and folders all of whose files count.
     inputs: BTreeMap<PathBuf, Input>,
     changed: BTreeSet<Input>,
     last_change: Option<Instant>,
 }
 
-impl Shared {
+impl Watched {
     fn input_at(&self, path: &Path) -> Option<Input> {
         // Editors' swap files, and this program's unfinished ones, are hidden.
         let is_hidden = path.file_name()?.as_encoded_bytes().starts_with(b".");
@@ -37,32 +39,34 @@ impl Shared {
 pub(super) struct Watch {
     watcher: Option<RecommendedWatcher>,
     folders: BTreeSet<PathBuf>,
-    shared: Arc<Mutex<Shared>>,
+    watched: Arc<Mutex<Watched>>,
+    monitor: Monitor,
 }
 
 impl Watch {
     /// `wake` is called from another thread on each change.
-    pub fn new(wake: impl Fn() + Send + 'static) -> Self {
-        let shared = Arc::new(Mutex::new(Shared::default()));
-        let for_events = shared.clone();
+    pub fn new(monitor: &Monitor, wake: impl Fn() + Send + 'static) -> Self {
+        let watched = Arc::new(Mutex::new(Watched::default()));
+        let for_events = watched.clone();
         let on_event = move |event: notify::Result<Event>| {
-            let (Ok(event), Ok(mut shared)) = (event, for_events.lock()) else { return };
+            let (Ok(event), Ok(mut watched)) = (event, for_events.lock()) else { return };
             // Reading a file is an event too.
             for path in event.paths.iter().filter(|_| !event.kind.is_access()) {
-                if let Some(input) = shared.input_at(path) {
-                    shared.changed.insert(input);
-                    shared.last_change = Some(Instant::now());
+                if let Some(input) = watched.input_at(path) {
+                    watched.changed.insert(input);
+                    watched.last_change = Some(Instant::now());
                     wake();
                 }
             }
         };
         let watcher = notify::recommended_watcher(on_event);
-        let watcher = watcher.inspect_err(|error| log::warn!("files will not reload by themselves: {error}"));
-        Self { watcher: watcher.ok(), folders: BTreeSet::new(), shared }
+        let watcher = watcher
+            .inspect_err(|error| monitor.warn(format_args!("files will not reload by themselves: {error}")));
+        Self { watcher: watcher.ok(), folders: BTreeSet::new(), watched, monitor: monitor.clone() }
     }
 
-    fn shared(&self) -> std::sync::MutexGuard<'_, Shared> {
-        self.shared.lock().expect("nothing panics while it is held")
+    fn watched(&self) -> std::sync::MutexGuard<'_, Watched> {
+        self.watched.lock().expect("nothing panics while it is held")
     }
 
     /// From now on, watches these and nothing else.
@@ -85,7 +89,7 @@ impl Watch {
                 folders.extend(entries.map(|entry| entry.path()).filter(|path| path.is_dir()));
             }
         }
-        self.shared().inputs = inputs;
+        self.watched().inputs = inputs;
         let Some(watcher) = &mut self.watcher else { return };
         for folder in self.folders.difference(&folders) {
             let _already_gone = watcher.unwatch(folder);
@@ -93,7 +97,10 @@ impl Watch {
         // Known folders too, since one may have been replaced.
         for folder in &folders {
             if let Err(error) = watcher.watch(folder, RecursiveMode::NonRecursive) {
-                log::warn!("files in {} will not reload by themselves: {error}", folder.display());
+                self.monitor.warn(format_args!(
+                    "files in {} will not reload by themselves: {error}",
+                    folder.display()
+                ));
             }
         }
         self.folders = folders;
@@ -101,13 +108,13 @@ impl Watch {
 
     /// When [`take_changes`](Self::take_changes) will have something.
     pub fn next_due(&self) -> Option<Instant> {
-        self.shared().last_change.map(|time| time + QUIET)
+        self.watched().last_change.map(|time| time + QUIET)
     }
 
     pub fn take_changes(&self) -> BTreeSet<Input> {
-        let mut shared = self.shared();
-        match shared.last_change.take_if(|time| time.elapsed() >= QUIET) {
-            Some(_) => std::mem::take(&mut shared.changed),
+        let mut watched = self.watched();
+        match watched.last_change.take_if(|time| time.elapsed() >= QUIET) {
+            Some(_) => std::mem::take(&mut watched.changed),
             None => BTreeSet::new(),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::mpsc::Receiver;
+
 use std::time::Instant;
 
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
@@ -14,7 +14,7 @@ use super::command::Command;
 use super::keys::Binding;
 use super::loading::Contents;
 use super::pointer::{Backdrop, Pointer};
-use super::session::Session;
+use super::session::{Messages, Session};
 use crate::gpu::Gpu;
 use crate::{Result, Settings};
 
@@ -36,7 +36,7 @@ impl Viewer {
     pub fn open(
         events: &ActiveEventLoop,
         (contents, settings): (Contents, Settings),
-        warnings: Receiver<String>,
+        messages: Messages,
         wake: impl Fn() + Send + 'static,
     ) -> Result<Self> {
         // A size that was asked for is in pixels; the default grows with a dense screen.
@@ -48,7 +48,7 @@ impl Viewer {
         let attributes = Window::default_attributes().with_title(&title).with_inner_size(size);
         let (gpu, window) = Gpu::with_window(events, attributes)?;
         let (scale, largest_texture) = (window.scale_factor() as f32, gpu.device().max_texture_side);
-        let session = Session::new(gpu, (contents, settings), window.inner_size().into(), warnings, wake)?;
+        let session = Session::new(gpu, (contents, settings), window.inner_size().into(), messages, wake)?;
         let (context, root) = (session.egui.clone(), egui::ViewportId::ROOT);
         Ok(Self {
             session,
@@ -65,11 +65,11 @@ impl Viewer {
 
     pub fn handle(&mut self, event: &WindowEvent) -> Result<()> {
         self.tick();
-        self.session.state.stage.pixels_per_point = self.window.scale_factor() as f32;
+        self.session.state.window_layout.pixels_per_point = self.window.scale_factor() as f32;
         match event {
             WindowEvent::RedrawRequested => return self.redraw(),
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.session.wants_to_quit = true,
-            WindowEvent::Resized(size) => self.session.state.stage.window = (*size).into(),
+            WindowEvent::Resized(size) => self.session.state.window_layout.window = (*size).into(),
             WindowEvent::Occluded(is_covered) => self.is_covered = *is_covered,
             WindowEvent::DroppedFile(path) => self.dropped.push(path.clone()),
             _ => {}
@@ -107,14 +107,14 @@ impl Viewer {
 
     fn backdrop(&self) -> Backdrop {
         let state = &self.session.state;
-        let panel_width = state.stage.panel_width(state.settings.ui).into();
+        let panel_width = state.window_layout.panel_width(state.settings.ui).into();
         Backdrop { dividers: state.dividers(), panel_width, pixels_per_point: self.window.scale_factor() }
     }
 
     fn redraw(&mut self) -> Result<()> {
         self.next_redraw = None;
         // A minimised window has no pixels on some systems.
-        if self.session.state.stage.window.contains(&0) {
+        if self.session.state.window_layout.window.contains(&0) {
             self.session.is_outdated = false;
             return Ok(());
         }

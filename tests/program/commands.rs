@@ -152,3 +152,34 @@ fn the_manual_page_has_every_setting_and_command() {
         assert!(page.contains(wanted.trim_end_matches(|end: char| !end.is_alphanumeric())), "{wanted}");
     }
 }
+
+#[test]
+fn written_shaders_draw_the_same_picture_and_an_edit_is_never_undone() {
+    let folder = Folder::new();
+    assert!(folder.json("shaders a/glsl")["files"].as_u64() > Some(30));
+    assert!(folder.render("--shaders a/glsl") == folder.render(""));
+    let (noise, math) = (folder.path("a/glsl/source/noise.glsl"), folder.path("a/glsl/lib/math.glsl"));
+    fs::remove_file(&math).unwrap();
+    folder.run("shaders a/glsl");
+    assert!(math.exists());
+
+    let edited = fs::read_to_string(&noise).unwrap().replace("NOISE_GAIN", "0.9");
+    fs::write(&noise, &edited).unwrap();
+    assert!(folder.render("--shaders a/glsl") != folder.render(""));
+    let refusal = folder.command("shaders a/glsl").output().unwrap();
+    assert!(
+        refusal.status.code() == Some(1) && String::from_utf8_lossy(&refusal.stderr).contains("noise.glsl")
+    );
+    assert_eq!(fs::read_to_string(&noise).unwrap(), edited);
+}
+
+#[test]
+fn a_video_with_an_empty_frame_gets_one_warning() {
+    let folder = Folder::new();
+    for (targets, warnings) in [("0,0,0,0,0,1", 0), ("0,0,0,0,0,9", 1), ("0,0,9,0,0,0", 1)] {
+        let line =
+            format!("record --level 1 --eye 0,0,5 --compare target={targets} --seconds 1 --fps 12 -o a.gif");
+        let said = succeed(&mut folder.command(&line)).stderr;
+        assert_eq!(String::from_utf8_lossy(&said).matches("is empty").count(), warnings, "{targets}");
+    }
+}

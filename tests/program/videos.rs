@@ -125,6 +125,18 @@ fn frames_keep_their_order_at_any_length_on_one_thread() {
     }
 }
 
+#[test]
+fn a_frame_never_has_the_shadow_of_the_one_before() {
+    // Only the moment changes between these frames, and no setting.
+    for motion in ["--drift 0.5 --spin 0", "--spin 30"] {
+        let folder = Folder::new();
+        let flags = format!("--material phong --light -2,0.7,0.5 --amount 0.5 --ao off {motion}");
+        folder.run(&format!("record {flags} --seconds 2 --fps 1 -o {{frame}}.png"));
+        let [first, second] = ["00000.png", "00001.png"].map(|name| folder.picture(name));
+        assert!(first != second && second == folder.render(&format!("{flags} --time 1")), "{motion}");
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn a_video_that_does_not_fit_the_disk_leaves_the_old_one() {

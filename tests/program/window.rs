@@ -42,6 +42,7 @@ fn texture_noise_and_occlusion_keys_change_the_screen_and_the_recording() {
         desktop.press(key);
         screens.push(changed(&mut desktop, key, screens.last().unwrap()));
     }
+    hold();
     desktop.press("r");
     desktop.wait_for_file("relievo-001.mp4");
     let frames = desktop.folder.frames("relievo-001.mp4");
@@ -53,7 +54,7 @@ fn texture_noise_and_occlusion_keys_change_the_screen_and_the_recording() {
         index
     };
     let mut shown: Vec<_> = frames.iter().map(likest_screen).collect();
-    // Each of the first three pictures was held for at least five frames' time.
+    // Each picture was held for at least five frames' time.
     assert!(shown.len() >= 15, "{shown:?}");
     shown.dedup();
     assert_eq!(shown, [0, 1, 2, 3]);

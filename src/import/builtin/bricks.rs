@@ -4,7 +4,7 @@ use glam::{DVec2, IVec2, dvec2, dvec3, ivec2};
 
 use super::Spot;
 use super::lattice::{fractal, noise, random};
-use crate::scene::height_map::smoothstep;
+use crate::math::smoothstep;
 
 const BRICKS: IVec2 = ivec2(3, 8);
 const HALF_JOINT: f64 = 0.007;

@@ -7,13 +7,13 @@ mod lattice;
 mod scales;
 mod terrain;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use glam::{DVec2, DVec3, dvec2};
 
-use super::picture::Picture;
+use super::picture::Image;
 use super::recipe::Recipe;
-use crate::scene::raster::Raster;
+use crate::asset::raster::Raster;
 use crate::{Error, Result};
 
 /// One place of a material. Every number lies in 0..1.
@@ -39,11 +39,11 @@ pub(super) fn recipe(folder: &Path) -> Result<Recipe> {
     let (name, ..) =
         SETS.iter().find(|(name, ..)| Path::new(name) == folder).ok_or_else(|| unknown(folder))?;
     let [height_map, color_map, roughness_map] =
-        ["height", "color", "roughness"].map(|map| Some(format!("{name}/{map}").into()));
+        ["height", "color", "roughness"].map(|map| Some(PathBuf::from(format!("{name}/{map}")).into()));
     Ok(Recipe { height_map, color_map, roughness_map, ..Recipe::default() })
 }
 
-pub(super) fn picture(path: &Path) -> Result<Picture> {
+pub(super) fn picture(path: &Path) -> Result<Image> {
     if path == Path::new("builtin:terrain") {
         return Ok(sampled(1024, |place| [terrain::height(place)]));
     }
@@ -61,10 +61,10 @@ pub(super) fn mesh(path: &Path) -> Result<String> {
     if path == Path::new("builtin:knot") { Ok(knot::obj()) } else { Err(unknown(path)) }
 }
 
-fn sampled<const CHANNELS: usize>(side: usize, at: impl Fn(DVec2) -> [f64; CHANNELS] + Sync) -> Picture {
+fn sampled<const CHANNELS: usize>(side: usize, at: impl Fn(DVec2) -> [f64; CHANNELS] + Sync) -> Image {
     let texel =
         |x, y| at((dvec2(x as f64, y as f64) + 0.5) / side as f64).map(|value| (value * 65535.0) as u16);
-    Picture::generated([side; 2], CHANNELS, Raster::from_fn(side, side, texel).texels.into_flattened())
+    Image::generated([side; 2], CHANNELS, Raster::from_fn(side, side, texel).texels.into_flattened())
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use glam::{DVec2, IVec2, dvec2, dvec3, ivec2};
 
 use super::Spot;
 use super::lattice::random;
-use crate::scene::height_map::smoothstep;
+use crate::math::smoothstep;
 
 /// Rows follow each other along u, each shifted by half a scale.
 const SCALES: IVec2 = ivec2(6, 3);

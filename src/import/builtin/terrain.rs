@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use glam::{DVec2, dvec2, ivec2};
 
 use super::lattice::{fractal, random};
-use crate::scene::height_map::smoothstep;
+use crate::math::smoothstep;
 
 const GULLY_OCTAVES: u32 = 6;
 

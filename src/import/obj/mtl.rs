@@ -3,11 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use log::warn;
-
 use super::locate::Locator;
 use super::text::{first_word, number, quoted, statements, uncommented, with_text};
+use crate::import::map_id::MapId;
 use crate::import::recipe::Recipe;
+use crate::monitor::Monitor;
 
 const MAX_BYTES: u64 = 64 << 20;
 
@@ -35,16 +35,17 @@ pub(super) fn recipes(
     statements: &[String],
     names: &[&str],
     locator: &mut Locator,
+    monitor: &Monitor,
 ) -> (Vec<Recipe>, Vec<PathBuf>) {
     let (mut libraries, mut materials) = (Vec::new(), Vec::new());
-    for library in find_libraries(model, statements, locator) {
-        match read(&library) {
+    for library in find_libraries(model, statements, locator, monitor) {
+        match read(&library, monitor) {
             Ok(found) => {
                 materials.extend(found.into_iter().map(|material| (material, libraries.len())));
                 libraries.push(library);
             }
             Err(error) => {
-                warn!("{error}; its materials are left out");
+                monitor.warn(format_args!("{error}; its materials are left out"));
                 locator.missing.insert(library);
             }
         }
@@ -59,11 +60,17 @@ pub(super) fn recipes(
         else {
             // Blender writes the last two for faces without a material.
             if !libraries.is_empty() && !["", "None", "(null)"].contains(&name) {
-                warn!("{}: no library has the material {}", model.display(), quoted(name));
+                monitor.warn(format_args!(
+                    "{}: no library has the material {}",
+                    model.display(),
+                    quoted(name)
+                ));
             }
             return Recipe::default();
         };
-        recipe(material, |statement| find_map(&libraries[*library], model, statement, locator))
+        recipe(material, |statement| {
+            find_map(&libraries[*library], model, statement, locator, monitor).map(MapId::from)
+        })
     });
     (recipes.collect(), libraries)
 }
@@ -73,7 +80,12 @@ fn folder_of(file: &Path) -> &Path {
 }
 
 /// A statement names one file, perhaps with spaces, or several.
-fn find_libraries(model: &Path, statements: &[String], locator: &mut Locator) -> Vec<PathBuf> {
+fn find_libraries(
+    model: &Path,
+    statements: &[String],
+    locator: &mut Locator,
+    monitor: &Monitor,
+) -> Vec<PathBuf> {
     let (mut libraries, mut seen) = (Vec::new(), HashSet::new());
     for statement in statements.iter().filter(|statement| seen.insert(*statement)) {
         let mut find = |name: &str| locator.find(folder_of(model), name);
@@ -89,7 +101,11 @@ fn find_libraries(model: &Path, statements: &[String], locator: &mut Locator) ->
             let outcome = found.first().map_or("its materials are left out".to_owned(), |other| {
                 format!("using {} instead", other.display())
             });
-            warn!("{}: cannot find the library {}; {outcome}", model.display(), quoted(names));
+            monitor.warn(format_args!(
+                "{}: cannot find the library {}; {outcome}",
+                model.display(),
+                quoted(names)
+            ));
         }
         libraries.extend(found);
     }
@@ -98,13 +114,13 @@ fn find_libraries(model: &Path, statements: &[String], locator: &mut Locator) ->
     libraries
 }
 
-fn read(library: &Path) -> crate::Result<Vec<tobj::Material>> {
-    let plain = with_text(library, MAX_BYTES, |text| normalise(library, text))?;
+fn read(library: &Path, monitor: &Monitor) -> crate::Result<Vec<tobj::Material>> {
+    let plain = with_text(library, MAX_BYTES, |text| normalise(library, text, monitor))?;
     Ok(tobj::load_mtl_buf(&mut plain.as_bytes()).map_err(|error| crate::Error::read(library, error))?.0)
 }
 
 /// Only the statements that are used, in one spelling each, and in forms that `tobj` accepts.
-fn normalise(library: &Path, text: &str) -> String {
+fn normalise(library: &Path, text: &str, monitor: &Monitor) -> String {
     let mut plain = String::new();
     for (line, statement) in statements(text) {
         let (written, rest) = first_word(&statement);
@@ -113,11 +129,11 @@ fn normalise(library: &Path, text: &str) -> String {
                 uncommented(rest).split_whitespace().take(count).map(number).collect();
             let values = values.filter(|all| !all.is_empty() && all.iter().all(|value| value.is_finite()));
             if values.is_none() {
-                warn!(
+                monitor.warn(format_args!(
                     "{}, line {line}: ignoring {}, which needs numbers",
                     library.display(),
                     quoted(&statement)
-                );
+                ));
             }
             // One value of a colour stands for all three.
             let values = values?;
@@ -149,7 +165,7 @@ fn normalise(library: &Path, text: &str) -> String {
     plain
 }
 
-fn recipe(material: &tobj::Material, mut find: impl FnMut(&str) -> Option<PathBuf>) -> Recipe {
+fn recipe(material: &tobj::Material, mut find: impl FnMut(&str) -> Option<MapId>) -> Recipe {
     let extra = |keyword: &str| material.unknown_param.get(keyword);
     let share = |value: f64| value.clamp(0.0, 1.0) as f32;
     let scalar = |keyword: &str| extra(keyword).and_then(|value| number(value.trim())).map(share);
@@ -175,15 +191,29 @@ fn recipe(material: &tobj::Material, mut find: impl FnMut(&str) -> Option<PathBu
     }
 }
 
-fn find_map(library: &Path, model: &Path, statement: &str, locator: &mut Locator) -> Option<PathBuf> {
+fn find_map(
+    library: &Path,
+    model: &Path,
+    statement: &str,
+    locator: &mut Locator,
+    monitor: &Monitor,
+) -> Option<PathBuf> {
     let (name, is_moved) = without_options(uncommented(statement));
     let mut find =
         |name: &str| [library, model].into_iter().find_map(|file| locator.find(folder_of(file), name));
     let found = find(&without_options(statement).0).or_else(|| find(&name));
     if found.is_none() && !name.is_empty() {
-        warn!("{}: cannot find the map {}; it is left out", library.display(), quoted(&name));
+        monitor.warn(format_args!(
+            "{}: cannot find the map {}; it is left out",
+            library.display(),
+            quoted(&name)
+        ));
     } else if is_moved {
-        warn!("{}: ignoring the -s and -o of {}; --tile repeats all maps", library.display(), quoted(&name));
+        monitor.warn(format_args!(
+            "{}: ignoring the -s and -o of {}; --tile repeats all maps",
+            library.display(),
+            quoted(&name)
+        ));
     }
     found
 }

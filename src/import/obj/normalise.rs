@@ -5,8 +5,8 @@ use std::fmt::Write;
 use std::path::Path;
 
 use super::text::{first_word, number, quoted, statements, uncommented};
-use crate::scene::mesh::FLAT;
-use crate::scene::patches::MAX_PATCHES;
+use crate::mesh::FLAT;
+use crate::refine::patches::MAX_PATCHES;
 use crate::{Error, Result};
 
 /// Ear clipping takes quadratic time at worst.

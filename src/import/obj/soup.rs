@@ -8,7 +8,8 @@ use glam::{DVec3, dvec2, dvec3};
 
 use super::normalise::Plain;
 use super::polygon::Cutter;
-use crate::scene::mesh::{Corner, Face, Soup};
+use crate::mesh::{Soup, SoupCorner, SoupFace};
+use crate::monitor::Monitor;
 use crate::settings::Up;
 use crate::{Error, Result};
 
@@ -16,7 +17,7 @@ use crate::{Error, Result};
 const MAX_UV: f64 = 1e9;
 
 /// Takes the text out of `plain`, to free it early.
-pub(super) fn read(path: &Path, plain: &mut Plain, up: Up) -> Result<Soup> {
+pub(super) fn read(path: &Path, plain: &mut Plain, up: Up, monitor: &Monitor) -> Result<Soup> {
     let mut text = Cursor::new(take(&mut plain.lists)).chain(Cursor::new(take(&mut plain.faces)));
     let options = tobj::LoadOptions { single_index: true, ..Default::default() };
     let (groups, _) = tobj::load_obj_buf(&mut text, &options, |_| Ok(Default::default()))
@@ -43,7 +44,7 @@ pub(super) fn read(path: &Path, plain: &mut Plain, up: Up) -> Result<Soup> {
                 dropped_lines.push(polygon.line);
                 continue;
             }
-            soup.faces.extend(cutter.cut(&outline).iter().map(|triangle| Face {
+            soup.faces.extend(cutter.cut(&outline).iter().map(|triangle| SoupFace {
                 corners: triangle.map(|corner| first + indices[corner]),
                 material: polygon.material,
                 smoothing_group: polygon.smoothing_group,
@@ -52,14 +53,14 @@ pub(super) fn read(path: &Path, plain: &mut Plain, up: Up) -> Result<Soup> {
     }
     if let Some(line) = dropped_lines.first() {
         let (file, count) = (path.display(), dropped_lines.len());
-        log::warn!(
+        monitor.warn(format_args!(
             "{file}, line {line}: faces with a vertex that is not finite are left out ({count} in all)"
-        );
+        ));
     }
     Ok(soup)
 }
 
-fn corner(mesh: &tobj::Mesh, index: usize, up: Up) -> Corner {
+fn corner(mesh: &tobj::Mesh, index: usize, up: Up) -> SoupCorner {
     let upright = |parts: &[f64]| match up {
         Up::Y => DVec3::from_slice(parts),
         Up::Z => dvec3(parts[0], parts[2], -parts[1]),
@@ -67,7 +68,7 @@ fn corner(mesh: &tobj::Mesh, index: usize, up: Up) -> Corner {
     let uv =
         mesh.texcoords.get(2 * index..2 * index + 2).filter(|uv| uv.iter().all(|part| part.abs() < MAX_UV));
     let normal = mesh.normals.get(3 * index..3 * index + 3).and_then(|parts| upright(parts).try_normalize());
-    Corner {
+    SoupCorner {
         position: upright(&mesh.positions[3 * index..]),
         uv: uv.map(|uv| dvec2(uv[0], 1.0 - uv[1]).as_vec2()),
         normal: normal.map(|normal| normal.as_vec3()).filter(|normal| normal.is_normalized()),

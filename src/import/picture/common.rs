@@ -8,16 +8,19 @@ use image::codecs::{hdr::HdrDecoder, jpeg::JpegDecoder};
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 
-use super::{Fault, Format, MAX_DECODED_BYTES, Picture, Samples, check_size};
+use super::{Fault, FileFormat, Image, MAX_DECODED_BYTES, Samples, check_size};
 
-pub(super) fn decode(path: &Path, format: ImageFormat) -> Result<Picture, Fault> {
+pub(super) fn decode(path: &Path, format: ImageFormat) -> Result<Image, Fault> {
     let explain = |error| match error {
         ImageError::Unsupported(cause) => {
             let way_out = match format {
                 ImageFormat::Hdr => "convert it with `oiiotool in.hdr -o out.exr`",
                 _ => "save it as PNG",
             };
-            Fault::unsupported(format!("this form of {} ({cause})", Format::Common(format).name()), way_out)
+            Fault::unsupported(
+                format!("this form of {} ({cause})", FileFormat::Common(format).name()),
+                way_out,
+            )
         }
         other => other.into(),
     };
@@ -72,7 +75,7 @@ pub(super) fn decode(path: &Path, format: ImageFormat) -> Result<Picture, Fault>
         }
         eight_bit => Samples::Bytes(eight_bit.into_bytes()),
     };
-    Ok(Picture::new(Format::Common(format), size, channels, samples))
+    Ok(Image::new(FileFormat::Common(format), size, channels, samples))
 }
 
 /// What each format's compression can reach. Past it, the header is wrong and decoding would only fill memory.

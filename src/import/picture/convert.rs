@@ -3,10 +3,10 @@
 use rayon::prelude::*;
 
 use super::fill::fill_holes;
-use super::{Picture, SampleType, Samples, finite_range};
-use crate::scene::raster::{Heights, Raster};
+use super::{Image, SampleType, Samples, finite_range};
+use crate::asset::raster::{Heights, Raster};
 
-impl Picture {
+impl Image {
     /// Heights: never sRGB-decoded, never alpha, and with cells that have no data filled from their neighbours.
     pub fn into_heights(self) -> Heights {
         let ([width, height], white, is_elevation) = (self.size, self.white(), self.is_elevation);

@@ -9,27 +9,27 @@ use exr::meta::attribute::SampleType;
 use image::ImageFormat;
 use tiff::tags::Tag;
 
-use super::format::Format;
+use super::format::FileFormat;
 
 /// The bits a sample, for choosing among copies of one map. A half float counts its 11 significant
 /// bits, JPEG's losses cost it one, and a file that cannot be read has none.
 pub(crate) fn claimed_bits(path: &Path) -> Option<u32> {
     let mut file = BufReader::new(File::open(path).ok()?);
-    Some(match Format::of(path).ok()? {
-        Format::Common(ImageFormat::Png) => {
+    Some(match FileFormat::of(path).ok()? {
+        FileFormat::Common(ImageFormat::Png) => {
             let mut header = [0; 25];
             file.read_exact(&mut header).ok()?;
             header[24].into()
         }
-        Format::Common(ImageFormat::Jpeg) => 7,
-        Format::Common(_) => 8,
-        Format::Tiff => {
+        FileFormat::Common(ImageFormat::Jpeg) => 7,
+        FileFormat::Common(_) => 8,
+        FileFormat::Tiff => {
             *tiff::decoder::Decoder::new(file).ok()?.get_tag_u32_vec(Tag::BitsPerSample).ok()?.first()?
         }
-        Format::OpenExr => {
+        FileFormat::OpenExr => {
             let headers = MetaData::read_from_buffered(file, false).ok()?.headers;
             if headers.first()?.channels.list.first()?.sample_type == SampleType::F16 { 11 } else { 32 }
         }
-        Format::Raw(_) | Format::Generated => 16,
+        FileFormat::Raw(_) | FileFormat::Generated => 16,
     })
 }

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Picture, SampleType, Samples, finite_range};
+use super::{Image, SampleType, Samples, finite_range};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct PictureFacts {
@@ -23,7 +23,7 @@ pub(crate) struct PictureFacts {
     pub cell_size: Option<[f64; 2]>,
 }
 
-impl Picture {
+impl Image {
     /// Reads every pixel.
     pub fn facts(&self) -> PictureFacts {
         let range = self.range();

@@ -3,7 +3,7 @@
 
 use rayon::prelude::*;
 
-use crate::scene::raster::Raster;
+use crate::asset::raster::Raster;
 
 /// Enough to blend a level's fill into the rim of its hole.
 const SMOOTHING_SWEEPS: usize = 4;

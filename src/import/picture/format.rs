@@ -9,7 +9,7 @@ use image::ImageFormat::{self, Bmp, Gif, Hdr, Jpeg, Png, Pnm, Tga, WebP};
 use super::raw::RawLayout;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Format {
+pub(super) enum FileFormat {
     /// One that the `image` crate decodes.
     Common(ImageFormat),
     Tiff,
@@ -18,7 +18,7 @@ pub(super) enum Format {
     Generated,
 }
 
-impl Format {
+impl FileFormat {
     pub fn of(path: &Path) -> Result<Self, Box<dyn std::error::Error>> {
         let metadata = fs::metadata(path)?;
         if !metadata.is_file() {

@@ -1,4 +1,4 @@
-//! Picture files to rasters. A [`Picture`] keeps a file's samples at their own depth until its role is known:
+//! Image files to rasters. A [`Image`] keeps a file's samples at their own depth until its role is known:
 //! height, radiance, colour or data.
 
 mod common;
@@ -25,7 +25,7 @@ use crate::error::{Error, Result};
 use crate::settings::file::is_built_in;
 pub(crate) use depth::claimed_bits;
 pub(crate) use facts::PictureFacts;
-use format::Format;
+use format::FileFormat;
 
 const MAX_PIXELS: usize = 32768 * 16384;
 const MAX_SIDE: usize = 65536;
@@ -33,8 +33,8 @@ const MAX_DECODED_BYTES: u64 = 4 << 30;
 
 /// A decoded file. It has at least one cell with data.
 #[derive(Clone)]
-pub(crate) struct Picture {
-    format: Format,
+pub(crate) struct Image {
+    format: FileFormat,
     size: [usize; 2],
     /// Grey, grey and alpha, RGB or RGBA, interleaved.
     channels: usize,
@@ -63,35 +63,51 @@ pub(crate) enum SampleType {
     Float,
 }
 
-impl Picture {
+impl Image {
     /// Decodes a file, whose content rather than its name says what it is.
     pub fn open(path: &Path) -> Result<Self> {
         if is_built_in(path) {
             return super::builtin::picture(path);
         }
-        let format = Format::of(path).map_err(|reason| Error::read(path, reason))?;
+        let format = FileFormat::of(path).map_err(|reason| Error::read(path, reason))?;
         let decoded = panics::caught(|| match format {
-            Format::Common(common) => common::decode(path, common),
-            Format::Tiff => tiff::decode(path),
-            Format::OpenExr => openexr::decode(path),
-            Format::Raw(layout) => raw::decode(path, layout),
-            Format::Generated => unreachable!("no file has this format"),
+            FileFormat::Common(common) => common::decode(path, common),
+            FileFormat::Tiff => tiff::decode(path),
+            FileFormat::OpenExr => openexr::decode(path),
+            FileFormat::Raw(layout) => raw::decode(path, layout),
+            FileFormat::Generated => unreachable!("no file has this format"),
         });
-        let reason = match decoded {
+        Self::checked(decoded, format).map_err(|reason| Error::read(path, reason))
+    }
+
+    /// One channel, row by row from the top left.
+    pub(super) fn of_floats(size @ [width, height]: [usize; 2], samples: Vec<f32>) -> Result<Self, String> {
+        if width.checked_mul(height) != Some(samples.len()) || samples.is_empty() {
+            return Err(format!(
+                "{} values do not make {width}×{height} cells, and there must be some",
+                samples.len()
+            ));
+        }
+        let picture =
+            check_size(size, 4).map(|()| Self::new(FileFormat::Generated, size, 1, Samples::Floats(samples)));
+        Self::checked(picture, FileFormat::Generated)
+    }
+
+    fn checked(decoded: Result<Self, Fault>, format: FileFormat) -> Result<Self, String> {
+        match decoded {
             Ok(picture) if (0..picture.pixel_count()).any(|pixel| picture.first(pixel).is_finite()) => {
-                return Ok(picture);
+                Ok(picture)
             }
-            Ok(_) => "every cell is marked as having no data".into(),
-            Err(Fault::Refused(reason)) => reason,
+            Ok(_) => Err("every cell is marked as having no data".into()),
+            Err(Fault::Refused(reason)) => Err(reason),
             Err(Fault::Damaged(detail)) => {
-                format!("this {} file is damaged or cut short ({})", format.name(), detail.trim())
+                Err(format!("this {} file is damaged or cut short ({})", format.name(), detail.trim()))
             }
-        };
-        Err(Error::read(path, reason))
+        }
     }
 
     pub(super) fn generated(size: [usize; 2], channels: usize, samples: Vec<u16>) -> Self {
-        Self::new(Format::Generated, size, channels, Samples::Words(samples))
+        Self::new(FileFormat::Generated, size, channels, Samples::Words(samples))
     }
 
     pub fn size(&self) -> [usize; 2] {
@@ -124,10 +140,10 @@ impl Picture {
 
     /// Whether this is an EXR or HDR file, which can hold radiance.
     pub fn is_float(&self) -> bool {
-        matches!(self.format, Format::OpenExr | Format::Common(image::ImageFormat::Hdr))
+        matches!(self.format, FileFormat::OpenExr | FileFormat::Common(image::ImageFormat::Hdr))
     }
 
-    fn new(format: Format, size: [usize; 2], channels: usize, samples: Samples) -> Self {
+    fn new(format: FileFormat, size: [usize; 2], channels: usize, samples: Samples) -> Self {
         let (sample_type, stored_bits) = match samples {
             Samples::Bytes(_) => (SampleType::Unsigned, 8),
             Samples::Words(_) => (SampleType::Unsigned, 16),

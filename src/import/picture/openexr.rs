@@ -12,12 +12,12 @@ use exr::meta::header::Header;
 use exr::prelude::f16;
 use rayon::prelude::*;
 
-use super::{Fault, Format, Picture, Samples, check_size, panics};
+use super::{Fault, FileFormat, Image, Samples, check_size, panics};
 
 const WAY_OUT: &str = "save it as a flat RGB or grey EXR with ZIP compression \
                        (`oiiotool in.exr --compression zip -o out.exr`)";
 
-pub(super) fn decode(path: &Path) -> Result<Picture, Fault> {
+pub(super) fn decode(path: &Path) -> Result<Image, Fault> {
     let reader = exr::block::read(BufReader::new(File::open(path)?), false).map_err(explain)?;
     let metadata = reader.meta_data().clone();
     let (part, chosen) = choose_channels(&metadata.headers)
@@ -48,7 +48,7 @@ pub(super) fn decode(path: &Path) -> Result<Picture, Fault> {
         return Err(Fault::Damaged("blocks are missing".into()));
     }
     let stored_bits = 8 * header.channels.list[chosen[0]].sample_type.bytes_per_sample() as u32;
-    Ok(Picture { stored_bits, ..Picture::new(Format::OpenExr, size, chosen.len(), Samples::Floats(samples)) })
+    Ok(Image { stored_bits, ..Image::new(FileFormat::OpenExr, size, chosen.len(), Samples::Floats(samples)) })
 }
 
 /// A DWA block opens with eleven sizes. The crate allocates them on trust, and a failed allocation aborts.

@@ -7,7 +7,7 @@ use std::path::Path;
 use bytemuck::Pod;
 use rayon::prelude::*;
 
-use super::{Fault, Format, Picture, Samples, check_size, finite_range};
+use super::{Fault, FileFormat, Image, Samples, check_size, finite_range};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct RawLayout {
@@ -38,10 +38,10 @@ impl RawLayout {
     }
 }
 
-pub(super) fn decode(path: &Path, layout: RawLayout) -> Result<Picture, Fault> {
+pub(super) fn decode(path: &Path, layout: RawLayout) -> Result<Image, Fault> {
     let size = [layout.side; 2];
     check_size(size, layout.sample_bytes)?;
-    let picture = |samples| Picture::new(Format::Raw(layout), size, 1, samples);
+    let picture = |samples| Image::new(FileFormat::Raw(layout), size, 1, samples);
     Ok(match layout.sample_bytes {
         1 => picture(Samples::Bytes(layout.read(path)?)),
         2 => picture(Samples::Words(in_smoother_byte_order(layout.read(path)?))),
@@ -49,7 +49,7 @@ pub(super) fn decode(path: &Path, layout: RawLayout) -> Result<Picture, Fault> {
             let bits = layout.read(path)?.into_iter();
             let samples: Vec<f32> = bits.map(|bits| f32::from_bits(u32::from_le(bits))).collect();
             let [lowest, highest] = finite_range(samples.par_iter().copied());
-            Picture { is_elevation: lowest < -1.0 || highest > 2.0, ..picture(Samples::Floats(samples)) }
+            Image { is_elevation: lowest < -1.0 || highest > 2.0, ..picture(Samples::Floats(samples)) }
         }
     })
 }

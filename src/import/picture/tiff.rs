@@ -10,14 +10,14 @@ use tiff::tags::Tag;
 use tiff::{ColorType, TiffError};
 
 use super::{
-    Fault, Format, MAX_DECODED_BYTES, MAX_SIDE, Picture, SampleType, Samples, check_size, geography,
+    Fault, FileFormat, Image, MAX_DECODED_BYTES, MAX_SIDE, SampleType, Samples, check_size, geography,
 };
 
 pub(super) type Decoder = tiff::decoder::Decoder<BufReader<File>>;
 
 const REWRITE: &str = "convert it with `gdal_translate -co COMPRESS=DEFLATE in.tif out.tif`";
 
-pub(super) fn decode(path: &Path) -> Result<Picture, Fault> {
+pub(super) fn decode(path: &Path) -> Result<Image, Fault> {
     let mut limits = Limits::default();
     limits.decoding_buffer_size = usize::try_from(MAX_DECODED_BYTES).unwrap_or(usize::MAX);
     limits.intermediate_buffer_size = limits.decoding_buffer_size;
@@ -55,7 +55,7 @@ pub(super) fn decode(path: &Path) -> Result<Picture, Fault> {
         ColorType::Multiband { .. } => 3 + usize::from(has_alpha && bands > 3),
         _ => bands.min(4),
     };
-    let arrangement = Arrangement { bands, channels, is_planar: layout.planes > 1 };
+    let arrangement = SampleLayout { bands, channels, is_planar: layout.planes > 1 };
     let mut no_data =
         decoder.get_tag_ascii_string(Tag::GdalNodata).ok().and_then(|text| text.trim().parse().ok());
     let samples = match decoded {
@@ -83,8 +83,8 @@ pub(super) fn decode(path: &Path) -> Result<Picture, Fault> {
     };
 
     let cell_size = geography::cell_size(&mut decoder, size[1]);
-    let plain = Picture::new(Format::Tiff, size, channels, samples);
-    let mut picture = Picture { sample_type, stored_bits, is_elevation, cell_size, ..plain };
+    let plain = Image::new(FileFormat::Tiff, size, channels, samples);
+    let mut picture = Image { sample_type, stored_bits, is_elevation, cell_size, ..plain };
     if matches!(color, ColorType::CMYK(_) | ColorType::CMYKA(_)) {
         inks_to_rgb(&mut picture);
     }
@@ -132,13 +132,13 @@ fn explain(error: TiffError) -> Fault {
 
 /// How the decoder lays out a file's bands, and how many of them to keep.
 #[derive(Clone, Copy)]
-struct Arrangement {
+struct SampleLayout {
     bands: usize,
     channels: usize,
     is_planar: bool,
 }
 
-impl Arrangement {
+impl SampleLayout {
     fn interleave<T: Copy>(self, samples: Vec<T>) -> Vec<T> {
         if self.bands == self.channels && !self.is_planar {
             return samples;
@@ -163,7 +163,7 @@ fn unpack(packed: &[u8], width: usize, bits: usize) -> Vec<u8> {
     rows.flat_map(|row| (0..width).map(move |x| level(row, x) * (255 / white))).collect()
 }
 
-fn inks_to_rgb(picture: &mut Picture) {
+fn inks_to_rgb(picture: &mut Image) {
     let white = picture.white();
     let light = |pixel, ink| white - picture.sample(pixel, ink);
     let rgb =
@@ -177,7 +177,7 @@ fn inks_to_rgb(picture: &mut Picture) {
 }
 
 /// Turns no-data cells into NaN.
-fn mark_no_data(picture: &mut Picture, marker: Option<f32>) {
+fn mark_no_data(picture: &mut Image, marker: Option<f32>) {
     // Markers near the end of the float range are often untagged, or tagged with too few digits.
     let is_missing = |value: f32| Some(value) == marker || value.abs() > 1e38;
     let mark = |value| if is_missing(value) { f32::NAN } else { value };

@@ -87,12 +87,9 @@ fn rivals_and_foreign_files_are_errors_with_a_way_out() {
 #[test]
 fn a_bare_picture_is_decoded_once() {
     let files = files();
-    // The flags are applied again between finding the roles and loading.
-    let spoil = |settings: &mut Settings| {
-        settings.height.iter().for_each(|_| files.text("land.png", "no longer a picture"));
-        Ok(())
-    };
-    let scene =
-        Scene::empty().open_files(&[files.path("land.png")], &mut Settings::default(), spoil).unwrap();
+    let mut settings = Settings::default();
+    let (opened, _) = crate::import::bare::assign(&[files.path("land.png")], &mut settings).unwrap();
+    files.text("land.png", "no longer a picture");
+    let scene = Scene::empty().read_files(&settings, opened, &Monitor::default()).unwrap();
     assert_eq!(scene.height_map.size(), [48, 32]);
 }

@@ -6,7 +6,7 @@ use crate::testing::corpus;
 
 fn open(name: &str) -> (Scene, Settings) {
     let mut settings = Settings::default();
-    (Scene::empty().open_files(&[corpus().join(name)], &mut settings, |_| Ok(())).unwrap(), settings)
+    (Scene::open([corpus().join(name)], &mut settings).unwrap(), settings)
 }
 
 #[test]
@@ -36,7 +36,7 @@ fn both_material_sets_find_their_maps() {
 #[ignore = "needs RELIEVO_CORPUS"]
 fn every_form_of_mtl_finds_its_maps() {
     let paths = corpus().join("made/mtl").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let models: Vec<_> = paths.filter(|path| crate::import::obj::is_obj(path)).collect();
+    let models: Vec<_> = paths.filter(|path| crate::import::model::is_model(path)).collect();
     assert!(models.len() >= 29);
     for path in models {
         let name = path.file_stem().unwrap().to_str().unwrap();
@@ -58,7 +58,7 @@ fn every_form_of_mtl_finds_its_maps() {
 fn a_geotiff_lies_on_a_plane_in_the_proportions_of_its_ground() {
     for name in ["heightmaps/zh_dem_25.tif", "heightmaps/elev_vinschgau.tif"] {
         let (scene, settings) = open(name);
-        let facts = &scene.sources.pictures[&corpus().join(name)].facts;
+        let facts = &scene.sources.pictures[&corpus().join(name).into()].facts;
         let [width, depth] = [0, 1].map(|axis| facts.size[axis] as f64 * facts.cell_size.unwrap()[axis]);
         let relief = f64::from(facts.range[1] - facts.range[0]) / width.max(depth);
         assert_eq!((settings.shape, facts.tiles), (Shape::Plane, [false; 2]));

@@ -70,7 +70,7 @@ fn a_change_reads_only_new_files_and_keeps_the_rest() {
     }
     assert_eq!(shared(&scene, &files.change(&files.change(&scene, "blur=2"), "blur=0")), [true; 4]);
     let rougher = files.change(&scene, "roughness-map=@new.png").materials;
-    assert_eq!(rougher.finishes[0].at(0, 0), [40, 70, 255, 255]);
+    assert_eq!(rougher.orms[0].at(0, 0), [40, 70, 255, 255]);
     assert!(rougher.normals == scene.materials.normals && rougher.colors == scene.materials.colors);
 }
 
@@ -123,5 +123,5 @@ fn a_border_without_data_does_not_count_as_tiling() {
     let cell = |index: usize| if index < 8 || index.is_multiple_of(8) { f32::NAN } else { index as f32 };
     std::fs::write(files.path("a.r32"), (0..64).map(cell).flat_map(f32::to_le_bytes).collect::<Vec<_>>())
         .unwrap();
-    assert_eq!(files.open("a.r32").sources.pictures[&files.path("a.r32")].facts.tiles, [false; 2]);
+    assert_eq!(files.open("a.r32").sources.pictures[&files.path("a.r32").into()].facts.tiles, [false; 2]);
 }

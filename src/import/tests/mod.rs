@@ -12,7 +12,9 @@ use std::sync::Arc;
 use glam::DVec3;
 use image::{ImageBuffer, Luma, Rgb, RgbImage};
 
-use crate::settings::{Displace, Shape};
+use crate::monitor::Monitor;
+use crate::settings::{Assignments, Displace, Shape, declaration};
+use crate::surface::BaseSurface;
 use crate::{Result, Scene, Settings};
 
 /// The amount, in widths of the map, at which [`Files::normals`] show [`Files::heights`].
@@ -70,12 +72,15 @@ impl Files {
         self.text("model.mtl", &mtl);
     }
 
-    /// Sets each `NAME=VALUE` of a line, in which `@` stands for this folder.
-    fn set(&self, settings: &mut Settings, line: &str) -> Result<()> {
-        let mut pairs = line.split_whitespace().filter_map(|word| word.split_once('='));
-        pairs.try_for_each(|(name, value)| {
-            settings.set(name, &value.replace('@', &format!("{}/", self.0.path().display())))
-        })
+    /// Each `NAME=VALUE` of a line, in which `@` stands for this folder.
+    fn flags(&self, line: &str) -> Assignments {
+        let pairs = line.split_whitespace().filter_map(|word| word.split_once('='));
+        let folder = format!("{}/", self.0.path().display());
+        Assignments(
+            pairs
+                .map(|(name, value)| (declaration(name).unwrap().key, value.replace('@', &folder)))
+                .collect(),
+        )
     }
 
     /// Opens a line of bare files and settings.
@@ -83,7 +88,10 @@ impl Files {
         let files: Vec<_> =
             line.split_whitespace().filter(|word| !word.contains('=')).map(|name| self.path(name)).collect();
         let mut settings = Settings::default();
-        Ok((Scene::empty().open_files(&files, &mut settings, |settings| self.set(settings, line))?, settings))
+        Ok((
+            Scene::empty().open_files(&files, &mut settings, &self.flags(line), &Monitor::default())?,
+            settings,
+        ))
     }
 
     #[track_caller]
@@ -99,7 +107,7 @@ impl Files {
     #[track_caller]
     fn change(&self, scene: &Scene, line: &str) -> Scene {
         let mut settings = (*scene.loaded_for).clone();
-        self.set(&mut settings, line).unwrap();
+        self.flags(line).apply(&mut settings).unwrap();
         scene.updated(&settings).unwrap()
     }
 }
@@ -111,7 +119,8 @@ fn waves(u: f64, v: f64) -> f64 {
 /// Such as `height=a.png color=b.png`.
 fn roles(scene: &Scene) -> String {
     let roles = scene.sources.roles().into_iter();
-    let pairs = roles.map(|(role, path)| format!("{}={}", role.name(), path.file_name().unwrap().display()));
+    let pairs =
+        roles.map(|(role, path)| format!("{}={}", role.name(), path.name().file_name().unwrap().display()));
     pairs.collect::<Vec<_>>().join(" ")
 }
 
@@ -126,6 +135,6 @@ fn shared(a: &Scene, b: &Scene) -> [bool; 4] {
 }
 
 fn plane_aspect(scene: &Scene) -> f32 {
-    let corner = scene.base.vertices[0].position.abs();
+    let corner = scene.base.mesh().vertices[0].position.abs();
     corner.x / corner.z
 }

@@ -74,10 +74,10 @@ fn finishes_are_packed_with_white_where_a_map_is_absent() {
     files.flat("packed/a_orm.png", [10, 20, 30]);
     files.flat("gloss/a_gloss.png", [55; 3]);
     let scene = files.open("packed");
-    assert_eq!(scene.materials.finishes[0].at(1, 1), [10, 20, 30, 255]);
+    assert_eq!(scene.materials.orms[0].at(1, 1), [10, 20, 30, 255]);
     assert_eq!((scene.materials.list[0].roughness, scene.materials.list[0].metalness), (1.0, 1.0));
     let scene = files.open("gloss");
-    assert_eq!(scene.materials.finishes[0].at(1, 1), [255, 200, 255, 255]);
+    assert_eq!(scene.materials.orms[0].at(1, 1), [255, 200, 255, 255]);
     assert_eq!(scene.materials.list[0].metalness, 0.0);
 }
 
@@ -117,7 +117,7 @@ fn a_bump_maps_content_gives_its_role_and_the_sets_displacement_is_found() {
     let (scene, settings) = files.try_open("mesh=@model.obj").unwrap();
     assert_eq!(roles(&scene), "height=rock_disp_1k.png normal=rock_nor_gl_1k.png");
     assert_eq!((settings.displace, scene.is_material_set), (Displace::Texture, false));
-    assert!(scene.base.vertices.iter().all(|vertex| vertex.tangent.x > 0.99));
+    assert!(scene.base.mesh().vertices.iter().all(|vertex| vertex.tangent.x > 0.99));
 }
 
 #[test]

@@ -6,24 +6,24 @@
 
 use std::io::{self, Read, Seek, SeekFrom};
 
-pub(super) trait Source: Read + Seek {}
+pub(super) trait ContainerReader: Read + Seek {}
 
-impl<T: Read + Seek> Source for T {}
+impl<T: Read + Seek> ContainerReader for T {}
 
 /// Reads the header of a part, and gives its name and the size of its content.
-type Header = fn(&mut dyn Source) -> io::Result<Option<(u64, u64)>>;
+type Header = fn(&mut dyn ContainerReader) -> io::Result<Option<(u64, u64)>>;
 
-pub(super) fn is_whole_mp4(file: &mut dyn Source) -> bool {
+pub(super) fn is_whole_mp4(file: &mut dyn ContainerReader) -> bool {
     has_parts(file, mp4_box, &[b"moov", b"mdat"].map(|name| u32::from_be_bytes(*name).into()))
         .unwrap_or(false)
 }
 
-pub(super) fn is_whole_webm(file: &mut dyn Source) -> bool {
+pub(super) fn is_whole_webm(file: &mut dyn ContainerReader) -> bool {
     const SEGMENT: u64 = 0x1853_8067;
     has_parts(file, ebml_element, &[SEGMENT]).unwrap_or(false)
 }
 
-fn has_parts(file: &mut dyn Source, header: Header, needed: &[u64]) -> io::Result<bool> {
+fn has_parts(file: &mut dyn ContainerReader, header: Header, needed: &[u64]) -> io::Result<bool> {
     let (length, mut place, mut names) = (file.seek(SeekFrom::End(0))?, 0, Vec::new());
     while place < length {
         file.seek(SeekFrom::Start(place))?;
@@ -34,7 +34,7 @@ fn has_parts(file: &mut dyn Source, header: Header, needed: &[u64]) -> io::Resul
     Ok(place == length && needed.iter().all(|name| names.contains(name)))
 }
 
-fn mp4_box(file: &mut dyn Source) -> io::Result<Option<(u64, u64)>> {
+fn mp4_box(file: &mut dyn ContainerReader) -> io::Result<Option<(u64, u64)>> {
     let (size, name) = (big_endian(file, 4)?, big_endian(file, 4)?);
     // A size of 1 says that a longer one follows. An unfinished box has 0.
     let content = if size == 1 { big_endian(file, 8)?.checked_sub(16) } else { size.checked_sub(8) };
@@ -42,14 +42,14 @@ fn mp4_box(file: &mut dyn Source) -> io::Result<Option<(u64, u64)>> {
 }
 
 /// The leading zeros of a size count its further bytes. An unfinished element's is past any file's end.
-fn ebml_element(file: &mut dyn Source) -> io::Result<Option<(u64, u64)>> {
+fn ebml_element(file: &mut dyn ContainerReader) -> io::Result<Option<(u64, u64)>> {
     let (name, first) = (big_endian(file, 4)?, big_endian(file, 1)?);
     let Some(marker) = first.checked_ilog2() else { return Ok(None) };
     let further = 7 - marker as usize;
     Ok(Some((name, (first ^ (1 << marker)) << (8 * further) | big_endian(file, further)?)))
 }
 
-fn big_endian(file: &mut dyn Source, length: usize) -> io::Result<u64> {
+fn big_endian(file: &mut dyn ContainerReader, length: usize) -> io::Result<u64> {
     let mut bytes = [0; 8];
     file.read_exact(&mut bytes[8 - length..])?;
     Ok(u64::from_be_bytes(bytes))
@@ -65,7 +65,8 @@ mod tests {
     fn a_file_that_is_cut_anywhere_is_not_whole() {
         let mp4 = b"\0\0\0\x08ftyp\0\0\0\x0amoov..\0\0\0\x01mdat\0\0\0\0\0\0\0\x13...";
         let webm = b"\x1a\x45\xdf\xa3\x82..\x18\x53\x80\x67\x01\0\0\0\0\0\0\x03...";
-        let checks = [(&mp4[..], is_whole_mp4 as fn(&mut dyn Source) -> bool), (webm, is_whole_webm)];
+        let checks =
+            [(&mp4[..], is_whole_mp4 as fn(&mut dyn ContainerReader) -> bool), (webm, is_whole_webm)];
         for (file, is_whole) in checks {
             for length in 0..=file.len() {
                 assert_eq!(is_whole(&mut Cursor::new(&file[..length])), length == file.len(), "{length}");

@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc::Receiver;
 use std::thread::JoinHandle;
 
-use super::container::{Source, is_whole_mp4, is_whole_webm};
+use super::container::{ContainerReader, is_whole_mp4, is_whole_webm};
 use super::{AtomicFile, Commit, Pixels, Video};
 use crate::disk::Process;
 use crate::monitor::Monitor;
@@ -18,7 +18,7 @@ use crate::{Error, Result};
 #[derive(Clone, Copy)]
 pub(super) struct Codec {
     arguments: &'static [&'static str],
-    is_whole: fn(&mut dyn Source) -> bool,
+    is_whole: fn(&mut dyn ContainerReader) -> bool,
 }
 
 pub(super) const MP4: Codec = Codec {

@@ -18,7 +18,9 @@ const PALETTE_STRIDE: i32 = 10;
 
 pub(super) fn encode(video: &Video, file: AtomicFile, frames: Receiver<Pixels>) -> Result<Commit> {
     if video.fps > MAX_FPS {
-        log::warn!("a GIF plays at most {MAX_FPS} frames a second, so this one will be slowed down");
+        video.guard.monitor().warn(format_args!(
+            "a GIF plays at most {MAX_FPS} frames a second, so this one will be slowed down"
+        ));
     }
     let write = || -> Encoded {
         let mut writer = BufWriter::new(File::create(file.temporary_path())?);

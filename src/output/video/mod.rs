@@ -32,7 +32,7 @@ enum VideoFormat {
 
 impl VideoFormat {
     fn of(path: &Path) -> Result<Self> {
-        match (super::extension(path).as_str(), numbered::is_pattern(path)) {
+        match (crate::disk::extension(path).as_str(), numbered::is_pattern(path)) {
             ("mp4", false) => Ok(Self::Ffmpeg(ffmpeg::MP4)),
             ("webm", false) => Ok(Self::Ffmpeg(ffmpeg::WEBM)),
             ("gif", false) => Ok(Self::Gif),

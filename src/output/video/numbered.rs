@@ -56,7 +56,10 @@ pub(super) fn encode(video: Video, staging: Unfinished, frames: Receiver<Pixels>
         })?;
         let next = frame_path(pattern, folder, end);
         if next.exists() {
-            log::warn!("{} and any frames after it are from an earlier run", next.display());
+            video
+                .guard
+                .monitor()
+                .warn(format_args!("{} and any frames after it are from an earlier run", next.display()));
         }
         Ok(())
     }))

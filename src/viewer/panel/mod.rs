@@ -9,12 +9,12 @@ use egui::{Button, CollapsingHeader, Frame, Margin, ProgressBar, RichText, Scrol
 use super::command::Command;
 use super::dialog::Dialog;
 use super::keys::Action;
-use super::stage::PANEL_WIDTH;
 use super::state::State;
 use super::theme::{ACCENT, FAINT, PANEL, RED, tooltip};
+use super::window_layout::PANEL_WIDTH;
 use crate::Settings;
 use crate::output::numbers::three_digits;
-use crate::settings::{DECLARATIONS, SCENES};
+use crate::settings::{DECLARATIONS, Key, SCENES};
 use relevance::Situation;
 use thumbnails::Thumbnails;
 
@@ -107,7 +107,7 @@ fn settings(ui: &mut Ui, state: &State, commands: &mut Vec<Command>) {
     let settings = state.loader.intended(&state.settings);
     let situation = Situation::new(state, &settings);
     let defaults = state.with_window_defaults(Settings { camera: settings.camera, ..Settings::default() });
-    let defaults = defaults.with_defaults(&["camera"]);
+    let defaults = defaults.with_defaults(&[Key::camera]);
     for group in DECLARATIONS.chunk_by(|a, b| a.group == b.group) {
         let rows: Vec<_> = group.iter().filter(|declared| situation.needs(declared)).collect();
         if !rows.is_empty() {

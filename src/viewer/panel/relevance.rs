@@ -3,89 +3,91 @@
 
 use std::ops::RangeInclusive;
 
+use super::super::edit::{has_noise, has_texture};
 use super::super::state::State;
-use crate::scene::base::Form;
-use crate::scene::light::Light;
-use crate::scene::surface::Surface;
-use crate::scene::technique::dense_splits;
+use crate::settings::Key;
 use crate::settings::{Ao, CameraPath, Declaration, Layout, Lod, Shading, Technique, View};
-use crate::{Scene, Settings};
+use crate::surface::{BaseSurface, Subject};
+use crate::{Scene, Settings, resolve};
 
 pub(super) struct Situation<'a> {
     pub settings: &'a Settings,
     /// The settings with what the program has chosen filled in.
     pub chosen: Settings,
     scene: &'a Scene,
-    surface: Surface<'a>,
+
     is_comparing: bool,
 }
 
 impl<'a> Situation<'a> {
     pub fn new(state: &'a State, settings: &'a Settings) -> Self {
         let (scene, surface) = (&state.contents.scene, state.surface());
-        let [roughness, metalness] = scene.materials.list[0].finish(settings).map(|value| Some(value.into()));
-        let dense = (settings.technique == Technique::Vertex).then(|| dense_splits(scene, settings));
+        let [roughness, metalness] =
+            scene.materials.list[0].factors(resolve::given_factors(settings)).map(|value| Some(value.into()));
+        let dense = (settings.technique == Technique::Vertex).then(|| resolve::dense_splits(scene, settings));
         let mut chosen = Settings {
-            amount: Some(surface.amount),
-            material: Some(scene.shading(settings)),
+            amount: Some(surface.displacement.amount),
+            material: Some(resolve::shading(scene, settings)),
             roughness,
             metalness,
-            ramp: Some(scene.ramp(settings)),
-            noise_frequency: settings.noise_frequency.or(Some(scene.default_noise_frequency())),
-            level: settings.level.or(Some(super::super::edit::DEFAULT_LEVEL)),
+            ramp: Some(resolve::ramp(scene, settings)),
+            noise_frequency: Some(resolve::noise_frequency(scene, settings)),
+            level: settings.level.or(Some(resolve::DEFAULT_LEVEL)),
             subdivide: dense.or(settings.subdivide),
-            exposure: Some(scene.exposure(settings)),
-            light: settings.light.or(Some(Light::new(scene, settings, 0.0).direction.into())),
-            ao_radius: Some(scene.ao_radius(settings)),
+            exposure: Some(resolve::exposure(scene, settings)),
+            light: settings.light.or(Some(resolve::lighting(scene, settings, 0.0).direction.into())),
+            ao_radius: Some(resolve::ao_radius(scene, settings)),
             layout: settings.layout.or(Some(Layout::Wipe)),
             samples: state.samples(),
             ..settings.clone()
         };
         state.rig().store(&mut chosen);
-        Self { settings, chosen, scene, surface, is_comparing: state.request().settings.compare.is_some() }
+        Self { settings, chosen, scene, is_comparing: state.request().settings.compare.is_some() }
     }
 
     /// Whether the setting has an effect on the picture, or on one of a comparison's.
     pub fn needs(&self, declared: &Declaration) -> bool {
-        let Self { settings, scene, surface, .. } = self;
-        let is_compared = |name: &str| {
-            self.is_comparing && settings.compare.as_ref().is_some_and(|compared| compared.setting == name)
+        let Self { settings, scene, .. } = self;
+        let is_compared = |key: Key| {
+            self.is_comparing && settings.compare.as_ref().is_some_and(|compared| compared.setting == key)
         };
-        let uses =
-            |techniques: &[Technique]| techniques.contains(&settings.technique) || is_compared("technique");
-        let any_source = is_compared("displace");
+        let uses = |techniques: &[Technique]| {
+            techniques.contains(&settings.technique) || is_compared(Key::technique)
+        };
+        let any_source = is_compared(Key::displace);
         let (has_map, has_noise) =
-            (surface.map.is_some() || any_source, surface.noise.is_some() || any_source);
-        let has_ao = settings.ao != Ao::Off || is_compared("ao");
-        let shading = if is_compared("material") { Shading::Pbr } else { scene.shading(settings) };
-        let has_patches = settings.technique != Technique::Vertex || is_compared("technique");
-        let has_lod = |lod| has_patches && (settings.lod == lod || is_compared("lod"));
-        match declared.field {
+            (has_texture(settings.displace) || any_source, has_noise(settings.displace) || any_source);
+        let has_ao = settings.ao != Ao::Off || is_compared(Key::ao);
+        let shading =
+            if is_compared(Key::material) { Shading::Pbr } else { resolve::shading(scene, settings) };
+        let has_patches = settings.technique != Technique::Vertex || is_compared(Key::technique);
+        let has_lod = |lod| has_patches && (settings.lod == lod || is_compared(Key::lod));
+        match declared.key {
             // The window itself decides these.
-            "time" | "resolution" | "ui" => false,
-            "shape" => settings.mesh.is_none(),
-            "amount" | "midlevel" => has_map || has_noise,
-            "tile" | "mapping" => has_map || scene.materials.has_maps(),
-            "invert" | "stretch" | "blur" => has_map,
-            "normal_format" => !scene.materials.normals.is_empty(),
-            "roughness" | "light" | "light_strength" | "shadows" => shading != Shading::Ambient,
-            "metalness" => shading == Shading::Pbr,
-            "ramp" => scene.materials.colors.is_empty(),
-            "noise_frequency" | "noise_octaves" | "seed" | "drift" => has_noise,
-            "steps" | "refine" => uses(&[Technique::Occlusion, Technique::Auto]),
-            "lod_distance" => uses(&[Technique::Auto]),
-            "lod" | "cull" => has_patches,
-            "level" => has_lod(Lod::Fixed),
-            "edge_pixels" => has_lod(Lod::Screen),
-            "detail" => has_lod(Lod::Distance),
-            "ao_radius" => has_ao,
-            "ao_strength" => has_ao && settings.view == View::Lit,
-            "ao_quality" => has_ao && settings.ao != Ao::Reference,
-            "rays" => settings.ao == Ao::Reference || is_compared("ao"),
-            "backfaces" => !scene.base.is_solid,
-            "solid" => scene.base.form == Form::Plane,
-            "layout" | "stats" => self.is_comparing,
-            "seconds" => {
+            Key::time | Key::resolution | Key::ui => false,
+            Key::shape => settings.mesh.is_none(),
+            Key::amount | Key::midlevel => has_map || has_noise,
+            Key::tile | Key::mapping => has_map || scene.materials.has_maps(),
+            Key::invert | Key::stretch | Key::blur => has_map,
+            Key::normal_format => !scene.materials.normals.is_empty(),
+            Key::roughness | Key::light | Key::light_strength | Key::shadows => shading != Shading::Ambient,
+            Key::metalness => shading == Shading::Pbr,
+            Key::ramp => scene.materials.colors.is_empty(),
+            Key::noise_frequency | Key::noise_octaves | Key::seed | Key::drift => has_noise,
+            Key::steps | Key::refine => uses(&[Technique::Occlusion, Technique::Auto]),
+            Key::lod_distance => uses(&[Technique::Auto]),
+            Key::lod | Key::cull => has_patches,
+            Key::level => has_lod(Lod::Fixed),
+            Key::edge_pixels => has_lod(Lod::Screen),
+            Key::detail => has_lod(Lod::Distance),
+            Key::ao_radius => has_ao,
+            Key::ao_strength => has_ao && settings.view == View::Lit,
+            Key::ao_quality => has_ao && settings.ao != Ao::Reference,
+            Key::rays => settings.ao == Ao::Reference || is_compared(Key::ao),
+            Key::backfaces => !scene.base.mesh().is_solid,
+            Key::solid => scene.base.traits().subject == Subject::Ground,
+            Key::layout | Key::stats => self.is_comparing,
+            Key::seconds => {
                 settings.camera != CameraPath::Turntable || settings.layout == Some(Layout::Sequence)
             }
             _ => true,
@@ -93,36 +95,36 @@ impl<'a> Situation<'a> {
     }
 
     pub fn radius(&self) -> f64 {
-        self.scene.base.bounds.radius
+        self.scene.base.mesh().bounds.radius
     }
 
     /// A slider's ends. Other values can be typed.
     pub fn span(&self, declared: &Declaration) -> RangeInclusive<f64> {
         let in_radii = |low: f64, high: f64| low * self.radius()..=high * self.radius();
-        match declared.field {
-            "amount" => 0.0..=4.0 * self.scene.default_amount(self.settings),
-            "midlevel" => 0.0..=1.0,
-            "tile" => 1.0..=64.0,
-            "blur" => 0.0..=16.0,
-            "noise_frequency" => 0.2 / self.radius()..=100.0 / self.radius(),
-            "seed" => 0.0..=50.0,
-            "drift" => 0.0..=1.0,
-            "lod_distance" => in_radii(0.1, 100.0),
-            "subdivide" => 0.0..=8.0,
-            "edge_pixels" => 2.0..=128.0,
-            "detail" => 4.0..=2000.0,
-            "max_triangles" => 1e3..=1e7,
-            "exposure" => -4.0..=4.0,
-            "light_strength" => 0.0..=4.0,
-            "ao_radius" => in_radii(0.01, 1.0),
-            "rays" => 16.0..=4096.0,
-            "fov" => 5.0..=120.0,
-            "spin" => -90.0..=90.0,
-            "samples" => 1.0..=16.0,
-            "max_error" => in_radii(1e-4, 0.1),
-            "solid" => in_radii(0.005, 0.5),
-            "seconds" => 1.0..=60.0,
-            "fps" => 10.0..=60.0,
+        match declared.key {
+            Key::amount => 0.0..=4.0 * resolve::default_amount(self.scene, self.settings),
+            Key::midlevel => 0.0..=1.0,
+            Key::tile => 1.0..=64.0,
+            Key::blur => 0.0..=16.0,
+            Key::noise_frequency => 0.2 / self.radius()..=100.0 / self.radius(),
+            Key::seed => 0.0..=50.0,
+            Key::drift => 0.0..=1.0,
+            Key::lod_distance => in_radii(0.1, 100.0),
+            Key::subdivide => 0.0..=8.0,
+            Key::edge_pixels => 2.0..=128.0,
+            Key::detail => 4.0..=2000.0,
+            Key::max_triangles => 1e3..=1e7,
+            Key::exposure => -4.0..=4.0,
+            Key::light_strength => 0.0..=4.0,
+            Key::ao_radius => in_radii(0.01, 1.0),
+            Key::rays => 16.0..=4096.0,
+            Key::fov => 5.0..=120.0,
+            Key::spin => -90.0..=90.0,
+            Key::samples => 1.0..=16.0,
+            Key::max_error => in_radii(1e-4, 0.1),
+            Key::solid => in_radii(0.005, 0.5),
+            Key::seconds => 1.0..=60.0,
+            Key::fps => 10.0..=60.0,
             _ => declared.range.clone().unwrap_or(0.0..=100.0),
         }
     }

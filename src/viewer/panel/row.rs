@@ -13,6 +13,7 @@ use super::super::theme::{FAINT, tooltip};
 use super::relevance::Situation;
 use crate::Settings;
 use crate::output::numbers::{abbreviated, three_digits};
+use crate::settings::Key;
 use crate::settings::{DECLARATIONS, Declaration, Kind, SHARED_BY_ALL};
 
 const HEIGHT: f32 = 20.0;
@@ -35,15 +36,15 @@ pub(super) fn label(ui: &mut Ui, text: &str) -> egui::Response {
 }
 
 fn title(declared: &Declaration) -> String {
-    let words = match declared.field {
-        "environment_rotation" => "rotation",
-        "noise_frequency" => "frequency",
-        "noise_octaves" => "octaves",
-        "ao" => "method",
-        "maps" => "map folder",
-        "fov" => "field of view",
-        "fps" => "frame rate",
-        field => field.trim_start_matches("ao_"),
+    let words = match declared.key {
+        Key::environment_rotation => "rotation",
+        Key::noise_frequency => "frequency",
+        Key::noise_octaves => "octaves",
+        Key::ao => "method",
+        Key::maps => "map folder",
+        Key::fov => "field of view",
+        Key::fps => "frame rate",
+        _ => declared.field.trim_start_matches("ao_"),
     };
     (words[..1].to_uppercase() + &words[1..]).replace('_', " ").replace("Lod", "LOD")
 }
@@ -55,7 +56,7 @@ pub(super) fn show(
     defaults: &Settings,
 ) -> Option<Command> {
     let explain = |ui: &mut Ui| {
-        tooltip(ui, &declared.doc(), &keys_of(declared.field), Some(format!("--{}", declared.name())))
+        tooltip(ui, &declared.doc(), &keys_of(declared.key), Some(format!("--{}", declared.name())))
     };
     let row = ui.horizontal(|ui| {
         ui.push_id(declared.field, |ui| {
@@ -163,7 +164,7 @@ fn vector(
 ) -> Option<String> {
     let before = (declared.numbers)(&situation.chosen);
     let mut values = before.clone();
-    let unit = if matches!(declared.field, "eye" | "target") { situation.radius() } else { 1.0 };
+    let unit = if matches!(declared.key, Key::eye | Key::target) { situation.radius() } else { 1.0 };
     ui.spacing_mut().item_spacing.x = 3.0;
     for value in &mut values {
         let format = |value: f64, _| if value.abs() < 5e-4 * unit { "0".into() } else { three_digits(value) };
@@ -188,7 +189,7 @@ fn comparison(ui: &mut Ui, given: String, explain: &dyn Fn(&mut Ui)) -> Option<S
     let menu = ComboBox::from_id_salt("all").width(0.0).selected_text("").height(400.0).show_ui(ui, |ui| {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
         ui.label(RichText::new("Every value of").color(FAINT));
-        let comparable = DECLARATIONS.iter().filter(|other| !SHARED_BY_ALL.contains(&other.field));
+        let comparable = DECLARATIONS.iter().filter(|other| !SHARED_BY_ALL.contains(&other.key));
         comparable.fold(None, |picked, other| {
             let values = match other.kind {
                 Kind::Switch => vec!["off", "on"],

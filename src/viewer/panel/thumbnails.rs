@@ -1,6 +1,5 @@
 //! Small pictures of the maps that the scene holds.
 
-use std::path::Path;
 use std::sync::{Arc, Weak};
 
 use egui::{Color32, ColorImage, RichText, TextureHandle, TextureOptions, Ui};
@@ -8,9 +7,10 @@ use glam::Vec3;
 
 use super::super::theme::FAINT;
 use crate::Scene;
+use crate::asset::height_map::HeightMap;
+use crate::asset::raster::{Raster, Texel};
+use crate::import::map_id::MapId;
 use crate::import::sources::{Role, Sources};
-use crate::scene::height_map::HeightMap;
-use crate::scene::raster::{Raster, Texel};
 
 /// In points.
 const SIDE: f32 = 66.0;
@@ -34,11 +34,11 @@ impl Thumbnails {
     pub fn show(&mut self, ui: &mut Ui, scene: &Scene) {
         let source = (Arc::downgrade(&scene.sources), Arc::downgrade(&scene.height_map));
         if !(source.0.ptr_eq(&self.made_from.0) && source.1.ptr_eq(&self.made_from.1)) {
-            let thumbnail = |(role, path): (Role, &Path)| {
-                let [width, height] = scene.sources.pictures[path].facts.size;
+            let thumbnail = |(role, id): (Role, &MapId)| {
+                let [width, height] = scene.sources.pictures[id].facts.size;
                 let texture =
-                    ui.ctx().load_texture(role.name(), picture(scene, role, path), TextureOptions::LINEAR);
-                Thumbnail { texture, role, description: format!("{}\n{width}×{height}", path.display()) }
+                    ui.ctx().load_texture(role.name(), picture(scene, role, id), TextureOptions::LINEAR);
+                Thumbnail { texture, role, description: format!("{id}\n{width}×{height}") }
             };
             self.list = scene.sources.roles().into_iter().take(MOST).map(thumbnail).collect();
             self.made_from = source;
@@ -65,8 +65,8 @@ impl Thumbnail {
     }
 }
 
-fn picture(scene: &Scene, role: Role, path: &Path) -> ColorImage {
-    let (layer, materials) = (scene.sources.layers.find(role, path).unwrap_or(0), &scene.materials);
+fn picture(scene: &Scene, role: Role, id: &MapId) -> ColorImage {
+    let (layer, materials) = (scene.sources.layers.find(role, id).unwrap_or(0), &scene.materials);
     let bytes = |map: &Raster<[u8; 4]>, channel: Option<usize>| {
         shrunk(map.size(), |x, y| {
             let texel = map.at(x, y).widen() / 255.0;
@@ -81,7 +81,7 @@ fn picture(scene: &Scene, role: Role, path: &Path) -> ColorImage {
         Role::Color => bytes(&materials.colors[layer], None),
         Role::Normal => bytes(&materials.normals[layer], None),
         Role::Roughness | Role::Metalness | Role::Occlusion => {
-            bytes(&materials.finishes[layer], role.finish_channel())
+            bytes(&materials.orms[layer], role.orm_channel())
         }
         Role::Environment => {
             let (map, gain) = (&scene.environment.radiance, scene.environment.normalising_gain() as f32);

@@ -1,7 +1,7 @@
 //! What each key does to the state.
 
 use super::State;
-use crate::scene::surface::Surface;
+
 use crate::settings::{Comparison, SCENES};
 use crate::viewer::keys::{Action, Edit};
 use crate::viewer::loading::Order;
@@ -34,7 +34,7 @@ impl State {
                 self.notices.tell("Camera reset");
             }
             Action::TogglePanel => {
-                self.stage.wants_panel = !(self.stage.wants_panel && self.settings.ui);
+                self.window_layout.wants_panel = !(self.window_layout.wants_panel && self.settings.ui);
                 self.settings.ui = true;
             }
             Action::ToggleOverlays => {
@@ -62,11 +62,11 @@ impl State {
             // The default camera fits the relief, and would move with it.
             self.rig().store(&mut edited);
         }
-        let surface = Surface::new(&self.contents.scene, &self.settings, self.time);
-        let mut text = edit.apply(&mut edited, &surface, &mut self.shelf);
+        let surface = self.surface();
+        let mut text = edit.apply(&mut edited, &surface, &mut self.switched_off);
         if let Some(Comparison { setting, .. }) = self.comparison()
             && edit != Edit::NextAo
-            && edited.get(&setting).ok() != self.settings.get(&setting).ok()
+            && edited.text(setting) != self.settings.text(setting)
         {
             text += &format!(" (press {} to end the comparison and see it)", Action::ToggleComparison.key());
         }

@@ -3,11 +3,11 @@
 use glam::DVec2;
 
 use super::State;
-use crate::Settings;
-use crate::scene::camera::Viewpoint;
+use crate::camera::Viewpoint;
 use crate::settings::Layout;
 use crate::viewer::orbit::{Rig, lifted_eye};
 use crate::viewer::pointer::Gesture;
+use crate::{Settings, resolve};
 
 impl State {
     /// Until the first edit or gesture, the default camera follows the window's shape.
@@ -16,7 +16,7 @@ impl State {
     }
 
     pub(super) fn viewpoint(&self, settings: &Settings) -> Viewpoint {
-        Viewpoint::new(&self.surface(), settings, self.time, self.pane_size())
+        resolve::viewpoint(&self.surface(), settings, self.time, self.pane_size())
     }
 
     /// The size of the part of the window that one camera fills.
@@ -34,7 +34,7 @@ impl State {
     }
 
     pub fn perform(&mut self, gesture: Gesture) {
-        let place = self.stage.picture_place(self.settings.ui);
+        let place = self.window_layout.picture_place(self.settings.ui);
         let (corner, width) = (DVec2::from(place.corner.map(f64::from)), f64::from(place.size[0]));
         let pane = DVec2::from(self.pane_size().map(f64::from)) * width / f64::from(self.picture_size()[0]);
         let in_heights = |pixels: DVec2| DVec2::new(pixels.x, -pixels.y) / pane.y;

@@ -3,6 +3,7 @@
 use super::State;
 use crate::import::inputs::{FITTED_TO_THE_OBJECT, needs_loading};
 use crate::settings::Declaration;
+use crate::settings::Key;
 use crate::viewer::loading::{Contents, Loaded, Order};
 use crate::{Error, Result, Settings};
 
@@ -19,14 +20,14 @@ impl State {
     pub fn set(&mut self, declared: &Declaration, edit: impl FnOnce(&mut Settings) -> Result<()>) {
         // The default camera fits the relief, and would move with it. It is pinned at once, since the change
         // may wait for a load and would then undo any gesture made meanwhile.
-        if matches!(declared.group, "Relief" | "Noise") || declared.field == "fov" {
+        if matches!(declared.group, "Relief" | "Noise") || declared.key == Key::fov {
             self.rig().store(&mut self.settings);
         }
         let before = self.loader.intended(&self.settings);
         let mut after = before.clone();
-        match declared.field {
-            "mesh" => after = after.with_defaults(&FITTED_TO_THE_OBJECT),
-            "shape" | "up" => (after.eye, after.target) = (None, None),
+        match declared.key {
+            Key::mesh => after = after.with_defaults(&FITTED_TO_THE_OBJECT),
+            Key::shape | Key::up => (after.eye, after.target) = (None, None),
             _ => {}
         }
         match edit(&mut after) {
@@ -67,7 +68,10 @@ impl State {
         Ok(())
     }
 
-    pub fn adopt(&mut self, Loaded { contents, before, after, is_new_scene, message }: Loaded) -> Result<()> {
+    pub fn adopt(
+        &mut self,
+        Loaded { contents, before, after, is_new_scene, message, warnings }: Loaded,
+    ) -> Result<()> {
         if is_new_scene {
             self.contents = contents;
             self.begin_scene(Settings { ui: self.settings.ui, ..after });
@@ -75,6 +79,7 @@ impl State {
             self.merge(contents, &before, &after)?;
         }
         self.notices.fault = None;
+        warnings.into_iter().for_each(|warning| self.notices.add_warning(warning));
         message.into_iter().for_each(|message| self.notices.announce(message));
         Ok(())
     }

@@ -8,16 +8,17 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use self::changes::Checkpoint;
-use super::edit::Shelf;
+use super::edit::SwitchedOff;
 use super::loading::{Contents, Loader};
 use super::notices::Notices;
-use super::stage::Stage;
 use super::watch::Input;
-use crate::Settings;
+use super::window_layout::WindowLayout;
+use crate::camera::Viewpoint;
 use crate::output::compose::Arrangement;
-use crate::scene::camera::Viewpoint;
-use crate::scene::surface::Surface;
+use crate::settings::Key;
 use crate::settings::{Ao, CameraPath, Choice, Comparison, Layout};
+use crate::surface::Surface;
+use crate::{Settings, resolve};
 
 /// In degrees a second.
 const DEFAULT_SPIN: f64 = 10.0;
@@ -36,7 +37,7 @@ pub(super) struct State {
     pub contents: Contents,
     pub settings: Settings,
     pub loader: Loader,
-    pub stage: Stage,
+    pub window_layout: WindowLayout,
     pub notices: Notices,
     pub paused: bool,
     pub help_is_open: bool,
@@ -46,7 +47,7 @@ pub(super) struct State {
     comparing: bool,
     /// From 0 at the left to 1 at the right.
     divider: f64,
-    shelf: Shelf,
+    switched_off: SwitchedOff,
     /// The eye and the target as they were given.
     home: [Option<[f64; 3]>; 2],
     /// It suits this driver's speed, so it stays out of the settings and of saved scenes.
@@ -62,7 +63,7 @@ impl State {
             contents,
             settings: Settings::default(),
             loader: Loader::default(),
-            stage: Stage::new(size),
+            window_layout: WindowLayout::new(size),
             notices: Notices::default(),
             paused: false,
             help_is_open: false,
@@ -70,7 +71,7 @@ impl State {
             time: 0.0,
             comparing: false,
             divider: 0.5,
-            shelf: Shelf { ao_method: Settings::default().ao, mesh: None },
+            switched_off: SwitchedOff { ao_method: Settings::default().ao, mesh: None },
             home: [None; 2],
             default_samples,
             last_drawn: None,
@@ -83,7 +84,7 @@ impl State {
     fn begin_scene(&mut self, settings: Settings) {
         (self.time, self.comparing) = (settings.time, settings.compare.is_some());
         (self.home, self.frozen, self.divider) = ([settings.eye, settings.target], None, 0.5);
-        self.shelf.mesh = None;
+        self.switched_off.mesh = None;
         self.take_settings(settings);
     }
 
@@ -98,7 +99,7 @@ impl State {
     fn take_settings(&mut self, settings: Settings) {
         self.settings = self.with_window_defaults(settings);
         if self.settings.ao != Ao::Off {
-            self.shelf.ao_method = self.settings.ao;
+            self.switched_off.ao_method = self.settings.ao;
         }
     }
 
@@ -152,7 +153,7 @@ impl State {
     pub fn as_shown(&self) -> Settings {
         let mut shown = Settings {
             time: self.time.min(86400.0),
-            resolution: self.stage.window.map(|side| side.max(1)),
+            resolution: self.window_layout.window.map(|side| side.max(1)),
             layout: self.layout().or(self.settings.layout),
             ..self.shown_settings()
         };
@@ -164,29 +165,29 @@ impl State {
     pub fn set_capturing(&mut self, is_capturing: bool) {
         let mut settings = self.settings.clone();
         self.pin_camera(&mut settings);
-        (self.settings, self.stage.is_capturing) = (settings, is_capturing);
+        (self.settings, self.window_layout.is_capturing) = (settings, is_capturing);
     }
 
     pub fn panel_is_shown(&self) -> bool {
-        self.stage.panel_width(self.settings.ui) > 0
+        self.window_layout.panel_width(self.settings.ui) > 0
     }
 
     fn picture_size(&self) -> [u32; 2] {
-        self.stage.picture_size(self.settings.ui)
+        self.window_layout.picture_size(self.settings.ui)
     }
 
     /// The places of a wipe's dividers, in pixels from the window's left.
     pub fn dividers(&self) -> Vec<f64> {
         let bands = if self.layout() == Some(Layout::Wipe) { self.variant_count() } else { 1 };
-        let place = self.stage.picture_place(self.settings.ui);
+        let place = self.window_layout.picture_place(self.settings.ui);
         let (left, band_width) = (f64::from(place.corner[0]), f64::from(place.size[0]) / bands as f64);
         (1..bands).map(|edge| left + (edge as f64 + 2.0 * self.divider - 1.0) * band_width).collect()
     }
 
     fn comparison(&self) -> Option<Comparison> {
         let ao_against_none = || Comparison {
-            setting: "ao".into(),
-            values: [Ao::Off, self.shelf.ao_method].map(|method| method.name().into()).into(),
+            setting: Key::ao,
+            values: [Ao::Off, self.switched_off.ao_method].map(|method| method.name().into()).into(),
         };
         self.comparing.then(|| self.settings.compare.clone().unwrap_or_else(ao_against_none))
     }
@@ -208,7 +209,7 @@ impl State {
         self.loader.obstacle.clone().into_iter().chain(self.contents.inputs(&self.settings))
     }
 
-    pub fn surface(&self) -> Surface<'_> {
-        Surface::new(&self.contents.scene, &self.settings, self.time)
+    pub fn surface(&self) -> Surface {
+        resolve::surface(&self.contents.scene, &self.settings, self.time)
     }
 }

@@ -1,7 +1,6 @@
 //! Dropping, reloading and saving files.
 
 use std::fs;
-use std::path::Path;
 
 use glam::{DVec2, DVec3};
 
@@ -123,14 +122,6 @@ fn an_edit_to_the_scene_file_shows_and_the_camera_stays() {
     assert_eq!((session.state.settings.seed, session.state.settings.eye), (5, eye));
 }
 
-fn write_shaders(files: &Files, folder: &str) {
-    for (name, text) in crate::render::EMBEDDED_SHADERS {
-        let name = format!("{folder}{name}");
-        fs::create_dir_all(Path::new(&files.path(&name)).parent().unwrap()).unwrap();
-        files.text(&name, text);
-    }
-}
-
 #[test]
 fn shaders_that_are_broken_at_the_start_leave_the_window_up_until_they_are_mended() {
     let files = Files::new();
@@ -141,12 +132,12 @@ fn shaders_that_are_broken_at_the_start_leave_the_window_up_until_they_are_mende
         session.state.notices.fault.clone().unwrap()
     };
     assert!(fault(&mut session).contains("cannot read"));
-    write_shaders(&files, "glsl/");
-    let noise = fs::read_to_string(files.path("glsl/displace/noise.glsl")).unwrap();
-    files.text("glsl/displace/noise.glsl", "nonsense here;");
+    files.shaders("glsl/");
+    let noise = fs::read_to_string(files.path("glsl/source/noise.glsl")).unwrap();
+    files.text("glsl/source/noise.glsl", "nonsense here;");
     reloaded(&mut session).unwrap();
-    assert!(fault(&mut session).contains("displace/noise.glsl:1"));
-    files.text("glsl/displace/noise.glsl", &noise);
+    assert!(fault(&mut session).contains("source/noise.glsl:1"));
+    files.text("glsl/source/noise.glsl", &noise);
     reloaded(&mut session).unwrap();
     assert!(frame(&mut session) == frame(&mut super::session("level=4")));
     assert!(session.state.notices.fault.is_none() && session.state.is_moving());
@@ -172,17 +163,17 @@ fn saving_and_exporting_replace_no_input() {
 #[test]
 fn a_broken_shader_is_named_with_its_line_and_the_last_good_one_goes_on() {
     let files = Files::new();
-    write_shaders(&files, "");
+    files.shaders("");
     let mut session = session(&format!("shaders={} level=4", files.path("")));
     let good = frame(&mut session);
-    let noise = fs::read_to_string(files.path("displace/noise.glsl")).unwrap();
-    files.text("displace/noise.glsl", &format!("\n\nnonsense here;\n{noise}"));
+    let noise = fs::read_to_string(files.path("source/noise.glsl")).unwrap();
+    files.text("source/noise.glsl", &format!("\n\nnonsense here;\n{noise}"));
     reloaded(&mut session).unwrap();
     assert!(frame(&mut session) == good);
     let fault = session.state.notices.fault.clone().unwrap();
-    assert!(fault.contains("displace/noise.glsl:3"), "{fault}");
+    assert!(fault.contains("source/noise.glsl:3"), "{fault}");
 
-    files.text("displace/noise.glsl", &noise.replace("NOISE_GAIN", "0.9"));
+    files.text("source/noise.glsl", &noise.replace("NOISE_GAIN", "0.9"));
     reloaded(&mut session).unwrap();
     assert!(frame(&mut session) != good && session.state.notices.fault.is_none());
 }
@@ -213,8 +204,7 @@ fn every_built_in_scene_is_saved_and_copied_as_it_shows() {
         drop_files(&mut session, &[&files.path("saved.toml")]);
         assert_eq!(session.state.as_shown(), shown, "{}", scene.name);
 
-        let (words, mut copied) = (shlex::split(&shown.command_line()).unwrap(), Settings::default());
-        copied.set_all(words[1..].chunks(2).map(|pair| (&pair[0][2..], &*pair[1]))).unwrap();
+        let copied = crate::testing::from_command_line(&shown.command_line());
         assert_eq!(copied, shown, "{}", scene.name);
     }
 }
@@ -224,9 +214,9 @@ fn a_models_missing_files_load_when_they_appear() {
     let files = Files::new();
     let mut session = session(&format!("mesh={} level=1", files.cube()));
     files.text("cube.mtl", "newmtl a\nmap_Kd maps/paint.png\nnewmtl b\nmap_Kd maps/paint.png");
-    reloaded(&mut session).unwrap();
+    assert!(reloaded(&mut session).unwrap_err().contains("cannot find the map"));
     fs::create_dir(files.path("maps")).unwrap();
-    reloaded(&mut session).unwrap();
+    assert!(reloaded(&mut session).unwrap_err().contains("cannot find the map"));
     assert!(session.state.contents.scene.materials.colors.is_empty());
     files.colors("maps/paint.png", 4, |x, _| DVec3::X * x);
     wait_until(&mut session, |session| session.state.contents.scene.materials.colors.len() == 1);

@@ -12,20 +12,26 @@ use crate::{Scene, Settings};
 
 fn opened(line: &str) -> (Contents, Settings) {
     let settings = crate::testing::settings(line);
-    (Contents::new(Scene::load(&settings).unwrap(), &settings, &[]).unwrap(), settings)
+    (Contents::new(Scene::load(&settings).unwrap(), &settings, &[], &Default::default()).unwrap(), settings)
 }
 
 /// Of a window without a panel.
 pub(super) fn state(line: &str) -> State {
     let (contents, settings) = opened(line);
     let mut state = State::new(contents, settings, [800, 600], 1);
-    state.stage.wants_panel = false;
+    state.window_layout.wants_panel = false;
     state
 }
 
 fn session(line: &str) -> Session {
-    Session::new(Gpu::headless().unwrap(), opened(line), [64, 48], std::sync::mpsc::channel().1, || ())
-        .unwrap()
+    Session::new(
+        Gpu::headless().unwrap(),
+        opened(line),
+        [64, 48],
+        (Default::default(), std::sync::mpsc::channel().1),
+        || (),
+    )
+    .unwrap()
 }
 
 #[track_caller]
@@ -45,14 +51,14 @@ fn finish_loading(session: &mut Session) {
 }
 
 fn draw(session: &mut Session) {
-    let stage = &session.state.stage;
-    let size = stage.window.map(|side| side as f32 / stage.pixels_per_point);
+    let window_layout = &session.state.window_layout;
+    let size = window_layout.window.map(|side| side as f32 / window_layout.pixels_per_point);
     let mut input = egui::RawInput {
         screen_rect: Some(egui::Rect::from_min_size(egui::Pos2::ZERO, size.into())),
         ..Default::default()
     };
     input.viewports.entry(egui::ViewportId::ROOT).or_default().native_pixels_per_point =
-        Some(stage.pixels_per_point);
+        Some(window_layout.pixels_per_point);
     let output = session.run_ui(input);
     session.draw(output, || ()).unwrap();
     session.screen.gpu().check().unwrap();

@@ -64,7 +64,7 @@ fn random_keys_and_changes_give_no_error_and_leak_nothing() {
             // Keeps a software driver's frames short.
             session.state.settings.max_triangles = Some(20_000);
             session.state.settings.rays = 1;
-            session.state.stage.window = [[64, 48], [1, 1], [480, 200]][random.pick(0..3usize)];
+            session.state.window_layout.window = [[64, 48], [1, 1], [480, 200]][random.pick(0..3usize)];
             frame(&mut session);
             let notice = session.state.notices.current.as_ref().map_or("", |notice| &notice.text);
             // On 4.1, `passes=compute` is rightly refused.

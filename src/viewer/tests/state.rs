@@ -5,9 +5,9 @@ use glam::DVec2;
 use super::state;
 use crate::Error;
 use crate::output::compose::Arrangement;
-use crate::scene::camera::Viewpoint;
-use crate::scene::surface::Surface;
+use crate::resolve;
 use crate::settings::{Ao, Displace};
+
 use crate::viewer::keys::{Action, Edit};
 use crate::viewer::pointer::Gesture;
 use crate::viewer::state::{Request, State};
@@ -134,15 +134,15 @@ fn the_wheel_approaches_a_sphere_without_entering_it() {
     for _ in 0..300 {
         state.perform(Gesture::Zoom { cursor: DVec2::new(400.0, 300.0), notches: 1.0 });
     }
-    let surface = Surface::new(&state.contents.scene, &state.settings, 0.0);
-    let altitude = Viewpoint::new(&surface, &state.settings, 0.0, state.stage.window).altitude;
+    let surface = resolve::surface(&state.contents.scene, &state.settings, 0.0);
+    let altitude = resolve::viewpoint(&surface, &state.settings, 0.0, state.window_layout.window).altitude;
     assert!(0.0 < altitude && altitude < 0.01, "{altitude}");
 }
 
 #[test]
 fn gestures_in_a_window_without_pixels_leave_valid_settings() {
     let (mut state, far) = (state(""), DVec2::splat(900.0));
-    state.stage.window = [0, 0];
+    state.window_layout.window = [0, 0];
     let zoom = Gesture::Zoom { cursor: far, notches: 1e6 };
     for gesture in [Gesture::Orbit(far), Gesture::Pan(far), zoom, Gesture::TurnEnvironment(far)] {
         state.perform(gesture);
@@ -175,9 +175,13 @@ fn the_camera_cannot_go_through_the_ground() {
             ));
             state.advance(SECOND);
             let Request { settings, time, size, .. } = state.request();
-            let altitude =
-                Viewpoint::new(&Surface::new(&state.contents.scene, &settings, time), &settings, time, size)
-                    .altitude;
+            let altitude = resolve::viewpoint(
+                &resolve::surface(&state.contents.scene, &settings, time),
+                &settings,
+                time,
+                size,
+            )
+            .altitude;
             lowest = lowest.min(altitude);
         }
         assert!(lowest > 0.0 && lowest < 0.01, "{shape}: {lowest}");
@@ -201,4 +205,22 @@ fn samples_are_saved_only_if_the_user_chose_them() {
     assert_eq!(state.as_shown().samples, Some(1));
     state.settings.samples = None;
     assert_eq!((state.request().settings.samples, state.as_shown().samples), (Some(1), None));
+}
+
+#[test]
+fn every_cell_of_a_resting_comparison_gets_its_reference_and_the_window_then_rests() {
+    let mut session =
+        super::session("ao=reference rays=8 view=ao spin=0 ui=off compare=amount=0.1,0.2 layout=side");
+    let standing_in = super::frame(&mut session);
+    let start = std::time::Instant::now();
+    while let Some(wait) = session.screen.until_refined() {
+        assert!(start.elapsed().as_secs() < 120, "it never rests");
+        std::thread::sleep(wait);
+        super::draw(&mut session);
+    }
+    let traced = super::frame(&mut session);
+    for cell in [0..32, 32..64] {
+        let differs = |&pixel: &usize| cell.contains(&(pixel % 64)) && traced[pixel] != standing_in[pixel];
+        assert!((0..traced.len()).filter(differs).count() > 20, "columns {cell:?}");
+    }
 }

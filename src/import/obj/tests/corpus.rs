@@ -16,7 +16,9 @@ fn every_listed_mesh_gives_its_triangles_and_area() {
 
 fn check(row: &str) -> Result<(), String> {
     let [file, triangles, area] = row.split(',').collect::<Vec<_>>()[..] else { return Err("fields".into()) };
-    let mut model = match Model::open(&corpus().join(file), Up::Y).map_err(|error| error.to_string()) {
+    let mut model = match Model::open(&corpus().join(file), Up::Y, &Default::default())
+        .map_err(|error| error.to_string())
+    {
         Ok(model) => model,
         Err(message) if triangles == "invalid" && message.contains(", line ") => return Ok(()),
         Err(message) if triangles == "0" && message.contains("no faces") => return Ok(()),
@@ -36,10 +38,10 @@ fn check(row: &str) -> Result<(), String> {
 #[ignore = "needs RELIEVO_CORPUS"]
 fn every_form_of_library_gives_its_colour_map() {
     let files = corpus().join("made/mtl").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let models: Vec<_> = files.filter(|path| crate::import::obj::is_obj(path)).collect();
+    let models: Vec<_> = files.filter(|path| crate::import::model::is_model(path)).collect();
     assert!(!models.is_empty());
     for path in models {
-        let model = Model::open(&path, Up::Y).unwrap();
+        let model = Model::open(&path, Up::Y, &Default::default()).unwrap();
         assert_eq!(model.materials[0].color_map.is_none(), path.ends_with("missing.obj"), "{path:?}");
     }
 }
@@ -49,7 +51,8 @@ fn every_form_of_library_gives_its_colour_map() {
 fn spot_is_a_solid_with_seams() {
     for form in ["control_mesh", "quadrangulated", "triangulated"] {
         let Model { base, facts, .. } =
-            Model::open(&corpus().join(format!("meshes/spot/spot_{form}.obj")), Up::Y).unwrap();
+            Model::open(&corpus().join(format!("meshes/spot/spot_{form}.obj")), Up::Y, &Default::default())
+                .unwrap();
         assert!(base.is_solid && facts.open_edges == 0 && facts.seam_edges > 0, "{form}: {facts:?}");
         assert_eq!(facts.vertices, facts.triangles / 2 + 2, "{form}");
     }

@@ -85,7 +85,12 @@ fn a_model_that_cannot_be_drawn_is_refused() {
     }
     let huge = tempfile::NamedTempFile::new().unwrap();
     huge.as_file().set_len(super::super::MAX_BYTES + 1).unwrap();
-    assert!(super::Model::open(huge.path(), Up::Y).unwrap_err().to_string().contains("limit is 4096 MiB"));
+    assert!(
+        super::Model::open(huge.path(), Up::Y, &Default::default())
+            .unwrap_err()
+            .to_string()
+            .contains("limit is 4096 MiB")
+    );
 }
 
 #[test]

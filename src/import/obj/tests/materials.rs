@@ -1,8 +1,7 @@
 //! MTL files as tools save them.
 
-use std::path::PathBuf;
-
 use super::{CUBE, Model, SQUARE, open_among};
+use crate::import::map_id::MapId;
 use crate::import::recipe::Recipe;
 use crate::settings::Up;
 
@@ -18,8 +17,8 @@ fn recipe(statements: &str) -> Recipe {
     with_library(&model, &format!("\u{feff}newmtl m\r{statements}")).materials.remove(0)
 }
 
-fn name(map: &Option<PathBuf>) -> &str {
-    map.as_ref().map_or("", |path| path.file_name().unwrap().to_str().unwrap())
+fn name(map: &Option<MapId>) -> &str {
+    map.as_ref().map_or("", |map| map.name().file_name().unwrap().to_str().unwrap())
 }
 
 #[test]

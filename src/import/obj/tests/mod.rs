@@ -6,9 +6,9 @@ mod surface;
 
 use std::collections::HashMap;
 
-use super::Model;
 use crate::Result;
-use crate::scene::base::{NO_SEAM, Vertex};
+use crate::import::model::Model;
+use crate::mesh::{NO_SEAM, Vertex};
 use crate::settings::Up;
 
 const SQUARE: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nvn 0 0 1\nf 1/1/1 2/2/1 3/3/1 4/4/1\n";
@@ -27,7 +27,7 @@ fn open_among(files: &[(&str, &[u8])], up: Up) -> Result<Model> {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, bytes).unwrap();
     }
-    Model::open(&folder.path().join(files[0].0), up).inspect(assert_sound)
+    Model::open(&folder.path().join(files[0].0), up, &Default::default()).inspect(assert_sound)
 }
 
 fn open(file: impl AsRef<[u8]>) -> Result<Model> {

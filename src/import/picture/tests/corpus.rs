@@ -1,7 +1,7 @@
 //! Files that real tools wrote, from the folder that `RELIEVO_CORPUS` names.
 
-use super::{Picture, distance_from_ramp};
-use crate::scene::raster::Heights;
+use super::{Image, distance_from_ramp};
+use crate::asset::raster::Heights;
 use crate::testing::{check_corpus_table, corpus};
 
 /// The files that may be refused, and the form that each message must name.
@@ -29,7 +29,7 @@ fn check(row: &str) -> Result<(), String> {
     let fields: Vec<&str> = row.split(',').collect();
     let [file, size, .., lowest, highest] = fields[..] else { return Err("too few fields".into()) };
     let range: [f32; 2] = [lowest, highest].map(|number| number.parse().unwrap());
-    let picture = match Picture::open(&corpus().join(file)) {
+    let picture = match Image::open(&corpus().join(file)) {
         Ok(picture) => picture,
         Err(error) => {
             let message = error.to_string();
@@ -64,13 +64,13 @@ fn check(row: &str) -> Result<(), String> {
 #[ignore = "needs RELIEVO_CORPUS"]
 fn real_elevation_models_have_their_cell_size() {
     for (file, side) in [("zh_dem_25.tif", 25.0), ("elev_vinschgau.tif", 250.0)] {
-        let facts = Picture::open(&corpus().join("heightmaps").join(file)).unwrap().facts();
+        let facts = Image::open(&corpus().join("heightmaps").join(file)).unwrap().facts();
         assert_eq!(facts.cell_size.map(|size| size.map(f64::round)), Some([side; 2]), "{file}");
     }
 }
 
 fn large_heights(file: &str) -> Heights {
-    Picture::open(&corpus().join("made/big").join(file)).unwrap().into_heights()
+    Image::open(&corpus().join("made/big").join(file)).unwrap().into_heights()
 }
 
 #[test]

@@ -6,7 +6,7 @@ use tiff::encoder::colortype::{Gray16, Gray32Float, GrayI16};
 use tiff::tags::Tag;
 
 use super::files::{self, Value};
-use super::{Picture, assert_refused, distance_from_ramp, open};
+use super::{Image, assert_refused, distance_from_ramp, open};
 
 #[test]
 fn every_form_rises_from_the_top_left_whatever_its_name() {
@@ -111,7 +111,7 @@ fn cell_size_is_in_the_units_of_the_elevation() {
         ];
         open("dem.tif", &files::tiff::<Gray32Float>(&files::ramp(|level| level * 100.0), &tags)).unwrap()
     };
-    let rounded = |picture: Picture| picture.facts().cell_size.unwrap().map(f64::round);
+    let rounded = |picture: Image| picture.facts().cell_size.unwrap().map(f64::round);
     let (projected, geographic) = ([1024, 0, 1, 1], [1024, 0, 1, 2]);
     assert_eq!(geotiff(&[projected], 25.0, 0.0).ground_size(), Some([4.0, 4.0]));
     assert_eq!(
@@ -141,7 +141,7 @@ fn refusals_name_the_form() {
     assert_refused("a.png", b"", "empty");
     assert_refused("a.png", b"<!DOCTYPE html><title>404</title>", "not a PNG");
     let folder = tempfile::tempdir().unwrap();
-    assert!(Picture::open(folder.path()).err().unwrap().to_string().contains("not a regular file"));
+    assert!(Image::open(folder.path()).err().unwrap().to_string().contains("not a regular file"));
 }
 
 #[test]

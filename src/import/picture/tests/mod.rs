@@ -6,14 +6,14 @@ mod files;
 mod forms;
 mod roles;
 
-use super::Picture;
+use super::Image;
 use crate::error::Result;
 
-fn open(name: &str, bytes: &[u8]) -> Result<Picture> {
+fn open(name: &str, bytes: &[u8]) -> Result<Image> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(name);
     std::fs::write(&path, bytes).unwrap();
-    Picture::open(&path)
+    Image::open(&path)
 }
 
 #[track_caller]
@@ -23,7 +23,7 @@ fn assert_refused(name: &str, bytes: &[u8], cause: &str) {
 }
 
 /// The greatest distance of a picture's heights from a ramp that rises row by row from the top left.
-fn distance_from_ramp(picture: Picture, [lowest, highest]: [f32; 2]) -> f32 {
+fn distance_from_ramp(picture: Image, [lowest, highest]: [f32; 2]) -> f32 {
     let [width, height] = picture.size();
     let heights = picture.into_heights();
     let distance = |index: usize| {

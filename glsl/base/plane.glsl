@@ -1,0 +1,17 @@
+// A rectangle at y = 0. `frame.base_parameters` is its far corner.
+#include "base/triangles.glsl"
+
+const bool HAS_EXACT_GROUND = true;
+
+Site site_between(Corner a, Corner b, Corner c, vec3 place) {
+    return site_in_triangle(a, b, c, place);
+}
+
+Orientation add_derivatives(inout Site site) {
+    return add_triangle_derivatives(site);
+}
+
+bool find_ground(inout Site site, vec3 normal, vec3 step, out float elevation) {
+    elevation = slide_under(site, normal, step);
+    return all(lessThanEqual(abs(site.position + frame.origin).xz, frame.base_parameters.xz));
+}

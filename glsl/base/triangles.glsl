@@ -1,0 +1,89 @@
+// What the bases whose sites lie in triangles share. Their parallax takes tangent space to be flat.
+#include "surface/mesh.glsl"
+
+Corner patch_corner(int patch_index, int k) {
+    int first = 2 * (3 * patch_index + k);
+    vec4 weights_and_triangle = texelFetch(patch_corners, first + 1);
+    Vertex vertex = base_vertex(texelFetch(base_triangles, int(weights_and_triangle.w))[k]);
+    return Corner(texelFetch(patch_corners, first), weights_and_triangle, vec4(vertex.direction, vertex.density), vec3(vertex.uv, vertex.material));
+}
+
+Site site_in_triangle(Corner a, Corner b, Corner c, vec3 place) {
+    precise vec3 position = BLEND(a.position_and_level.xyz, b.position_and_level.xyz, c.position_and_level.xyz, place);
+    precise vec3 weights = BLEND(a.weights_and_triangle.xyz, b.weights_and_triangle.xyz, c.weights_and_triangle.xyz, place);
+    precise vec4 direction = BLEND(a.direction_and_density, b.direction_and_density, c.direction_and_density, weights);
+    precise vec2 uv = BLEND(a.uv_and_material.xy, b.uv_and_material.xy, c.uv_and_material.xy, weights);
+    Site site = site_at(position);
+    site.direction = normalize_or(direction.xyz, vec3(0.0));
+    site.density = direction.w;
+    site.uv = uv;
+    site.weights = weights;
+    site.material = int(a.uv_and_material.z);
+    site.triangle = int(a.weights_and_triangle.w);
+    return site;
+}
+
+Orientation add_triangle_derivatives(inout Site site) {
+    uvec4 corners = texelFetch(base_triangles, site.triangle);
+    Vertex a = base_vertex(corners.x), b = base_vertex(corners.y), c = base_vertex(corners.z);
+    vec3 normal = normalize_or(BLEND(a.normal, b.normal, c.normal, site.weights), a.normal);
+    mat3 edges = mat3(c.position - b.position, a.position - c.position, b.position - a.position);
+    // Scaled first, so that the area of a tiny or a huge triangle stays within float's range.
+    float scale = 1.0 / max(length(edges[0]) + length(edges[1]), 1e-18);
+    edges *= scale;
+    vec3 doubled_area = cross(edges[0], edges[1]);
+    vec3 dual = doubled_area * (scale / max(dot(doubled_area, doubled_area), 1e-20));
+    site.weight_gradients = mat3(cross(dual, edges[0]), cross(dual, edges[1]), cross(dual, edges[2]));
+    site.uv_gradients = site.weight_gradients * transpose(mat3x2(vec2(0.0), b.uv - a.uv, c.uv - a.uv));
+    mat3 directions = mat3(a.direction, b.direction, c.direction);
+    mat3 across_direction = mat3(1.0) - outerProduct(site.direction, site.direction);
+    site.turning = across_direction * directions * transpose(site.weight_gradients) / max(length(directions * site.weights), 0.05);
+    vec3 tangent = BLEND(a.tangent.xyz, b.tangent.xyz, c.tangent.xyz, site.weights);
+    return Orientation(normalize_or(doubled_area, normal), normal, vec4(tangent, a.tangent.w));
+}
+
+// Moves a site in its tangent plane to under the point that is `step` from it, and returns that point's elevation.
+float slide_under(inout Site site, vec3 normal, vec3 step) {
+    float elevation = dot(step, normal) / max(dot(site.direction, normal), 0.1);
+    vec3 across = step - site.direction * elevation;
+    site.uv += across * site.uv_gradients;
+    site.direction = normalize_or(site.direction + site.turning * across * float(PROJECTION == PROJECTION_TRIPLANAR), site.direction);
+    site.position += across;
+    // The seams of this triangle say nothing of the ground under another point.
+    site.is_adrift = true;
+    return elevation;
+}
+
+// The same, on a surface that curves away under the point.
+float curve_under(inout Site site, vec3 normal, vec3 step) {
+    Site start = site;
+    float elevation = slide_under(site, normal, step);
+    vec3 across = site.position - start.position;
+    float drop = 0.5 * dot(across, site.turning * across);
+    site.position += site.turning * across * -elevation - start.direction * drop;
+    return elevation + drop;
+}
+
+vec3 from_centre(Site site) {
+    return site.position + frame.origin - frame.centre;
+}
+
+Site site_along(Ray ray, float t, out float elevation) {
+    Site site = ray.site;
+    vec3 direction = ray.direction + site.direction * (climb(ray) - true_climb(ray));
+    elevation = slide_under(site, ray.normal, site.direction * ray.elevation + direction * t);
+    return site;
+}
+
+Orientation orientation_along(inout Site site, Orientation start) {
+    return start;
+}
+
+vec2 span(Ray ray) {
+    vec2 ends = (frame.marched_offsets - ray.elevation) / climb(ray);
+    return vec2(min(ends.x, ends.y), max(ends.x, ends.y));
+}
+
+float side_met(Ray ray) {
+    return -sign(climb(ray));
+}

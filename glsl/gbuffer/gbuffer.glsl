@@ -1,0 +1,96 @@
+// Fills the G-buffer from the rasterised visibility.
+//   position: view space, and the height in w
+//   normal:   view space, and in w the level of detail or the technique in use
+//   albedo:   linear colour, and baked occlusion
+//   specular: roughness, metalness, and the share of the light that arrives
+#include "surface/technique.glsl"
+#include "gbuffer/material.glsl"
+#include "gbuffer/parallax.glsl"
+#include "gbuffer/seen.glsl"
+#if HAS_SHADOW_MAP
+#include "gbuffer/shadow.glsl"
+#endif
+
+uniform sampler2D depth_buffer;
+#if FLAT_NORMALS
+uniform sampler2D facet_buffer;
+#endif
+
+// The steps along the base surface that move a displaced point by one pixel across and one up.
+mat2x3 pixel_steps(Site site, vec3 normal, vec3 ray, float width) {
+    float facing = dot(normal, ray);
+    facing = (facing < 0.0 ? -1.0 : 1.0) * max(abs(facing), 0.25);
+    mat3 onto_surface = mat3(1.0) - outerProduct(ray, normal) / facing;
+    mat3 onto_base = mat3(1.0) - outerProduct(site.direction, site.direction);
+    return onto_base * onto_surface * mat2x3(frame.model_from_view) * (0.8 * width);
+}
+
+// Moves a site and its view-space position to where the ray meets the relief that the polygons lack.
+void find_relief(inout Site site, inout vec3 position, inout Orientation base, Shares shares, vec3 direction) {
+    Site start = site;
+    start.is_adrift = true;
+    float offset = ONLY_MARCHES ? 0.0 : offset_at(start);
+    Ray ray = Ray(start, base.normal, shares.moved * offset, direction);
+    float distance = length(frame.model_from_view * position);
+    float marched = shares.marched > 0.0 ? marched_hit(ray, -0.95 * distance) : 0.0;
+    // Only a marched hit is sure enough to move the position.
+    position *= 1.0 + marched * shares.marched * (1.0 - shares.moved) / distance;
+    float elevation;
+    site = site_along(ray, mix(shifted_hit(ray, offset), marched, shares.marched) * shares.shifted * (1.0 - shares.moved), elevation);
+    base = orientation_along(site, base);
+}
+
+// `polygon` is the rasterised point, counted from `frame.origin`.
+float sunlit(Site site, Orientation base, float offset, vec3 polygon, vec3 relief_normal, Shares shares, float side) {
+#if HAS_SHADOW_MAP
+    // The map holds what the polygons hold; for `auto`, the whole relief.
+    vec3 point = FADES != 0 ? mix(site.position + site.direction * offset, polygon, shares.moved) : polygon;
+    float lit = sunlit_share(point, side * (MOVES_VERTICES != 0 ? normalize(relief_normal + base.normal) : base.normal));
+    if (ONLY_MARCHES && lit > 0.0 && side > 0.0) {
+        lit *= marched_light(Ray(site, base.normal, offset, normalize(frame.model_from_view * frame.light_direction)), frame.pattern_shift);
+    }
+    return lit;
+#else
+    return 1.0;
+#endif
+}
+
+void run(ivec2 pixel) {
+#if PIXELS == PIXELS_ALL
+    if (texelFetch(depth_buffer, pixel, 0).r == 1.0) {
+        write_position(vec4(0.0));
+        return;
+    }
+#endif
+    Seen seen = seen_at(pixel);
+    Site site = seen.site;
+    vec3 position = seen.in_view, ray = normalize(frame.model_from_view * position);
+    Orientation base = add_derivatives(site);
+    float width = pixel_width_at(-position.z);
+    Shares shares = shares_at(site);
+    if (shares.moved < 1.0 && shares.shifted > 0.0) {
+        find_relief(site, position, base, shares, ray);
+    }
+
+    Relief relief = relief_at(site, true);
+    vec3 relief_normal = displaced_normal(site, base, relief, shares.tilted, vec3(0.0));
+    mat2x3 steps = pixel_steps(site, mix(base.normal, relief_normal, shares.marched), ray, width);
+    Look look = look_at(site, base, steps, relief.height.w, relief.texel_gradient);
+    vec3 normal = HAS_NORMAL_MAP != 0 ? displaced_normal(site, base, relief, shares.tilted, look.slope) : relief_normal;
+    // Normals go through the inverse transpose.
+    normal = normalize(normal * frame.model_from_view);
+#if FLAT_NORMALS
+    normal = texelFetch(facet_buffer, pixel, 0).xyz;
+#endif
+    if (MARK_BACK_FACES != 0 && seen.side < 0.0) {
+        look = Look(vec3(0.03, 0.6, 0.06), vec3(1.0, 1.0, 0.0), vec3(0.0));
+    }
+
+    float rungs_left = shares.moved + shares.marched + shares.shifted + shares.tilted;
+    write_position(vec4(position, relief.height.w));
+    write_normal(vec4(normal * seen.side, FADES != 0 ? rungs_left / 4.0 : log2(seen.level) / 6.0));
+    write_albedo(vec4(look.color, look.orm.x));
+#if HAS_SPECULAR
+    write_specular(vec4(look.orm.yz, sunlit(site, base, offset_for(relief.height.w), seen.polygon, relief_normal, shares, seen.side), 0.0));
+#endif
+}

@@ -1,0 +1,77 @@
+// What a site is made of, by its material's maps.
+#include "lib/color.glsl"
+#include "surface/displacement.glsl"
+
+#if HAS_COLOR_MAP
+uniform sampler2DArray color_map;
+#endif
+#if HAS_NORMAL_MAP
+uniform sampler2DArray normal_map;
+#endif
+#if HAS_ORM_MAP
+uniform sampler2DArray orm_map;
+#endif
+
+struct Look {
+    vec3 color;
+    // Occlusion, roughness and metalness.
+    vec3 orm;
+    // What the normal map adds to the displacement's slope.
+    vec3 slope;
+};
+
+vec3 ramp_color(float height) {
+    float place = (height - frame.usual_heights.x) / max(frame.usual_heights.y - frame.usual_heights.x, 1e-20);
+    vec3 color = frame.ramp[0].rgb;
+    for (int stop = 1; stop < frame.ramp.length(); ++stop) {
+        color = mix(color, frame.ramp[stop].rgb, saturate((place - frame.ramp[stop - 1].w) / (frame.ramp[stop].w - frame.ramp[stop - 1].w)));
+    }
+    return decode_srgb(color);
+}
+
+// The slope that a normal map's texel stands for: in MikkTSpace where the mesh has tangents.
+vec3 mapped_slope(vec3 texel, Lookup lookup, Orientation base) {
+    vec3 normal = texel * (255.0 / 127.0) - 128.0 / 127.0;
+    mat2x3 axes = mat2x3(normalize_or(lookup.gradients[0], vec3(0.0)), -normalize_or(lookup.gradients[1], vec3(0.0)));
+    if (PROJECTION == PROJECTION_UV && base.tangent.xyz != vec3(0.0)) {
+        axes = mat2x3(base.tangent.xyz, base.tangent.w * cross(base.normal, base.tangent.xyz));
+    }
+    return axes * normal.xy / -max(normal.z, 0.1);
+}
+
+// How much of the stored height's gradient the normal map and the displacement would both show.
+float shown_twice(Material material, Lookup lookup) {
+    float mapped = material.relief_in_normal_map / max(length(lookup.gradients[0]), 1e-20);
+    float moved = frame.amount * frame.map_gain * SOURCE_SHARE;
+    return mapped * moved >= 0.0 && abs(moved) < abs(mapped) ? moved : mapped;
+}
+
+// `pixel_steps` lead along the base surface to the next pixel across and up.
+Look look_at(Site site, Orientation base, mat2x3 pixel_steps, float height, vec3 texel_gradient) {
+    Material material = material_at(site.material);
+    vec3 color = vec3(0.0), orm = vec3(0.0), slope = vec3(0.0);
+    for (int index = 0; index < LOOKUPS * sign(HAS_COLOR_MAP + HAS_NORMAL_MAP + HAS_ORM_MAP); ++index) {
+        Lookup lookup = lookup_at(site, index);
+        vec2 across = pixel_steps[0] * lookup.gradients, up = pixel_steps[1] * lookup.gradients;
+        if (lookup.share.w > 0.0) {
+#if HAS_COLOR_MAP
+            color += lookup.share.w * textureGrad(color_map, vec3(lookup.uv, material.color_layer), across, up).rgb;
+#endif
+#if HAS_ORM_MAP
+            orm += lookup.share.w * textureGrad(orm_map, vec3(lookup.uv, material.orm_layer), across, up).rgb;
+#endif
+#if HAS_NORMAL_MAP
+            vec3 texel = textureGrad(normal_map, vec3(lookup.uv, material.normal_layer), across, up).rgb;
+            slope += lookup.share.w * (mapped_slope(texel, lookup, base) - shown_twice(material, lookup) * texel_gradient);
+#endif
+        }
+    }
+    if (material.color_layer >= 0.0) {
+        color *= material.color;
+    } else {
+        color = RAMP_GIVEN != 0 || material.color.r < 0.0 ? ramp_color(height) : material.color;
+    }
+    vec2 factors = mix(vec2(material.roughness, material.metalness), frame.given_factors, greaterThanEqual(frame.given_factors, vec2(0.0)));
+    orm = (material.orm_layer >= 0.0 ? orm : vec3(1.0)) * vec3(1.0, factors);
+    return Look(color, orm, material.normal_layer >= 0.0 ? slope : vec3(0.0));
+}

@@ -1,0 +1,35 @@
+// Picks the level of each edge, from that edge alone, so that its two patches agree.
+#include "surface/site.glsl"
+
+layout(vertices = 3) out;
+
+in Corner fetched[];
+flat in int fetched_patch[];
+out Corner corners[];
+patch out int patch_index;
+
+// Edge k lies opposite corner k.
+float edge_level(int k) {
+#if LOD == LOD_DISTANCE
+    vec3 a = fetched[(k + 1) % 3].position_and_level.xyz, b = fetched[(k + 2) % 3].position_and_level.xyz;
+    precise vec3 middle = (a + b) * 0.5;
+    precise float squared = distance_squared(a, b) / max(distance_squared(middle, frame.detail_eye), square(frame.clearance));
+    precise float level = frame.distance_detail * sqrt(squared);
+    return clamp(level, 1.0, MAX_ODD_LEVEL);
+#else
+    // Fixed, or chosen with the splits in `src/refine/patches`.
+    return fetched[k].position_and_level.w;
+#endif
+}
+
+void main() {
+    corners[gl_InvocationID] = fetched[gl_InvocationID];
+    if (gl_InvocationID == 0) {
+        vec3 levels = vec3(edge_level(0), edge_level(1), edge_level(2));
+        gl_TessLevelOuter[0] = levels.x;
+        gl_TessLevelOuter[1] = levels.y;
+        gl_TessLevelOuter[2] = levels.z;
+        gl_TessLevelInner[0] = max(levels.x, max(levels.y, levels.z));
+        patch_index = fetched_patch[0];
+    }
+}

@@ -1,0 +1,15 @@
+#include "raster/place.glsl"
+
+#if LOD == LOD_FIXED
+layout(triangles, equal_spacing, ccw) in;
+#else
+// New vertices grow out of old ones, so nothing pops.
+layout(triangles, fractional_odd_spacing, ccw) in;
+#endif
+
+in Corner corners[];
+patch in int patch_index;
+
+void main() {
+    place_vertex(patch_index, corners[0], corners[1], corners[2], gl_TessCoord);
+}

@@ -1,0 +1,34 @@
+// Moves a vertex of a patch to the displaced surface.
+#if LOD == LOD_FIXED
+#define UNFILTERED
+#endif
+#include "surface/technique.glsl"
+
+#if !RADIAL
+out Placed {
+    vec3 view_position;
+    vec2 place;
+    flat int patch_index;
+} placed;
+#endif
+
+#if CAPTURE
+out vec3 model_position;
+#endif
+
+void place_vertex(int index, Corner a, Corner b, Corner c, vec3 place) {
+    Site site = site_between(a, b, c, place);
+    site.footprint = LOD == LOD_FIXED ? 0.0 : dot(frame.vertex_filter, vec2(distance_from_eye(site), 1.0));
+    float share = shares_at(site).moved;
+    vec3 position = share > 0.0 ? displaced(site, share) : site.position;
+    vec4 view_position = frame.view_from_origin * vec4(position, 1.0);
+#if !RADIAL
+    placed.view_position = view_position.xyz;
+    placed.place = place.yz;
+    placed.patch_index = index;
+#endif
+    gl_Position = frame.clip_from_view * view_position;
+#if CAPTURE
+    model_position = position;
+#endif
+}

@@ -1,0 +1,62 @@
+// Where a site lies in the maps: the twin of `src/surface/mapping.rs`.
+#include "surface/site.glsl"
+
+// The layout of `src/render/assets.rs`. A layer is negative where there is no such map.
+uniform samplerBuffer materials;
+
+struct Material {
+    // Red is negative where the ramp gives the colour.
+    vec3 color;
+    float roughness;
+    float metalness;
+    float relief_in_normal_map;
+    float height_layer;
+    float color_layer;
+    float normal_layer;
+    float orm_layer;
+};
+
+Material material_at(int index) {
+    vec4 look = texelFetch(materials, 3 * index);
+    vec4 more = texelFetch(materials, 3 * index + 1);
+    vec4 layers = texelFetch(materials, 3 * index + 2);
+    return Material(look.rgb, look.a, more.x, more.y, layers.x, layers.y, layers.z, layers.w);
+}
+
+// One place in the maps, its gradients along the surface, and its share of the result, with that share's gradient in xyz.
+struct Lookup {
+    vec2 uv;
+    mat2x3 gradients;
+    vec4 share;
+};
+
+#if PROJECTION == PROJECTION_TRIPLANAR
+const int LOOKUPS = 3;
+
+Lookup lookup_at(Site site, int axis) {
+    vec3 beyond = max(abs(site.direction) - TRIPLANAR_CUTOFF, 0.0);
+    vec3 facing = beyond * beyond * beyond;
+    vec3 rates = 3.0 * beyond * beyond * sign(site.direction);
+    vec3 chosen = vec3(equal(ivec3(axis), ivec3(0, 1, 2)));
+    float total = max(facing.x + facing.y + facing.z, 1e-12);
+    float share = dot(facing, chosen) / total;
+    mat2x3 gradients = mat2x3(vec3(1.0 - chosen.x, 0.0, -chosen.x) * frame.tile.x, vec3(0.0, chosen.y - 1.0, chosen.y) * frame.tile.y);
+    return Lookup(from_centre(site) * gradients + 0.25 * float(axis), gradients, vec4((rates * (chosen - share) / total) * site.turning, share));
+}
+#else
+const int LOOKUPS = 1;
+
+Lookup lookup_at(Site site, int unused) {
+#if PROJECTION == PROJECTION_EQUIRECTANGULAR
+    vec3 p = from_centre(site);
+    float ring = max(length(p.xz), 1e-12);
+    vec2 uv = vec2(0.5 + exact_atan(p.x, p.z) / TAU, exact_atan(ring, p.y) / PI);
+    mat2x3 gradients = mat2x3(vec3(p.z, 0.0, -p.x) / (TAU * ring * ring),
+                              vec3(p.x * p.y / ring, -ring, p.z * p.y / ring) / (PI * max(dot(p, p), 1e-24)));
+#else
+    vec2 uv = site.uv;
+    mat2x3 gradients = site.uv_gradients;
+#endif
+    return Lookup(uv * frame.tile, mat2x3(gradients[0] * frame.tile.x, gradients[1] * frame.tile.y), vec4(0.0, 0.0, 0.0, 1.0));
+}
+#endif

@@ -1,0 +1,83 @@
+// One height for points that coincide, where UVs or materials differ between triangles: the twin of
+// `src/surface/seam.rs`. It follows the `texel_in_chart` that it reconciles.
+//
+// Each seam corner and seam edge has one owner. On the seam itself every triangle reads the owner's
+// UVs and material, so all get the same bits. Inside, a triangle's own height is bent to meet them.
+#include "surface/mesh.glsl"
+
+const uint NO_SEAM = 0xffffffffu;
+
+// The layout of `Owners` in `src/mesh/base_mesh.rs`: the corner's owner in x, the edge's in y and z.
+uniform usamplerBuffer base_seams;
+
+// The site as the edge between two vertices has it.
+Site in_chart_of(Site site, uvec2 ends, vec2 weights) {
+    Vertex a = base_vertex(ends.x), b = base_vertex(ends.y);
+    precise vec2 uv = a.uv * weights.x + b.uv * weights.y;
+    site.uv = uv;
+    site.material = a.material;
+    return site;
+}
+
+// Makes the triangle's own vertices those of the owner, if the site lies exactly on a seam.
+void defer_to_owner(inout Site site, inout uvec4 own) {
+    for (int k = 0; k < 3; ++k) {
+        uvec4 owners = texelFetch(base_seams, 3 * int(own.w) + k);
+        int i = (k + 1) % 3, j = (k + 2) % 3;
+        if (site.weights[k] == 1.0 && owners.x != NO_SEAM) {
+            own[k] = owners.x;
+            site = in_chart_of(site, owners.xx, vec2(1.0, 0.0));
+            return;
+        }
+        if (site.weights[k] == 0.0 && site.weights[i] < 1.0 && site.weights[j] < 1.0 && owners.y != NO_SEAM) {
+            own[i] = owners.y;
+            own[j] = owners.z;
+            site = in_chart_of(site, owners.yz, vec2(site.weights[i], site.weights[j]));
+            return;
+        }
+    }
+}
+
+float nearness(float distance) {
+    return 1.0 - smoothstep(0.0, frame.seam_band, distance);
+}
+
+// What to add to the triangle's own texel at these weights: a sum of weighted mismatches, three for
+// each k. They share one loop because drivers inline every call, and this one is large.
+float seam_correction(Site site, uvec4 own, vec3 weights) {
+    bool is_inside = min(weights.x, min(weights.y, weights.z)) > 0.0;
+    float sum = 0.0;
+    for (int term = 0; term < frame.seam_terms; ++term) {
+        int k = term / 6, kind = term / 2 % 3, i = (k + 1) % 3, j = (k + 2) % 3;
+        uvec4 owners = texelFetch(base_seams, 3 * int(own.w) + k);
+        uvec4 ends = kind == 0 ? uvec4(owners.xx, own[k], own[k]) : uvec4(owners.yz, own[i], own[j]);
+        float t = weights[j] / max(weights[i] + weights[j], 1e-30);
+        float weight = kind == 0 ? nearness(1.0 - weights[k]) : is_inside ? nearness(weights[k]) : 0.0;
+        // The corner's own term already covers the mismatch at an edge's ends.
+        weight *= kind == 2 ? -nearness(min(t, 1.0 - t)) : 1.0;
+        t = kind == 0 ? 0.0 : kind == 1 ? t : round(t);
+        if (weight != 0.0 && ends.x != NO_SEAM && ends.xy != ends.zw) {
+            bool is_owner = term % 2 == 0;
+            sum += (is_owner ? weight : -weight) * texel_in_chart(in_chart_of(site, is_owner ? ends.xy : ends.zw, vec2(1.0 - t, t))).w;
+        }
+    }
+    return sum;
+}
+
+vec4 texel_across_seams(Site site, bool with_gradient) {
+    uvec4 own = texelFetch(base_triangles, site.triangle);
+    bool touches_seam = own.w != NO_SEAM;
+    if (touches_seam) {
+        defer_to_owner(site, own);
+    }
+    vec4 texel = texel_in_chart(site);
+    // The gradient comes from a small step toward corner 1, then toward corner 2.
+    const float STEP = 1.0 / 1024.0;
+    vec3 corrections = vec3(0.0);
+    for (int probe = 0; probe < (!touches_seam ? 0 : with_gradient ? 3 : 1); ++probe) {
+        vec3 toward = probe == 0 ? vec3(0.0) : vec3(-1.0, probe == 1, probe == 2);
+        vec3 weights = with_gradient ? mix(site.weights, vec3(1.0 / 3.0), 4.0 * STEP) + STEP * toward : site.weights;
+        corrections[probe] = seam_correction(site, own, weights);
+    }
+    return texel + vec4(site.weight_gradients * (corrections - corrections.x) / STEP, corrections.x);
+}

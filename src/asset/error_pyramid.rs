@@ -1,0 +1,221 @@
+//! How much a height map bends, by place and by scale.
+//!
+//! A pyramid of cells holds, for each scale, the furthest that the map strays from a straight line
+//! between points that far apart. The level of detail asks it how wide triangles may be in a region.
+
+use glam::{DVec2, Vec4};
+use rayon::prelude::*;
+
+use crate::asset::height_map::HeightMap;
+use crate::asset::raster::{Heights, Raster};
+use crate::math::floor;
+
+/// Scale `n` is a spacing of 2ⁿ⁺¹ texels.
+const SCALES: usize = 12;
+
+/// How many widths of triangle are asked about at once.
+pub(crate) const HALVINGS: usize = 6;
+
+/// Ground counts as flat if a cell this many levels up the pyramid is.
+const CALM_LEVEL: usize = 3;
+
+/// What is known of a region of the map.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Profile {
+    pub low: f32,
+    pub high: f32,
+    /// The largest step between neighbouring texels.
+    pub steepest: f32,
+    /// One for each scale, in fours, so that a union takes few instructions.
+    bends: [Vec4; SCALES / 4],
+    /// The least that `steepest` is in any wide stretch.
+    calmest: f32,
+}
+
+impl Profile {
+    pub const NOWHERE: Self = Self {
+        low: f32::MAX,
+        high: f32::MIN,
+        steepest: 0.0,
+        bends: [Vec4::ZERO; SCALES / 4],
+        calmest: f32::MAX,
+    };
+
+    #[inline]
+    pub fn union(self, other: &Self) -> Self {
+        let extremes =
+            |profile: &Self| Vec4::new(-profile.low, profile.high, profile.steepest, -profile.calmest);
+        let [low, high, steepest, calmest] = extremes(&self).max(extremes(other)).to_array();
+        let bends = std::array::from_fn(|four| self.bends[four].max(other.bends[four]));
+        Self { low: -low, high, steepest, calmest: -calmest, bends }
+    }
+
+    /// Whether it is flat in places and rough in others.
+    pub fn is_mixed(&self) -> bool {
+        self.calmest < 1e-3 * self.steepest
+    }
+
+    /// The heights that triangles would miss if `texels` wide, half as wide, a quarter and so on.
+    pub fn errors(&self, texels: f32) -> [f32; HALVINGS] {
+        let (scale, bends): (_, &[f32]) = (texels.log2().max(-32.0) - 1.0, bytemuck::cast_slice(&self.bends));
+        let whole = floor(scale.into());
+        let blend = (scale - whole as f32).powi(2);
+        let mut errors = [self.high - self.low; HALVINGS];
+        for (halvings, error) in errors.iter_mut().enumerate() {
+            match usize::try_from(whole - halvings as i64) {
+                Ok(finer) if finer + 1 < SCALES => {
+                    *error = bends[finer] * (1.0 - blend) + bends[finer + 1] * blend
+                }
+                Ok(_) => {}
+                // Between texels the map is a smooth curve, which bends more than its texels show.
+                Err(_) => {
+                    let share = texels / (2 << halvings) as f32;
+                    *error = bends[0] * share * share * (1.0 - (scale - halvings as f32).max(-1.0));
+                }
+            }
+        }
+        errors
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct ErrorPyramid {
+    /// From the finest cells to a single one. Sides are powers of two.
+    levels: Vec<Raster<Profile>>,
+    /// How much more the map steps where it repeats, along u and along v, than it does inside.
+    pub border_steps: [f32; 2],
+}
+
+impl ErrorPyramid {
+    /// Layers share the cells, which can only overstate a layer's errors.
+    pub fn new(map: &HeightMap) -> Self {
+        let [columns, rows] = map.size().map(|side| (side / 4).next_power_of_two().min(256));
+        let mut cells =
+            Raster { width: columns, height: rows, texels: vec![Profile::NOWHERE; columns * rows] };
+        cells.texels.par_iter_mut().enumerate().for_each(|(index, cell)| {
+            for levels in &map.layers {
+                *cell = cell.union(&survey(levels, [index % columns, index / columns], [columns, rows]));
+            }
+        });
+        // Level spots in an 8-bit map are too small to be worth patches of their own.
+        let blocks = pyramid(cells.clone())
+            .into_iter()
+            .take(CALM_LEVEL + 1)
+            .next_back()
+            .expect("a pyramid has a base");
+        for (index, cell) in cells.texels.iter_mut().enumerate() {
+            let near = |place: usize, side: usize| {
+                (place >> CALM_LEVEL).saturating_sub(1)..((place >> CALM_LEVEL) + 2).min(side)
+            };
+            let around = near(index / columns, blocks.height)
+                .flat_map(|y| near(index % columns, blocks.width).map(move |x| (x, y)));
+            cell.calmest =
+                around.map(|(x, y)| blocks.at(x, y).steepest).fold(f32::MAX, f32::min).max(cell.steepest);
+        }
+        let pyramid = pyramid(cells);
+        let [width, height] = map.size();
+        let steps = |texels: &Heights| {
+            let across = (0..height).map(|y| (texels.at(0, y) - texels.at(width - 1, y)).abs());
+            let down = (0..width).map(|x| (texels.at(x, 0) - texels.at(x, height - 1)).abs());
+            [across.fold(0.0, f32::max), down.fold(0.0, f32::max)]
+        };
+        let steps: Vec<[f32; 2]> = map.layers.iter().map(|levels| steps(&levels[0])).collect();
+        let inside = pyramid[pyramid.len() - 1].texels[0].steepest;
+        let border_steps =
+            [0, 1].map(|axis| steps.iter().map(|step| step[axis] - inside).fold(0.0, f32::max));
+        Self { levels: pyramid, border_steps }
+    }
+
+    pub fn everywhere(&self) -> Profile {
+        self.levels[self.levels.len() - 1].texels[0]
+    }
+
+    /// Covers the map's whole width within `reach` of `v`.
+    pub fn band(&self, v: f64, reach: f64, repeat: bool) -> Profile {
+        const PIECES: usize = 4;
+        let piece = |n| {
+            let (centre, reach) =
+                (DVec2::new((n as f64 + 0.5) / PIECES as f64, v), DVec2::new(0.49 / PIECES as f64, reach));
+            self.around(centre, reach, [true, repeat])
+        };
+        (0..PIECES).fold(Profile::NOWHERE, |all, n| all.union(&piece(n)))
+    }
+
+    /// Covers at least the rectangle within `reach` of `centre`, in UV units.
+    pub fn around(&self, centre: DVec2, reach: DVec2, repeat: [bool; 2]) -> Profile {
+        let finest = &self.levels[0];
+        let cells_across = 2.0 * (reach.x * finest.width as f64).max(reach.y * finest.height as f64);
+        let level = (cells_across as usize / 3).checked_ilog2().map_or(0, |level| level as usize + 1);
+        let Some(cells) = self.levels.get(level) else { return self.everywhere() };
+        let size = DVec2::new(cells.width as f64, cells.height as f64);
+        let (first, last) = ((centre - reach) * size, (centre + reach) * size);
+        let ([left, top], [right, bottom]) =
+            ([floor(first.x), floor(first.y)], [floor(last.x), floor(last.y)]);
+        let wrap = |cell: i64, side: usize, repeats: bool| {
+            if repeats { cell as usize & (side - 1) } else { (cell.max(0) as usize).min(side - 1) }
+        };
+        let mut all = Profile::NOWHERE;
+        for y in top..bottom.min(top.saturating_add(4)).saturating_add(1) {
+            let row = &cells.texels[wrap(y, cells.height, repeat[1]) * cells.width..][..cells.width];
+            for x in left..right.min(left.saturating_add(4)).saturating_add(1) {
+                all = all.union(&row[wrap(x, cells.width, repeat[0])]);
+            }
+        }
+        all
+    }
+}
+
+/// The cells, and ever coarser unions of them.
+fn pyramid(cells: Raster<Profile>) -> Vec<Raster<Profile>> {
+    let merge = |fine: &Raster<Profile>| {
+        let child = |x: usize, y: usize| fine.at(x.min(fine.width - 1), y.min(fine.height - 1));
+        let parent =
+            |x, y| (1..4).fold(child(2 * x, 2 * y), |all, n| all.union(&child(2 * x + n % 2, 2 * y + n / 2)));
+        (fine.texels.len() > 1)
+            .then(|| Raster::from_fn(fine.width.div_ceil(2), fine.height.div_ceil(2), parent))
+    };
+    std::iter::successors(Some(cells), merge).collect()
+}
+
+/// The profile of one cell of a grid over the map.
+fn survey(levels: &[Heights], cell: [usize; 2], cells: [usize; 2]) -> Profile {
+    let mut profile = Profile::NOWHERE;
+    let mut finer_bend = 0.0f32;
+    for scale in 0..SCALES {
+        let level = &levels[scale.min(levels.len() - 1)];
+        let size = level.size();
+        let span = |axis: usize| {
+            cell[axis] * size[axis] / cells[axis]..((cell[axis] + 1) * size[axis]).div_ceil(cells[axis])
+        };
+        // Past the border the map may repeat or not, which `border_steps` allows for.
+        let beside = |index: usize, axis: usize| [index.saturating_sub(1), (index + 1).min(size[axis] - 1)];
+        let mut bend = 0.0f32;
+        for y in span(1) {
+            let [above, below] = beside(y, 1);
+            for x in span(0) {
+                let ([left, right], here) = (beside(x, 0), level.at(x, y));
+                let (inside_x, inside_y) = (right - left == 2, below - above == 2);
+                let stray =
+                    |inside: bool, a: f32, b: f32| if inside { (here - 0.5 * (a + b)).abs() } else { 0.0 };
+                let [west, east, north, south] =
+                    [(left, y), (right, y), (x, above), (x, below)].map(|(x, y)| level.at(x, y));
+                bend = bend.max(stray(inside_x, west, east)).max(stray(inside_y, north, south));
+                // Diagonal neighbours are √2 as far apart, which doubles a smooth bend.
+                let falling = stray(inside_x && inside_y, level.at(left, above), level.at(right, below));
+                let rising = stray(inside_x && inside_y, level.at(left, below), level.at(right, above));
+                bend = bend.max(0.5 * falling.max(rising));
+                if scale == 0 {
+                    for neighbour in [west, east, north, south, here] {
+                        (profile.low, profile.high) =
+                            (profile.low.min(neighbour), profile.high.max(neighbour));
+                        profile.steepest = profile.steepest.max((neighbour - here).abs());
+                    }
+                }
+            }
+        }
+        // Wide triangles also miss all that narrower ones would.
+        finer_bend = bend.hypot(finer_bend);
+        profile.bends[scale / 4][scale % 4] = finer_bend;
+    }
+    profile
+}

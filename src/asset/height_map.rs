@@ -1,0 +1,130 @@
+//! Height maps with their mip levels, sampled as `glsl/lib/catmull_rom.glsl` samples them.
+
+use std::sync::OnceLock;
+
+use glam::DVec2;
+use rayon::prelude::*;
+
+use super::race_to_init;
+use crate::math::{floor, smoothstep};
+
+use crate::asset::error_pyramid::ErrorPyramid;
+use crate::asset::raster::{Heights, halved};
+
+/// One layer for each material that has its own map. All layers have one size and one type.
+#[derive(Debug)]
+pub(crate) struct HeightMap {
+    /// By layer, then by mip level.
+    pub layers: Vec<Vec<Heights>>,
+    /// The lowest and the highest texel.
+    pub range: [f32; 2],
+    /// The top row and the bottom row, which on a sphere meet in a point.
+    pub poles: [Pole; 2],
+    error_pyramid: OnceLock<ErrorPyramid>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pole {
+    pub mean: f32,
+    /// The row's highest texel less its lowest.
+    pub spread: f32,
+}
+
+fn extent(values: impl Iterator<Item = f32>) -> [f32; 2] {
+    values.fold([f32::MAX, f32::MIN], |[low, high], value| [low.min(value), high.max(value)])
+}
+
+impl HeightMap {
+    /// Smaller layers are enlarged to the size of the largest.
+    pub fn new(layers: Vec<Heights>) -> Self {
+        let size = [0, 1].map(|axis| layers.iter().map(|layer| layer.size()[axis]).max().unwrap_or(1));
+        let any_float = layers.iter().any(|layer| matches!(layer, Heights::Float(_)));
+        let with_levels = |mut layer: Heights| {
+            if any_float && matches!(layer, Heights::Unorm(_)) {
+                layer = Heights::Float(layer.to_float());
+            }
+            if layer.size() != size {
+                layer = layer.resized(size);
+            }
+            std::iter::successors(Some(layer), |level| halved(level.size()).map(|size| level.resized(size)))
+                .collect()
+        };
+        let layers: Vec<Vec<Heights>> = layers.into_iter().map(with_levels).collect();
+        let row = |layer: usize, y: usize| {
+            let texels = &layers[layer][0];
+            (0..size[0]).map(move |x| texels.at(x, y))
+        };
+        let rows = (0..layers.len() * size[1]).into_par_iter();
+        let extents: Vec<f32> =
+            rows.flat_map_iter(|index| extent(row(index / size[1], index % size[1]))).collect();
+        let poles = [0, size[1] - 1].map(|y| {
+            let [low, high] = extent(row(0, y));
+            Pole { mean: (row(0, y).map(f64::from).sum::<f64>() / size[0] as f64) as f32, spread: high - low }
+        });
+        Self { range: extent(extents.into_iter()), poles, layers, error_pyramid: OnceLock::new() }
+    }
+
+    pub fn size(&self) -> [usize; 2] {
+        self.layers[0][0].size()
+    }
+
+    /// Made on the first call. Threads that meet here each make it, since one that waited could be holding up
+    /// the other's parallel tasks.
+    pub fn error_pyramid(&self) -> &ErrorPyramid {
+        race_to_init(&self.error_pyramid, || ErrorPyramid::new(self))
+    }
+
+    /// The height at `uv`, without detail finer than `width` texels.
+    pub fn sample(&self, layer: usize, uv: DVec2, width: f64, repeat: [bool; 2]) -> f64 {
+        let levels = &self.layers[layer];
+        let level = width.max(1.0).log2().min((levels.len() - 1) as f64);
+        let fine = catmull_rom(&levels[level as usize], uv, repeat);
+        match smoothstep(0.5, 1.0, level.fract()) {
+            0.0 => fine,
+            blend => fine + blend * (catmull_rom(&levels[level as usize + 1], uv, repeat) - fine),
+        }
+    }
+}
+
+fn catmull_rom(level: &Heights, uv: DVec2, repeat: [bool; 2]) -> f64 {
+    let [width, height] = level.size();
+    let (columns, rows) = (Taps::new(uv.x, width, repeat[0]), Taps::new(uv.y, height, repeat[1]));
+    match level {
+        Heights::Unorm(raster) => rows.blend(|y| columns.blend(|x| raster.at(x, y).into())) / 65535.0,
+        Heights::Float(raster) => rows.blend(|y| columns.blend(|x| raster.at(x, y).into())),
+    }
+}
+
+/// The four texels along one axis that a Catmull-Rom curve passes through.
+struct Taps {
+    texels: [usize; 4],
+    weights: [f64; 4],
+}
+
+impl Taps {
+    #[inline]
+    fn new(place: f64, side: usize, repeats: bool) -> Self {
+        let place = if repeats { place - floor(place) as f64 } else { place };
+        let (texel, side) = (place.clamp(0.0, 1.0) * side as f64 - 0.5, side as i64);
+        let (second, t) = (floor(texel), texel - floor(texel) as f64);
+        let wrap = |index: i64| match index {
+            _ if (0..side).contains(&index) => index as usize,
+            _ if repeats => index.rem_euclid(side) as usize,
+            _ => index.clamp(0, side - 1) as usize,
+        };
+        Self {
+            texels: [wrap(second - 1), wrap(second), wrap(second + 1), wrap(second + 2)],
+            weights: [
+                t * (-0.5 + t * (1.0 - 0.5 * t)),
+                1.0 + t * t * (1.5 * t - 2.5),
+                t * (0.5 + t * (2.0 - 1.5 * t)),
+                t * t * (0.5 * t - 0.5),
+            ],
+        }
+    }
+
+    #[inline]
+    fn blend(&self, value: impl Fn(usize) -> f64) -> f64 {
+        (0..4).map(|tap| self.weights[tap] * value(self.texels[tap])).sum()
+    }
+}

@@ -1,0 +1,71 @@
+//! The camera's moves in a video.
+
+use std::f64::consts::FRAC_PI_2;
+
+use glam::{DVec2, DVec3};
+
+use super::{Camera, Motion};
+use crate::math::smoothstep;
+use crate::settings::CameraPath;
+use crate::surface::{BaseSurface, Site, Subject, Surface};
+
+/// The dolly's first and last distance from the surface, next to the resting camera's.
+const DOLLY: [f64; 2] = [6.0, 0.2];
+
+/// The descent's first and last altitude, in radii.
+const DESCENT: [f64; 2] = [5.0, 0.001];
+
+/// How far the descent tilts up from looking straight down, in radians.
+const LAST_TILT: f64 = 1.25;
+
+impl Camera {
+    /// This camera, in the space of the unturned object, some way along its path.
+    /// Over ground that neither spins nor drifts, a descent ends on a summit.
+    pub(super) fn flown(self, surface: &Surface, &Motion { path, progress, is_still, .. }: &Motion) -> Self {
+        if path == CameraPath::Turntable {
+            return self;
+        }
+        let progress = 1.0 - (progress % 2.0 - 1.0).abs();
+        // Equal ratios in equal times look like a steady speed.
+        let between = |[first, last]: [f64; 2]| {
+            first * (last / first).powf(0.5 * (progress + smoothstep(0.0, 1.0, progress)))
+        };
+        let subject = surface.base.traits().subject;
+        let above = match subject {
+            Subject::Ground => self.target,
+            Subject::Globe | Subject::Model => self.eye,
+        };
+        let site = surface.base.site_under(above / surface.scale);
+        let site = if path == CameraPath::Descent && is_still { summit_near(surface, site) } else { site };
+        let ground = surface.point(&site, 0.0);
+        if path == CameraPath::Dolly {
+            let ground = ground * surface.scale;
+            let eye = ground + (self.eye - ground) * between(DOLLY);
+            let target = self.target.lerp(ground, progress);
+            return Self { eye, target, ..self };
+        }
+        let up = site.direction.normalize_or(DVec3::Y);
+        let eye = (ground + up * between(DESCENT) * surface.mesh().bounds.radius) * surface.scale;
+        let north = DVec3::Y.reject_from_normalized(up).normalize_or(DVec3::NEG_Z);
+        // From a summit, a small planet's horizon lies well below the level.
+        let dip = match subject {
+            Subject::Globe => 0.5 * ground.length().recip().min(1.0).acos(),
+            Subject::Ground | Subject::Model => 0.0,
+        };
+        // Past the vertical the picture would turn over.
+        let tilt = ((LAST_TILT - dip) * smoothstep(0.15, 0.6, progress)).min(FRAC_PI_2 + up.y.asin() - 0.05);
+        Self { eye, target: eye + north * tilt.sin() - up * tilt.cos(), ..self }
+    }
+}
+
+/// Climbs by ever smaller steps, the first few of them a tenth of a radius long.
+fn summit_near(surface: &Surface, start: Site) -> Site {
+    (0..18).fold(start, |site, round| {
+        let step = 0.1 * surface.mesh().bounds.radius * 0.5f64.powi(round / 2);
+        let around = [DVec2::X, DVec2::Y, -DVec2::X, -DVec2::Y]
+            .map(|heading| surface.base.moved(&site, heading * step));
+        let heights =
+            around.into_iter().chain([site]).map(|site| (surface.displacement.offset_at(&site, step), site));
+        heights.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(site, |(_, site)| site)
+    })
+}

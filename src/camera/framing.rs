@@ -1,0 +1,75 @@
+//! Where to stand so that the object fills most of the picture.
+
+use std::f64::consts::TAU;
+
+use glam::{DVec2, DVec3, dvec2};
+
+use super::looking;
+use crate::surface::{BaseSurface, Surface};
+
+/// The share of the picture that the object fills.
+const FILL: f64 = 0.91;
+/// The nearest that the eye comes to the target, in radii.
+const NEAREST: f64 = 1.2;
+
+pub(crate) struct Framing {
+    pub target: DVec3,
+    pub distance: f64,
+}
+
+impl Framing {
+    /// `fov` is vertical, in degrees. An object that `spins` stays in the picture at every angle.
+    pub fn new(
+        surface: &Surface,
+        toward_eye: DVec3,
+        fov: f64,
+        [width, height]: [u32; 2],
+        spins: bool,
+    ) -> Self {
+        let half_height = FILL * (fov.to_radians() / 2.0).tan();
+        let half = dvec2(half_height * f64::from(width) / f64::from(height.max(1)), half_height);
+        let ball = surface.in_world(surface.usual_bounds());
+        let (lift, distance) = match surface.base.traits().is_unit_sphere {
+            true => (0.0, ball.radius / half.min_element().atan().sin()),
+            false => frame(
+                outline(surface, surface.displacement.usual_offsets(), ball.centre, spins),
+                toward_eye,
+                half,
+            ),
+        };
+        Self { target: ball.centre + DVec3::Y * lift, distance: distance.max(NEAREST * ball.radius) }
+    }
+}
+
+/// Points that span the object, counted from its centre: at every angle, if it spins.
+fn outline(surface: &Surface, shell: [f64; 2], centre: DVec3, spins: bool) -> Vec<DVec3> {
+    const TURNS: u32 = 24;
+    let vertices = &surface.mesh().vertices;
+    let some = vertices.iter().step_by(vertices.len() / 500 + 1);
+    let points = some.flat_map(|vertex| {
+        shell.map(|offset| {
+            (vertex.position.as_dvec3() + vertex.direction.as_dvec3() * offset) * surface.scale - centre
+        })
+    });
+    let turned = |point: DVec3| {
+        (0..if spins { TURNS } else { 1 })
+            .map(move |turn| point.rotate_y(TAU * f64::from(turn) / f64::from(TURNS)))
+    };
+    points.flat_map(turned).collect()
+}
+
+/// How far to raise the target, and how far from it to stand, for the points to fill a view.
+fn frame(points: Vec<DVec3>, toward_eye: DVec3, half: DVec2) -> (f64, f64) {
+    let view_from_world = looking(-toward_eye);
+    let (mut lift, mut distance) = (0.0, 0.0);
+    // Each depends a little on the other.
+    for _ in 0..4 {
+        let seen = || points.iter().map(|&point| view_from_world * (point - DVec3::Y * lift));
+        distance =
+            seen().map(|point| point.z + (point.truncate().abs() / half).max_element()).fold(0.0, f64::max);
+        let rows = seen().map(|point| point.y / (distance - point.z).max(f64::MIN_POSITIVE));
+        let (low, high) = rows.fold((half.y, -half.y), |(low, high), row| (low.min(row), high.max(row)));
+        lift += 0.5 * (low + high) * distance;
+    }
+    (lift, distance)
+}

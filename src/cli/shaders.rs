@@ -1,0 +1,45 @@
+//! `relievo shaders`: the built-in shaders as files, to edit and give to `--shaders`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap::{Arg, Command, value_parser};
+use serde_json::json;
+
+use super::{Arguments, Report};
+use crate::disk::{AtomicFile, Guard, folder_of};
+use crate::output::numbers::counted;
+use crate::render::built_in_shaders;
+use crate::{Error, Result};
+
+pub(super) fn command() -> Command {
+    let folder = Arg::new("folder").value_name("DIR").required(true).value_parser(value_parser!(PathBuf));
+    Command::new("shaders")
+        .about("Writes the shaders into a folder, to edit them and run with --shaders")
+        .after_help("Example:\n  relievo shaders glsl && relievo --shaders glsl")
+        .arg(folder.help("It is made if need be. A file there that differs is never replaced"))
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<Report> {
+    let folder = arguments.matches.get_one::<PathBuf>("folder").expect("it is required");
+    let files: Vec<_> = built_in_shaders().map(|(name, text)| (folder.join(name), text)).collect();
+    let (present, missing): (Vec<_>, Vec<_>) =
+        files.iter().partition(|(path, _)| path.symlink_metadata().is_ok());
+    let is_same =
+        |path: &PathBuf, text| path.is_file() && std::fs::read(path).is_ok_and(|bytes| bytes == text);
+    if let Some((path, _)) = present.into_iter().find(|(path, text)| !is_same(path, *text)) {
+        return Err(Error::write(
+            path,
+            "it differs from the built-in shader; remove it, or choose another folder",
+        ));
+    }
+    let guard = Guard::new([], &arguments.monitor);
+    for (path, text) in missing {
+        std::fs::create_dir_all(folder_of(path)).map_err(|error| Error::write(path, error))?;
+        AtomicFile::write(path, &guard, |file| Ok(file.write_all(text)?))?;
+    }
+    Ok(Report {
+        text: format!("{}: {}\n", folder.display(), counted(files.len() as u64, "shader file")),
+        json: json!({ "output": folder.to_string_lossy(), "files": files.len() }),
+    })
+}

@@ -1,0 +1,84 @@
+//! Numbers the vertices so that pieces share those they have in common.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::hash::Hash;
+
+use super::Piece;
+use super::piece::ExportVertex;
+
+/// A piece, with its vertices' numbers in the whole mesh.
+pub(crate) struct Indexed {
+    pub piece: Piece,
+    /// Vertices that are alike in every way have one number.
+    pub vertices: Numbers,
+    /// Vertices in one place have one number.
+    pub points: Numbers,
+}
+
+pub(crate) struct Numbers {
+    pub of_vertex: Vec<u32>,
+    /// The vertices that got a new number, in its order.
+    fresh: Vec<u32>,
+}
+
+impl Indexed {
+    pub fn fresh<'a>(&'a self, numbers: &'a Numbers) -> impl Iterator<Item = &'a ExportVertex> {
+        numbers.fresh.iter().map(|&index| &self.piece.vertices[index as usize])
+    }
+
+    pub fn triangles(&self) -> impl Iterator<Item = [u32; 3]> {
+        self.piece
+            .triangles
+            .iter()
+            .map(|corners| corners.map(|index| self.vertices.of_vertex[index as usize]))
+    }
+}
+
+#[derive(Default)]
+struct Counter<Key> {
+    /// Only rim vertices that a later piece may have too.
+    known: HashMap<Key, u32>,
+    count: u32,
+}
+
+impl<Key: Hash + Eq> Counter<Key> {
+    fn number(&mut self, piece: &Piece, key: impl Fn(usize) -> Key) -> Numbers {
+        let mut fresh = Vec::new();
+        let mut number = |index: usize| {
+            match piece.rim.get(index).map(|rim| (rim.is_within_edge, self.known.entry(key(index)))) {
+                Some((true, Entry::Occupied(known))) => return known.remove(),
+                Some((false, Entry::Occupied(known))) => return *known.get(),
+                Some((_, Entry::Vacant(unknown))) => _ = unknown.insert(self.count),
+                None => {}
+            }
+            fresh.push(index as u32);
+            self.count += 1;
+            self.count - 1
+        };
+        Numbers { of_vertex: (0..piece.vertices.len()).map(&mut number).collect(), fresh }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Welder {
+    vertices: Counter<[u32; 8]>,
+    points: Counter<[u32; 3]>,
+}
+
+impl Welder {
+    pub fn add(&mut self, piece: Piece) -> Indexed {
+        let look = |index: usize| {
+            let (ExportVertex { position, uv, .. }, facing) =
+                (piece.vertices[index], piece.rim[index].facing);
+            bytemuck::cast([position.extend(uv.x).to_array(), facing.extend(uv.y).to_array()])
+        };
+        let vertices = self.vertices.number(&piece, look);
+        let points = self.points.number(&piece, |index| bytemuck::cast(piece.vertices[index].position));
+        Indexed { piece, vertices, points }
+    }
+
+    pub fn vertex_count(&self) -> u32 {
+        self.vertices.count
+    }
+}

@@ -1,0 +1,62 @@
+//! What tells one map from another.
+
+use std::fmt::{self, Debug, Display};
+use std::panic::RefUnwindSafe;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::picture::Image;
+use crate::Result;
+use crate::asset::Shared;
+use crate::settings::file::is_built_in;
+
+/// Makes a picture that has no file of its own, such as one that a program gives or a model embeds.
+type MapDecoder = dyn Fn() -> Result<Image> + Send + Sync + RefUnwindSafe;
+
+/// Two are equal if they name one file, or hold the very same decoder.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct MapId {
+    name: PathBuf,
+    decoder: Option<Shared<MapDecoder>>,
+}
+
+impl MapId {
+    pub fn in_memory(
+        name: &str,
+        decoder: impl Fn() -> Result<Image> + Send + Sync + RefUnwindSafe + 'static,
+    ) -> Self {
+        Self { name: name.into(), decoder: Some((Arc::new(decoder) as Arc<MapDecoder>).into()) }
+    }
+
+    /// For messages, and for the role that its words suggest.
+    pub fn name(&self) -> &Path {
+        &self.name
+    }
+
+    /// The file to watch, and to keep outputs off.
+    pub fn file(&self) -> Option<&Path> {
+        (self.decoder.is_none() && !is_built_in(&self.name)).then_some(&self.name)
+    }
+
+    pub fn decode(&self) -> Result<Image> {
+        self.decoder.as_ref().map_or_else(|| Image::open(&self.name), |decoder| decoder())
+    }
+}
+
+impl From<PathBuf> for MapId {
+    fn from(name: PathBuf) -> Self {
+        Self { name, decoder: None }
+    }
+}
+
+impl Display for MapId {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        Display::fmt(&self.name.display(), formatter)
+    }
+}
+
+impl Debug for MapId {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        Debug::fmt(&self.name, formatter)
+    }
+}

@@ -1,0 +1,38 @@
+//! The meshes, maps and light in memory.
+
+use std::sync::Arc;
+
+use super::sources::Sources;
+use crate::asset::height_map::HeightMap;
+use crate::asset::material::Materials;
+use crate::lighting::environment::Environment;
+use crate::surface::Base;
+use crate::{Settings, Warning};
+
+/// The meshes, maps and light that some settings name, in memory. Clones share them.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    pub(crate) base: Arc<Base>,
+    /// The built-in checker when no file gives one.
+    pub(crate) height_map: Arc<HeightMap>,
+    pub(crate) materials: Arc<Materials>,
+    pub(crate) environment: Arc<Environment>,
+    /// Whether the height map came from a file.
+    pub(crate) has_height_file: bool,
+    /// Whether the maps are a tiling material, as against a picture of a whole terrain or planet.
+    pub(crate) is_material_set: bool,
+    /// The amount that shows the height map in true proportion, as a share of one repeat's width.
+    pub(crate) true_relief: Option<f64>,
+    /// The files that these came from.
+    pub(crate) sources: Arc<Sources>,
+    /// The settings that these were loaded for.
+    pub(crate) loaded_for: Arc<Settings>,
+    pub(crate) warnings: Arc<[Warning]>,
+}
+
+impl Scene {
+    /// What the call that returned this scene found wrong in its files, such as a map that is missing.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+}

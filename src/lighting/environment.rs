@@ -1,0 +1,78 @@
+//! The light that surrounds the scene, as an equirectangular picture.
+
+use std::f64::consts::{PI, TAU};
+
+use glam::{DVec3, dvec3};
+
+use crate::asset::raster::Raster;
+use crate::lighting::harmonics::Harmonics;
+use crate::math::smoothstep;
+
+/// Wider pictures are shrunk to this, which keeps their energy.
+const MAX_WIDTH: usize = 4096;
+
+const LUMINANCE: DVec3 = dvec3(0.2126, 0.7152, 0.0722);
+
+/// Toward the generated sky's sun: up, to the left and a little in front.
+const SUN: DVec3 = dvec3(-0.74, 0.6, 0.32);
+
+#[derive(Debug)]
+pub(crate) struct Environment {
+    pub radiance: Raster<[f32; 3]>,
+    pub harmonics: Harmonics,
+}
+
+/// Where a texel's centre lies. The picture's centre is toward −Z and its top row at +Y.
+pub(crate) fn direction_at([x, y]: [usize; 2], [width, height]: [usize; 2]) -> DVec3 {
+    let (east, north) = (((x as f64 + 0.5) / width as f64 - 0.5) * TAU).sin_cos();
+    let (ring, up) = ((y as f64 + 0.5) / height as f64 * PI).sin_cos();
+    dvec3(ring * east, up, -ring * north)
+}
+
+/// The solid angle of each texel in a row.
+pub(crate) fn solid_angle(row: usize, [width, height]: [usize; 2]) -> f64 {
+    let up = |edge: usize| (edge as f64 / height as f64 * PI).cos();
+    (up(row) - up(row + 1)) * TAU / width as f64
+}
+
+impl Environment {
+    pub fn new(mut radiance: Raster<[f32; 3]>) -> Self {
+        // A few wide texels are poorly summed at their centres.
+        let size = [radiance.width.clamp(128, MAX_WIDTH), radiance.height.clamp(64, MAX_WIDTH / 2)];
+        if size != radiance.size() {
+            radiance = radiance.resized(size);
+        }
+        Self { harmonics: Harmonics::project(&radiance), radiance }
+    }
+
+    /// A low golden sun in a blue sky, with a blue glow opposite and dark warm ground.
+    pub fn sky() -> Self {
+        const SIZE: [usize; 2] = [256, 128];
+        Self::new(Raster::from_fn(SIZE[0], SIZE[1], |x, y| {
+            let direction = direction_at([x, y], SIZE);
+            let glow =
+                |toward: DVec3, sharpness: f64| ((direction.dot(toward.normalize()) - 1.0) * sharpness).exp();
+            let air =
+                dvec3(0.42, 0.50, 0.62).lerp(dvec3(0.14, 0.32, 0.80), smoothstep(0.0, 0.6, direction.y));
+            let ground = dvec3(0.07, 0.05, 0.05);
+            let light = ground.lerp(air, smoothstep(-0.12, 0.06, direction.y))
+                + dvec3(1.0, 0.62, 0.30) * 2.2 * glow(SUN, 7.0)
+                + dvec3(1.0, 0.86, 0.66) * 46.0 * glow(SUN, 60.0)
+                + dvec3(0.30, 0.62, 1.0) * 5.0 * glow(dvec3(0.9, 0.15, -0.35), 14.0)
+                + dvec3(1.0, 0.55, 0.42) * 0.55 * glow(dvec3(0.3, -0.9, 0.1), 5.0);
+            light.as_vec3().into()
+        }))
+    }
+
+    /// Where most light comes from; in an even environment, where the generated sky has its sun.
+    pub fn brightest_direction(&self) -> DVec3 {
+        let [mean, y, z, x] = [0, 1, 2, 3].map(|n| self.harmonics.coefficients[n].dot(LUMINANCE));
+        (dvec3(x, y, z) + 0.02 * mean * SUN).normalize_or(SUN.normalize())
+    }
+
+    /// What to multiply by so that every environment is equally bright on average.
+    pub fn normalising_gain(&self) -> f64 {
+        let luminance = self.harmonics.mean_radiance().dot(LUMINANCE);
+        if luminance > 0.0 { 0.8 / luminance } else { 1.0 }
+    }
+}

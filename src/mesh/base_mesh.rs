@@ -1,0 +1,113 @@
+//! The triangles of a base surface, in the form that shaders read.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec3, Vec2, Vec3};
+
+use crate::math::Ball;
+
+/// Corners that differ in UV, normal or material are separate vertices. Those that coincide have
+/// the same position, direction and density, bit for bit.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Vertex {
+    pub position: Vec3,
+    pub u: f32,
+    /// The unit vector along which the vertex is displaced.
+    pub direction: Vec3,
+    /// 0 at a map's top row.
+    pub v: f32,
+    /// The unit normal for shading, which differs between the sides of a hard edge.
+    pub normal: Vec3,
+    /// UV units per unit of length.
+    pub density: f32,
+    /// The MikkTSpace tangent. The bitangent points up the map.
+    pub tangent: Vec3,
+    /// One more than the material's index, with the bitangent's sign.
+    pub signed_material: f32,
+}
+
+impl Vertex {
+    pub fn uv(&self) -> Vec2 {
+        Vec2::new(self.u, self.v)
+    }
+
+    pub fn material(&self) -> usize {
+        self.signed_material.abs() as usize - 1
+    }
+}
+
+pub(crate) const NO_SEAM: u32 = u32::MAX;
+
+/// Counter-clockwise from outside. Edge `k` lies opposite corner `k`.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Triangle {
+    pub corners: [u32; 3],
+    /// An index into [`BaseMesh::seams`] if any corner lies on a seam, otherwise [`NO_SEAM`].
+    pub seam: u32,
+}
+
+/// Whose UVs and material decide the height at corner `k` and along edge `k` of a triangle.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Owners {
+    /// The vertex that all triangles at this corner agree on, or [`NO_SEAM`] if it is not on a seam.
+    /// Both ends of a seam edge are on a seam.
+    pub corner: u32,
+    /// The vertices at corners `k + 1` and `k + 2` in the triangle that owns the edge, or twice
+    /// [`NO_SEAM`] if all triangles along it have the same UVs and material there.
+    pub edge: [u32; 2],
+    pub padding: u32,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct BaseMesh {
+    pub vertices: Vec<Vertex>,
+    pub triangles: Vec<Triangle>,
+    pub seams: Vec<[Owners; 3]>,
+    /// How far into a triangle the heights on the two sides of a seam are reconciled, as a
+    /// barycentric weight of at most 0.5.
+    pub seam_band: f32,
+    /// Where this model's origin lies in the file's coordinates. It is not zero only for a model
+    /// that is too far out for `f32`.
+    pub offset: DVec3,
+    pub bounds: Ball,
+    pub has_uvs: bool,
+    /// Whether every UV lies in 0..1, so that maps need not repeat.
+    pub uvs_fit_once: bool,
+    /// Whether the surface encloses a volume and faces outward, so that its back is never seen from outside.
+    pub is_solid: bool,
+}
+
+impl BaseMesh {
+    /// Of a shape round the origin that has no seams.
+    pub fn seamless(vertices: Vec<Vertex>, faces: Vec<[u32; 3]>, radius: f64) -> Self {
+        Self {
+            vertices,
+            triangles: faces.into_iter().map(|corners| Triangle { corners, seam: NO_SEAM }).collect(),
+            seams: Vec::new(),
+            seam_band: 0.5,
+            offset: DVec3::ZERO,
+            bounds: Ball { centre: DVec3::ZERO, radius },
+            has_uvs: false,
+            uvs_fit_once: true,
+            is_solid: false,
+        }
+    }
+
+    pub fn positions_of(&self, triangle: usize) -> [DVec3; 3] {
+        self.vertices_of(triangle).map(|vertex| vertex.position.as_dvec3())
+    }
+
+    pub fn material_of(&self, triangle: usize) -> usize {
+        self.vertices[self.triangles[triangle].corners[0] as usize].material()
+    }
+
+    pub fn vertices_of(&self, triangle: usize) -> [&Vertex; 3] {
+        self.triangles[triangle].corners.map(|index| &self.vertices[index as usize])
+    }
+
+    pub fn owners_of(&self, triangle: usize) -> Option<&[Owners; 3]> {
+        self.seams.get(self.triangles[triangle].seam as usize)
+    }
+}

@@ -1,0 +1,116 @@
+//! The distinct points of a mesh, and the faces round each.
+
+use glam::{DVec3, Vec3};
+use rayon::prelude::*;
+
+use super::{Soup, Unusable};
+use crate::math::{Ball, enclosing_box};
+
+/// A model that lies this many times its size from the origin is moved there.
+const FAR: f64 = 32.0;
+
+pub(super) struct Points {
+    pub positions: Vec<Vec3>,
+    /// The points of each face.
+    pub faces: Vec<[u32; 3]>,
+    pub offset: DVec3,
+    pub bounds: Ball,
+    pub size: DVec3,
+    /// Where each point's part of `rings` starts.
+    starts: Vec<u32>,
+    /// 3 × face + corner, grouped by point.
+    rings: Vec<u32>,
+}
+
+impl Points {
+    /// Joins corners whose `f32` positions are equal, and removes the faces that this collapses.
+    pub fn weld(soup: &mut Soup) -> Result<Self, Unusable> {
+        if soup.faces.is_empty() {
+            return Err(Unusable::Empty);
+        }
+        let [low, high] = enclosing_box(soup.used_corners().map(|corner| corner.position));
+        let (middle, side) = (low.midpoint(high), (high - low).max_element());
+        if side != 0.0 && !(1e-12..=1e12).contains(&side) {
+            return Err(Unusable::Size(side));
+        }
+        let offset = if middle.abs().max_element() > FAR * side { middle } else { DVec3::ZERO };
+        // Adding zero makes −0 equal to 0.
+        let places: Vec<Vec3> =
+            soup.corners.iter().map(|corner| (corner.position - offset).as_vec3() + 0.0).collect();
+        let firsts = first_equals(&places);
+        soup.faces.retain(|face| {
+            let [a, b, c] = face.corners.map(|corner| firsts[corner as usize]);
+            a != b && b != c && c != a
+        });
+        if soup.faces.is_empty() {
+            return Err(Unusable::Empty);
+        }
+
+        // Numbered in order of use, so that neighbours stay near each other in memory.
+        let (mut numbers, mut positions) = (vec![None; places.len()], Vec::new());
+        let mut point_of = |corner: u32| {
+            *numbers[firsts[corner as usize] as usize].get_or_insert_with(|| {
+                positions.push(places[corner as usize]);
+                positions.len() as u32 - 1
+            })
+        };
+        let faces: Vec<[u32; 3]> = soup.faces.iter().map(|face| face.corners.map(&mut point_of)).collect();
+        let (starts, rings) = group_by_point(faces.as_flattened(), positions.len());
+
+        let exact = || positions.iter().map(|position| position.as_dvec3());
+        let [low, high] = enclosing_box(exact());
+        let centre = low.midpoint(high);
+        let radius = exact().map(|position| position.distance_squared(centre)).fold(0.0, f64::max).sqrt();
+        Ok(Self {
+            positions,
+            faces,
+            offset,
+            bounds: Ball { centre, radius },
+            size: high - low,
+            starts,
+            rings,
+        })
+    }
+
+    pub fn count(&self) -> usize {
+        self.positions.len()
+    }
+
+    pub fn of_face(&self, face: usize) -> [DVec3; 3] {
+        self.faces[face].map(|point| self.positions[point as usize].as_dvec3())
+    }
+
+    /// Each face at a point, in their order, with the corner that lies there.
+    pub fn ring(&self, point: usize) -> impl Iterator<Item = (usize, usize)> {
+        let ring = &self.rings[self.starts[point] as usize..self.starts[point + 1] as usize];
+        ring.iter().map(|&corner| (corner as usize / 3, corner as usize % 3))
+    }
+}
+
+/// For each place, the index of the first with the same bits.
+fn first_equals(places: &[Vec3]) -> Vec<u32> {
+    let key = |(place, index): (&Vec3, u32)| {
+        let [x, y, z] = place.to_array().map(|part| u128::from(part.to_bits()));
+        x << 96 | y << 64 | z << 32 | u128::from(index)
+    };
+    let mut keys: Vec<u128> = places.iter().zip(0..).map(key).collect();
+    keys.par_sort_unstable();
+    let mut firsts = vec![0; places.len()];
+    for equals in keys.chunk_by(|a, b| a >> 32 == b >> 32) {
+        equals.iter().for_each(|&key| firsts[key as u32 as usize] = equals[0] as u32);
+    }
+    firsts
+}
+
+/// A counting sort of corners by their point.
+fn group_by_point(corners: &[u32], points: usize) -> (Vec<u32>, Vec<u32>) {
+    let mut starts = vec![0; points + 1];
+    corners.iter().for_each(|&point| starts[point as usize] += 1);
+    (0..points).for_each(|point| starts[point + 1] += starts[point]);
+    let mut rings = vec![0; corners.len()];
+    for (corner, &point) in corners.iter().enumerate().rev() {
+        starts[point as usize] -= 1;
+        rings[starts[point as usize] as usize] = corner as u32;
+    }
+    (starts, rings)
+}

@@ -1,0 +1,174 @@
+//! Which patches cannot be seen, wherever the displacement takes them.
+
+use glam::{DVec3, DVec4};
+
+use super::horizon::{Horizon, SLACK_SHARE};
+use super::metric::{Corner, Edge, EdgeMetric};
+use super::relief::Relief;
+use crate::camera::Lens;
+use crate::math::doubled_area;
+use crate::surface::{BaseSurface, Site, Surface};
+
+/// Sub-pixel jitter and rounding may bring this many pixels more into view.
+const BORDER_PIXELS: f64 = 2.0;
+
+/// Thin triangles can tilt further than the surface that they sample, in radians.
+const TILT_MARGIN: f64 = 0.15;
+
+/// Steeper relief faces every way.
+const MAX_CULLED_SLOPE: f64 = 4.0;
+
+pub(super) struct Culler<'a> {
+    surface: &'a Surface,
+    eye: DVec3,
+    /// From a sphere's centre.
+    toward_eye: DVec3,
+    /// The four sides of the view, facing inward, for points counted from the eye.
+    sides: [DVec4; 4],
+    /// The radius of the ball under a sphere's deepest valley, if there is one.
+    core: Option<f64>,
+    /// Whether the eye is outside a solid height field, whose back faces are hidden and follow from its slope.
+    sees_only_fronts: bool,
+    /// Nearer than the core's, where the heights round it are known.
+    horizon: Option<Horizon<'a>>,
+}
+
+impl<'a> Culler<'a> {
+    pub fn new(metric: &'a EdgeMetric) -> Self {
+        let EdgeMetric { surface, detail, viewpoint, .. } = *metric;
+        let side = |axis: usize, sign: f64| {
+            let widening = 1.0 + 2.0 * BORDER_PIXELS / f64::from(viewpoint.size[axis]);
+            let (inward, distance) = match viewpoint.lens {
+                Lens::Perspective(half) => (DVec3::AXES[axis] * sign - DVec3::Z * half[axis] * widening, 0.0),
+                Lens::Parallel(half) => (DVec3::AXES[axis] * sign, half * widening),
+            };
+            (viewpoint.view_from_model.transpose() * inward).normalize().extend(distance)
+        };
+        // Coarse triangles cut below the valleys.
+        let core =
+            (1.0 + surface.as_drawn(surface.displacement.marched_offsets())[0]) * (1.0 - detail.sphere_sag());
+        Self {
+            surface,
+            eye: viewpoint.eye,
+            toward_eye: viewpoint.eye.normalize_or_zero(),
+            sides: [side(0, 1.0), side(0, -1.0), side(1, 1.0), side(1, -1.0)],
+            core: (surface.least_radius().is_some() && core > 0.0).then_some(core),
+            sees_only_fronts: viewpoint.sees_only_fronts(surface) && surface.displacement.is_height_field(),
+            horizon: Horizon::new(metric),
+        }
+    }
+
+    pub fn hides(&self, corners: [&Corner; 3], edges: [&Edge; 3]) -> bool {
+        let highest = |of: fn(&Edge) -> f64| edges.into_iter().map(of).fold(f64::MIN, f64::max);
+        let slack = highest(|edge| edge.relief.slack);
+        let low =
+            -f64::min(highest(|edge| -edge.relief.ends[0]) + slack, highest(|edge| -edge.relief.limits[0]));
+        let high =
+            f64::min(highest(|edge| edge.relief.ends[1]) + slack, highest(|edge| edge.relief.limits[1]));
+        let offsets = self.surface.as_drawn([low, high]);
+        let directions = corners.map(|corner| corner.site.direction);
+        let turn = (0..3)
+            .map(|k| directions[k].distance_squared(directions[(k + 1) % 3]))
+            .fold(0.0, f64::max)
+            .sqrt();
+        if self.is_outside_view(corners, offsets, turn) {
+            return true;
+        }
+        let (length, slope) = (highest(|edge| edge.length), highest(|edge| edge.relief.slope));
+        let peak = self.surface.as_drawn([highest(|edge| edge.relief.offsets(SLACK_SHARE)[1]); 2])[1];
+        self.sees_only_fronts
+            && (self.is_past_horizon(corners, offsets[1])
+                || self.horizon.as_ref().is_some_and(|horizon| horizon.hides(corners, 1.0 + peak, length))
+                || self.faces_away(corners, offsets, turn, length, slope))
+    }
+
+    /// Whether no part of a triangle is likely to be culled, by the bounds that hold everywhere.
+    pub fn spares(&self, corners: [&Corner; 3], everywhere: &Relief) -> bool {
+        let is_in_view = |site: &Site| {
+            // A patch is culled only if it is outside at every offset.
+            let inside = |side: &DVec4, offset: f64| {
+                side.dot((site.position + site.direction * offset - self.eye).extend(1.0)) > 0.0
+            };
+            self.sides.iter().all(|side| everywhere.limits.iter().any(|&offset| inside(side, offset)))
+        };
+        let may_face_away = self.sees_only_fronts && everywhere.slope <= MAX_CULLED_SLOPE;
+        let limit = self.sees_only_fronts.then(|| self.horizon_cosine(everywhere.limits[1])).flatten();
+        let is_before_horizon =
+            |site: &Site| limit.is_none_or(|limit| site.position.dot(self.toward_eye) > limit);
+        !may_face_away
+            && corners.iter().all(|corner| is_before_horizon(&corner.site) && is_in_view(&corner.site))
+    }
+
+    /// Whether all of a ball is outside the view.
+    pub fn hides_ball(&self, centre: DVec3, radius: f64) -> bool {
+        self.sides.iter().any(|side| side.dot((centre - self.eye).extend(1.0)) < -radius)
+    }
+
+    fn is_outside_view(&self, corners: [&Corner; 3], offsets: [f64; 2], turn: f64) -> bool {
+        // Normalising an interpolated direction bulges the patch out of its prism.
+        let shortest =
+            corners.iter().map(|corner| corner.site.direction.length_squared()).fold(1.0, f64::min);
+        let sag = (0..3)
+            .map(|k| self.surface.base.sag(&corners[k].site, &corners[(k + 1) % 3].site))
+            .fold(0.0, f64::max);
+        let bulge = offsets[0].abs().max(offsets[1].abs()) * (1.0 - shortest + turn * turn / 3.0)
+            + 2.0 * sag
+            + self.surface.displacement.sideways_reach();
+        self.sides.iter().any(|side| {
+            let inward = side.truncate();
+            corners.iter().all(|Corner { site, .. }| {
+                let lift = inward.dot(site.direction);
+                inward.dot(site.position - self.eye) + side.w + f64::max(lift * offsets[0], lift * offsets[1])
+                    < -bulge
+            })
+        })
+    }
+
+    /// The cosine of the angle from the eye, about a sphere's centre, past which its core hides this offset.
+    fn horizon_cosine(&self, high: f64) -> Option<f64> {
+        self.core.map(|core| {
+            // That of the sum of the eye's and the peak's angles to the core's horizon.
+            let (eye, peak) = ((core / self.eye.length()).min(1.0), (core / (1.0 + high)).min(1.0));
+            eye * peak - ((1.0 - eye * eye) * (1.0 - peak * peak)).sqrt()
+        })
+    }
+
+    /// Whether a sphere's core hides the patch's highest peak.
+    fn is_past_horizon(&self, corners: [&Corner; 3], high: f64) -> bool {
+        let Some(limit) = self.horizon_cosine(high) else { return false };
+        let cosines = corners.map(|corner| corner.site.position.dot(self.toward_eye));
+        // A cap that is larger than a hemisphere does not hold a triangle just by holding its corners.
+        let flat_radius = corners.iter().map(|corner| corner.site.position).sum::<DVec3>().length() / 3.0;
+        cosines.iter().all(|&cosine| cosine.max(cosine / flat_radius.powi(2)) < limit)
+    }
+
+    fn faces_away(
+        &self,
+        corners: [&Corner; 3],
+        offsets: [f64; 2],
+        turn: f64,
+        length: f64,
+        slope: f64,
+    ) -> bool {
+        if slope > MAX_CULLED_SLOPE {
+            return false;
+        }
+        let [a, b, c] = corners.map(|corner| corner.site.position);
+        let doubled_area = doubled_area([a, b, c]);
+        let (normal, reach) = (doubled_area.normalize_or_zero(), offsets[0].abs().max(offsets[1].abs()));
+        let lean = corners.iter().map(|corner| corner.up.dot(normal)).fold(1.0, f64::min);
+        // How much the offset can stretch, shrink or shear the triangle, next to its least width.
+        let distortion = reach * turn * length / doubled_area.length() / lean.max(0.0)
+            + slope * (1.0 - lean * lean).sqrt();
+        if distortion.is_nan() || distortion > 0.5 {
+            return false;
+        }
+        let curving = if self.surface.base.traits().is_flat { 0.0 } else { turn };
+        let tilt = ((slope + distortion * (1.0 - lean * lean).sqrt()) / (1.0 - distortion)).atan()
+            + curving
+            + TILT_MARGIN;
+        let to_eye = self.eye - (a + b + c) / 3.0;
+        let spread = ((length + reach) / to_eye.length()).min(1.0).asin();
+        normal.angle_between(to_eye) > std::f64::consts::FRAC_PI_2 + tilt + spread
+    }
+}

@@ -1,0 +1,211 @@
+//! The edge metric: the level that each edge asks for, and whether it is split instead.
+
+use std::sync::OnceLock;
+
+use glam::{DVec3, Vec4};
+
+use super::Detail;
+use super::detail::FINEST;
+use super::relief::{Relief, ReliefEstimator};
+use crate::asset::race_to_init;
+use crate::camera::{Lens, Viewpoint};
+use crate::mesh::NO_SEAM;
+use crate::settings::Lod;
+use crate::surface::source::Bends;
+use crate::surface::{BaseSurface, Site, Surface};
+
+/// An edge that needs a higher level is split, which lets its halves differ and be culled apart.
+const SPLIT_LEVEL: f32 = 31.0;
+/// Edges that are mixed, or longer than this many radii, are split sooner. That costs patches and saves triangles.
+const LONG_EDGE: f64 = 0.17;
+const EARLY_SPLIT_LEVEL: f32 = 5.0;
+/// Round the back of a sphere whose relief is lower than this, edges longer than the next are split sooner still,
+/// so that the horizon can cull a third of it.
+const GENTLE_REACH: f64 = 0.06;
+const BACK_EDGE: f64 = 0.07;
+const BACK_SPLIT_LEVEL: f32 = 3.0;
+
+/// Barycentric weights stay exact in `f32` for this many halvings.
+const MAX_DEPTH: u8 = 23;
+
+pub(super) struct Corner {
+    pub site: Site,
+    /// The site's direction, of unit length.
+    pub up: DVec3,
+    /// The offset here, where levels depend on it.
+    pub offset: f64,
+    /// Subdivision depth: 0 for a base vertex, else one more than the deeper end of its parent edge.
+    depth: u8,
+    pub on_seam: bool,
+}
+
+pub(super) struct Edge {
+    /// What it asks for, which may be more than the tessellator gives.
+    pub level: f32,
+    pub is_split: bool,
+    pub length: f64,
+    pub relief: Relief,
+    /// Kept for the triangle on the other side, if that shares this edge. Base triangles have their own.
+    halves: OnceLock<Box<Halves>>,
+}
+
+pub(super) struct Halves {
+    pub middle: Corner,
+    /// In the order of [`in_order`].
+    edges: [Edge; 2],
+}
+
+impl Halves {
+    /// The half at `a`, then the half at `b`.
+    pub fn at(&self, a: &Corner, b: &Corner) -> [&Edge; 2] {
+        let [first, second] = &self.edges;
+        if in_order(a, b) { [first, second] } else { [second, first] }
+    }
+}
+
+/// Both neighbours must do the same arithmetic in the same order.
+fn in_order(a: &Corner, b: &Corner) -> bool {
+    a.site.position.to_array() < b.site.position.to_array()
+}
+
+/// Makes the corners and edges of one view.
+pub(super) struct EdgeMetric<'a> {
+    pub surface: &'a Surface,
+    relief: &'a ReliefEstimator<'a>,
+    pub detail: &'a Detail,
+    pub viewpoint: &'a Viewpoint,
+    /// The model's scale, if it is the same along every axis.
+    even_scale: Option<f64>,
+    /// The cosine of the angle to the picture's corners.
+    least_cosine: f64,
+}
+
+impl<'a> EdgeMetric<'a> {
+    pub fn new(relief: &'a ReliefEstimator, detail: &'a Detail, viewpoint: &'a Viewpoint) -> Self {
+        let scale = viewpoint.scale;
+        Self {
+            surface: relief.surface,
+            relief,
+            detail,
+            viewpoint,
+            even_scale: (scale == DVec3::splat(scale.x)).then_some(scale.x),
+            least_cosine: viewpoint.half_view().extend(1.0).length_recip(),
+        }
+    }
+
+    pub fn corner(&self, site: Site, depth: u8) -> Corner {
+        let on_seam = self.surface.mesh().owners_of(site.triangle).is_some_and(|owners| {
+            let on = |k: usize| match site.weights[k] {
+                0.0 => owners[k].edge[0] != NO_SEAM,
+                weight => weight == 1.0 && owners[k].corner != NO_SEAM,
+            };
+            (0..3).any(on)
+        });
+        let up = self.surface.base.up(&site);
+        let offset = match self.detail.lod {
+            Lod::Screen => {
+                self.surface.displacement.offset_at(&site, self.detail.filter_at(site.position, up).footprint)
+            }
+            Lod::Fixed | Lod::Distance => 0.0,
+        };
+        Corner { site, up, offset, depth, on_seam }
+    }
+
+    pub fn edge(&self, a: &Corner, b: &Corner) -> Edge {
+        let (a, b) = if in_order(a, b) { (a, b) } else { (b, a) };
+        let (from, to) = (a.site.position, b.site.position);
+        let length = from.distance(to);
+        let (level, wants_split, relief) = match self.detail.lod {
+            Lod::Fixed | Lod::Distance => (self.detail.even_level(from, to), false, self.detail.everywhere),
+            Lod::Screen if self.detail.is_tiny(from, to) => (1.0, false, self.detail.everywhere),
+            Lod::Screen => self.on_screen(a, b, length),
+        };
+        let is_split = wants_split && a.depth.max(b.depth) < MAX_DEPTH;
+        Edge { level, is_split, length, relief, halves: OnceLock::new() }
+    }
+
+    /// Of the edge between these corners.
+    pub fn halves<'e>(&self, edge: &'e Edge, a: &Corner, b: &Corner) -> &'e Halves {
+        race_to_init(&edge.halves, || {
+            let (a, b) = if in_order(a, b) { (a, b) } else { (b, a) };
+            let middle = self.corner(self.surface.base.midpoint(&a.site, &b.site), a.depth.max(b.depth) + 1);
+            Box::new(Halves { edges: [self.edge(a, &middle), self.edge(&middle, b)], middle })
+        })
+        .as_ref()
+    }
+
+    /// How much longer a vector of unit length is in the world.
+    fn stretch(&self, direction: DVec3) -> f64 {
+        let scale = self.viewpoint.scale;
+        self.even_scale.unwrap_or_else(|| (scale * direction).length().max(scale.min_element()))
+    }
+
+    /// An edge's level, whether to split it instead, and the relief around it.
+    fn on_screen(&self, a: &Corner, b: &Corner, length: f64) -> (f32, bool, Relief) {
+        let Self { surface, detail, viewpoint, .. } = self;
+        let along = b.site.position - a.site.position;
+        let (nearest, up) = match (detail.eye - a.site.position).dot(along) {
+            ..=0.0 => (a.site.position, a.up),
+            ahead if ahead >= length * length => (b.site.position, b.up),
+            ahead => {
+                let site = surface.base.lift(a.site.toward(&b.site, ahead / (length * length)));
+                (site.position, surface.base.up(&site))
+            }
+        };
+        let (relief, bends) = self.relief.around(a, b, length, detail.filter_at(nearest, up));
+        let distance = detail.distance(nearest, up, surface.as_drawn(relief.ends));
+
+        let to_eye = (detail.eye - nearest).normalize_or_zero();
+        // In world space, where the model's scale may be uneven.
+        let pixel = match viewpoint.lens {
+            // Pixels are sized by depth, which toward the picture's corners is less than distance.
+            Lens::Perspective(half) => {
+                let depth = viewpoint.view_from_model.row(2).dot(to_eye);
+                let depth = depth.max(self.least_cosine * self.stretch(to_eye));
+                2.0 * half.y / f64::from(viewpoint.size[1]) * distance * depth
+            }
+            Lens::Parallel(_) => viewpoint.pixel_width().y,
+        };
+        // On a silhouette the error lies across the view, where all of it shows.
+        let facing = to_eye.dot(up);
+        let edge_on = (1.0 - (2.5 * facing.abs()).min(1.0)) * f64::from(surface.mesh().is_solid);
+        let tolerance = (pixel * (detail.tolerance() * (1.0 - 0.25 * edge_on) / self.stretch(up))) as f32;
+        let span = self.even_scale.map_or_else(|| (viewpoint.scale * along).length(), |scale| scale * length);
+        let aimed = (span * surface.magnification() / (pixel * detail.edge_pixels)) as f32;
+        let level = match level_within(&bends, tolerance) {
+            enough if enough >= aimed => enough.min(aimed / FINEST as f32),
+            // Where the ground is not flat, finer triangles still give better normals and outlines.
+            _ => level_within(&bends, tolerance / 8.0).min(aimed),
+        };
+
+        // Long edges span too many distances, and too much of the object to be culled, above all round
+        // a sphere's back. Mixed ones would spend the triangles of rough ground on flat ground.
+        let (radius, is_gentle_sphere) = (
+            surface.mesh().bounds.radius,
+            surface.base.traits().is_unit_sphere && detail.reach < GENTLE_REACH,
+        );
+        let most = if facing < 0.0 && is_gentle_sphere && length > BACK_EDGE {
+            BACK_SPLIT_LEVEL
+        } else if relief.is_mixed || length > f64::min(0.5 * distance, LONG_EDGE * radius) {
+            EARLY_SPLIT_LEVEL
+        } else {
+            SPLIT_LEVEL
+        };
+        (level.max(1.0), level > most, relief)
+    }
+}
+
+/// The lowest level at which the surface strays no further than `tolerance`.
+fn level_within(bends: &Bends, tolerance: f32) -> f32 {
+    match bends.iter().position(|&bend| bend <= tolerance) {
+        None => f32::INFINITY,
+        Some(0) => 1.0,
+        Some(halvings) => {
+            // Interpolates as if the error fell with the square of the level, as it does on a smooth surface.
+            let strays = Vec4::new(bends[halvings - 1], tolerance, bends[halvings], tolerance);
+            let [coarse, wanted, fine, _] =
+                strays.max(Vec4::splat(tolerance / 16.0)).sqrt().recip().to_array();
+            (1 << (halvings - 1)) as f32 * (1.0 + (wanted - coarse) / (fine - coarse))
+        }
+    }
+}

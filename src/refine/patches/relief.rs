@@ -1,0 +1,91 @@
+//! How high, steep and bent the surface is around an edge.
+//!
+//! "Around" is the disc that has the edge as its diameter. A triangle's three discs cover it.
+
+use super::detail::Filter;
+use super::metric::Corner;
+use crate::settings::Lod;
+use crate::surface::source::{Bends, Estimator, Neighbourhood, ReliefSource};
+use crate::surface::{BaseSurface, Surface};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Relief {
+    /// The offsets at the edge's ends.
+    pub ends: [f64; 2],
+    /// How much further the surface may go between them.
+    pub slack: f64,
+    /// Bounds on the offset that hold however much slack there is.
+    pub limits: [f64; 2],
+    /// A bound on the offset's gradient.
+    pub slope: f64,
+    /// Whether some of it is flat and some rough.
+    pub is_mixed: bool,
+}
+
+impl Relief {
+    /// Bounds on the offset, with a share of the slack.
+    pub fn offsets(&self, slack_share: f64) -> [f64; 2] {
+        let slack = self.slack * slack_share;
+        [(self.ends[0] - slack).max(self.limits[0]), (self.ends[1] + slack).min(self.limits[1])]
+    }
+
+    pub fn everywhere(surface: &Surface) -> Self {
+        Self {
+            ends: surface.offset_bounds(),
+            limits: surface.offset_bounds(),
+            slack: 0.0,
+            is_mixed: false,
+            slope: if surface.displacement.is_zero() { 0.0 } else { f64::INFINITY },
+        }
+    }
+}
+
+/// Asks every source about an edge, and adds up the answers.
+pub(super) struct ReliefEstimator<'a> {
+    pub surface: &'a Surface,
+    sources: Vec<Estimator<'a>>,
+}
+
+impl<'a> ReliefEstimator<'a> {
+    /// Only `screen` asks, so the sources build no tables for the others.
+    pub fn new(surface: &'a Surface, lod: Lod) -> Self {
+        let displacement = &surface.displacement;
+        let asked = if lod == Lod::Screen { displacement.sources() } else { &[] };
+        let scale = displacement.amount.abs() * displacement.share();
+        Self { surface, sources: asked.iter().map(|source| source.estimator(scale)).collect() }
+    }
+
+    pub fn around(
+        &self,
+        a: &Corner,
+        b: &Corner,
+        length: f64,
+        Filter { footprint, moved_share }: Filter,
+    ) -> (Relief, Bends) {
+        let displacement = &self.surface.displacement;
+        let footprint = footprint / self.surface.magnification();
+        let around = &Neighbourhood {
+            ends: [&a.site, &b.site],
+            length,
+            footprint,
+            touches_seam: a.on_seam || b.on_seam,
+        };
+        let (mut bends, mut slope, mut slack) = (Bends::default(), 0.0, 0.0);
+        let mut heights = [if self.sources.is_empty() { displacement.midlevel } else { 0.0 }; 2];
+        let mut is_mixed = !self.sources.is_empty();
+        for local in self.sources.iter().map(|estimate| estimate(around)) {
+            bends = std::array::from_fn(|halvings| bends[halvings] + local.bends[halvings]);
+            heights = [0, 1].map(|end| heights[end] + displacement.share() * local.heights[end]);
+            (slope, slack, is_mixed) = (slope + local.slope, slack + local.slack, is_mixed && local.is_mixed);
+        }
+
+        let ends = [a.offset.min(b.offset), a.offset.max(b.offset)];
+        // Even at one height the surface curves where the direction turns.
+        let turning = ends[0].abs().max(ends[1].abs()) * a.up.distance_squared(b.up) / 6.0;
+        let sag = (self.surface.base.sag(&a.site, &b.site) + turning) as f32;
+        for (halvings, bend) in bends.iter_mut().enumerate() {
+            *bend = *bend * moved_share as f32 + sag / (1 << (2 * halvings)) as f32;
+        }
+        (Relief { ends, slack, limits: displacement.offsets(heights), slope, is_mixed }, bends)
+    }
+}

@@ -1,0 +1,217 @@
+//! Splits base triangles until no edge asks for more, and keeps the leaves that may be seen.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use glam::{DVec3, Vec3};
+use rayon::prelude::*;
+
+use super::cull::Culler;
+use super::detail::MAX_ODD_LEVEL;
+use super::metric::{Corner, Edge, EdgeMetric};
+use super::relief::ReliefEstimator;
+use super::{Detail, Patch, even, triangle_count};
+use crate::camera::Viewpoint;
+use crate::settings::Lod;
+use crate::surface::{BaseSurface, Surface};
+
+/// A triangle is worth threads of its own once an edge asks for this level, or so many forced splits remain.
+const PARALLEL_LEVEL: f32 = 70.0;
+const PARALLEL_SPLITS: u32 = 4;
+
+/// This many even patches take less time than waking other threads does.
+const SERIAL_PATCHES: usize = 8192;
+
+/// The base triangles are shared among the threads in this many runs.
+const ROOT_RUNS: usize = 256;
+
+/// A thread adds to the shared count only this seldom, since that is slow.
+const REPORT_EVERY: u64 = 4096;
+
+#[derive(Default)]
+struct Leaves {
+    /// Those of tasks that have ended, in order, before `patches`.
+    earlier: Vec<Vec<Patch>>,
+    patches: Vec<Patch>,
+    unreported: u64,
+}
+
+impl Leaves {
+    /// Grows these on several threads, and adds their leaves in order.
+    fn add_grown<T>(&mut self, stems: impl ParallelIterator<Item = T>, grow: impl Fn(T, &mut Self) + Sync) {
+        let grown = stems.map(|stem| {
+            let mut leaves = Self::default();
+            grow(stem, &mut leaves);
+            leaves
+        });
+        for leaves in grown.collect::<Vec<_>>() {
+            self.earlier.push(std::mem::replace(&mut self.patches, leaves.patches));
+            self.earlier.extend(leaves.earlier);
+            self.unreported += leaves.unreported;
+        }
+    }
+
+    fn into_patches(mut self) -> Vec<Patch> {
+        if self.earlier.is_empty() {
+            return self.patches;
+        }
+        self.earlier.push(self.patches);
+        self.earlier.concat()
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Node<'a> {
+    corners: [&'a Corner; 3],
+    /// Edge `k` lies opposite corner `k`.
+    edges: [&'a Edge; 3],
+    depth: u32,
+}
+
+/// The patches and their triangles. If those come to `give_up_at`, the list is not complete.
+pub(super) fn grow(
+    relief: &ReliefEstimator,
+    detail: &Detail,
+    viewpoint: &Viewpoint,
+    cull: bool,
+    give_up_at: u64,
+) -> (Vec<Patch>, u64) {
+    let (surface, metric) = (relief.surface, &EdgeMetric::new(relief, detail, viewpoint));
+    let culler = cull.then(|| Culler::new(metric));
+    let tree = Tree { surface, detail, metric, culler, triangles: AtomicU64::new(0), give_up_at };
+    let count = surface.mesh().triangles.len();
+    let base_patches = count << (2 * detail.subdivide);
+    let mut all = Leaves::default();
+    if detail.lod != Lod::Screen && base_patches <= SERIAL_PATCHES {
+        all.patches.reserve(base_patches);
+        (0..count).for_each(|triangle| tree.grow_root(triangle, &mut all));
+    } else {
+        let run = count.div_ceil(ROOT_RUNS);
+        all.add_grown((0..count).into_par_iter().step_by(run).with_max_len(1), |first, leaves| {
+            (first..count.min(first + run)).for_each(|triangle| tree.grow_root(triangle, leaves));
+        });
+    }
+    // Past `give_up_at` the count depends on the threads' timing, which must not show.
+    let triangles = (tree.triangles.into_inner() + all.unreported).min(give_up_at);
+    (all.into_patches(), triangles)
+}
+
+struct Tree<'a> {
+    surface: &'a Surface,
+    detail: &'a Detail,
+    metric: &'a EdgeMetric<'a>,
+    culler: Option<Culler<'a>>,
+    triangles: AtomicU64,
+    give_up_at: u64,
+}
+
+impl Tree<'_> {
+    fn add(&self, patch: Patch, leaves: &mut Leaves) {
+        leaves.unreported += triangle_count(patch.levels, self.detail.lod != Lod::Fixed);
+        leaves.patches.push(patch);
+        if leaves.unreported >= REPORT_EVERY {
+            self.triangles.fetch_add(std::mem::take(&mut leaves.unreported), Ordering::Relaxed);
+        }
+    }
+
+    /// Most of a dense mesh's triangles are out of view or tiny, which is quick to tell.
+    fn grow_root(&self, triangle: usize, leaves: &mut Leaves) {
+        if self.surface.base.traits().is_flat {
+            let positions @ [a, b, c] = self.surface.mesh().positions_of(triangle);
+            let radius = a.distance(b).max(a.distance(c)) + self.detail.reach;
+            if self.culler.as_ref().is_some_and(|culler| culler.hides_ball(a, radius)) {
+                return;
+            }
+            let is_plain = self.detail.lod == Lod::Screen && self.detail.subdivide == 0;
+            if is_plain && self.detail.is_tiny(a, b) && self.detail.is_tiny(b, c) && self.detail.is_tiny(c, a)
+            {
+                let weights = Vec3::AXES.map(Into::into);
+                return self
+                    .add(Patch { triangle: triangle as u32, positions, weights, levels: [1.0; 3] }, leaves);
+            }
+        }
+        let [a, b, c] =
+            &DVec3::AXES.map(|weights| self.metric.corner(self.surface.base.site(triangle, weights), 0));
+        let edges = [&self.metric.edge(b, c), &self.metric.edge(c, a), &self.metric.edge(a, b)];
+        self.descend(Node { corners: [a, b, c], edges, depth: 0 }, leaves);
+    }
+
+    fn descend(&self, node: Node, leaves: &mut Leaves) {
+        let Node { corners, edges, depth } = node;
+        let splits_left = self.detail.subdivide.saturating_sub(depth);
+        if self.detail.lod != Lod::Screen
+            && splits_left <= PARALLEL_SPLITS
+            && self.culler.as_ref().is_none_or(|culler| culler.spares(corners, &self.detail.everywhere))
+        {
+            let add = &mut |patch| self.add(patch, leaves);
+            return even::split(self.surface, self.detail, corners, splits_left, add);
+        }
+        if self.culler.as_ref().is_some_and(|culler| culler.hides(corners, edges)) {
+            return;
+        }
+        let is_split = edges.map(|edge| splits_left > 0 || edge.is_split);
+        if is_split == [false; 3] {
+            let most = if self.detail.lod == Lod::Fixed { f32::MAX } else { MAX_ODD_LEVEL as f32 };
+            let patch = Patch {
+                triangle: corners[0].site.triangle as u32,
+                positions: corners.map(|corner| corner.site.position),
+                weights: corners.map(|corner| corner.site.weights.as_vec3().into()),
+                levels: edges.map(|edge| self.detail.thinned(edge.level.min(most))),
+            };
+            return self.add(patch, leaves);
+        }
+        if self.triangles.load(Ordering::Relaxed) >= self.give_up_at {
+            return;
+        }
+        // Of a few base triangles, the nearest would be most of the work.
+        let is_one_of_few = depth == 0 && self.surface.mesh().triangles.len() < ROOT_RUNS;
+        let is_large = self.detail.lod == Lod::Screen
+            && (is_one_of_few || edges.iter().any(|edge| edge.level > PARALLEL_LEVEL));
+        node.split(self.metric, is_split, |children| {
+            if is_large || splits_left > PARALLEL_SPLITS {
+                leaves.add_grown(children.par_iter(), |&child, leaves| self.descend(child, leaves));
+            } else {
+                children.iter().for_each(|&child| self.descend(child, leaves));
+            }
+        });
+    }
+}
+
+impl Node<'_> {
+    /// Hands `visit` the triangles that fill this one once some of its edges are split. They keep its winding.
+    fn split(self, metric: &EdgeMetric, is_split: [bool; 3], visit: impl FnOnce(&[Node])) {
+        // Turned so that edge 0 is the odd one out.
+        let turn =
+            (0..3).find(|k| is_split[(k + 1) % 3] == is_split[(k + 2) % 3]).expect("two of three agree");
+        let order = [turn, (turn + 1) % 3, (turn + 2) % 3];
+        let ([a, b, c], [bc, ca, ab]) = (order.map(|k| self.corners[k]), order.map(|k| self.edges[k]));
+        let child = |corners, edges| Node { corners, edges, depth: self.depth + 1 };
+        let halves = |edge, from, to| {
+            let halves = metric.halves(edge, from, to);
+            (&halves.middle, halves.at(from, to))
+        };
+        if !is_split[order[1]] {
+            let (p, [bp, pc]) = halves(bc, b, c);
+            let pa = &metric.edge(p, a);
+            return visit(&[child([p, a, b], [ab, bp, pa]), child([p, c, a], [ca, pa, pc])]);
+        }
+        let ((q, [cq, qa]), (r, [ar, rb])) = (halves(ca, c, a), halves(ab, a, b));
+        let rq = &metric.edge(r, q);
+        let tip = child([a, r, q], [rq, qa, ar]);
+        if is_split[turn] {
+            let (p, [bp, pc]) = halves(bc, b, c);
+            let (pr, qp) = (&metric.edge(p, r), &metric.edge(q, p));
+            visit(&[
+                tip,
+                child([r, b, p], [bp, pr, rb]),
+                child([q, p, c], [pc, cq, qp]),
+                child([p, q, r], [rq, pr, qp]),
+            ]);
+        } else if q.site.position.distance(b.site.position) < r.site.position.distance(c.site.position) {
+            let qb = &metric.edge(q, b);
+            visit(&[tip, child([q, r, b], [rb, qb, rq]), child([q, b, c], [bc, cq, qb])]);
+        } else {
+            let rc = &metric.edge(r, c);
+            visit(&[tip, child([r, c, q], [cq, rq, rc]), child([r, b, c], [bc, rc, rb])]);
+        }
+    }
+}

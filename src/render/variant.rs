@@ -1,0 +1,91 @@
+//! What picks one variant of a program: its `#define`s, and the files that fill its `#include` slots.
+
+use std::fmt::{Display, Write};
+
+use crate::gpu::{Format, Gpu};
+use crate::resolve::FrameDescription;
+use crate::settings::{Choice, Normals, View};
+use crate::surface::source::{ReliefSource, Source};
+use crate::surface::{BaseSurface, Projection, Surface};
+
+/// Nearer than this to a sphere's centre, a point's direction is too inexact to find its site by.
+const LEAST_RADIAL_RADIUS: f64 = 0.1;
+
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(super) struct Variant {
+    pub defines: String,
+    pub slots: Vec<(&'static str, String)>,
+    /// Whether it runs outside any frame, and so lacks the uniforms.
+    pub has_no_frame: bool,
+}
+
+impl Variant {
+    pub fn value(mut self, name: &str, value: impl Display) -> Self {
+        writeln!(self.defines, "#define {name} {value}").expect("a string takes any text");
+        self
+    }
+
+    pub fn switch(self, name: &str, on: bool) -> Self {
+        self.value(name, u8::from(on))
+    }
+
+    /// Shaders compare it with constants such as `VIEW_LIT`.
+    pub fn choice(self, name: &str, choice: impl Choice) -> Self {
+        self.value(name, choice.index())
+    }
+
+    /// Gives a screen-space pass a `write_NAME(vec4)` for each of its outputs, in either stage.
+    pub fn writing(mut self, outputs: &[(&str, Format)], compute: bool) -> Self {
+        self.defines += &Gpu::output_declarations(outputs, compute);
+        self.switch("COMPUTE", compute)
+    }
+
+    /// For shaders that include `glsl/surface/`.
+    pub fn of_surface(frame: &FrameDescription) -> Self {
+        let surface = &frame.camera.surface;
+        let (displacement, rungs) = (&surface.displacement, surface.rungs());
+        let names = displacement.sources().iter().map(Source::name);
+        let base = ("BASE", format!("base/{}.glsl", surface.base.traits().name));
+        let slots =
+            names.clone().map(|name| ("SOURCE", format!("source/{name}.glsl"))).chain([base]).collect();
+        let variant = Self { slots, ..Self::default() }
+            .value("EACH_SOURCE(DO)", names.map(|name| format!("DO({name}_relief) ")).collect::<String>())
+            .value("SOURCE_COUNT", displacement.sources().len())
+            .value("SOURCE_SHARE", format_args!("{:?}", displacement.share()))
+            .switch("IS_HEIGHT_FIELD", displacement.is_height_field())
+            .switch("RADIAL", is_radial(frame))
+            .switch("MOVES_VERTICES", rungs.moves_vertices)
+            .switch("MARCHES_RAYS", rungs.marches_rays)
+            .switch("SHIFTS_LOOKUPS", rungs.shifts_lookups)
+            .switch("TILTS_NORMALS", rungs.tilts_normals)
+            .switch("FADES", rungs.fades)
+            .projection(surface);
+        displacement.sources().iter().fold(variant, |variant, source| match source {
+            Source::Map(map) => {
+                variant.switch("HAS_SEAMS", map.has_seams()).switch("HAS_ONE_LAYER", map.has_one_layer())
+            }
+            Source::Noise(_) => variant,
+            #[cfg(test)]
+            Source::Twist(_) => variant,
+        })
+    }
+
+    fn projection(self, surface: &Surface) -> Self {
+        self.value("PROJECTION_UV", Projection::Uv as u8)
+            .value("PROJECTION_TRIPLANAR", Projection::Triplanar as u8)
+            .value("PROJECTION_EQUIRECTANGULAR", Projection::Equirectangular as u8)
+            .value("PROJECTION", surface.mapping.projection as u8)
+    }
+}
+
+/// Whether pixels need their triangle's normal or edges.
+pub(super) fn needs_facets(frame: &FrameDescription) -> bool {
+    frame.film.wireframe || frame.appearance.normals == Normals::Flat
+}
+
+/// Whether a pixel's linear depth is all that need be rasterised, since its site lies straight under it.
+pub(super) fn is_radial(frame: &FrameDescription) -> bool {
+    frame.camera.surface.least_radius().is_some_and(|radius| radius > LEAST_RADIAL_RADIUS)
+        && !needs_facets(frame)
+        && frame.film.view != View::Lod
+}

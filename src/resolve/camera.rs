@@ -1,0 +1,39 @@
+//! Where the camera stands, and what it sees at a time.
+
+use glam::{DMat3, DVec3};
+
+use crate::Settings;
+use crate::camera::{Camera, Framing, Motion, Viewpoint};
+use crate::surface::{BaseSurface, Surface};
+
+fn spin(settings: &Settings) -> f64 {
+    settings.spin.unwrap_or(0.0)
+}
+
+/// The settings' camera, with what they leave open chosen so that the object fills most of the frame.
+pub(crate) fn camera(surface: &Surface, settings: &Settings, size: [u32; 2]) -> Camera {
+    let from_file = |point: Option<[f64; 3]>| point.map(|point| DVec3::from(point) - surface.world_offset());
+    let (eye, target, fov) = (from_file(settings.eye), from_file(settings.target), settings.fov);
+    if let (Some(eye), Some(target)) = (eye, target) {
+        return Camera { eye, target, fov };
+    }
+    let toward_eye = surface.base.traits().toward_eye.normalize();
+    let framing = Framing::new(surface, toward_eye, fov, size, spin(settings) != 0.0);
+    let target = target.unwrap_or(framing.target);
+    Camera { eye: eye.unwrap_or(target + toward_eye * framing.distance), target, fov }
+}
+
+/// How the object has turned about the vertical axis through its centre.
+pub(crate) fn model_from_world(settings: &Settings, time: f64) -> DMat3 {
+    DMat3::from_rotation_y(-(spin(settings) * time % 360.0).to_radians())
+}
+
+pub(crate) fn viewpoint(surface: &Surface, settings: &Settings, time: f64, size: [u32; 2]) -> Viewpoint {
+    let motion = Motion {
+        model_from_world: model_from_world(settings, time),
+        path: settings.camera,
+        progress: time / settings.seconds,
+        is_still: spin(settings) == 0.0 && settings.drift == 0.0,
+    };
+    Viewpoint::new(surface, camera(surface, settings, size), &motion, size)
+}

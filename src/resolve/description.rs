@@ -1,0 +1,127 @@
+//! What a frame and an export are, with every choice made.
+
+use std::path::PathBuf;
+
+use crate::asset::Shared;
+use crate::asset::material::Materials;
+use crate::camera::Viewpoint;
+use crate::lighting::light::Lighting;
+use crate::refine::patches::DetailRule;
+use crate::settings::{Ao, AoQuality, Background, Normals, Ramp, Refine, Shading, Up, View};
+use crate::surface::Surface;
+
+pub(crate) struct FrameDescription {
+    pub camera: Rasterisation,
+    pub shadow: Option<Rasterisation>,
+    pub appearance: Appearance,
+    pub lighting: Lighting,
+    pub occlusion: Occlusion,
+    pub film: Film,
+    pub execution: Execution,
+}
+
+/// All that decides the triangles of one view and where they fall, and so a depth map.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Rasterisation {
+    pub surface: Surface,
+    pub detail: DetailRule,
+    /// With the `vertex` technique, the segments along a patch's edge in the dense mesh.
+    pub grid_side: Option<u32>,
+    /// From which the detail is chosen.
+    pub chooser: Viewpoint,
+    pub viewpoint: Viewpoint,
+}
+
+pub(crate) struct Appearance {
+    pub materials: Shared<Materials>,
+    pub shading: Shading,
+    /// Roughness and metalness in place of the materials' own.
+    pub given_factors: [Option<f32>; 2],
+    pub ramp: Ramp,
+    /// Whether the ramp replaces the materials' plain colours.
+    pub ramp_wins: bool,
+    pub normals: Normals,
+    pub marks_back_faces: bool,
+    /// Of the rays that parallax occlusion mapping casts.
+    pub steps: u32,
+    pub refine: Refine,
+}
+
+pub(crate) struct Occlusion {
+    /// On screen. It stands in until the rays of `traced` have arrived.
+    pub method: Ao,
+    pub traced: Option<TraceDescription>,
+    pub quality: AoQuality,
+    /// In view space.
+    pub radius: f64,
+    pub strength: f64,
+}
+
+/// All that decides a ray-traced reference.
+#[derive(Clone, PartialEq)]
+pub(crate) struct TraceDescription {
+    pub surface: Surface,
+    pub viewpoint: Viewpoint,
+    /// Of occlusion, in view space.
+    pub radius: f64,
+    pub rays: u32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Encoding {
+    /// 8 bits, after tone mapping.
+    Srgb,
+    /// 32-bit floats, as an EXR holds them.
+    Linear,
+    /// Floats that are measurements, taken once at each pixel's centre.
+    Raw,
+}
+
+/// How the G-buffer becomes a picture.
+pub(crate) struct Film {
+    pub view: View,
+    pub encoding: Encoding,
+    pub background: Background,
+    /// In stops.
+    pub exposure: f64,
+    pub wireframe: bool,
+    pub samples: u32,
+    /// Fewer samples are taken if they would come to more triangles than this in all.
+    pub sample_budget: u64,
+}
+
+/// How the frame is drawn, which does not change what it shows.
+pub(crate) struct Execution {
+    /// In place of the built-in shaders.
+    pub shader_folder: Option<PathBuf>,
+    pub uses_compute: bool,
+    /// Whether to time the passes.
+    pub is_timed: bool,
+    /// Whether slow work may be left for later frames.
+    pub is_progressive: bool,
+}
+
+pub(crate) struct ExportDescription {
+    pub surface: Surface,
+    pub detail: ExportDetail,
+    /// An error that suits the model's size.
+    pub usual_error: f64,
+    /// With the walls and the base.
+    pub max_triangles: Option<u32>,
+    /// The thickness of a base under a terrain.
+    pub solid: Option<f64>,
+    pub up: Up,
+    pub materials: Shared<Materials>,
+    /// Roughness and metalness in place of the materials' own.
+    pub given_factors: [Option<f32>; 2],
+}
+
+pub(crate) enum ExportDetail {
+    WithinError {
+        error: f64,
+        /// Whether the user asked for this error, and is to be told if it is missed.
+        is_promised: bool,
+        budget: Option<u32>,
+    },
+    Levels(DetailRule, Box<Viewpoint>),
+}

@@ -1,0 +1,40 @@
+//! How fine the triangles are.
+
+use crate::monitor::Monitor;
+use crate::refine::patches::DetailRule;
+use crate::settings::Lod;
+use crate::surface::{BaseSurface, Subject, Surface};
+use crate::{Scene, Settings};
+
+/// The level of `--lod fixed` without `--level`.
+pub(crate) const DEFAULT_LEVEL: u32 = 32;
+/// The mesh of the `vertex` technique has at most this many triangles by default, about as tessellation has.
+const DENSE_TRIANGLES: u32 = 1_400_000;
+
+pub(crate) fn detail_rule(surface: &Surface, settings: &Settings) -> DetailRule {
+    // A plane's two patches are too few to vary with distance.
+    let is_too_few = settings.lod == Lod::Distance && surface.base.traits().subject == Subject::Ground;
+    DetailRule {
+        lod: settings.lod,
+        subdivide: settings.subdivide.unwrap_or(if is_too_few { 3 } else { 0 }),
+        level: settings.level.unwrap_or(DEFAULT_LEVEL),
+        distance_detail: settings.detail,
+        edge_pixels: settings.edge_pixels,
+        ladder_distance: settings.lod_distance.unwrap_or(f64::INFINITY),
+        max_triangles: settings.max_triangles,
+        cull: settings.cull,
+    }
+}
+
+pub(super) fn warn_of_budget(surface: &Surface, rule: &DetailRule, monitor: &Monitor) {
+    let base_patches = (surface.mesh().triangles.len() as u64) << (2 * rule.subdivide);
+    if rule.max_triangles.is_some_and(|budget| base_patches > budget.into()) {
+        monitor.warn(format_args!("--max-triangles cannot go below the {base_patches} base patches"));
+    }
+}
+
+/// How many times `vertex` splits each base triangle in four.
+pub(crate) fn dense_splits(scene: &Scene, settings: &Settings) -> u32 {
+    let within = |triangles: u32| (triangles as usize / scene.base.mesh().triangles.len()).max(1).ilog2() / 2;
+    settings.subdivide.unwrap_or(within(DENSE_TRIANGLES)).min(settings.max_triangles.map_or(u32::MAX, within))
+}

@@ -1,0 +1,168 @@
+//! A whole frame.
+
+use super::detail::warn_of_budget;
+use super::look::{appearance, light_strength};
+use super::surface::warn_of_fallback;
+use super::{Encoding, Execution, Film, FrameDescription, Occlusion, Rasterisation, TraceDescription};
+use super::{ao_radius, dense_splits, detail_rule, exposure, lighting, surface, viewpoint};
+use crate::camera::Viewpoint;
+use crate::lighting::light::Lighting;
+use crate::monitor::Monitor;
+use crate::refine::patches::DetailRule;
+use crate::settings::{Ao, Lod, Technique, View};
+use crate::surface::Surface;
+use crate::{Result, Scene, Settings};
+
+const DEFAULT_SAMPLES: u32 = 8;
+/// The triangles, over all samples, that a software driver draws in a few seconds.
+const SOFTWARE_WORK: u64 = 6_000_000;
+/// In a dense mesh, splits past these make more patches, not larger grids.
+const MAX_GRID_SPLITS: u32 = 6;
+/// The shadow map's side, next to the picture's shorter side.
+const SHADOW_SHARPNESS: f64 = 1.75;
+/// The shadow map's texels are smaller than pixels, so its triangles may span more of them.
+const SHADOW_COARSENING: f64 = 1.4;
+
+/// Which frame to draw, and in what form.
+#[derive(Clone, Debug)]
+pub(crate) struct Shot {
+    /// In seconds.
+    pub time: f64,
+    pub size: [u32; 2],
+    /// Whether the picture is 32-bit float, as an EXR holds it, or 8-bit sRGB.
+    pub linear: bool,
+    /// Whether to time the passes.
+    pub timed: bool,
+    /// Whether slow work may be left for later frames.
+    pub progressive: bool,
+    /// Where the level of detail is chosen from, if not from the camera.
+    pub frozen: Option<Viewpoint>,
+}
+
+impl Shot {
+    pub fn new(time: f64, size: [u32; 2]) -> Self {
+        Self { time, size, linear: false, timed: false, progressive: false, frozen: None }
+    }
+}
+
+/// What the defaults need to know of OpenGL.
+#[derive(Clone, Copy)]
+pub(crate) struct Driver {
+    pub is_software: bool,
+    pub uses_compute: bool,
+}
+
+/// `settings.compare` and `settings.resolution` are the caller's to apply.
+pub(crate) fn frame(
+    scene: &Scene,
+    settings: &Settings,
+    shot: &Shot,
+    driver: Driver,
+    monitor: &Monitor,
+) -> Result<FrameDescription> {
+    settings.validate()?;
+    let frame = frame_of(surface(scene, settings, shot.time), scene, settings, shot, driver);
+    warn_of_fallback(&frame.camera.surface, scene, settings, monitor);
+    warn_of_budget(&frame.camera.surface, &frame.camera.detail, monitor);
+    Ok(frame)
+}
+
+/// The frame that shows this surface.
+pub(crate) fn frame_of(
+    surface: Surface,
+    scene: &Scene,
+    settings: &Settings,
+    shot: &Shot,
+    driver: Driver,
+) -> FrameDescription {
+    let viewpoint = viewpoint(&surface, settings, shot.time, shot.size);
+    let (detail, grid_side) = if surface.technique == Technique::Vertex {
+        let splits = dense_splits(scene, settings);
+        (DetailRule::even(splits.saturating_sub(MAX_GRID_SPLITS)), Some(1 << splits.min(MAX_GRID_SPLITS)))
+    } else {
+        (detail_rule(&surface, settings), None)
+    };
+    let camera =
+        Rasterisation { surface, detail, grid_side, chooser: shot.frozen.unwrap_or(viewpoint), viewpoint };
+    let lighting = lighting(scene, settings, shot.time);
+    let has_shadows = settings.shadows && light_strength(scene, settings) > 0.0 && settings.view == View::Lit;
+    FrameDescription {
+        shadow: has_shadows.then(|| shadow(&camera, &lighting)),
+        appearance: appearance(scene, settings),
+        occlusion: occlusion(&camera, scene, settings),
+        film: film(scene, settings, shot, driver),
+        execution: Execution {
+            shader_folder: settings.shaders.clone(),
+            uses_compute: driver.uses_compute,
+            is_timed: shot.timed,
+            is_progressive: shot.progressive,
+        },
+        camera,
+        lighting,
+    }
+}
+
+/// The camera's surface as the light sees it.
+fn shadow(camera: &Rasterisation, lighting: &Lighting) -> Rasterisation {
+    let (surface, [width, height]) = (&camera.surface, camera.chooser.size);
+    let toward_light = (lighting.object_from_environment * lighting.direction / surface.scale).normalize();
+    let side = (SHADOW_SHARPNESS * f64::from(width.min(height))).clamp(512.0, 4096.0) as u32;
+    let viewpoint = Viewpoint::from_light(surface.bounds(), toward_light, side);
+    Rasterisation {
+        detail: DetailRule {
+            edge_pixels: camera.detail.edge_pixels * SHADOW_COARSENING,
+            // `auto` casts the shadows of the whole relief, whatever the camera makes of it.
+            ladder_distance: f64::INFINITY,
+            cull: false,
+            ..camera.detail
+        },
+        // Coarse facets must cast the shadows of those same facets.
+        chooser: if camera.detail.lod == Lod::Distance { camera.chooser } else { viewpoint },
+        viewpoint,
+        ..camera.clone()
+    }
+}
+
+/// The reference for a view of a surface.
+pub(crate) fn trace(
+    surface: &Surface,
+    viewpoint: Viewpoint,
+    scene: &Scene,
+    settings: &Settings,
+) -> TraceDescription {
+    let radius = ao_radius(scene, settings) * surface.mean_scale();
+    TraceDescription { surface: surface.tessellated(), viewpoint, radius, rays: settings.rays }
+}
+
+fn occlusion(camera: &Rasterisation, scene: &Scene, settings: &Settings) -> Occlusion {
+    let asked = if matches!(settings.view, View::Lit | View::Ao) { settings.ao } else { Ao::Off };
+    let is_traced = asked == Ao::Reference;
+    Occlusion {
+        method: if is_traced { Ao::Ssao } else { asked },
+        traced: is_traced.then(|| trace(&camera.surface, camera.viewpoint, scene, settings)),
+        quality: settings.ao_quality,
+        radius: ao_radius(scene, settings) * camera.surface.mean_scale(),
+        strength: settings.ao_strength,
+    }
+}
+
+fn film(scene: &Scene, settings: &Settings, shot: &Shot, driver: Driver) -> Film {
+    let encoding = match settings.view {
+        _ if !shot.linear => Encoding::Srgb,
+        View::Position | View::Normal | View::Ao | View::Ambient | View::Height => Encoding::Raw,
+        View::Lit | View::Albedo | View::Lod => Encoding::Linear,
+    };
+    Film {
+        view: settings.view,
+        encoding,
+        background: settings.background,
+        exposure: exposure(scene, settings),
+        wireframe: settings.wireframe,
+        samples: if encoding == Encoding::Raw { 1 } else { settings.samples.unwrap_or(DEFAULT_SAMPLES) },
+        sample_budget: if driver.is_software && settings.samples.is_none() {
+            SOFTWARE_WORK
+        } else {
+            u64::MAX
+        },
+    }
+}

@@ -1,0 +1,76 @@
+//! Material, colour and light.
+
+use glam::{DMat3, DVec3};
+
+use super::{Appearance, model_from_world};
+use crate::lighting::light::Lighting;
+use crate::settings::{Displace, Normals, Ramp, Shading};
+use crate::surface::{BaseSurface, Subject};
+use crate::{Scene, Settings};
+
+pub(super) fn appearance(scene: &Scene, settings: &Settings) -> Appearance {
+    Appearance {
+        materials: scene.materials.clone().into(),
+        shading: shading(scene, settings),
+        given_factors: given_factors(settings),
+        ramp: ramp(scene, settings),
+        ramp_wins: settings.ramp.is_some_and(|ramp| ramp != Ramp::Off),
+        normals: settings.normals,
+        marks_back_faces: settings.backfaces,
+        steps: settings.steps,
+        refine: settings.refine,
+    }
+}
+
+pub(crate) fn given_factors(settings: &Settings) -> [Option<f32>; 2] {
+    [settings.roughness, settings.metalness].map(|given| given.map(|factor| factor as f32))
+}
+
+pub(crate) fn shading(scene: &Scene, settings: &Settings) -> Shading {
+    settings.material.unwrap_or(if scene.materials.has_maps() { Shading::Pbr } else { Shading::Ambient })
+}
+
+pub(crate) fn ramp(scene: &Scene, settings: &Settings) -> Ramp {
+    settings.ramp.unwrap_or(match (scene.base.traits().subject, settings.displace) {
+        // Faces with one normal must have one colour.
+        _ if settings.normals == Normals::Flat => Ramp::Off,
+        (Subject::Model, _) | (_, Displace::None) => Ramp::Off,
+        (_, Displace::Texture) if scene.is_material_set => Ramp::Off,
+        (Subject::Ground, Displace::Texture) if scene.has_height_file => Ramp::Terrain,
+        (Subject::Globe, Displace::Texture) if scene.has_height_file => Ramp::Planet,
+        (Subject::Globe | Subject::Ground, _) => Ramp::Agate,
+    })
+}
+
+/// In stops. A dark colour map is lifted part of the way to middle grey.
+pub(crate) fn exposure(scene: &Scene, settings: &Settings) -> f64 {
+    settings.exposure.unwrap_or_else(|| {
+        scene.materials.mean_albedo().map_or(0.0, |albedo| (0.6 * (0.18 / albedo).log2()).clamp(0.0, 1.25))
+    })
+}
+
+/// In the model's units.
+pub(crate) fn ao_radius(scene: &Scene, settings: &Settings) -> f64 {
+    let share = match scene.base.traits().subject {
+        Subject::Globe => 0.35,
+        Subject::Ground | Subject::Model => 0.12,
+    };
+    settings.ao_radius.unwrap_or(share * scene.base.mesh().bounds.radius)
+}
+
+pub(super) fn light_strength(scene: &Scene, settings: &Settings) -> f64 {
+    match shading(scene, settings) {
+        Shading::Ambient => 0.0,
+        Shading::Phong | Shading::Pbr => settings.light_strength,
+    }
+}
+
+pub(crate) fn lighting(scene: &Scene, settings: &Settings, time: f64) -> Lighting {
+    let direction = match settings.light {
+        Some(toward) => DVec3::from(toward).normalize_or(DVec3::Y),
+        None => scene.environment.brightest_direction(),
+    };
+    let turn =
+        model_from_world(settings, time) * DMat3::from_rotation_y(settings.environment_rotation.to_radians());
+    Lighting::new(scene.environment.clone().into(), direction, light_strength(scene, settings), turn)
+}

@@ -1,0 +1,22 @@
+//! Settings and a scene to descriptions of a frame or an export. Every automatic default is chosen here, once.
+//!
+//! A description is a few small structs with no `auto` left in them. The folders that draw, trace and export see
+//! only those, and use them as cache keys: what a struct leaves out cannot invalidate what was made from it.
+
+mod camera;
+mod description;
+mod detail;
+mod export;
+mod frame;
+mod look;
+mod surface;
+
+pub(crate) use camera::{camera, model_from_world, viewpoint};
+pub(crate) use description::*;
+pub(crate) use detail::{DEFAULT_LEVEL, dense_splits, detail_rule};
+pub(crate) use export::export;
+#[cfg(test)]
+pub(crate) use frame::frame_of;
+pub(crate) use frame::{Driver, Shot, frame, trace};
+pub(crate) use look::{ao_radius, exposure, given_factors, lighting, ramp, shading};
+pub(crate) use surface::{default_amount, noise_frequency, surface};

@@ -1,0 +1,63 @@
+//! A model's own flat triangles.
+
+use glam::{DVec2, DVec3, Vec4};
+
+use super::{BaseSurface, Subject, Traits, triangles};
+use crate::math::Ball;
+use crate::mesh::BaseMesh;
+use crate::surface::Site;
+
+/// How far a site may leave its triangle, as a barycentric weight. Further out, its UVs mean nothing.
+const OVERHANG: f64 = 0.01;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Polygons(pub BaseMesh);
+
+impl BaseSurface for Polygons {
+    fn mesh(&self) -> &BaseMesh {
+        &self.0
+    }
+
+    fn traits(&self) -> Traits {
+        Traits {
+            name: "polygons",
+            subject: Subject::Model,
+            toward_eye: DVec3::new(0.52, 0.26, 0.8),
+            is_flat: true,
+            is_analytic: false,
+            is_unit_sphere: false,
+        }
+    }
+
+    fn lift(&self, blended: Site) -> Site {
+        blended
+    }
+
+    fn normal(&self, site: &Site) -> DVec3 {
+        triangles::normal(&self.0, site)
+    }
+
+    fn moved(&self, site: &Site, by: DVec2) -> Site {
+        triangles::moved(&self.0, site, by, -OVERHANG)
+    }
+
+    fn site_under(&self, point: DVec3) -> Site {
+        triangles::site_under(&self.0, point)
+    }
+
+    fn sag(&self, _: &Site, _: &Site) -> f64 {
+        0.0
+    }
+
+    fn bounds(&self, [low, high]: [f64; 2]) -> Ball {
+        Ball { radius: self.0.bounds.radius + low.abs().max(high.abs()), ..self.0.bounds }
+    }
+
+    fn size(&self) -> DVec3 {
+        triangles::size(&self.0)
+    }
+
+    fn shader_parameters(&self) -> Vec4 {
+        Vec4::ZERO
+    }
+}

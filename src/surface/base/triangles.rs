@@ -1,0 +1,60 @@
+//! What the kinds whose sites lie in triangles share: the twin of `glsl/base/triangles.glsl`.
+
+use glam::{DVec2, DVec3};
+use rayon::prelude::*;
+
+use super::tangent_step;
+use crate::math::{blend, doubled_area, enclosing_box};
+use crate::mesh::BaseMesh;
+use crate::surface::Site;
+
+pub(super) fn normal(mesh: &BaseMesh, site: &Site) -> DVec3 {
+    let normals = mesh.vertices_of(site.triangle).map(|vertex| vertex.normal.as_dvec3());
+    blend(normals, site.weights).normalize_or(normals[0])
+}
+
+/// A site some lengths away in the plane of its triangle, with no weight under `least_weight`.
+pub(super) fn moved(mesh: &BaseMesh, site: &Site, by: DVec2, least_weight: f64) -> Site {
+    let corners @ [a, b, c] = mesh.positions_of(site.triangle);
+    let area = doubled_area(corners);
+    let turned = tangent_step(area.normalize_or(DVec3::Y), by).cross(area)
+        / area.length_squared().max(f64::MIN_POSITIVE);
+    let weights = site.weights + DVec3::new(turned.dot(c - b), turned.dot(a - c), turned.dot(b - a));
+    let weights = weights.max(DVec3::splat(least_weight));
+    Site::in_triangle(mesh, site.triangle, weights / weights.element_sum())
+}
+
+/// The barycentric weights, before they are scaled to sum to one, where a line through the origin meets a triangle.
+pub(super) fn areas_along([a, b, c]: [DVec3; 3], line: DVec3) -> DVec3 {
+    DVec3::new(b.cross(c).dot(line), c.cross(a).dot(line), a.cross(b).dot(line))
+}
+
+/// Visits every triangle.
+pub(super) fn site_under(mesh: &BaseMesh, point: DVec3) -> Site {
+    let on_triangle = |triangle: usize| {
+        let corners = mesh.positions_of(triangle).map(|corner| corner - point);
+        let inside = areas_along(corners, doubled_area(corners)).max(DVec3::splat(f64::MIN_POSITIVE));
+        let weights = inside / inside.element_sum();
+        (blend(corners, weights).length_squared(), triangle, weights)
+    };
+    let box_distance = |triangle: usize| {
+        let [a, b, c] = mesh.vertices_of(triangle).map(|vertex| vertex.position);
+        point.distance_squared(point.clamp(a.min(b).min(c).into(), a.max(b).max(c).into()))
+    };
+    // Of two that are as near, the earlier.
+    let nearer =
+        |first: (f64, usize, DVec3), second: (f64, _, _)| if second.0 < first.0 { second } else { first };
+    let first = on_triangle(0);
+    let triangles = (0..mesh.triangles.len()).into_par_iter().with_min_len(2048);
+    let nearest = triangles.fold_with(first, |best, triangle| {
+        // The margin keeps rounding from deciding a tie, which would then depend on the threads.
+        if box_distance(triangle) > 1.001 * best.0 { best } else { nearer(best, on_triangle(triangle)) }
+    });
+    let (_, triangle, weights) = nearest.reduce(|| first, nearer);
+    Site::in_triangle(mesh, triangle, weights)
+}
+
+pub(super) fn size(mesh: &BaseMesh) -> DVec3 {
+    let [low, high] = enclosing_box(mesh.vertices.iter().map(|vertex| vertex.position.as_dvec3()));
+    high - low
+}

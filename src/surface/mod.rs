@@ -1,0 +1,168 @@
+//! The displaced surface at one time, with no OpenGL. `glsl/surface/`, `glsl/base/` and `glsl/source/` are its
+//! twins, and tests hold the two equal.
+
+pub(crate) mod base;
+mod displacement;
+pub(crate) mod mapping;
+mod nearest;
+mod seam;
+mod site;
+pub(crate) mod source;
+pub(crate) mod technique;
+
+use glam::DVec3;
+
+use crate::asset::Shared;
+use crate::math::Ball;
+use crate::mesh::BaseMesh;
+use crate::settings::Technique;
+pub(crate) use base::{Base, BaseSurface, Subject};
+pub(crate) use displacement::Displacement;
+pub(crate) use mapping::{Projection, TextureMapping};
+pub(crate) use nearest::Nearest;
+pub(crate) use site::Site;
+use technique::Rungs;
+
+/// Until displacement makes the surface this many times as large, lengths on the base stand for those on screen.
+const USUAL_SWELL: f64 = 2.0;
+
+/// It is cheap to clone and to compare, so it serves as a cache key.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Surface {
+    pub base: Shared<Base>,
+    pub displacement: Displacement,
+    /// Of the material's maps as well as the sources'.
+    pub mapping: TextureMapping,
+    pub technique: Technique,
+    /// From model space to world space, after displacement.
+    pub scale: DVec3,
+}
+
+impl Surface {
+    pub fn new(
+        base: Shared<Base>,
+        displacement: Displacement,
+        mapping: TextureMapping,
+        technique: Technique,
+        scale: DVec3,
+    ) -> Self {
+        let mut surface = Self { base, displacement, mapping, technique, scale };
+        let exaggeration = match surface.base.traits().subject {
+            Subject::Ground => scale.y / surface.mean_scale(),
+            Subject::Globe | Subject::Model => 1.0,
+        };
+        let offsets = surface.displacement.usual_offsets().map(|offset| offset * exaggeration);
+        let swell = surface.base.bounds(offsets).radius / surface.mesh().bounds.radius;
+        surface.displacement.magnification =
+            if surface.rungs().moves_vertices { f64::max(swell / USUAL_SWELL, 1.0) } else { 1.0 };
+        surface
+    }
+
+    /// 1, unless the relief dwarfs its base. A whole base can then be smaller than a pixel, and detail that was
+    /// judged by its lengths would be filtered away to nothing.
+    pub fn magnification(&self) -> f64 {
+        self.displacement.magnification
+    }
+
+    pub fn mesh(&self) -> &BaseMesh {
+        self.base.mesh()
+    }
+
+    pub fn rungs(&self) -> Rungs {
+        Rungs::of(self.technique)
+    }
+
+    /// The true surface, whatever stands in for it in the picture.
+    pub fn tessellated(&self) -> Self {
+        Self::new(
+            self.base.clone(),
+            self.displacement.clone(),
+            self.mapping,
+            Technique::Tessellation,
+            self.scale,
+        )
+    }
+
+    /// The surface that the polygons follow.
+    pub fn geometry(&self) -> Self {
+        let Displacement { amount, midlevel, .. } = self.displacement;
+        match self.rungs().moves_vertices {
+            true => self.clone(),
+            false => Self { displacement: Displacement::new(Vec::new(), amount, midlevel), ..self.clone() },
+        }
+    }
+
+    /// Where a site ends up.
+    pub fn point(&self, site: &Site, footprint: f64) -> DVec3 {
+        site.position + self.displacement.vector(site, footprint)
+    }
+
+    /// What a length in the model's units becomes in the world, on average.
+    pub fn mean_scale(&self) -> f64 {
+        match self.base.traits().subject {
+            Subject::Ground => (self.scale.x * self.scale.z).sqrt(),
+            Subject::Globe | Subject::Model => self.scale.element_product().cbrt(),
+        }
+    }
+
+    /// Where the world's origin lies in the coordinates of `--eye`, `--target` and exported meshes.
+    pub fn world_offset(&self) -> DVec3 {
+        self.mesh().offset * self.scale
+    }
+
+    /// A ball in model space, in world space.
+    pub fn in_world(&self, ball: Ball) -> Ball {
+        let stretch = match self.base.traits().subject {
+            // Its ball is nearly all width.
+            Subject::Ground => self.scale.with_y(0.0),
+            Subject::Globe | Subject::Model => self.scale,
+        };
+        Ball { centre: ball.centre * self.scale, radius: ball.radius * stretch.max_element() }
+    }
+
+    /// Bounds on the offset of every polygon.
+    pub fn offset_bounds(&self) -> [f64; 2] {
+        self.as_drawn(self.displacement.offset_bounds())
+    }
+
+    /// Widens bounds on the offset to hold polygons that are moved by only a part of it.
+    #[inline]
+    pub fn as_drawn(&self, [low, high]: [f64; 2]) -> [f64; 2] {
+        if self.rungs().moves_fully() { [low, high] } else { [low.min(0.0), high.max(0.0)] }
+    }
+
+    /// A ball round the whole displaced surface.
+    pub fn bounds(&self) -> Ball {
+        self.ball_with(self.offset_bounds())
+    }
+
+    /// A ball round nearly all of it.
+    pub fn usual_bounds(&self) -> Ball {
+        self.ball_with(self.displacement.usual_offsets())
+    }
+
+    fn ball_with(&self, offsets: [f64; 2]) -> Ball {
+        let Ball { centre, radius } = self.base.bounds(offsets);
+        Ball { centre, radius: radius + self.displacement.sideways_reach() }
+    }
+
+    /// If every point lies straight over its site on the unit sphere, the least distance that any has from the
+    /// centre. That is negative where an offset turns the sphere inside out.
+    pub fn least_radius(&self) -> Option<f64> {
+        let is_radial = self.base.traits().is_unit_sphere && self.displacement.is_height_field();
+        is_radial.then(|| 1.0 + self.offset_bounds()[0])
+    }
+
+    /// The distance to the surface under a point, negative below it.
+    pub fn altitude(&self, point: DVec3) -> f64 {
+        let bounds = self.bounds();
+        let outside = point.distance(bounds.centre) - bounds.radius;
+        // From this far, a search for the site is not worth its time.
+        if !self.base.traits().is_analytic && outside > bounds.radius {
+            return outside;
+        }
+        let site = self.base.site_under(point);
+        let away = point - self.point(&site, 0.0);
+        away.length().copysign(away.dot(site.direction))
+    }
+}

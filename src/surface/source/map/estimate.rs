@@ -1,0 +1,144 @@
+//! How high, steep and bent a map is round an edge, by its error pyramid.
+
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
+
+use glam::{DVec2, DVec3, dvec2};
+
+use super::MapSource;
+use crate::asset::error_pyramid::{ErrorPyramid, Profile};
+use crate::math::floor;
+use crate::surface::mapping::{TRIPLANAR_CUTOFF, triplanar_views};
+use crate::surface::source::{LocalRelief, Neighbourhood};
+use crate::surface::{BaseSurface, Projection};
+
+/// The direction may turn a little more beside an edge than along it, and bring in another side view.
+const FACING_MARGIN: f64 = 0.05;
+
+/// The part of the map that lies around an edge.
+struct MapRegion {
+    profile: Profile,
+    texel_density: f64,
+    /// The step in height that may lie anywhere in it, beyond what the profile knows.
+    step: f64,
+}
+
+pub(super) fn local_relief(
+    map: &MapSource,
+    pyramid: &ErrorPyramid,
+    scale: f64,
+    around: &Neighbourhood,
+) -> LocalRelief {
+    let Neighbourhood { length, footprint, .. } = *around;
+    let MapRegion { profile, texel_density, step } =
+        map_region(map, pyramid, around, 0.52 * length + 3.0 * footprint);
+    let gain = scale * map.gain.abs();
+    let (slope, heights) = if step > 0.0 {
+        (f64::INFINITY, map.bounds())
+    } else {
+        let heights = map.curve_bounds([profile.low, profile.high], profile.steepest);
+        (gain * 2.0 * f64::from(profile.steepest) * texel_density, heights)
+    };
+    LocalRelief {
+        bends: profile
+            .errors((length * texel_density) as f32)
+            .map(|error| gain as f32 * (step as f32 + error)),
+        slope,
+        slack: slope * (0.6 * length + 4.0 * footprint),
+        heights,
+        is_mixed: profile.is_mixed(),
+    }
+}
+
+/// [`sphere_uv`](crate::surface::mapping::sphere_uv) to a fraction of a texel, and much quicker.
+fn rough_sphere_uv(direction: DVec3) -> DVec2 {
+    let ring = (direction.x * direction.x + direction.z * direction.z).sqrt();
+    let (across, along) = (dvec2(direction.x, ring), dvec2(direction.z, direction.y));
+    let t =
+        across.abs().min(along.abs()) / across.abs().max(along.abs()).max(DVec2::splat(f64::MIN_POSITIVE));
+    // A minimax polynomial for the arctangent on 0..1.
+    let series = [-0.085_133, 0.180_141, -0.330_299_5, 0.999_866];
+    let angles = t * series.iter().fold(DVec2::splat(0.020_835_1), |sum, &term| sum * (t * t) + term);
+    let angles = DVec2::select(across.abs().cmpgt(along.abs()), FRAC_PI_2 - angles, angles);
+    let angles = DVec2::select(along.cmplt(DVec2::ZERO), PI - angles, angles);
+    dvec2(0.5 + angles.x.copysign(direction.x) / TAU, angles.y / PI)
+}
+
+fn map_region(map: &MapSource, pyramid: &ErrorPyramid, around: &Neighbourhood, reach: f64) -> MapRegion {
+    let ([a, b], mapping) = (around.ends, map.mapping);
+    let everywhere = pyramid.everywhere();
+    if around.touches_seam && map.has_seams() {
+        // The two sides see different parts of the map, and must still agree.
+        let [low, high] = map.texel_range();
+        return MapRegion { profile: everywhere, texel_density: 0.0, step: (high - low) / map.gain.abs() };
+    }
+    let size = DVec2::from(map.map.size().map(|side| side as f64));
+    let mut step = 0.0f64;
+    let mut profile_at = |uv: DVec2, reach: DVec2| {
+        let (centre, reach) = (uv * mapping.tile, reach * mapping.tile + 1.0 / size);
+        for axis in (0..2).filter(|&axis| mapping.repeat[axis]) {
+            if floor(centre[axis] - reach[axis]) < floor(centre[axis] + reach[axis]) {
+                step = step.max(pyramid.border_steps[axis].into());
+            }
+        }
+        pyramid.around(centre, reach, mapping.repeat)
+    };
+    let (profile, texel_density) = match mapping.projection {
+        Projection::Equirectangular => {
+            let centred = (a.position + b.position) * 0.5 - map.mesh().bounds.centre;
+            let per_length =
+                if map.base.traits().is_unit_sphere { 1.0 } else { centred.length_recip().min(f64::MAX) };
+            let (uv, angle) = (rough_sphere_uv(centred), reach * per_length);
+            // Meridians crowd toward the poles.
+            let from_pole = (PI * uv.y.min(1.0 - uv.y) - angle).max(0.0);
+            let ring = f64::from((from_pole as f32).sin());
+            let mut profile = profile_at(uv, dvec2(angle / (TAU * ring.max(0.2)), angle / PI));
+            if from_pole < 0.2 {
+                let rings =
+                    pyramid.band(uv.y * mapping.tile.y, angle / PI * mapping.tile.y, mapping.repeat[1]);
+                profile = profile.union(&rings);
+                let (pole, _) = map.pole_caps()[usize::from(uv.y > 0.5)];
+                (profile.low, profile.high) = (profile.low.min(pole as f32), profile.high.max(pole as f32));
+            }
+            let texels_per_angle =
+                ((size * mapping.tile).element_product() / (TAU * PI * ring.max(0.4))).sqrt();
+            (profile, texels_per_angle * per_length)
+        }
+        Projection::Triplanar => {
+            let middle = map.base.midpoint(a, b);
+            let centred = middle.position - map.mesh().bounds.centre;
+            let turn = a.direction.distance(b.direction);
+            let facing = middle.direction.normalize_or_zero().abs() + 2.0 * turn;
+            let views =
+                triplanar_views(centred, middle.direction, mapping.tile).into_iter().zip(facing.to_array());
+            let used = views.filter(|(_, facing)| *facing > TRIPLANAR_CUTOFF - FACING_MARGIN);
+            let profiles = used.map(|((place, _), _)| profile_at(place, DVec2::splat(reach)));
+            (
+                profiles.reduce(|all, profile| all.union(&profile)).unwrap_or(everywhere),
+                map.texel_density(0.0),
+            )
+        }
+        Projection::Uv => {
+            let length = a.position.distance(b.position).max(f64::MIN_POSITIVE);
+            let texels = ((b.uv - a.uv) * size).length() / length;
+            (profile_at((a.uv + b.uv) * 0.5, texels * reach / size), texels * mapping.tile.x)
+        }
+    };
+    MapRegion { profile, texel_density, step }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::surface::mapping::sphere_uv;
+    use crate::testing::Seeded;
+
+    #[test]
+    fn rough_uvs_are_within_a_quarter_texel_of_the_largest_map() {
+        let mut seeded = Seeded::new();
+        let on_axes = DVec3::AXES.into_iter().flat_map(|axis| [axis, DVec3::ZERO - axis]);
+        for direction in on_axes.chain((0..2000).map(|_| seeded.direction())) {
+            let error = (rough_sphere_uv(direction) - sphere_uv(direction)).abs().max_element();
+            assert!(error < 0.25 / 65536.0, "{direction}: {error}");
+        }
+    }
+}

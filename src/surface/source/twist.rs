@@ -1,0 +1,59 @@
+//! A source for tests that is no height field: it pushes each point round the vertical axis.
+
+use glam::DVec3;
+
+use super::{Estimator, Extents, LocalRelief, ReliefSource, Sample};
+use crate::surface::Site;
+
+/// For bases within the unit ball.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Twist;
+
+impl Twist {
+    pub const GLSL: &str = "
+Relief twist_relief(Site site, bool with_gradient) {
+    vec3 p = site.position + frame.origin;
+    Relief relief = relief_of_height(vec4(0.0, 0.0, 0.0, 0.5));
+    relief.sideways = p.y * vec3(p.z, 0.0, -p.x);
+    relief.shear = mat3(vec3(0.0, 0.0, -p.y), vec3(p.z, 0.0, -p.x), vec3(p.y, 0.0, 0.0));
+    return relief;
+}";
+}
+
+impl ReliefSource for Twist {
+    fn name(&self) -> &'static str {
+        "twist"
+    }
+
+    fn sample(&self, site: &Site, _: f64) -> Sample {
+        Sample { height: 0.5, sideways: site.position.y * DVec3::Y.cross(site.position) }
+    }
+
+    fn extents(&self) -> Extents {
+        Extents { usual: [0.5; 2], marched: [0.5; 2], bounds: [0.5; 2], sideways: 0.5 }
+    }
+
+    fn estimator(&self, scale: f64) -> Estimator<'_> {
+        Box::new(move |around| LocalRelief {
+            bends: std::array::from_fn(|halvings| {
+                (0.4 * scale * (around.length / f64::from(1 << halvings)).powi(2)) as f32
+            }),
+            slope: scale,
+            slack: 0.0,
+            heights: [0.5; 2],
+            is_mixed: false,
+        })
+    }
+
+    fn simplify(&mut self, _: f64) -> f64 {
+        0.0
+    }
+
+    fn smooth_spacing(&self, _: f64, widest: f64) -> f64 {
+        widest
+    }
+
+    fn texels_between(&self, _: &Site, _: &Site) -> f64 {
+        0.0
+    }
+}

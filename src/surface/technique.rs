@@ -1,0 +1,48 @@
+//! What each technique does with the relief: the twin of `glsl/surface/technique.glsl`.
+
+use crate::settings::Technique;
+
+/// `auto` has left tessellation when the relief is this many pixels high. The GLSL has the other rungs.
+pub(crate) const FLAT_PIXELS: f64 = 8.0;
+/// The share of a rung over which one technique blends into the next.
+pub(crate) const BLEND: f64 = 0.5;
+
+/// The ways of showing relief that a technique uses. Each builds on those after it.
+#[derive(Clone, Copy)]
+pub(crate) struct Rungs {
+    pub moves_vertices: bool,
+    pub marches_rays: bool,
+    pub shifts_lookups: bool,
+    pub tilts_normals: bool,
+    /// Whether they fade out one by one with distance.
+    pub fades: bool,
+}
+
+impl Rungs {
+    pub fn of(technique: Technique) -> Self {
+        let [moves_vertices, marches_rays, shifts_lookups, tilts_normals] = match technique {
+            Technique::Tessellation | Technique::Vertex | Technique::Auto => [true; 4],
+            Technique::Occlusion => [false, true, true, true],
+            Technique::Parallax => [false, false, true, true],
+            Technique::Normal => [false, false, false, true],
+            Technique::Smooth => [false; 4],
+        };
+        Self {
+            moves_vertices,
+            marches_rays,
+            shifts_lookups,
+            tilts_normals,
+            fades: technique == Technique::Auto,
+        }
+    }
+
+    /// Whether every vertex is moved by its whole displacement.
+    pub fn moves_fully(self) -> bool {
+        self.moves_vertices && !self.fades
+    }
+
+    /// Whether pixels look for relief that the polygons lack, which takes a height field.
+    pub fn casts_rays(self) -> bool {
+        self.shifts_lookups && !self.moves_fully()
+    }
+}

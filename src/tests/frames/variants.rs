@@ -1,0 +1,142 @@
+//! Every variant of the shaders compiles and draws, in both stages.
+
+use glam::dvec3;
+
+use super::{Lab, Seen, differing};
+use crate::Error;
+use crate::settings::{DECLARATIONS, Kind, View};
+use crate::testing::{Files, settings};
+
+/// Settings under which a flag's values show, where the default scene does not do.
+fn where_it_applies(flag: &str) -> &'static str {
+    match flag {
+        "shape" | "normals" | "wireframe" => "level=2",
+        "up" | "mapping" => "mesh=CUBE height=MAP color-map=MAP amount=0.3",
+        "invert" | "stretch" => "shape=plane height=MAP amount=0.5",
+        "normal-format" => "shape=plane displace=none normal-map=TILTED",
+        "technique" => "shape=plane height=MAP color-map=MAP amount=0.5 subdivide=2 lod-distance=4 eye=0,2,3",
+        "refine" => "shape=plane height=MAP color-map=MAP amount=0.8 technique=occlusion steps=1",
+        "lod" => "edge-pixels=32 detail=10",
+        "shadows" => "material=pbr light=1,0.3,0",
+        "ao" | "ao-quality" => "view=ao rays=8 level=8",
+        "camera" => "time=4",
+        "backfaces" => "shape=plane eye=0,-2,1 target=0,0,0",
+        "ui" | "layout" | "stats" => "compare=seed=1,2 resolution=240x160 level=4",
+        _ => "",
+    }
+}
+
+/// Why two values of a flag, in the table's order, rightly give one picture.
+fn why_alike(flag: &str, values: [&str; 2]) -> Option<&'static str> {
+    Some(match (flag, values) {
+        ("cull", _) => "it drops only what cannot be seen",
+        ("passes", _) => "both stages run the same code",
+        ("mapping", ["auto", "uv"]) => "the cube has UVs",
+        ("normal-format", ["auto", "opengl"]) => "nothing speaks for DirectX",
+        ("layout", ["sequence", "side"]) => "a still cannot show a sequence",
+        _ => return None,
+    })
+}
+
+#[test]
+fn every_choice_and_switch_draws() {
+    let (mut lab, files) = (Lab::new(), Files::new());
+    let map = files.heights("map.png", 64, |u, v| 0.5 + 0.3 * (14.0 * u).sin() * (9.0 * v).cos());
+    let (tilted, cube) = (files.colors("tilted.png", 4, |_, _| dvec3(0.5, 0.8, 0.9)), files.cube());
+    let mut faults = Vec::new();
+    for declared in DECLARATIONS {
+        let flag = declared.name();
+        let mut values = match declared.kind {
+            Kind::Choice(choices) => choices.iter().map(|(name, _)| *name).collect(),
+            Kind::Switch => vec!["on", "off"],
+            _ => continue,
+        };
+        values.retain(|value| (&*flag, *value) != ("passes", "compute") || lab.has_compute());
+        let line = format!("displace=both resolution=64x48 {}", where_it_applies(&flag));
+        let line = line.replace("=MAP", &format!("={map}")).replace("=TILTED", &format!("={tilted}"));
+        let line = line.replace("=CUBE", &format!("={cube}"));
+        let mut earlier: Vec<(&str, Vec<[u8; 4]>)> = Vec::new();
+        for value in values {
+            let settings = settings(&format!("{line} {flag}={value}"));
+            let covered = lab.raw(&settings, View::Position).iter().filter(|pixel| pixel.w == 1.0).count();
+            assert!(covered > 100, "{flag} {value} draws nothing");
+            let picture = lab.picture(&settings);
+            for (other, its_picture) in &earlier {
+                let changed = differing(&picture, its_picture, 4);
+                match why_alike(&flag, [other, value]) {
+                    None if changed < 30 => {
+                        faults.push(format!("{flag}: {value} looks like {other}: {changed}"))
+                    }
+                    // Rounding may move one of SSAO's samples to the next pixel.
+                    Some(reason) if changed > 3 => {
+                        faults.push(format!("{flag}: {value} differs from {other}, though {reason}"));
+                    }
+                    _ => {}
+                }
+            }
+            earlier.push((value, picture));
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn both_stages_give_the_same_picture() {
+    let mut lab = Lab::new();
+    for line in [
+        "samples=2",
+        "displace=texture wireframe=on resolution=161x119",
+        "shape=plane view=ao",
+        "ao=gtao material=pbr technique=occlusion",
+    ] {
+        let [fragment, compute] =
+            ["fragment", "compute"].map(|stage| settings(&format!("{line} passes={stage}")));
+        let expected = lab.picture(&fragment);
+        if lab.has_compute() {
+            // Rounding may move one of SSAO's samples to the next pixel.
+            assert!(differing(&expected, &lab.picture(&compute), 1) <= expected.len() / 2000, "{line}");
+        } else {
+            let refusal = lab.renderer.render(&lab.scene, &compute).err();
+            assert!(matches!(refusal, Some(Error::Graphics(text)) if text.contains("--passes fragment")));
+        }
+    }
+}
+
+#[test]
+fn a_sphere_is_the_same_from_depth_alone_as_from_its_patches() {
+    let mut lab = Lab::new();
+    for line in [
+        "displace=both noise-octaves=3",
+        "displace=texture technique=occlusion",
+        "camera=descent time=7 noise-octaves=8",
+    ] {
+        // The wireframe needs the patches, and leaves raw views as they are.
+        let [radial, by_patch] = ["off", "on"]
+            .map(|wireframe| lab.seen(&settings(&format!("{line} seconds=8 wireframe={wireframe}"))));
+        assert_eq!(radial.len(), by_patch.len(), "{line}");
+        let differs = |(a, b): &(&Seen, &Seen)| {
+            a.position.distance(b.position) > 0.2 * a.width || a.normal.angle_between(b.normal) > 0.1
+        };
+        let different = radial.iter().zip(&by_patch).filter(differs).count();
+        assert!(different <= radial.len() / 100, "{line}: {different} of {}", radial.len());
+    }
+}
+
+#[test]
+fn a_shader_error_names_its_file_and_line() {
+    let files = Files::new();
+    let (mut lab, settings) = (Lab::new(), settings(&format!("shaders={}", files.shaders(""))));
+    files.text("lib/color.glsl", "\n\nfloat mistake = undeclared;\n");
+    let error = lab.renderer.render(&lab.scene, &settings).err().unwrap().to_string();
+    assert!(error.starts_with("lib/color.glsl:3: "), "{error}");
+}
+
+#[test]
+fn a_sampler_that_no_pass_binds_is_an_error() {
+    let files = Files::new();
+    let (mut lab, settings) = (Lab::new(), settings(&format!("shaders={}", files.shaders(""))));
+    let shade = std::fs::read_to_string(files.path("post/shade.glsl")).unwrap();
+    files.text("post/shade.glsl", &shade.replace("albedo_buffer", "albedo_bufer"));
+    let error = lab.renderer.render(&lab.scene, &settings).err().unwrap().to_string();
+    assert!(error.contains("`albedo_bufer`") && error.contains("albedo_buffer"), "{error}");
+}

@@ -1,0 +1,102 @@
+//! The order of the folders, as `docs/architecture.md` gives it.
+
+use std::path::{Path, PathBuf};
+
+/// Each uses only those before it.
+const ORDER: [&str; 21] = [
+    "error",
+    "monitor",
+    "math",
+    "settings",
+    "disk",
+    "asset",
+    "mesh",
+    "surface",
+    "camera",
+    "refine",
+    "lighting",
+    "import",
+    "resolve",
+    "gpu",
+    "reference",
+    "render",
+    "export",
+    "output",
+    "signals",
+    "viewer",
+    "cli",
+];
+
+/// What `lib.rs` exports, by its home.
+const EXPORTED: [(&str, &str); 9] = [
+    ("Error", "error"),
+    ("Result", "error"),
+    ("Warning", "monitor"),
+    ("Settings", "settings"),
+    ("Scene", "import"),
+    ("MeshSummary", "export"),
+    ("Mesh", "output"),
+    ("Picture", "output"),
+    ("Renderer", "output"),
+];
+
+fn files_in(path: &Path) -> Vec<PathBuf> {
+    match path.read_dir() {
+        Ok(entries) => entries.flat_map(|entry| files_in(&entry.unwrap().path())).collect(),
+        Err(_) => vec![path.with_extension("rs")],
+    }
+}
+
+fn source(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(name)
+}
+
+/// Each file of a folder, without its comments and tests.
+fn code_of(folder: &str) -> impl Iterator<Item = (PathBuf, String)> {
+    let is_tests = |path: &PathBuf| {
+        path.strip_prefix(source("")).unwrap().with_extension("").iter().any(|part| part == "tests")
+    };
+    files_in(&source(folder)).into_iter().filter(move |path| !is_tests(path)).map(|path| {
+        let text = std::fs::read_to_string(&path).unwrap();
+        let lines = text.lines().take_while(|line| *line != "mod tests {");
+        (path, lines.filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>().join("\n"))
+    })
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|word| !word.is_empty())
+}
+
+/// The folders that some code names through `crate::`.
+fn folders_used_by(code: &str) -> impl Iterator<Item = &str> {
+    let names = code.split("crate::").skip(1).flat_map(|rest| match rest.strip_prefix('{') {
+        Some(list) => words(list.split('}').next().unwrap()).collect(),
+        None => Vec::from_iter(words(rest).next()),
+    });
+    names.map(|name| EXPORTED.iter().find(|(exported, _)| *exported == name).map_or(name, |(_, home)| home))
+}
+
+#[test]
+fn each_folder_uses_only_those_before_it() {
+    let entries = source("").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    for name in entries.map(|path| path.file_stem().unwrap().to_string_lossy().into_owned()) {
+        let is_known = ORDER.iter().chain(&["lib", "main", "testing", "tests"]).any(|known| *known == name);
+        assert!(is_known, "{name} has no place in the order");
+    }
+    for (place, folder) in ORDER.iter().enumerate() {
+        for (path, code) in code_of(folder) {
+            let later = folders_used_by(&code).find(|used| !ORDER[..=place].contains(used));
+            assert_eq!(later, None, "{} uses what comes after it", path.display());
+        }
+    }
+}
+
+#[test]
+fn what_draws_traces_and_exports_sees_descriptions_and_never_settings() {
+    let folders =
+        ["asset", "mesh", "surface", "camera", "refine", "lighting", "gpu", "reference", "render", "export"];
+    for (path, code) in folders.into_iter().flat_map(code_of) {
+        let found = words(&code).find(|word| ["Settings", "Scene"].contains(word));
+        assert_eq!(found, None, "{}", path.display());
+    }
+}

@@ -1,0 +1,6 @@
+//! Tests that go through the public fronts, from settings to frames and meshes.
+
+mod export;
+mod frames;
+mod house;
+mod library;

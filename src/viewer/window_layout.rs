@@ -1,0 +1,76 @@
+//! How the panel and the picture share the window.
+
+use crate::gpu::Rect;
+
+/// In points.
+pub(super) const PANEL_WIDTH: f32 = 304.0;
+
+/// A window that would leave the picture fewer points than this has no panel.
+const LEAST_PICTURE: [f32; 2] = [160.0, 200.0];
+
+pub(super) struct WindowLayout {
+    /// In pixels.
+    pub window: [u32; 2],
+    pub pixels_per_point: f32,
+    pub wants_panel: bool,
+    /// Whether the picture has the whole window's size, and is shrunk to show beside the panel.
+    pub is_capturing: bool,
+}
+
+impl WindowLayout {
+    pub fn new(window: [u32; 2]) -> Self {
+        Self { window, pixels_per_point: 1.0, wants_panel: true, is_capturing: false }
+    }
+
+    /// In pixels; 0 without a panel.
+    pub fn panel_width(&self, has_ui: bool) -> u32 {
+        let [width, height] = self.window.map(|side| side as f32 / self.pixels_per_point);
+        let fits = width >= PANEL_WIDTH + LEAST_PICTURE[0] && height >= LEAST_PICTURE[1];
+        if has_ui && self.wants_panel && fits { (PANEL_WIDTH * self.pixels_per_point) as u32 } else { 0 }
+    }
+
+    fn beside_panel(&self, has_ui: bool) -> [u32; 2] {
+        [self.window[0] - self.panel_width(has_ui), self.window[1]].map(|side| side.max(1))
+    }
+
+    pub fn picture_size(&self, has_ui: bool) -> [u32; 2] {
+        self.beside_panel(has_ui && !self.is_capturing)
+    }
+
+    pub fn picture_place(&self, has_ui: bool) -> Rect {
+        let mut place = fitted(self.picture_size(has_ui), self.beside_panel(has_ui));
+        place.corner[0] += self.panel_width(has_ui);
+        place
+    }
+}
+
+/// The largest centred part of `frame` that has the shape of `picture`.
+pub(super) fn fitted(picture: [u32; 2], frame: [u32; 2]) -> Rect {
+    let [across, down] = [0, 1].map(|axis| f64::from(frame[axis]) / f64::from(picture[axis]));
+    let size = picture.map(|side| ((f64::from(side) * across.min(down)).round() as u32).max(1));
+    Rect { corner: [0, 1].map(|axis| (frame[axis] - size[axis]) / 2), size }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_resized_window_keeps_its_shape_in_the_video() {
+        assert_eq!(fitted([641, 359], [641, 359]), Rect::whole([641, 359]));
+        assert_eq!(fitted([100, 100], [640, 360]), Rect { corner: [140, 0], size: [360, 360] });
+        assert_eq!(fitted([4000, 1], [640, 360]), Rect { corner: [0, 179], size: [640, 1] });
+    }
+
+    #[test]
+    fn the_picture_lies_beside_the_panel_at_any_scale() {
+        let mut window_layout = WindowLayout { pixels_per_point: 2.0, ..WindowLayout::new([1216, 800]) };
+        assert_eq!(window_layout.picture_place(true), Rect { corner: [608, 0], size: [608, 800] });
+        assert_eq!(window_layout.picture_place(false), Rect::whole([1216, 800]));
+        window_layout.is_capturing = true;
+        assert_eq!(window_layout.picture_size(true), [1216, 800]);
+        assert_eq!(window_layout.picture_place(true), Rect { corner: [608, 200], size: [608, 400] });
+        window_layout.window = [1, 1];
+        assert_eq!(window_layout.picture_place(true), Rect::whole([1, 1]));
+    }
+}
