@@ -19,7 +19,7 @@ use crate::asset::height_map::HeightMap;
 use crate::import::checker::Checker;
 use crate::lighting::environment::Environment;
 use crate::settings::{Mapping, Shape};
-use crate::surface::base::{Plane, Polygons, Sphere};
+use crate::surface::base::{Plane, Polygons, Sphere, Torus};
 use crate::surface::{Base, BaseSurface, Subject};
 use crate::{Result, Scene, Settings};
 
@@ -177,6 +177,7 @@ impl Scene {
                 Shape::Icosahedron => Sphere::icosahedron().into(),
                 Shape::QuadSphere => Sphere::quad_sphere().into(),
                 Shape::Plane => Plane::new(aspect as f32).into(),
+                Shape::Torus => Torus::new().into(),
             });
         }
     }

@@ -47,6 +47,8 @@ choices! {
         QuadSphere = "quad-sphere",
         /// A rectangle with the map's aspect, whose longer side spans −1..1.
         Plane = "plane",
+        /// A ring that lies flat, with two maps round it.
+        Torus = "torus",
     }
 
     /// The axis that is up in a mesh file.

@@ -69,6 +69,7 @@ const GOLDENS: &[(&str, &[&str])] = &[
     ("lod-distance", &[SLAB, "--view lod --lod distance --detail 200 --eye 0.3,0.7,1.4 --fov 60"]),
     ("lod-fixed", &[BALL, "--lod fixed --level 2 --subdivide 1 --wireframe on"]),
     ("wireframe", &[BALL, "--shape quad-sphere --wireframe on --level 1 --subdivide 2"]),
+    ("shape-torus", &[GLOBE, "--shape torus --amount 0.08 --eye 0.8,2.2,3"]),
     ("flat-normals", &[BALL, "--normals flat --level 1 --subdivide 2"]),
 ];
 

@@ -6,6 +6,7 @@
 mod plane;
 mod polygons;
 mod sphere;
+mod torus;
 mod triangles;
 
 use enum_dispatch::enum_dispatch;
@@ -17,12 +18,14 @@ use crate::mesh::BaseMesh;
 pub(crate) use plane::Plane;
 pub(crate) use polygons::Polygons;
 pub(crate) use sphere::Sphere;
+pub(crate) use torus::Torus;
 
 #[enum_dispatch(BaseSurface)]
 #[derive(Clone, Debug)]
 pub(crate) enum Base {
     Sphere,
     Plane,
+    Torus,
     Polygons,
 }
 

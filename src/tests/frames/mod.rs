@@ -10,6 +10,7 @@ mod meshes;
 mod occlusion;
 mod shadow_cache;
 mod techniques;
+mod torus;
 mod variants;
 mod vectors;
 mod views;

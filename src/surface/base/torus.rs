@@ -1,0 +1,126 @@
+//! A torus round the vertical axis, 2 across. A site is the point of it nearest to a place in a coarse grid.
+
+use std::f64::consts::{PI, TAU};
+
+use glam::{DVec2, DVec3, Vec4, dvec2, dvec3};
+
+use super::triangles::areas_along;
+use super::{BaseSurface, Subject, Traits, tangent_step};
+use crate::math::{Ball, blend};
+use crate::mesh::{BaseMesh, Soup, SoupCorner, SoupFace};
+use crate::surface::Site;
+
+/// The ring is twice as long as the tube is round, so two maps along it keep their shape.
+const MAJOR_RADIUS: f64 = 2.0 / 3.0;
+const MINOR_RADIUS: f64 = 1.0 / 3.0;
+const COLUMNS: usize = 24;
+const ROWS: usize = 12;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Torus(BaseMesh);
+
+/// The point of the tube's middle line that is nearest to a point, and the direction from there.
+fn core_and_direction(point: DVec3) -> (DVec3, DVec3) {
+    let core = MAJOR_RADIUS * point.with_y(0.0).normalize_or(DVec3::Z);
+    (core, (point - core).normalize_or(DVec3::Y))
+}
+
+impl Torus {
+    /// Rows run from the inside of the hole over the top, so that maps are upright from outside.
+    pub fn new() -> Self {
+        let corner = |index: usize| {
+            let (column, row) = (index % (COLUMNS + 1), index / (COLUMNS + 1));
+            let outward = DVec3::Z.rotate_y(TAU * (column % COLUMNS) as f64 / COLUMNS as f64);
+            let (sine, cosine) = (PI - TAU * (row % ROWS) as f64 / ROWS as f64).sin_cos();
+            let normal = outward * cosine + DVec3::Y * sine;
+            SoupCorner {
+                position: MAJOR_RADIUS * outward + MINOR_RADIUS * normal,
+                uv: Some((dvec2(column as f64, row as f64) / ROWS as f64).as_vec2()),
+                normal: Some(normal.as_vec3()),
+            }
+        };
+        let faces = |cell: usize| {
+            let top = (cell + cell / COLUMNS) as u32;
+            let bottom = top + COLUMNS as u32 + 1;
+            [[top, bottom, bottom + 1], [top, bottom + 1, top + 1]].map(|corners| SoupFace {
+                corners,
+                material: 0,
+                smoothing_group: 1,
+            })
+        };
+        let soup = Soup {
+            corners: (0..(COLUMNS + 1) * (ROWS + 1)).map(corner).collect(),
+            faces: (0..COLUMNS * ROWS).flat_map(faces).collect(),
+        };
+        let mesh = soup.weld().expect("the grid is sound").base;
+        Self(BaseMesh { bounds: Ball { centre: DVec3::ZERO, radius: MAJOR_RADIUS + MINOR_RADIUS }, ..mesh })
+    }
+}
+
+impl BaseSurface for Torus {
+    fn mesh(&self) -> &BaseMesh {
+        &self.0
+    }
+
+    fn traits(&self) -> Traits {
+        Traits {
+            name: "torus",
+            subject: Subject::Model,
+            toward_eye: dvec3(0.0, 0.68, 0.73),
+            is_flat: false,
+            is_analytic: true,
+            is_unit_sphere: false,
+        }
+    }
+
+    /// By the weights alone, so that the UVs do not slide as patches split.
+    fn lift(&self, blended: Site) -> Site {
+        let (core, direction) =
+            core_and_direction(blend(self.0.positions_of(blended.triangle), blended.weights));
+        Site { position: core + MINOR_RADIUS * direction, direction, ..blended }
+    }
+
+    fn normal(&self, site: &Site) -> DVec3 {
+        site.direction
+    }
+
+    fn moved(&self, site: &Site, by: DVec2) -> Site {
+        self.site_under(site.position + tangent_step(site.direction, by))
+    }
+
+    fn site_under(&self, point: DVec3) -> Site {
+        let (core, direction) = core_and_direction(point);
+        let step = |angle: f64, steps: usize| ((angle / TAU).rem_euclid(1.0) * steps as f64) as usize;
+        let column = step(core.x.atan2(core.z), COLUMNS).min(COLUMNS - 1);
+        let row = step(PI - direction.y.atan2(direction.dot(core) / MAJOR_RADIUS), ROWS);
+        // The grid's edges cut corners, so the place may be in the next row.
+        let cells = (row + ROWS - 1..=row + ROWS + 1).map(|row| row % ROWS * COLUMNS + column);
+        let places = cells.flat_map(|cell| [2 * cell, 2 * cell + 1]).map(|triangle| {
+            let areas = areas_along(self.0.positions_of(triangle).map(|corner| corner - core), direction);
+            (triangle, areas / areas.element_sum())
+        });
+        let (triangle, weights) =
+            places.max_by(|a, b| a.1.min_element().total_cmp(&b.1.min_element())).expect("there are six");
+        self.lift(Site::in_triangle(&self.0, triangle, weights))
+    }
+
+    /// As on a sphere of the tube's radius, since it curves no more than that in any direction.
+    fn sag(&self, a: &Site, b: &Site) -> f64 {
+        a.position.distance_squared(b.position) / (6.0 * MINOR_RADIUS)
+    }
+
+    fn bounds(&self, [low, high]: [f64; 2]) -> Ball {
+        Ball {
+            centre: DVec3::ZERO,
+            radius: MAJOR_RADIUS + (MINOR_RADIUS + low).abs().max((MINOR_RADIUS + high).abs()),
+        }
+    }
+
+    fn size(&self) -> DVec3 {
+        2.0 * DVec3::splat(MAJOR_RADIUS + MINOR_RADIUS).with_y(MINOR_RADIUS)
+    }
+
+    fn shader_parameters(&self) -> Vec4 {
+        Vec4::new(MAJOR_RADIUS as f32, MINOR_RADIUS as f32, 0.0, 0.0)
+    }
+}
