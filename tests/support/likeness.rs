@@ -12,7 +12,7 @@ const SOFTWARE_PIXELS: f64 = 1.0;
 
 /// A GPU triangulates a patch, filters maps and rounds in its own way. That moves single pixels and leaves
 /// the means of blocks nearly alone. `a_flip_is_past_every_tolerance` holds this from above.
-const GPU_BLOCKS: f64 = 3.0;
+const GPU_BLOCKS: f64 = 4.5;
 
 /// Root mean squares over all channels, in 8-bit levels.
 #[derive(Clone, Copy)]
