@@ -35,3 +35,16 @@ pub(crate) fn doubled_area([a, b, c]: [DVec3; 3]) -> DVec3 {
 pub(crate) fn enclosing_box(points: impl Iterator<Item = DVec3>) -> [DVec3; 2] {
     points.fold([DVec3::INFINITY, DVec3::NEG_INFINITY], |[low, high], at| [low.min(at), high.max(at)])
 }
+
+pub(crate) fn distance_to_segment(point: DVec3, [a, b]: [DVec3; 2]) -> f64 {
+    let share = (point - a).dot(b - a) / a.distance_squared(b).max(f64::MIN_POSITIVE);
+    point.distance(a.lerp(b, share.clamp(0.0, 1.0)))
+}
+
+pub(crate) fn distance_to_triangle(point: DVec3, corners @ [a, b, c]: [DVec3; 3]) -> f64 {
+    let (normal, edges) = (doubled_area(corners), [[a, b], [b, c], [c, a]]);
+    if edges.iter().all(|&[from, to]| doubled_area([from, to, point]).dot(normal) > 0.0) {
+        return (point - a).dot(normal).abs() / normal.length();
+    }
+    edges.into_iter().map(|edge| distance_to_segment(point, edge)).fold(f64::INFINITY, f64::min)
+}

@@ -34,6 +34,10 @@ Ground ground_at(ivec2 pixel, vec3 position) {
                            mat3(frame.view_from_origin) * site.direction, seen.side);
     float mismatch = height_above(ground, vec3(0.0), 0.0);
     bool has_relief = MARCHES_RAYS != 0 && IS_HEIGHT_FIELD != 0;
+#if HAS_MITRES
+    // The turn toward a mitre would be taken for a curve of the ground.
+    has_relief = has_relief && site.margins.x > frame.mitre_band;
+#endif
     ground.lift -= site.direction * mismatch;
     ground.side *= float(has_relief && abs(mismatch) < 8.0 * site.footprint);
     return ground;

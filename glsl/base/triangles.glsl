@@ -1,5 +1,8 @@
 // What the bases whose sites lie in triangles share. Their parallax takes tangent space to be flat.
 #include "surface/mesh.glsl"
+#if HAS_MARGINS
+#include "surface/margins.glsl"
+#endif
 
 Corner patch_corner(int patch_index, int k) {
     int first = 2 * (3 * patch_index + k);
@@ -20,6 +23,9 @@ Site site_in_triangle(Corner a, Corner b, Corner c, vec3 place) {
     site.weights = weights;
     site.material = int(a.uv_and_material.z);
     site.triangle = int(a.weights_and_triangle.w);
+#if HAS_MARGINS
+    add_margins(site, direction.xyz);
+#endif
     return site;
 }
 
@@ -38,6 +44,9 @@ Orientation add_triangle_derivatives(inout Site site) {
     mat3 directions = mat3(a.direction, b.direction, c.direction);
     mat3 across_direction = mat3(1.0) - outerProduct(site.direction, site.direction);
     site.turning = across_direction * directions * transpose(site.weight_gradients) / max(length(directions * site.weights), 0.05);
+#if HAS_MARGINS
+    add_margin_derivatives(site, directions);
+#endif
     vec3 tangent = BLEND(a.tangent.xyz, b.tangent.xyz, c.tangent.xyz, site.weights);
     return Orientation(normalize_or(doubled_area, normal), normal, vec4(tangent, a.tangent.w));
 }
@@ -46,6 +55,9 @@ Orientation add_triangle_derivatives(inout Site site) {
 float slide_under(inout Site site, vec3 normal, vec3 step) {
     float elevation = dot(step, normal) / max(dot(site.direction, normal), 0.1);
     vec3 across = step - site.direction * elevation;
+    // Beyond a border the distance grows again, on the next face.
+    site.margins.y = abs(site.margins.y + dot(across, site.margin_gradients[1]));
+    site.margins.z += dot(across, site.margin_gradients[2]);
     site.uv += across * site.uv_gradients;
     site.direction = normalize_or(site.direction + site.turning * across * float(PROJECTION == PROJECTION_TRIPLANAR), site.direction);
     site.position += across;

@@ -11,6 +11,15 @@ uniform sampler2DArray normal_map;
 #if HAS_ORM_MAP
 uniform sampler2DArray orm_map;
 #endif
+#if HAS_VERTEX_COLORS
+uniform samplerBuffer base_colors;
+
+vec3 vertex_color(Site site) {
+    ivec3 corners = ivec3(texelFetch(base_triangles, site.triangle).xyz);
+    return BLEND(decode_srgb(texelFetch(base_colors, corners.x).rgb), decode_srgb(texelFetch(base_colors, corners.y).rgb),
+                 decode_srgb(texelFetch(base_colors, corners.z).rgb), site.weights);
+}
+#endif
 
 struct Look {
     vec3 color;
@@ -34,7 +43,8 @@ vec3 mapped_slope(vec3 texel, Lookup lookup, Orientation base) {
     vec3 normal = texel * (255.0 / 127.0) - 128.0 / 127.0;
     mat2x3 axes = mat2x3(normalize_or(lookup.gradients[0], vec3(0.0)), -normalize_or(lookup.gradients[1], vec3(0.0)));
     if (PROJECTION == PROJECTION_UV && base.tangent.xyz != vec3(0.0)) {
-        axes = mat2x3(base.tangent.xyz, base.tangent.w * cross(base.normal, base.tangent.xyz));
+        mat2x3 along_uvs = mat2x3(base.tangent.xyz, -base.tangent.w * cross(base.normal, base.tangent.xyz));
+        axes = along_uvs * mat2(normalize(frame.map_u.xy), -normalize(frame.map_v.xy));
     }
     return axes * normal.xy / -max(normal.z, 0.1);
 }
@@ -49,6 +59,10 @@ float shown_twice(Material material, Lookup lookup) {
 // `pixel_steps` lead along the base surface to the next pixel across and up.
 Look look_at(Site site, Orientation base, mat2x3 pixel_steps, float height, vec3 texel_gradient) {
     Material material = material_at(site.material);
+    if (is_off_the_map(lookup_at(site, 0).uv)) {
+        material.color.r = material.color_layer >= 0.0 ? -1.0 : material.color.r;
+        material.color_layer = material.normal_layer = material.orm_layer = -1.0;
+    }
     vec3 color = vec3(0.0), orm = vec3(0.0), slope = vec3(0.0);
     for (int index = 0; index < LOOKUPS * sign(HAS_COLOR_MAP + HAS_NORMAL_MAP + HAS_ORM_MAP); ++index) {
         Lookup lookup = lookup_at(site, index);
@@ -71,6 +85,12 @@ Look look_at(Site site, Orientation base, mat2x3 pixel_steps, float height, vec3
     } else {
         color = RAMP_GIVEN != 0 || material.color.r < 0.0 ? ramp_color(height) : material.color;
     }
+#if HAS_VERTEX_COLORS
+    color *= RAMP_GIVEN != 0 && material.color_layer < 0.0 ? vec3(1.0) : vertex_color(site);
+#endif
+#if MARK_KEPT_FACES
+    color = site.margins.z <= 0.0 ? mix(color, vec3(0.05, 0.3, 0.9), 0.7) : color;
+#endif
     vec2 factors = mix(vec2(material.roughness, material.metalness), frame.given_factors, greaterThanEqual(frame.given_factors, vec2(0.0)));
     orm = (material.orm_layer >= 0.0 ? orm : vec3(1.0)) * vec3(1.0, factors);
     return Look(color, orm, material.normal_layer >= 0.0 ? slope : vec3(0.0));

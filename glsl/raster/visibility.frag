@@ -1,4 +1,7 @@
 // Records only what is seen where. All per-pixel work waits for `gbuffer.glsl`, which does it once a pixel.
+#if HAS_CUT_OUTS
+#include "surface/cut_outs.glsl"
+#endif
 
 #if !RADIAL
 in Placed {
@@ -30,5 +33,12 @@ void main() {
     vec3 across = dFdx(facet_weights), down = dFdy(facet_weights);
     vec3 distances = facet_weights * inversesqrt(max(across * across + down * down, 1e-20));
     facet = vec4(facet_normal, min(min(distances.x, distances.y), min(distances.z, 100.0)));
+#endif
+#if HAS_CUT_OUTS
+    int index = placed.patch_index;
+    vec3 place = vec3(1.0 - placed.place.x - placed.place.y, placed.place);
+    if (is_cut_out(site_between(patch_corner(index, 0), patch_corner(index, 1), patch_corner(index, 2), place))) {
+        discard;
+    }
 #endif
 }

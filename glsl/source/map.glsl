@@ -51,9 +51,22 @@ vec3 catmull_rom(vec2 uv, float layer, int level) {
     rows -= middle;
     vec4 along_rows = (CATMULL_ROM * vec4(1.0, t.x, t.x * t.x, t.x * t.x * t.x)) * rows;
     vec4 row_slopes = (CATMULL_ROM * vec4(0.0, 1.0, 2.0 * t.x, 3.0 * t.x * t.x)) * rows;
+#if HAS_STEPS
+    // Between the two texels that it joins, the curve can raise no lip and dig no moat.
+    mat4 columns = transpose(rows);
+    vec4 free_rows = along_rows;
+    along_rows = clamp(along_rows, min(columns[1], columns[2]), max(columns[1], columns[2]));
+    row_slopes *= vec4(equal(along_rows, free_rows));
+#endif
     vec4 down = CATMULL_ROM * vec4(1.0, t.y, t.y * t.y, t.y * t.y * t.y);
     vec4 down_slope = CATMULL_ROM * vec4(0.0, 1.0, 2.0 * t.y, 3.0 * t.y * t.y);
-    return vec3(dot(row_slopes, down) * size.x, dot(along_rows, down_slope) * size.y, middle + dot(along_rows, down));
+    vec3 curve = vec3(dot(row_slopes, down), dot(along_rows, down_slope), dot(along_rows, down));
+#if HAS_STEPS
+    vec3 second = vec3(row_slopes.y, 0.0, along_rows.y), third = vec3(row_slopes.z, 0.0, along_rows.z);
+    vec3 low = second.z < third.z ? second : third, high = second.z < third.z ? third : second;
+    curve = curve.z < low.z ? low : curve.z > high.z ? high : curve;
+#endif
+    return vec3(curve.xy * size, middle + curve.z);
 }
 
 // The same, without detail finer than the site's footprint.
@@ -86,15 +99,18 @@ vec4 texel_in_chart(Site site) {
         Lookup lookup = lookup_at(site, index);
         if (lookup.share.w > 0.0) {
             vec3 texel = filtered_texel(site, lookup.uv, layer);
-#if PROJECTION == PROJECTION_EQUIRECTANGULAR
-            float colatitude = lookup.uv.y / frame.tile.y;
-            vec2 pole = colatitude > 0.5 ? frame.pole_caps.zw : frame.pole_caps.xy;
-            float t = saturate(min(colatitude, 1.0 - colatitude) / pole.y);
-            float rate = 6.0 * t * (1.0 - t) / pole.y * sign(0.5 - colatitude) / frame.tile.y;
-            texel.z -= pole.x;
-            texel = texel * (t * t * (3.0 - 2.0 * t)) + vec3(0.0, rate * texel.z, pole.x);
+            vec4 value = vec4(lookup.gradients * texel.xy, texel.z);
+#if IS_ONCE
+            vec2 beyond = (abs(lookup.uv - 0.5) - 0.5) * frame.map_size;
+            value = faded(value, vec4(0.0, 0.0, 0.0, 1.0 - saturate(max(beyond.x, beyond.y))), frame.map_border);
 #endif
-            sum += vec4(lookup.gradients * texel.xy, 0.0) * lookup.share.w + texel.z * lookup.share;
+#if PROJECTION == PROJECTION_EQUIRECTANGULAR
+            Lookup own = projected(site);
+            vec2 pole = own.uv.y > 0.5 ? frame.pole_caps.zw : frame.pole_caps.xy;
+            float t = saturate(min(own.uv.y, 1.0 - own.uv.y) / pole.y);
+            value = faded(value, vec4(own.gradients[1] * (6.0 * t * (1.0 - t) / pole.y * sign(0.5 - own.uv.y)), t * t * (3.0 - 2.0 * t)), pole.x);
+#endif
+            sum += vec4(value.xyz * lookup.share.w, 0.0) + value.w * lookup.share;
         }
     }
     return sum;
@@ -103,7 +119,11 @@ vec4 texel_in_chart(Site site) {
 #include "surface/seam.glsl"
 
 Relief map_relief(Site site, bool with_gradient) {
+#if FADES_SEAMS
+    vec4 texel = texel_toward_seams(site);
+#else
     vec4 texel = HAS_SEAMS != 0 && !site.is_adrift ? texel_across_seams(site, with_gradient) : texel_in_chart(site);
+#endif
     Relief relief = relief_of_height(texel * frame.map_gain + vec4(0.0, 0.0, 0.0, frame.map_bias));
     relief.texel_gradient = texel.xyz;
     return relief;

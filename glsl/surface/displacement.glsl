@@ -31,6 +31,13 @@ Relief relief_at(Site site, bool with_gradient) {
     Relief sum = relief_of_height(vec4(0.0, 0.0, 0.0, SOURCE_COUNT == 0 ? frame.midlevel : 0.0));
 #define ADD(source) add_share(sum, source(site, with_gradient));
     EACH_SOURCE(ADD)
+#if HAS_KEPT_FACES
+    vec4 weight = fade_toward(site, 2, frame.kept_band);
+    sum.height = faded(sum.height, weight, frame.midlevel);
+    sum.shear = sum.shear * weight.w + outerProduct(sum.sideways, weight.xyz);
+    sum.sideways *= weight.w;
+    sum.texel_gradient *= weight.w;
+#endif
     return sum;
 }
 
@@ -46,7 +53,7 @@ float offset_at(Site site) {
 // Where a site ends up, with a share of its displacement.
 vec3 displaced(Site site, float share) {
     Relief relief = relief_at(site, false);
-    vec3 point = site.position + site.direction * (share * offset_for(relief.height.w));
+    vec3 point = site.position + site.direction * (share * site.rise * offset_for(relief.height.w));
     return IS_HEIGHT_FIELD != 0 ? point : point + relief.sideways * (share * frame.amount);
 }
 
@@ -63,7 +70,7 @@ vec3 displaced_normal(Site site, Orientation base, Relief relief, float share, v
     mat3 tangents = basis_around(base.face);
     mat3 stretch = mat3(1.0) + outerProduct(base.normal, slope * share - base.normal)
         + (share * offset_for(relief.height.w)) * site.turning
-        + outerProduct(site.direction, frame.amount * relief.height.xyz * share);
+        + outerProduct(site.direction, frame.amount * relief.height.xyz * (share * site.rise));
 #if !IS_HEIGHT_FIELD
     stretch += (share * frame.amount) * relief.shear;
 #endif

@@ -10,6 +10,7 @@ struct Material {
     float roughness;
     float metalness;
     float relief_in_normal_map;
+    float cutoff;
     float height_layer;
     float color_layer;
     float normal_layer;
@@ -20,7 +21,7 @@ Material material_at(int index) {
     vec4 look = texelFetch(materials, 3 * index);
     vec4 more = texelFetch(materials, 3 * index + 1);
     vec4 layers = texelFetch(materials, 3 * index + 2);
-    return Material(look.rgb, look.a, more.x, more.y, layers.x, layers.y, layers.z, layers.w);
+    return Material(look.rgb, look.a, more.x, more.y, more.z, layers.x, layers.y, layers.z, layers.w);
 }
 
 // One place in the maps, its gradients along the surface, and its share of the result, with that share's gradient in xyz.
@@ -29,6 +30,16 @@ struct Lookup {
     mat2x3 gradients;
     vec4 share;
 };
+
+// From the projection's UVs and their gradients.
+Lookup placed_in_maps(vec2 uv, mat2x3 gradients, vec4 share) {
+    mat2 rows = mat2(frame.map_u.xy, frame.map_v.xy);
+    return Lookup(uv * rows + vec2(frame.map_u.z, frame.map_v.z), gradients * rows, share);
+}
+
+bool is_off_the_map(vec2 uv) {
+    return IS_ONCE != 0 && any(greaterThan(abs(uv - 0.5), vec2(0.5)));
+}
 
 #if PROJECTION == PROJECTION_TRIPLANAR
 const int LOOKUPS = 3;
@@ -40,13 +51,16 @@ Lookup lookup_at(Site site, int axis) {
     vec3 chosen = vec3(equal(ivec3(axis), ivec3(0, 1, 2)));
     float total = max(facing.x + facing.y + facing.z, 1e-12);
     float share = dot(facing, chosen) / total;
-    mat2x3 gradients = mat2x3(vec3(1.0 - chosen.x, 0.0, -chosen.x) * frame.tile.x, vec3(0.0, chosen.y - 1.0, chosen.y) * frame.tile.y);
-    return Lookup(from_centre(site) * gradients + 0.25 * float(axis), gradients, vec4((rates * (chosen - share) / total) * site.turning, share));
+    mat2x3 gradients = mat2x3(vec3(1.0 - chosen.x, 0.0, -chosen.x), vec3(0.0, chosen.y - 1.0, chosen.y));
+    Lookup lookup = placed_in_maps(from_centre(site) * gradients, gradients, vec4((rates * (chosen - share) / total) * site.turning, share));
+    lookup.uv += 0.25 * float(axis);
+    return lookup;
 }
 #else
 const int LOOKUPS = 1;
 
-Lookup lookup_at(Site site, int unused) {
+// The projection's own UVs, before they are placed in the maps.
+Lookup projected(Site site) {
 #if PROJECTION == PROJECTION_EQUIRECTANGULAR
     vec3 p = from_centre(site);
     float ring = max(length(p.xz), 1e-12);
@@ -57,6 +71,11 @@ Lookup lookup_at(Site site, int unused) {
     vec2 uv = site.uv;
     mat2x3 gradients = site.uv_gradients;
 #endif
-    return Lookup(uv * frame.tile, mat2x3(gradients[0] * frame.tile.x, gradients[1] * frame.tile.y), vec4(0.0, 0.0, 0.0, 1.0));
+    return Lookup(uv, gradients, vec4(0.0, 0.0, 0.0, 1.0));
+}
+
+Lookup lookup_at(Site site, int unused) {
+    Lookup own = projected(site);
+    return placed_in_maps(own.uv, own.gradients, own.share);
 }
 #endif

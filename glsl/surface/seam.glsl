@@ -81,3 +81,12 @@ vec4 texel_across_seams(Site site, bool with_gradient) {
     }
     return texel + vec4(site.weight_gradients * (corrections - corrections.x) / STEP, corrections.x);
 }
+
+// For a map that does not match across the seams: both sides fade to one height.
+vec4 texel_toward_seams(Site site) {
+    uvec4 own = texelFetch(base_triangles, site.triangle);
+    if (own.w != NO_SEAM && !site.is_adrift) {
+        defer_to_owner(site, own);
+    }
+    return faded(texel_in_chart(site), fade_toward(site, 1, frame.seam_fade.x), frame.seam_fade.y);
+}

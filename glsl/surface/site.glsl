@@ -20,12 +20,16 @@ struct Corner {
 struct Site {
     // Counted from `frame.origin`.
     vec3 position;
+    // Of unit length. An offset of 1 moves the site `rise` along it, which is more than 1 in a mitre.
     vec3 direction;
+    float rise;
     vec2 uv;
     float density;
     int material;
     int triangle;
     vec3 weights;
+    // The distances to the nearest hard edge, seam and kept face.
+    vec3 margins;
     // Detail finer than this length is left out of the height.
     float footprint;
     // Whether it may have left its triangle, and whether a bilinear height will do.
@@ -34,6 +38,7 @@ struct Site {
     // Per unit of length along the surface. Only `add_derivatives` fills them.
     mat3 weight_gradients;
     mat2x3 uv_gradients;
+    mat3 margin_gradients;
     mat3 turning;
 };
 
@@ -53,7 +58,18 @@ struct Ray {
 };
 
 Site site_at(vec3 position) {
-    return Site(position, vec3(0.0), vec2(0.0), 0.0, 0, 0, vec3(0.0), 0.0, false, false, mat3(0.0), mat2x3(0.0), mat3(0.0));
+    return Site(position, vec3(0.0), 1.0, vec2(0.0), 0.0, 0, 0, vec3(0.0), vec3(0.0), 0.0, false, false, mat3(0.0), mat2x3(0.0), mat3(0.0), mat3(0.0));
+}
+
+// The weight of relief that fades over a band toward one of a site's margins, with its gradient in xyz.
+vec4 fade_toward(Site site, int margin, float band) {
+    float t = saturate(site.margins[margin] / band);
+    return vec4(site.margin_gradients[margin] * (6.0 * t * (1.0 - t) / band), t * t * (3.0 - 2.0 * t));
+}
+
+// A height with its gradient in xyz, giving way to the ground.
+vec4 faded(vec4 height, vec4 weight, float ground) {
+    return vec4(height.xyz * weight.w, ground) + (height.w - ground) * weight;
 }
 
 float distance_squared(vec3 a, vec3 b) {

@@ -41,6 +41,10 @@ impl Profile {
         calmest: f32::MAX,
     };
 
+    pub fn level_at(height: f32) -> Self {
+        Self { low: height, high: height, calmest: 0.0, ..Self::NOWHERE }
+    }
+
     #[inline]
     pub fn union(self, other: &Self) -> Self {
         let extremes =

@@ -1,4 +1,4 @@
-//! Height maps with their mip levels, sampled as `glsl/lib/catmull_rom.glsl` samples them.
+//! Height maps with their mip levels, sampled as `glsl/source/map.glsl` samples them.
 
 use std::sync::OnceLock;
 
@@ -9,6 +9,7 @@ use super::race_to_init;
 use crate::math::{floor, smoothstep};
 
 use crate::asset::error_pyramid::ErrorPyramid;
+use crate::asset::map_survey::MapSurvey;
 use crate::asset::raster::{Heights, halved};
 
 /// One layer for each material that has its own map. All layers have one size and one type.
@@ -20,6 +21,7 @@ pub(crate) struct HeightMap {
     pub range: [f32; 2],
     /// The top row and the bottom row, which on a sphere meet in a point.
     pub poles: [Pole; 2],
+    pub survey: MapSurvey,
     error_pyramid: OnceLock<ErrorPyramid>,
 }
 
@@ -61,7 +63,8 @@ impl HeightMap {
             let [low, high] = extent(row(0, y));
             Pole { mean: (row(0, y).map(f64::from).sum::<f64>() / size[0] as f64) as f32, spread: high - low }
         });
-        Self { range: extent(extents.into_iter()), poles, layers, error_pyramid: OnceLock::new() }
+        let range = extent(extents.into_iter());
+        Self { range, poles, survey: MapSurvey::new(&layers, range), layers, error_pyramid: OnceLock::new() }
     }
 
     pub fn size(&self) -> [usize; 2] {
@@ -78,17 +81,23 @@ impl HeightMap {
     pub fn sample(&self, layer: usize, uv: DVec2, width: f64, repeat: [bool; 2]) -> f64 {
         let levels = &self.layers[layer];
         let level = width.max(1.0).log2().min((levels.len() - 1) as f64);
-        let fine = catmull_rom(&levels[level as usize], uv, repeat);
+        let at = |level: usize| match self.survey.has_steps {
+            true => catmull_rom::<true>(&levels[level], uv, repeat),
+            false => catmull_rom::<false>(&levels[level], uv, repeat),
+        };
+        let fine = at(level as usize);
         match smoothstep(0.5, 1.0, level.fract()) {
             0.0 => fine,
-            blend => fine + blend * (catmull_rom(&levels[level as usize + 1], uv, repeat) - fine),
+            blend => fine + blend * (at(level as usize + 1) - fine),
         }
     }
 }
 
-fn catmull_rom(level: &Heights, uv: DVec2, repeat: [bool; 2]) -> f64 {
+/// A curve that is `CLAMPED` stays between the two texels that it joins.
+fn catmull_rom<const CLAMPED: bool>(level: &Heights, uv: DVec2, repeat: [bool; 2]) -> f64 {
     let [width, height] = level.size();
-    let (columns, rows) = (Taps::new(uv.x, width, repeat[0]), Taps::new(uv.y, height, repeat[1]));
+    let (columns, rows) =
+        (Taps::<CLAMPED>::new(uv.x, width, repeat[0]), Taps::<CLAMPED>::new(uv.y, height, repeat[1]));
     match level {
         Heights::Unorm(raster) => rows.blend(|y| columns.blend(|x| raster.at(x, y).into())) / 65535.0,
         Heights::Float(raster) => rows.blend(|y| columns.blend(|x| raster.at(x, y).into())),
@@ -96,12 +105,12 @@ fn catmull_rom(level: &Heights, uv: DVec2, repeat: [bool; 2]) -> f64 {
 }
 
 /// The four texels along one axis that a Catmull-Rom curve passes through.
-struct Taps {
+struct Taps<const CLAMPED: bool> {
     texels: [usize; 4],
     weights: [f64; 4],
 }
 
-impl Taps {
+impl<const CLAMPED: bool> Taps<CLAMPED> {
     #[inline]
     fn new(place: f64, side: usize, repeats: bool) -> Self {
         let place = if repeats { place - floor(place) as f64 } else { place };
@@ -125,6 +134,8 @@ impl Taps {
 
     #[inline]
     fn blend(&self, value: impl Fn(usize) -> f64) -> f64 {
-        (0..4).map(|tap| self.weights[tap] * value(self.texels[tap])).sum()
+        let values = self.texels.map(value);
+        let curve: f64 = (0..4).map(|tap| self.weights[tap] * values[tap]).sum();
+        if CLAMPED { curve.clamp(values[1].min(values[2]), values[1].max(values[2])) } else { curve }
     }
 }

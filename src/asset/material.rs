@@ -5,11 +5,15 @@ use crate::asset::raster::Raster;
 /// A layer is an index into the matching list of [`Materials`], or into the height map's layers.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Material {
+    /// As its file has it. It may be empty.
+    pub name: String,
     /// Linear. It multiplies the colour map. `None` leaves the colour to the ramp.
     pub color: Option<[f32; 3]>,
     /// Roughness and metalness multiply their maps.
     pub roughness: f32,
     pub metalness: f32,
+    /// The surface is cut out where the opacity in its ORM map is under this.
+    pub cutoff: Option<f32>,
     pub height_layer: Option<usize>,
     pub color_layer: Option<usize>,
     pub normal_layer: Option<usize>,
@@ -22,7 +26,9 @@ pub(crate) struct Material {
 impl Default for Material {
     fn default() -> Self {
         Self {
+            name: String::new(),
             color: None,
+            cutoff: None,
             roughness: 0.6,
             metalness: 0.0,
             height_layer: Some(0),
@@ -50,7 +56,7 @@ pub(crate) struct Materials {
     pub colors: Vec<Raster<[u8; 4]>>,
     /// Tangent-space normals with green up the map, as OpenGL has it.
     pub normals: Vec<Raster<[u8; 4]>>,
-    /// Packed ORM: occlusion, roughness and metalness in red, green and blue.
+    /// Packed ORM: occlusion, roughness and metalness in red, green and blue, with opacity in alpha.
     pub orms: Vec<Raster<[u8; 4]>>,
 }
 
@@ -69,6 +75,10 @@ impl Materials {
             some.clone().map(|texel| (f64::from(texel[1]) / 255.0).powf(2.2)).sum::<f64>()
                 / some.len() as f64,
         )
+    }
+
+    pub fn has_cut_outs(&self) -> bool {
+        self.list.iter().any(|material| material.cutoff.is_some())
     }
 
     pub fn has_maps(&self) -> bool {

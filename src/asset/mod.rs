@@ -1,8 +1,10 @@
 //! Plain data: rasters, height maps and materials.
 
 pub(crate) mod blur;
+pub(crate) mod color;
 pub(crate) mod error_pyramid;
 pub(crate) mod height_map;
+pub(crate) mod map_survey;
 pub(crate) mod material;
 pub(crate) mod raster;
 

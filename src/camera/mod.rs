@@ -143,7 +143,7 @@ impl Viewpoint {
     pub fn sees_only_fronts(&self, surface: &Surface) -> bool {
         let is_inverted = surface.least_radius().is_some_and(|radius| radius <= 0.0);
         let is_outside = self.altitude > 0.0 && matches!(self.lens, Lens::Perspective(_));
-        surface.mesh().is_solid && is_outside && !is_inverted
+        surface.is_solid() && is_outside && !is_inverted
     }
 
     /// Whether back faces can be dropped one by one. A mesh may fold over and show its own back.

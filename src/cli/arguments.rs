@@ -58,6 +58,7 @@ fn setting_flag(declared: &Declaration) -> Arg {
         Kind::Integer => "N",
         Kind::Number => "NUMBER",
         Kind::Vector => "X,Y,Z",
+        Kind::Numbers(form) => form,
         Kind::Resolution => "WxH",
         Kind::Path if declared.is_folder() => "DIR",
         Kind::Path => "FILE",
@@ -78,7 +79,10 @@ fn setting_flag(declared: &Declaration) -> Arg {
         .long(declared.name())
         .value_name(value_name)
         .value_parser(value_parser!(OsString))
-        .allow_hyphen_values(matches!(declared.kind, Kind::Integer | Kind::Number | Kind::Vector))
+        .allow_hyphen_values(matches!(
+            declared.kind,
+            Kind::Integer | Kind::Number | Kind::Vector | Kind::Numbers(_)
+        ))
         .help_heading(declared.group)
         .help(format!("{first_sentence}{names}{notes}"))
         .long_help(format!("{doc}{notes}{meanings}"))

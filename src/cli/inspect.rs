@@ -11,6 +11,7 @@ use crate::import::picture::{PictureFacts, SampleType};
 use crate::import::slope::{Evidence, Verdict};
 use crate::import::sources::{MeshSource, Role};
 use crate::lighting::harmonics::Harmonics;
+use crate::mesh::Mended;
 use crate::settings::Key;
 use crate::{Result, Scene, Settings};
 
@@ -98,22 +99,48 @@ fn usage(scene: &Scene, settings: &Settings) -> Entry {
     }
 }
 
-fn mesh(path: &Path, MeshSource { facts, recipes }: &MeshSource) -> Entry {
+fn mesh(path: &Path, MeshSource { shell, facts, recipes, .. }: &MeshSource) -> Entry {
+    let survey = &shell.survey;
+    let Mended { welded_points, t_junctions, flipped_triangles } = survey.mended;
+    let mended = [
+        (welded_points, "points welded"),
+        (t_junctions, "T-junctions split"),
+        (flipped_triangles, "triangles turned over"),
+    ];
+    let mended: Vec<_> = mended
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, what)| format!("{count} {what}"))
+        .collect();
+    let size = survey.size.to_array();
     let libraries: Vec<_> = facts.libraries.iter().map(|library| library.to_string_lossy()).collect();
     let from = if libraries.is_empty() { String::new() } else { format!(", from {}", libraries.join(", ")) };
-    let closed = if facts.open_edges == 0 { ": it is closed" } else { "" };
+    let closed = if survey.open_edges == 0 {
+        ": it is closed"
+    } else {
+        "; a larger --weld joins those that nearly meet"
+    };
     let rows = vec![
         ("role", Some("mesh".into())),
-        ("triangles", Some(format!("{}, on {} points", facts.triangles, facts.vertices))),
-        ("size", Some(format!("{}, with area {}", facts.size.map(rounded).join(" × "), rounded(facts.area)))),
-        ("UVs", Some(if facts.has_uvs { "from the file" } else { "none: maps are projected" }.into())),
-        ("normals", Some(if facts.has_normals { "from the file" } else { "made from the faces" }.into())),
-        ("seam edges", Some(facts.seam_edges.to_string())),
-        ("hard edges", Some(facts.hard_edges.to_string())),
-        ("open edges", Some(format!("{}{closed}", facts.open_edges))),
+        ("triangles", Some(format!("{}, on {} points", facts.triangles, survey.points))),
+        ("size", Some(format!("{}, with area {}", size.map(rounded).join(" × "), rounded(survey.area)))),
+        ("UVs", Some(if survey.has_uvs { "from the file" } else { "none: maps are projected" }.into())),
+        ("normals", Some(if survey.has_normals { "from the file" } else { "made from the faces" }.into())),
+        ("seam edges", Some(survey.seam_edges.to_string())),
+        ("hard edges", Some(survey.hard_edges.to_string())),
+        (
+            "kind",
+            Some(
+                if survey.is_part { "a part, whose faces meet in mitres" } else { "a smooth mesh or a scan" }
+                    .into(),
+            ),
+        ),
+        ("colours", survey.has_colors.then(|| "at the vertices".into())),
+        ("mended", (!mended.is_empty()).then(|| mended.join(", "))),
+        ("open edges", Some(format!("{}{closed}", survey.open_edges))),
         (
             "non-manifold",
-            (facts.non_manifold_edges > 0).then(|| format!("{} edges", facts.non_manifold_edges)),
+            (survey.non_manifold_edges > 0).then(|| format!("{} edges", survey.non_manifold_edges)),
         ),
         ("materials", Some(format!("{}{from}", recipes.len()))),
     ];
@@ -122,15 +149,18 @@ fn mesh(path: &Path, MeshSource { facts, recipes }: &MeshSource) -> Entry {
         "role": "mesh",
         "format": facts.format,
         "triangles": facts.triangles,
-        "vertices": facts.vertices,
-        "size": facts.size,
-        "area": facts.area,
-        "has_uvs": facts.has_uvs,
-        "has_normals": facts.has_normals,
-        "seam_edges": facts.seam_edges,
-        "hard_edges": facts.hard_edges,
-        "open_edges": facts.open_edges,
-        "non_manifold_edges": facts.non_manifold_edges,
+        "vertices": survey.points,
+        "size": size,
+        "area": survey.area,
+        "has_uvs": survey.has_uvs,
+        "has_normals": survey.has_normals,
+        "seam_edges": survey.seam_edges,
+        "hard_edges": survey.hard_edges,
+        "open_edges": survey.open_edges,
+        "non_manifold_edges": survey.non_manifold_edges,
+        "is_part": survey.is_part,
+        "has_colors": survey.has_colors,
+        "mended": { "welded_points": welded_points, "t_junctions": t_junctions, "flipped_triangles": flipped_triangles },
         "materials": recipes.len(),
         "libraries": libraries,
     });
@@ -153,8 +183,8 @@ fn picture(path: &Path, role: Role, facts: &PictureFacts) -> Entry {
     if facts.sample_type == SampleType::Unsigned {
         range += &format!(" of {}", u64::MAX >> (64 - stored_bits.max(8)));
     }
-    if facts.channels >= 3 {
-        range += ", in red";
+    if facts.channels >= 3 || facts.band != "red" {
+        range += &format!(", in {}", facts.band);
     }
     let tiles = match facts.tiles {
         [true, true] => "both ways",
@@ -177,6 +207,7 @@ fn picture(path: &Path, role: Role, facts: &PictureFacts) -> Entry {
         "format": facts.format,
         "size": facts.size,
         "channels": facts.channels,
+        "channel": facts.band,
         "sample_type": sample_type,
         "stored_bits": stored_bits,
         "true_bits": true_bits,

@@ -19,6 +19,7 @@ fn row(declared: &Declaration) -> String {
         (Kind::Path, _) => "A path".into(),
         (Kind::Comparison, _) => "`SETTING=A,B`".into(),
         (Kind::Vector, _) => "`X,Y,Z`".into(),
+        (Kind::Numbers(form), _) => format!("`{form}`"),
         (Kind::Resolution, _) => "`WxH`".into(),
         (_, Some(range)) => range,
         (_, None) => "A whole number".into(),

@@ -10,6 +10,7 @@ use super::library::Library;
 use super::{ExportJob, MeshSummary, Piece, Plan, glb, obj, ply, stl, stream};
 use crate::disk::{AtomicFile, Encoded, Guard, extension, folder_of};
 use crate::resolve::ExportDescription;
+use crate::settings::Up;
 use crate::{Error, Result};
 
 /// Takes the pieces in order. It starts with an empty file, which it may seek in.
@@ -49,7 +50,7 @@ impl MeshFormat {
             Self::Stl => (50, MAX_BYTES),
             Self::Ply => (30, MAX_BYTES),
             Self::Obj => (120, MAX_BYTES),
-            Self::Glb => (29, u32::MAX.into()),
+            Self::Glb => (37, u32::MAX.into()),
         };
         if triangles * per_triangle <= limit {
             return Ok(());
@@ -65,7 +66,20 @@ impl MeshFormat {
 pub(crate) fn save(description: &ExportDescription, path: &Path, guard: &Guard) -> Result<MeshSummary> {
     let (format, failed) = (MeshFormat::of(path)?, |error: io::Error| Error::write(path, error));
     guard.check(path)?;
-    let job = &ExportJob { description, has_attributes: format != MeshFormat::Stl, monitor: guard.monitor() };
+    let description = &ExportDescription {
+        up: if format == MeshFormat::Glb { Up::Y } else { description.up },
+        ..description.clone()
+    };
+    let job = &ExportJob {
+        description,
+        has_attributes: format != MeshFormat::Stl,
+        has_tangents: format == MeshFormat::Glb,
+        monitor: guard.monitor(),
+    };
+    if description.surface.cut_outs.is_some() && matches!(format, MeshFormat::Stl | MeshFormat::Ply) {
+        job.monitor
+            .warn("this format holds no opacity map, so the cut-outs are filled; .obj and .glb keep them");
+    }
     let library = (format == MeshFormat::Obj).then(|| Library::new(description, path, guard)).transpose()?;
     let plan = &Plan::new(job)?;
     format.check_size(plan.triangles())?;
@@ -73,8 +87,8 @@ pub(crate) fn save(description: &ExportDescription, path: &Path, guard: &Guard) 
     let file = &mut target.file().try_clone().map_err(failed)?;
     let mut writer: Box<dyn Writer> = match format {
         MeshFormat::Stl => Box::new(stl::Stl::start(file).map_err(failed)?),
-        MeshFormat::Ply => Box::new(ply::Ply::start(file, path).map_err(failed)?),
-        MeshFormat::Obj => Box::new(obj::Obj::start(file, path).map_err(failed)?),
+        MeshFormat::Ply => Box::new(ply::Ply::start(file, job, path).map_err(failed)?),
+        MeshFormat::Obj => Box::new(obj::Obj::start(file, job, path).map_err(failed)?),
         MeshFormat::Glb => Box::new(glb::Glb::start(file, job, path).map_err(failed)?),
     };
     let mut summary = stream(job, plan, |pieces| writer.add(file, pieces).map_err(failed))?;

@@ -5,11 +5,12 @@ use std::io::{self, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use glam::Vec3;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::files::{Spool, Writer, put_floats, write_each};
-use super::maps::{PLAIN, png};
+use super::glb_materials::describe_materials;
 use super::{ExportJob, MeshSummary, Piece, Welder};
+use crate::asset::color::linear_from_bytes;
 use crate::disk::Encoded;
 
 const FLOAT: u32 = 5126;
@@ -21,7 +22,9 @@ const CLAMP_TO_EDGE: u32 = 33071;
 
 /// The file's header and those of its two chunks.
 const HEADER_BYTES: u64 = 28;
-const VERTEX_BYTES: u64 = 32;
+/// Each with its floats. The last is there only for a model that has colours.
+const ATTRIBUTES: [(&str, u64); 5] =
+    [("POSITION", 3), ("NORMAL", 3), ("TEXCOORD_0", 2), ("TANGENT", 4), ("COLOR_0", 3)];
 
 pub(super) struct Glb<'a> {
     job: &'a ExportJob<'a>,
@@ -36,7 +39,9 @@ pub(super) struct Glb<'a> {
 
 impl<'a> Glb<'a> {
     pub fn start(file: &mut File, job: &'a ExportJob, path: &Path) -> io::Result<Self> {
-        let json_room = 2048 + 1536 * job.materials.list.len();
+        // JSON takes at most six bytes for one of a name.
+        let json_room =
+            2048 + job.materials.list.iter().map(|material| 1792 + 6 * material.name.len()).sum::<usize>();
         file.seek(SeekFrom::Start(HEADER_BYTES + json_room as u64))?;
         let (welder, indices) = (Welder::default(), Spool::beside(path)?);
         Ok(Self { job, json_room, welder, indices, runs: Vec::new(), low: Vec3::MAX, high: Vec3::MIN })
@@ -57,10 +62,15 @@ impl Writer for Glb<'_> {
             }
         }
         let pieces: Vec<_> = pieces.into_iter().map(|piece| self.welder.add(piece)).collect();
+        let has_colors = self.job.has_colors();
         write_each(file, &pieces, |piece, bytes| {
             for vertex in piece.fresh(&piece.vertices) {
                 put_floats(bytes, [vertex.position.to_array(), vertex.normal.to_array()].as_flattened());
                 put_floats(bytes, &vertex.uv.to_array());
+                put_floats(bytes, &vertex.tangent.to_array());
+                if has_colors {
+                    put_floats(bytes, &linear_from_bytes(vertex.color));
+                }
             }
         })?;
         write_each(&mut self.indices.0, &pieces, |piece, bytes| {
@@ -70,27 +80,31 @@ impl Writer for Glb<'_> {
 
     fn finish(self: Box<Self>, file: &mut File, _: &MeshSummary) -> Encoded {
         let (job, count) = (self.job, self.welder.vertex_count());
-        let (vertex_bytes, index_bytes) = (VERTEX_BYTES * u64::from(count), self.indices.append_to(file)?);
+        let used = &ATTRIBUTES[..4 + usize::from(job.has_colors())];
+        let bytes_of =
+            |attributes: &[(&str, u64)]| attributes.iter().map(|(_, floats)| 4 * floats).sum::<u64>();
+        let (vertex_bytes, index_bytes) = (bytes_of(used) * u64::from(count), self.indices.append_to(file)?);
         let mut views = vec![
-            json!({ "buffer": 0, "byteLength": vertex_bytes, "byteStride": VERTEX_BYTES, "target": ARRAY_BUFFER }),
+            json!({ "buffer": 0, "byteLength": vertex_bytes, "byteStride": bytes_of(used), "target": ARRAY_BUFFER }),
             json!({ "buffer": 0, "byteOffset": vertex_bytes, "byteLength": index_bytes, "target": ELEMENT_ARRAY_BUFFER }),
         ];
-        let (materials, mut length) = (&job.materials, vertex_bytes + index_bytes);
-        for map in materials.colors.iter().chain(&materials.normals).chain(&materials.orms) {
-            let mut bytes = png(map, None)?;
+        let ((materials, pictures), mut length) = (describe_materials(job), vertex_bytes + index_bytes);
+        for picture in pictures {
+            let mut bytes = picture.png(&job.materials)?;
             views.push(json!({ "buffer": 0, "byteOffset": length, "byteLength": bytes.len() }));
             bytes.resize(bytes.len().next_multiple_of(4), 0);
             file.write_all(&bytes)?;
             length += bytes.len() as u64;
         }
 
-        let attribute = |offset: u32, kind: &str| json!({ "bufferView": 0, "byteOffset": offset, "componentType": FLOAT, "count": count, "type": kind });
-        let mut accessors = vec![attribute(0, "VEC3"), attribute(12, "VEC3"), attribute(24, "VEC2")];
+        let attribute = |index: usize| json!({ "bufferView": 0, "byteOffset": bytes_of(&used[..index]), "componentType": FLOAT, "count": count, "type": format!("VEC{}", used[index].1) });
+        let mut accessors: Vec<_> = (0..used.len()).map(attribute).collect();
         (accessors[0]["min"], accessors[0]["max"]) =
             (json!(self.low.to_array()), json!(self.high.to_array()));
         let (mut primitives, mut offset) = (Vec::new(), 0);
         for (material, triangles) in self.runs.into_iter().filter(|(_, triangles)| *triangles > 0) {
-            let attributes = json!({ "POSITION": 0, "NORMAL": 1, "TEXCOORD_0": 2 });
+            let attributes: serde_json::Value =
+                used.iter().zip(0..).map(|((name, _), index)| (*name, index)).collect();
             primitives
                 .push(json!({ "attributes": attributes, "indices": accessors.len(), "material": material }));
             accessors.push(json!({ "bufferView": 1, "byteOffset": offset, "componentType": UNSIGNED_INT, "count": 3 * triangles, "type": "SCALAR" }));
@@ -102,7 +116,7 @@ impl Writer for Glb<'_> {
             "scenes": [{ "nodes": [0] }],
             "nodes": [{ "mesh": 0 }],
             "meshes": [{ "primitives": primitives }],
-            "materials": describe_materials(job),
+            "materials": materials,
             "accessors": accessors,
             "bufferViews": views,
             "buffers": [{ "byteLength": length }],
@@ -129,33 +143,4 @@ impl Writer for Glb<'_> {
             &[b"glTF".as_slice(), &version, &total, &json_room, b"JSON", &text, &length, b"BIN\0"].concat(),
         )?)
     }
-}
-
-/// Textures are numbered through the colours, the normals and then the packed ORM maps.
-fn describe_materials(job: &ExportJob) -> Vec<Value> {
-    let materials = &job.materials;
-    let describe = |material: &crate::asset::material::Material| {
-        let ([red, green, blue], [roughness, metalness]) = (
-            material.color.unwrap_or(PLAIN).map(|part| part.clamp(0.0, 1.0)),
-            material.factors(job.given_factors),
-        );
-        let mut described = json!({
-            "pbrMetallicRoughness": { "baseColorFactor": [red, green, blue, 1], "roughnessFactor": roughness, "metallicFactor": metalness },
-            "doubleSided": !job.surface.mesh().is_solid && job.solid.is_none(),
-        });
-        if let Some(layer) = material.color_layer {
-            described["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": layer });
-        }
-        if let Some(layer) = material.normal_layer {
-            described["normalTexture"] = json!({ "index": materials.colors.len() + layer });
-        }
-        if let Some(layer) = material.orm_layer {
-            described["occlusionTexture"] =
-                json!({ "index": materials.colors.len() + materials.normals.len() + layer });
-            described["pbrMetallicRoughness"]["metallicRoughnessTexture"] =
-                described["occlusionTexture"].clone();
-        }
-        described
-    };
-    materials.list.iter().map(describe).collect()
 }

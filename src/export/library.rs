@@ -1,10 +1,11 @@
 //! An OBJ's side files: its MTL beside it, and the maps in a folder of their own.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::maps::{PLAIN, png};
 use super::unstamped;
+use crate::asset::material::{Material, Materials};
 use crate::asset::raster::Raster;
 use crate::disk::{AtomicFile, Guard, SideFiles};
 use crate::resolve::ExportDescription;
@@ -23,6 +24,23 @@ pub(super) fn path(obj: &Path) -> PathBuf {
     obj.with_file_name(format!("{}.mtl", stem(obj)))
 }
 
+/// Each is one word, and no two are alike.
+pub(super) fn material_names(materials: &Materials) -> Vec<String> {
+    let mut taken = HashSet::new();
+    let name = |(index, material): (usize, &Material)| {
+        let word = material.name.trim().replace(
+            |letter: char| letter.is_whitespace() || letter.is_control() || "#\\".contains(letter),
+            "_",
+        );
+        let mut name = if word.is_empty() { format!("material{index}") } else { word };
+        while !taken.insert(name.clone()) {
+            name += &format!("_{index}");
+        }
+        name
+    };
+    materials.list.iter().enumerate().map(name).collect()
+}
+
 /// A layer, or one channel of it.
 type Map<'a> = (&'a Raster<[u8; 4]>, Option<usize>);
 
@@ -37,17 +55,18 @@ impl<'a> Library<'a> {
     /// Fails if any of its files may not be written.
     pub fn new(job: &'a ExportDescription, obj: &'a Path, guard: &'a Guard) -> Result<Self> {
         let (materials, mut text, mut maps) = (&job.materials, String::from(SIGNATURE), BTreeMap::new());
-        for (index, material) in materials.list.iter().enumerate() {
+        for (name, material) in material_names(materials).into_iter().zip(&materials.list) {
             let ([red, green, blue], [roughness, metalness]) =
                 (material.color.unwrap_or(PLAIN), material.factors(job.given_factors));
-            text += &format!(
-                "\nnewmtl material{index}\nKd {red} {green} {blue}\nPr {roughness}\nPm {metalness}\n"
-            );
+            text += &format!("\nnewmtl {name}\nKd {red} {green} {blue}\nPr {roughness}\nPm {metalness}\n");
             for (key, role, layers, layer, channel) in [
                 ("map_Kd", "color", &materials.colors, material.color_layer, None),
+                // Blender reads the first, and three.js takes that for heights and prefers the second.
                 ("map_Bump", "normal", &materials.normals, material.normal_layer, None),
+                ("norm", "normal", &materials.normals, material.normal_layer, None),
                 ("map_Pr", "roughness", &materials.orms, material.orm_layer, Some(1)),
                 ("map_Pm", "metalness", &materials.orms, material.orm_layer, Some(2)),
+                ("map_d", "opacity", &materials.orms, material.orm_layer, Some(3)),
             ] {
                 // A packed ORM map holds 255 where it has no map.
                 let is_used = |layer: &usize| {

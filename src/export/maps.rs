@@ -17,3 +17,20 @@ pub(super) fn png(map: &Raster<[u8; 4]>, channel: Option<usize>) -> ImageResult<
 
 /// The colour of a material that has neither a colour nor a map.
 pub(super) const PLAIN: [f32; 3] = [0.5; 3];
+
+/// A colour map, or else white, with the opacity of a packed ORM map as its alpha.
+pub(super) fn png_with_alpha(color: Option<&Raster<[u8; 4]>>, orm: &Raster<[u8; 4]>) -> ImageResult<Vec<u8>> {
+    let size = [0, 1].map(|axis| orm.size()[axis].max(color.map_or(1, |color| color.size()[axis])));
+    let (color, mut both) = (color.map(|color| color.resized(size)), orm.resized(size));
+    for (index, texel) in both.texels.iter_mut().enumerate() {
+        texel[..3].copy_from_slice(&color.as_ref().map_or([255; 4], |color| color.texels[index])[..3]);
+    }
+    let mut bytes = Vec::new();
+    PngEncoder::new(&mut bytes).write_image(
+        both.texels.as_flattened(),
+        size[0] as u32,
+        size[1] as u32,
+        ExtendedColorType::Rgba8,
+    )?;
+    Ok(bytes)
+}

@@ -1,7 +1,9 @@
 //! The displaced surface as a mesh. It is made on the CPU and handed on in batches, so memory does not grow with it.
 
+mod attributes;
 mod files;
 mod glb;
+mod glb_materials;
 mod library;
 mod maps;
 mod obj;
@@ -10,7 +12,6 @@ mod plan;
 mod ply;
 mod rim;
 mod stl;
-
 mod unstamped;
 mod weld;
 

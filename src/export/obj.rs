@@ -5,19 +5,26 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::files::{Writer, write_each};
-use super::library::{SIGNATURE, stem};
-use super::{MeshSummary, Piece, Welder};
+use super::library::{SIGNATURE, material_names, stem};
+use super::{ExportJob, MeshSummary, Piece, Welder};
 use crate::disk::Encoded;
 
 pub(super) struct Obj {
     welder: Welder,
     material: Option<usize>,
+    names: Vec<String>,
+    has_colors: bool,
 }
 
 impl Obj {
-    pub fn start(file: &mut File, path: &Path) -> io::Result<Self> {
+    pub fn start(file: &mut File, job: &ExportJob, path: &Path) -> io::Result<Self> {
         writeln!(file, "{SIGNATURE}mtllib {}.mtl", stem(path))?;
-        Ok(Self { welder: Welder::default(), material: None })
+        Ok(Self {
+            welder: Welder::default(),
+            material: None,
+            names: material_names(&job.materials),
+            has_colors: job.has_colors(),
+        })
     }
 }
 
@@ -30,15 +37,20 @@ impl Writer for Obj {
         write_each(file, &pieces, |(has_new_material, piece), bytes| {
             let mut line =
                 |text: std::fmt::Arguments| writeln!(bytes, "{text}").expect("memory takes any text");
-            for position in piece.fresh(&piece.points).map(|vertex| vertex.position) {
-                line(format_args!("v {} {} {}", position.x, position.y, position.z));
+            for vertex in piece.fresh(&piece.points) {
+                let ([x, y, z], [red, green, blue]) =
+                    (vertex.position.to_array(), vertex.color.map(|part| f32::from(part) / 255.0));
+                match self.has_colors {
+                    true => line(format_args!("v {x} {y} {z} {red:.4} {green:.4} {blue:.4}")),
+                    false => line(format_args!("v {x} {y} {z}")),
+                }
             }
             for vertex in piece.fresh(&piece.vertices) {
                 let [x, y, z] = ((vertex.normal * 1e4).round() / 1e4).to_array();
                 line(format_args!("vt {} {}\nvn {x} {y} {z}", vertex.uv.x, 1.0 - vertex.uv.y));
             }
             if *has_new_material {
-                line(format_args!("usemtl material{}", piece.piece.material));
+                line(format_args!("usemtl {}", self.names[piece.piece.material]));
             }
             for corners in &piece.piece.triangles {
                 let [[a, b, c], [i, j, k]] = [&piece.points, &piece.vertices]

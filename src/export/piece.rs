@@ -1,11 +1,10 @@
 //! One patch of the mesh, in the file's coordinates.
 
-use glam::{DVec2, DVec3, Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3, Vec4};
 
-use super::{ExportJob, Plan};
+use super::{ExportJob, Plan, attributes};
 use crate::refine::patches::{Patch, Pattern};
-use crate::surface::mapping::{sphere_uv, triplanar_views};
-use crate::surface::{BaseSurface, Projection, Site};
+use crate::surface::{BaseSurface, Site};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct ExportVertex {
@@ -13,6 +12,10 @@ pub(crate) struct ExportVertex {
     pub normal: Vec3,
     /// With v = 0 at a map's top row.
     pub uv: Vec2,
+    /// Along u, with the sign of the bitangent that points up the map. It is zero where the format has none.
+    pub tangent: Vec4,
+    /// sRGB-encoded.
+    pub color: [u8; 3],
 }
 
 /// A vertex that other pieces may share.
@@ -51,7 +54,13 @@ impl Piece {
             ExportVertex {
                 position,
                 normal,
-                uv: (uv(job, site, &middle) * job.surface.mapping.tile).as_vec2() + 0.0,
+                uv: attributes::uv(surface, site, &middle).as_vec2() + 0.0,
+                tangent: if job.has_tangents {
+                    attributes::tangent(job, site, &middle, normal.into())
+                } else {
+                    Vec4::ZERO
+                },
+                color: attributes::color(surface.mesh(), site),
             }
         };
         let vertices: Vec<ExportVertex> = sites.iter().map(vertex).collect();
@@ -61,7 +70,10 @@ impl Piece {
         triangles.retain(|triangle| matches!(corners(triangle), [a, b, c] if a != b && b != c && c != a));
         let is_folded = |triangle: &&[u32; 3]| {
             let [a, b, c] = corners(triangle).map(|corner| corner.as_dvec3());
-            let direction = triangle.iter().map(|&index| sites[index as usize].direction).sum::<DVec3>();
+            let direction = triangle
+                .iter()
+                .map(|&index| surface.displacement.heading(&sites[index as usize]).normalize_or_zero())
+                .sum::<DVec3>();
             let outward = job.to_file(direction).normalize_or_zero();
             let is_past_centre = surface.base.traits().is_unit_sphere && a.dot(outward) < 0.0;
             is_past_centre || (b - a).cross(c - a).normalize_or_zero().dot(outward) < -0.05
@@ -73,7 +85,11 @@ impl Piece {
         };
         Self {
             rim: on_rim.map(rim_vertex).collect(),
-            folded: triangles.iter().filter(is_folded).count() as u64,
+            folded: if surface.displacement.is_zero() {
+                0
+            } else {
+                triangles.iter().filter(is_folded).count() as u64
+            },
             material: surface.mesh().material_of(middle.triangle),
             vertices,
             triangles,
@@ -82,34 +98,21 @@ impl Piece {
 
     /// A flat convex polygon.
     pub(super) fn flat(corners: &[Vec3], normal: Vec3) -> Self {
+        let tangent = normal.any_orthonormal_vector().extend(1.0);
         Self {
             vertices: corners
                 .iter()
-                .map(|&position| ExportVertex { position: position + 0.0, normal, uv: Vec2::ZERO })
+                .map(|&position| ExportVertex {
+                    position: position + 0.0,
+                    normal,
+                    tangent,
+                    ..ExportVertex::default()
+                })
                 .collect(),
             triangles: (2..corners.len() as u32).map(|last| [0, last - 1, last]).collect(),
             material: 0,
             rim: vec![RimVertex { facing: normal + 0.0, is_within_edge: false }; corners.len()],
             folded: 0,
         }
-    }
-}
-
-/// A site's place in the maps, unbroken within the patch whose middle is given.
-fn uv(job: &ExportJob, site: &Site, middle: &Site) -> DVec2 {
-    let centred = |site: &Site| site.position - job.surface.mesh().bounds.centre;
-    match job.surface.mapping.projection {
-        Projection::Equirectangular => {
-            let (uv, near) = (sphere_uv(centred(site)), sphere_uv(centred(middle)).x);
-            let is_pole = uv.y.min(1.0 - uv.y) < 1e-9;
-            uv.with_x(if is_pole { near } else { uv.x + (near - uv.x).round() })
-        }
-        // One set of UVs cannot blend three views, so the patch takes the one that it faces most.
-        Projection::Triplanar => {
-            triplanar_views(centred(site), site.direction, job.surface.mapping.tile)
-                [middle.direction.abs().max_position()]
-            .0
-        }
-        Projection::Uv => site.uv,
     }
 }

@@ -21,6 +21,7 @@ pub(crate) struct ExportJob<'a> {
     pub description: &'a ExportDescription,
     /// Whether vertices get normals and UVs.
     pub has_attributes: bool,
+    pub has_tangents: bool,
     pub monitor: &'a Monitor,
 }
 
@@ -40,6 +41,10 @@ impl ExportJob<'_> {
 
     pub fn to_file(&self, point: DVec3) -> DVec3 {
         self.turned(point * self.surface.scale)
+    }
+
+    pub fn has_colors(&self) -> bool {
+        !self.surface.mesh().colors.is_empty()
     }
 
     pub fn upward(&self) -> Vec3 {

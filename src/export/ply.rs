@@ -5,34 +5,37 @@ use std::io::{self, Seek, Write};
 use std::path::Path;
 
 use super::files::{Spool, Writer, put_floats, write_each};
-use super::{MeshSummary, Piece, Welder};
+use super::{ExportJob, MeshSummary, Piece, Welder};
 use crate::disk::Encoded;
 
 pub(super) struct Ply {
     welder: Welder,
     faces: Spool,
+    has_colors: bool,
 }
 
 /// The comment takes up the slack, so that the header has one length whatever the counts are.
-fn write_header(file: &mut File, vertices: u32, faces: u64) -> io::Result<()> {
+fn write_header(file: &mut File, vertices: u32, faces: u64, has_colors: bool) -> io::Result<()> {
     let properties =
         ["x", "y", "z", "nx", "ny", "nz", "s", "t"].map(|name| format!("property float {name}\n")).concat();
+    let colors =
+        if has_colors { "property uchar red\nproperty uchar green\nproperty uchar blue\n" } else { "" };
     let elements = format!(
-        "element vertex {vertices}\n{properties}element face {faces}\nproperty list uchar uint vertex_indices\n"
+        "element vertex {vertices}\n{properties}{colors}element face {faces}\nproperty list uchar uint vertex_indices\n"
     );
     file.rewind()?;
     let header = format!(
         "ply\nformat binary_little_endian 1.0\ncomment {:1$}\n{elements}end_header\n",
         "Relievo",
-        256 - elements.len()
+        256 + colors.len() - elements.len()
     );
     file.write_all(header.as_bytes())
 }
 
 impl Ply {
-    pub fn start(file: &mut File, path: &Path) -> io::Result<Self> {
-        write_header(file, 0, 0)?;
-        Ok(Self { welder: Welder::default(), faces: Spool::beside(path)? })
+    pub fn start(file: &mut File, job: &ExportJob, path: &Path) -> io::Result<Self> {
+        write_header(file, 0, 0, job.has_colors())?;
+        Ok(Self { welder: Welder::default(), faces: Spool::beside(path)?, has_colors: job.has_colors() })
     }
 }
 
@@ -43,6 +46,7 @@ impl Writer for Ply {
             for vertex in piece.fresh(&piece.vertices) {
                 put_floats(bytes, [vertex.position.to_array(), vertex.normal.to_array()].as_flattened());
                 put_floats(bytes, &[vertex.uv.x, 1.0 - vertex.uv.y]);
+                bytes.extend(vertex.color.iter().filter(|_| self.has_colors));
             }
         })?;
         write_each(&mut self.faces.0, &pieces, |piece, bytes| {
@@ -55,6 +59,6 @@ impl Writer for Ply {
 
     fn finish(self: Box<Self>, file: &mut File, summary: &MeshSummary) -> Encoded {
         self.faces.append_to(file)?;
-        Ok(write_header(file, self.welder.vertex_count(), summary.triangles)?)
+        Ok(write_header(file, self.welder.vertex_count(), summary.triangles, self.has_colors)?)
     }
 }

@@ -12,7 +12,7 @@ pub(crate) struct Indexed {
     pub piece: Piece,
     /// Vertices that are alike in every way have one number.
     pub vertices: Numbers,
-    /// Vertices in one place have one number.
+    /// Vertices in one place and of one colour have one number.
     pub points: Numbers,
 }
 
@@ -62,19 +62,25 @@ impl<Key: Hash + Eq> Counter<Key> {
 
 #[derive(Default)]
 pub(crate) struct Welder {
-    vertices: Counter<[u32; 8]>,
-    points: Counter<[u32; 3]>,
+    vertices: Counter<([u32; 8], [u8; 3], bool)>,
+    points: Counter<([u32; 3], [u8; 3])>,
 }
 
 impl Welder {
     pub fn add(&mut self, piece: Piece) -> Indexed {
         let look = |index: usize| {
-            let (ExportVertex { position, uv, .. }, facing) =
+            let (ExportVertex { position, uv, tangent, color, .. }, facing) =
                 (piece.vertices[index], piece.rim[index].facing);
-            bytemuck::cast([position.extend(uv.x).to_array(), facing.extend(uv.y).to_array()])
+            (
+                bytemuck::cast([position.extend(uv.x).to_array(), facing.extend(uv.y).to_array()]),
+                color,
+                tangent.w < 0.0,
+            )
         };
         let vertices = self.vertices.number(&piece, look);
-        let points = self.points.number(&piece, |index| bytemuck::cast(piece.vertices[index].position));
+        let points = self.points.number(&piece, |index| {
+            (bytemuck::cast(piece.vertices[index].position), piece.vertices[index].color)
+        });
         Indexed { piece, vertices, points }
     }
 

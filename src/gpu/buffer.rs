@@ -24,7 +24,7 @@ impl Buffer {
     }
 }
 
-/// An array of 16-byte texels that any stage can index: OpenGL 4.1 has no storage buffers.
+/// An array of texels that any stage can index: OpenGL 4.1 has no storage buffers.
 /// Its texture keeps the memory alive by itself.
 pub(crate) struct Table {
     buffer: Buffer,

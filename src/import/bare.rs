@@ -13,7 +13,7 @@ use super::sources::Role;
 use crate::disk::extension;
 use crate::monitor::Monitor;
 use crate::settings::file::is_scene_file;
-use crate::settings::{Assignments, Displace, Key, Shape};
+use crate::settings::{Assignments, Displace, Key, Shape, Up};
 use crate::{Error, Result, Scene, Settings};
 
 impl Scene {
@@ -84,7 +84,11 @@ pub(super) fn assign(files: &[PathBuf], settings: &mut Settings) -> Result<(Open
         }
         refuse_foreign(path)?;
         if is_model(path) {
+            let was_for_printing = settings.names_model_for_printing();
             claims.give(Key::mesh, &mut settings.mesh, path)?;
+            if was_for_printing || settings.names_model_for_printing() {
+                settings.up = if settings.names_model_for_printing() { Up::Z } else { Up::Y };
+            }
         } else if !paths.contains(&path) {
             paths.push(path);
         }
@@ -107,6 +111,7 @@ pub(super) fn assign(files: &[PathBuf], settings: &mut Settings) -> Result<(Open
                 Role::Roughness => (Key::roughness_map, &mut settings.roughness_map),
                 Role::Metalness => (Key::metalness_map, &mut settings.metalness_map),
                 Role::Occlusion => (Key::occlusion_map, &mut settings.occlusion_map),
+                Role::Opacity => (Key::opacity_map, &mut settings.opacity_map),
                 Role::Environment => (Key::environment, &mut settings.environment),
             };
             claims.give(flag, setting, path)?;
@@ -161,9 +166,12 @@ impl<'a> Claims<'a> {
 pub(super) fn refuse_foreign(path: &Path) -> Result<()> {
     let extension = extension(path);
     let reason = match extension.as_str() {
-        "stl" | "ply" | "glb" | "gltf" | "fbx" | "blend" | "dae" | "3ds" | "3mf" | "usd" | "usdc"
-        | "usdz" => {
-            format!("a mesh must be an OBJ; export this .{extension} file as OBJ")
+        "blend" | "dae" | "3ds" | "usd" | "usda" | "usdc" | "usdz" | "max" | "ma" | "mb" | "c4d" | "ztl"
+        | "abc" | "amf" => {
+            format!("a .{extension} file is not read; export it as GLB, OBJ or FBX")
+        }
+        "step" | "stp" | "iges" | "igs" | "f3d" | "sldprt" | "fcstd" | "scad" => {
+            format!("a .{extension} file has no triangles; export it as STL or 3MF")
         }
         "zip" | "7z" | "rar" => "it is an archive; unpack it and give the folder".into(),
         "mtl" => "an MTL is read through its mesh; give the OBJ".into(),

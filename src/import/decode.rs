@@ -71,7 +71,7 @@ impl Decoded {
                 let picture = picture.map_or_else(|| id.decode(), Ok)?;
                 let count = fitting(picture.size()).iter().product();
                 check_texels(texels.fetch_add(count, Ordering::Relaxed) + count)?;
-                Ok(Self::convert(id, picture, order, monitor))
+                Self::convert(id, picture, order, monitor)
             });
             (file, is_required)
         };
@@ -102,10 +102,10 @@ impl Decoded {
 
     fn convert(
         id: MapId,
-        picture: Image,
+        mut picture: Image,
         MapRequest { mut roles, is_bump, .. }: MapRequest,
         monitor: &Monitor,
-    ) -> Self {
+    ) -> Result<Self> {
         let looks_like_normals = picture.looks_like_normals();
         if is_bump {
             roles.insert(if looks_like_normals { Role::Normal } else { Role::Height });
@@ -113,6 +113,12 @@ impl Decoded {
         if roles.contains(&Role::Normal) && !looks_like_normals {
             monitor
                 .warn(format_args!("{id} is used as a tangent-space normal map, but does not look like one"));
+        }
+        if roles.contains(&Role::Height)
+            && let Some(doubt) =
+                picture.choose_heights(id.height_channel).map_err(|reason| Error::read(id.name(), reason))?
+        {
+            monitor.warn(format_args!("{id} {doubt}"));
         }
         let mut file = Self::default();
         let known = Known { facts: picture.facts(), ground_size: picture.ground_size(), looks_like_normals };
@@ -127,12 +133,21 @@ impl Decoded {
         }
         for &role in roles.iter().filter(|role| !matches!(role, Role::Height | Role::Environment)) {
             let mut texels = if role == Role::Color { picture.to_color() } else { picture.to_data() };
-            if let Some(channel) = role.orm_channel() {
-                move_to_channel(
-                    &mut texels,
-                    channel,
-                    Name::of(id.name()).any_label().map(|(_, label)| label),
-                );
+            let label = if id.is_packed {
+                Some(Label::Packed)
+            } else {
+                Name::of(id.name()).any_label().map(|(_, label)| label)
+            };
+            let is_in_place = match role {
+                Role::Opacity => id.is_packed || picture.has_opacity_in_alpha(),
+                _ => label == Some(Label::Packed),
+            };
+            if let Some(channel) = role.orm_channel().filter(|_| !is_in_place) {
+                let is_gloss = role == Role::Roughness && label == Some(Label::Gloss);
+                texels
+                    .texels
+                    .iter_mut()
+                    .for_each(|texel| texel[channel] = if is_gloss { 255 - texel[0] } else { texel[0] });
             }
             file.texels
                 .insert((role, id.clone()), if size == stored { texels } else { texels.resized(size) });
@@ -146,20 +161,11 @@ impl Decoded {
         } else if is_environment {
             file.radiance = Some(picture.into_radiance());
         }
-        file
+        Ok(file)
     }
 }
 
 fn fitting(size: [usize; 2]) -> [usize; 2] {
     let longer = size[0].max(size[1]).max(MAX_SIDE);
     size.map(|side| (side * MAX_SIDE / longer).max(1))
-}
-
-fn move_to_channel(map: &mut Raster<[u8; 4]>, channel: usize, label: Option<Label>) {
-    let is_gloss = label == Some(Label::Gloss) && Role::ORM[channel] == Role::Roughness;
-    if label != Some(Label::Packed) {
-        map.texels
-            .iter_mut()
-            .for_each(|texel| texel[channel] = if is_gloss { 255 - texel[0] } else { texel[0] });
-    }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::base::joining;
 use super::folder;
 use super::map_id::MapId;
 use crate::monitor::Monitor;
@@ -10,19 +11,25 @@ use crate::settings::file::is_built_in;
 use crate::settings::{Assignments, Key, Kind, Shape};
 use crate::{Result, Scene, Settings};
 
-const SINGLE_MAPS: [Key; 6] = [
+const SINGLE_MAPS: [Key; 7] = [
     Key::height,
     Key::color_map,
     Key::normal_map,
     Key::roughness_map,
     Key::metalness_map,
     Key::occlusion_map,
+    Key::opacity_map,
 ];
 
 const SHADER_EXTENSIONS: [&str; 7] = ["glsl", "vert", "tesc", "tese", "geom", "frag", "comp"];
 
 /// Values that suit one object only.
-pub(crate) const FITTED_TO_THE_OBJECT: [Key; 9] = [
+pub(crate) const FITTED_TO_THE_OBJECT: [Key; 14] = [
+    Key::size,
+    Key::weld,
+    Key::crease_angle,
+    Key::tile_size,
+    Key::keep_at,
     Key::eye,
     Key::target,
     Key::scale,
@@ -33,16 +40,6 @@ pub(crate) const FITTED_TO_THE_OBJECT: [Key; 9] = [
     Key::max_error,
     Key::solid,
 ];
-
-/// Whether a change of settings may read or filter a file, which can take seconds.
-pub(crate) fn needs_loading(before: &Settings, after: &Settings) -> bool {
-    before.differences(after).any(|declared| match declared.key {
-        Key::shaders => false,
-        Key::blur | Key::normal_format | Key::compare => true,
-        Key::up => after.mesh.is_some(),
-        _ => declared.kind == Kind::Path,
-    })
-}
 
 /// The shaders in a folder and in its subfolders.
 fn shaders_in(folder: &Path) -> Vec<PathBuf> {
@@ -56,6 +53,21 @@ fn shaders_in(folder: &Path) -> Vec<PathBuf> {
 }
 
 impl Scene {
+    /// Whether a change of settings may read a file, filter a map or prepare a mesh, which can take seconds.
+    pub(crate) fn needs_loading(&self, before: &Settings, after: &Settings) -> bool {
+        let has_model = self.sources.mesh.is_some();
+        let needs_files = before.differences(after).any(|declared| match declared.key {
+            Key::shaders => false,
+            Key::blur | Key::normal_format | Key::height_channel | Key::compare => true,
+            Key::up => has_model,
+            _ => declared.kind == Kind::Path,
+        });
+        needs_files
+            || (has_model
+                && (joining(before) != joining(after)
+                    || self.prepared_for(before) != self.prepared_for(after)))
+    }
+
     /// The scene of each compared value; none without a comparison.
     pub(crate) fn compared(&self, settings: &Settings, monitor: &Monitor) -> Result<Vec<Self>> {
         let variants = if settings.compare.is_some() { settings.variants()? } else { Vec::new() };

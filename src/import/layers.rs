@@ -27,13 +27,21 @@ pub(super) fn plan(recipes: &[Recipe]) -> Result<(Vec<Material>, Layers)> {
     let mut layers = Layers::default();
     let has_heights = recipes.iter().any(|recipe| recipe.height_map.is_some());
     let material = |recipe: &Recipe| {
-        let (default, Recipe { occlusion_map, roughness_map, metalness_map, .. }) =
+        let (default, Recipe { occlusion_map, roughness_map, metalness_map, opacity_map, .. }) =
             (Material::default(), recipe);
-        let orm = [occlusion_map, roughness_map, metalness_map].map(Clone::clone);
+        let orm = [occlusion_map, roughness_map, metalness_map, opacity_map].map(Clone::clone);
         let orm = orm.iter().any(Option::is_some).then_some(orm);
-        let factor = |map: &Option<MapId>, value: Option<f32>| if map.is_some() { Some(1.0) } else { value };
+        let factor = |map: &Option<MapId>, value: Option<f32>| match map {
+            Some(_) => value.filter(|_| recipe.factors_multiply).or(Some(1.0)),
+            None => value,
+        };
         Ok(Material {
-            color: if recipe.color_map.is_some() { Some([1.0; 3]) } else { recipe.color },
+            name: recipe.name.clone(),
+            color: match recipe.color_map {
+                Some(_) => recipe.color.filter(|_| recipe.factors_multiply).or(Some([1.0; 3])),
+                None => recipe.color,
+            },
+            cutoff: opacity_map.as_ref().map(|_| recipe.cutoff.unwrap_or(0.5)),
             roughness: factor(roughness_map, recipe.roughness).unwrap_or(default.roughness),
             metalness: factor(metalness_map, recipe.metalness).unwrap_or(default.metalness),
             height_layer: if has_heights { layer(&mut layers.heights, &recipe.height_map)? } else { Some(0) },
@@ -153,10 +161,10 @@ impl MapStore<'_> {
         map
     }
 
-    /// Packs occlusion, roughness and metalness at the size of the largest.
-    fn orm(&self, ids: &[Option<MapId>; 3]) -> Texels {
-        let parts = [0, 1, 2].map(|channel| {
-            let (role, id) = (Role::ORM[channel], ids[channel].as_ref()?);
+    /// Packs occlusion, roughness, metalness and opacity at the size of the largest.
+    fn orm(&self, ids: &[Option<MapId>; 4]) -> Texels {
+        let parts = [0, 1, 2, 3].map(|channel| {
+            let (role, id) = (Role::PACKED[channel], ids[channel].as_ref()?);
             let decoded = self.decoded.texels.get(&(role, id.clone()));
             Some(decoded.map_or_else(|| self.held(role, id), Cow::Borrowed))
         });
@@ -165,8 +173,7 @@ impl MapStore<'_> {
             part.map(|part| if part.size() == size { part } else { Cow::Owned(part.resized(size)) })
         });
         Raster::from_fn(size[0], size[1], |x, y| {
-            let channel = |index: usize| parts[index].as_ref().map_or(255, |part| part.at(x, y)[index]);
-            [channel(0), channel(1), channel(2), 255]
+            std::array::from_fn(|channel| parts[channel].as_ref().map_or(255, |part| part.at(x, y)[channel]))
         })
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use super::bare::refuse_foreign;
+use super::base::joining;
 use super::decode::{Decoded, MapRequest, Opened};
 use super::folder::Siblings;
 use super::layers::{MapStore, plan};
@@ -18,9 +19,10 @@ use crate::asset::blur::blurred;
 use crate::asset::height_map::HeightMap;
 use crate::import::checker::Checker;
 use crate::lighting::environment::Environment;
-use crate::settings::{Mapping, Shape};
-use crate::surface::base::{Plane, Polygons, Sphere, Torus};
-use crate::surface::{Base, BaseSurface, Subject};
+use crate::mesh::Soup;
+use crate::settings::Mapping;
+use crate::surface::base::Sphere;
+use crate::surface::{BaseSurface, Subject};
 use crate::{Result, Scene, Settings};
 
 static SKY: LazyLock<Arc<Environment>> = LazyLock::new(|| Arc::new(Environment::sky()));
@@ -67,22 +69,30 @@ impl Scene {
     pub(super) fn read_files(&self, settings: &Settings, opened: Opened, monitor: &Monitor) -> Result<Self> {
         settings.validate()?;
         let (mut scene, before) = (self.clone(), &*self.loaded_for);
-        if settings.mesh != before.mesh || (settings.mesh.is_some() && settings.up != before.up) {
-            let open = |path| refuse_foreign(path).and_then(|()| Model::open(path, settings.up, monitor));
-            scene.set_model(settings.mesh.as_deref().map(open).transpose()?);
+        let has_new_joins = joining(settings) != joining(before);
+        if settings.mesh != before.mesh
+            || (settings.mesh.is_some() && (settings.up != before.up || has_new_joins))
+        {
+            let open = |path| {
+                refuse_foreign(path).and_then(|()| Model::open(path, settings.up, joining(settings), monitor))
+            };
+            scene.set_model(settings.mesh.as_deref().map(open).transpose()?, None);
+        } else if has_new_joins
+            && let Some(soup) = self.sources.mesh.as_ref().and_then(|mesh| mesh.given.clone())
+        {
+            scene.set_given_mesh(soup, settings)?;
         }
+        monitor.check()?;
         scene.complete(self, settings, opened, monitor)
     }
 
-    pub(super) fn set_model(&mut self, model: Option<Model>) {
-        let sources = Arc::make_mut(&mut self.sources);
-        (sources.mesh, sources.has_tangents) = (None, false);
-        if let Some(Model { base, materials: mut recipes, facts }) = model {
-            let mut siblings = Siblings::default();
-            recipes.iter_mut().for_each(|recipe| recipe.find_height(&mut siblings));
-            sources.mesh = Some(Arc::new(MeshSource { facts, recipes }));
-            self.base = Arc::new(Polygons(base).into());
-        }
+    pub(super) fn set_model(&mut self, model: Option<Model>, given: Option<Arc<Soup>>) {
+        Arc::make_mut(&mut self.sources).mesh =
+            model.map(|Model { shell, materials: mut recipes, facts }| {
+                let mut siblings = Siblings::default();
+                recipes.iter_mut().for_each(|recipe| recipe.find_height(&mut siblings));
+                Arc::new(MeshSource { shell: Arc::new(shell), facts, recipes, given })
+            });
     }
 
     /// Makes all but the model follow the settings, taking from `earlier` whatever has not changed.
@@ -97,7 +107,7 @@ impl Scene {
         self.read_pictures(earlier, opened, monitor)?;
         monitor.check()?;
         self.classify_maps();
-        self.fit_base(earlier);
+        self.fit_base(earlier, monitor);
         self.fit_height_map(earlier);
         Ok(self)
     }
@@ -111,7 +121,7 @@ impl Scene {
                 model,
                 sources.given_heights.clone(),
                 settings.maps.clone(),
-                settings.normal_format,
+                (settings.normal_format, settings.height_channel),
                 Recipe::named_in(settings),
             )
         };
@@ -158,30 +168,6 @@ impl Scene {
         self.true_relief = on_the_ground.or(reliefs.find(|relief| *relief > 0.0));
     }
 
-    fn fit_base(&mut self, earlier: &Self) {
-        let (settings, before, aspect) = (&self.loaded_for, &earlier.loaded_for, self.sources.aspect());
-        if self.sources.mesh.is_some() {
-            if self.base.mesh().has_uvs
-                && !self.materials.normals.is_empty()
-                && !self.sources.has_tangents
-                && let Base::Polygons(Polygons(mesh)) = Arc::make_mut(&mut self.base)
-            {
-                mesh.add_tangents();
-                Arc::make_mut(&mut self.sources).has_tangents = true;
-            }
-        } else if earlier.sources.mesh.is_some()
-            || settings.shape != before.shape
-            || (settings.shape == Shape::Plane && aspect != earlier.sources.aspect())
-        {
-            self.base = Arc::new(match settings.shape {
-                Shape::Icosahedron => Sphere::icosahedron().into(),
-                Shape::QuadSphere => Sphere::quad_sphere().into(),
-                Shape::Plane => Plane::new(aspect as f32).into(),
-                Shape::Torus => Torus::new().into(),
-            });
-        }
-    }
-
     /// Chooses between the files and the checker, and blurs.
     fn fit_height_map(&mut self, earlier: &Self) {
         let (blur, paths) = (self.loaded_for.blur, &self.sources.layers.heights);
@@ -222,15 +208,23 @@ fn order_maps(
     if settings.height.is_none() && sources.given_heights.is_some() {
         chosen.height_map.clone_from(&sources.given_heights);
     }
+    let set_name =
+        settings.maps.as_deref().and_then(|folder| folder.file_name()).unwrap_or_default().to_string_lossy();
     let mut recipes =
         sources.mesh.as_ref().map_or_else(|| vec![Recipe::default()], |mesh| mesh.recipes.clone());
     for recipe in &mut recipes {
+        if recipe.name.is_empty() {
+            recipe.name = set_name.trim_start_matches("builtin:").to_owned();
+        }
         recipe.take_maps_of(&chosen);
+        for map in recipe.height_map.iter_mut().chain(&mut recipe.bump_map) {
+            map.height_channel = settings.height_channel;
+        }
         recipe.settle_bump(&sources.pictures);
         for (role, path) in recipe.maps().filter(|(role, path)| sources.layers.find(*role, path).is_none()) {
             let order = orders.entry(path.clone()).or_default();
             order.roles.insert(role);
-            order.is_required |= chosen.maps().any(|(_, chosen)| chosen == path);
+            order.is_required |= chosen.maps().any(|(_, chosen)| chosen.name() == path.name());
         }
         if let Some(path) = &recipe.bump_map {
             orders.entry(path.clone()).or_default().is_bump = true;

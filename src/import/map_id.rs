@@ -8,24 +8,39 @@ use std::sync::Arc;
 use super::picture::Image;
 use crate::Result;
 use crate::asset::Shared;
+use crate::settings::HeightChannel;
 use crate::settings::file::is_built_in;
 
 /// Makes a picture that has no file of its own, such as one that a program gives or a model embeds.
 type MapDecoder = dyn Fn() -> Result<Image> + Send + Sync + RefUnwindSafe;
 
-/// Two are equal if they name one file, or hold the very same decoder.
+/// Two are equal if they name one file, or hold the very same decoder, and read the same channels of it.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct MapId {
     name: PathBuf,
     decoder: Option<Shared<MapDecoder>>,
+    pub height_channel: HeightChannel,
+    /// Whether occlusion, roughness, metalness and opacity each lie in a channel of their own, whatever its name says.
+    pub is_packed: bool,
 }
 
 impl MapId {
     pub fn in_memory(
-        name: &str,
+        name: impl Into<PathBuf>,
         decoder: impl Fn() -> Result<Image> + Send + Sync + RefUnwindSafe + 'static,
     ) -> Self {
-        Self { name: name.into(), decoder: Some((Arc::new(decoder) as Arc<MapDecoder>).into()) }
+        Self { decoder: Some((Arc::new(decoder) as Arc<MapDecoder>).into()), ..name.into().into() }
+    }
+
+    /// A picture's file inside a model's.
+    pub fn embedded(model: &Path, name: &str, bytes: impl Into<Arc<[u8]>>) -> Self {
+        let printable: String = name.chars().filter(|letter| !letter.is_control()).take(120).collect();
+        let (name, bytes) = (model.join(printable.replace(['/', '\\', ':'], "_")), bytes.into());
+        Self::in_memory(name.clone(), move || Image::of_bytes(&name, bytes.clone()))
+    }
+
+    pub fn packed(self) -> Self {
+        Self { is_packed: true, ..self }
     }
 
     /// For messages, and for the role that its words suggest.
@@ -45,7 +60,7 @@ impl MapId {
 
 impl From<PathBuf> for MapId {
     fn from(name: PathBuf) -> Self {
-        Self { name, decoder: None }
+        Self { name, decoder: None, height_channel: HeightChannel::Auto, is_packed: false }
     }
 }
 

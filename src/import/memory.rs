@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec2, Vec3};
 
+use super::base::joining;
 use super::decode::Opened;
 use super::map_id::MapId;
 use super::model::{Model, ModelFile};
 use super::picture::Image;
 use crate::mesh::{Soup, SoupCorner, SoupFace};
-use crate::settings::Displace;
+use crate::settings::{Displace, Up};
 use crate::{Error, Result, Scene, Settings};
 
 /// What messages call them.
@@ -38,12 +39,13 @@ impl Scene {
         let map = MapId::in_memory(HEIGHTS, move || Ok(picture.clone()));
         let changed = Settings { height: None, displace: Displace::Texture, ..settings.clone() };
         self.with_given(settings, changed, |scene| {
-            Arc::make_mut(&mut scene.sources).given_heights = Some(map)
+            Arc::make_mut(&mut scene.sources).given_heights = Some(map);
+            Ok(())
         })
     }
 
     /// This scene with a mesh as its base. It has +Y up, and its triangles are counter-clockwise from outside.
-    /// Vertices in one place are joined, and the normals are smooth. `uvs` has one for each position, with v = 0 at
+    /// It is mended and gets its hard edges as a file without normals does. `uvs` has one for each position, with v = 0 at
     /// a map's top row; if it is empty, maps are projected.
     ///
     /// It takes the place of `shape`, until the settings name a `mesh`.
@@ -54,12 +56,17 @@ impl Scene {
         triangles: &[[u32; 3]],
         settings: &mut Settings,
     ) -> Result<Self> {
-        let refuse = |reason: String| Error::read(Path::new(MESH), reason);
-        let soup = soup(positions, uvs, triangles).map_err(refuse)?;
-        let file = ModelFile { soup, triangles: triangles.len(), ..ModelFile::default() };
-        let model = Model::weld(file, "memory").map_err(|reason| refuse(reason.to_string()))?;
+        let soup = soup(positions, uvs, triangles).map_err(|reason| Error::read(Path::new(MESH), reason))?;
         let changed = Settings { mesh: None, ..settings.clone() };
-        self.with_given(settings, changed, |scene| scene.set_model(Some(model)))
+        self.with_given(settings, changed.clone(), |scene| scene.set_given_mesh(Arc::new(soup), &changed))
+    }
+
+    pub(super) fn set_given_mesh(&mut self, soup: Arc<Soup>, settings: &Settings) -> Result<()> {
+        let file = ModelFile { soup: Soup::clone(&soup), up: Some(Up::Y), ..ModelFile::default() };
+        let model = Model::join(file, "memory", joining(settings))
+            .map_err(|reason| Error::read(Path::new(MESH), reason))?;
+        self.set_model(Some(model), Some(soup));
+        Ok(())
     }
 
     /// On an error the settings stay as they were.
@@ -67,12 +74,12 @@ impl Scene {
         &self,
         settings: &mut Settings,
         changed: Settings,
-        give: impl FnOnce(&mut Self),
+        give: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<Self> {
         let load = |monitor: &_| {
             let earlier = self.update(&changed, monitor)?;
             let mut scene = earlier.clone();
-            give(&mut scene);
+            give(&mut scene)?;
             scene.complete(&earlier, &changed, Opened::default(), monitor)
         };
         Self::with_warnings(load).inspect(|_| *settings = changed)
@@ -92,14 +99,11 @@ fn soup(positions: &[[f32; 3]], uvs: &[[f32; 2]], triangles: &[[u32; 3]]) -> Res
             (DVec3::from(Vec3::from(positions[index])), uvs.get(index).copied().map(Vec2::from));
         let is_finite = position.is_finite() && uv.is_none_or(Vec2::is_finite);
         is_finite
-            .then_some(SoupCorner { position, uv, normal: None })
+            .then_some(SoupCorner { uv, ..SoupCorner::at(position) })
             .ok_or_else(|| format!("vertex {index} is not finite"))
     };
     Ok(Soup {
         corners: (0..count).map(corner).collect::<Result<_, _>>()?,
-        faces: triangles
-            .iter()
-            .map(|&corners| SoupFace { corners, material: 0, smoothing_group: 1 })
-            .collect(),
+        faces: triangles.iter().map(|&corners| SoupFace::plain(corners)).collect(),
     })
 }

@@ -1,9 +1,11 @@
 //! Files to scenes.
 
 mod bare;
+pub(crate) mod base;
 mod builtin;
 pub(crate) mod checker;
 mod decode;
+mod fault;
 mod folder;
 pub(crate) mod inputs;
 mod layers;
@@ -12,10 +14,10 @@ pub(crate) mod map_id;
 mod memory;
 pub(crate) mod model;
 mod naming;
-mod obj;
 pub(crate) mod picture;
 mod recipe;
 pub(crate) mod scene;
+mod shapes;
 pub(crate) mod slope;
 pub(crate) mod sources;
 #[cfg(test)]

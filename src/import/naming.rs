@@ -16,6 +16,7 @@ pub(super) enum Label {
     Gloss,
     Metalness,
     Occlusion,
+    Opacity,
     /// Occlusion, roughness and metalness in red, green and blue.
     Packed,
 }
@@ -33,6 +34,7 @@ impl Label {
             "gloss" | "glossiness" => Self::Gloss,
             "metalness" | "metallic" | "metal" => Self::Metalness,
             "ambientocclusion" | "occlusion" | "ao" | "occ" => Self::Occlusion,
+            "opacity" => Self::Opacity,
             "arm" | "orm" | "occlusionroughnessmetallic" => Self::Packed,
             _ => return None,
         })
@@ -46,6 +48,7 @@ impl Label {
             Self::Roughness | Self::Gloss => &[Role::Roughness],
             Self::Metalness => &[Role::Metalness],
             Self::Occlusion => &[Role::Occlusion],
+            Self::Opacity => &[Role::Opacity],
             Self::Packed => &Role::ORM,
         }
     }

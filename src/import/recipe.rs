@@ -8,6 +8,7 @@ use crate::{Result, Settings};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Recipe {
+    pub name: String,
     /// Linear.
     pub color: Option<[f32; 3]>,
     pub roughness: Option<f32>,
@@ -20,13 +21,26 @@ pub(crate) struct Recipe {
     pub roughness_map: Option<MapId>,
     pub metalness_map: Option<MapId>,
     pub occlusion_map: Option<MapId>,
+    pub opacity_map: Option<MapId>,
+    /// The opacity under which the surface is cut out, if it is not a half.
+    pub cutoff: Option<f32>,
+    /// Whether the colour, roughness and metalness multiply their maps, as in glTF, or give way to them.
+    pub factors_multiply: bool,
 }
 
 impl Recipe {
     /// Every map but the bump map, in the order of [`Role::MAPS`].
     pub(super) fn maps_mut(&mut self) -> impl Iterator<Item = (Role, &mut Option<MapId>)> {
-        let Self { height_map, color_map, normal_map, roughness_map, metalness_map, occlusion_map, .. } =
-            self;
+        let Self {
+            height_map,
+            color_map,
+            normal_map,
+            roughness_map,
+            metalness_map,
+            occlusion_map,
+            opacity_map,
+            ..
+        } = self;
         Role::MAPS.into_iter().zip([
             height_map,
             color_map,
@@ -34,13 +48,23 @@ impl Recipe {
             roughness_map,
             metalness_map,
             occlusion_map,
+            opacity_map,
         ])
     }
 
     pub(super) fn maps(&self) -> impl Iterator<Item = (Role, &MapId)> {
-        let Self { height_map, color_map, normal_map, roughness_map, metalness_map, occlusion_map, .. } =
-            self;
-        let maps = [height_map, color_map, normal_map, roughness_map, metalness_map, occlusion_map];
+        let Self {
+            height_map,
+            color_map,
+            normal_map,
+            roughness_map,
+            metalness_map,
+            occlusion_map,
+            opacity_map,
+            ..
+        } = self;
+        let maps =
+            [height_map, color_map, normal_map, roughness_map, metalness_map, occlusion_map, opacity_map];
         Role::MAPS.into_iter().zip(maps).filter_map(|(role, path)| Some((role, path.as_ref()?)))
     }
 
@@ -64,11 +88,17 @@ impl Recipe {
             roughness_map: settings.roughness_map.clone().map(MapId::from),
             metalness_map: settings.metalness_map.clone().map(MapId::from),
             occlusion_map: settings.occlusion_map.clone().map(MapId::from),
+            opacity_map: settings.opacity_map.clone().map(MapId::from),
             ..Self::default()
         }
     }
 
     pub(super) fn take_maps_of(&mut self, other: &Self) {
+        // A factor suits only the map that it came with.
+        self.color.take_if(|_| other.color_map.is_some());
+        self.roughness.take_if(|_| other.roughness_map.is_some());
+        self.metalness.take_if(|_| other.metalness_map.is_some());
+        self.cutoff.take_if(|_| other.opacity_map.is_some());
         for (role, map) in self.maps_mut() {
             if let Some((_, path)) = other.maps().find(|(given, _)| *given == role) {
                 *map = Some(path.clone());

@@ -6,7 +6,7 @@ use super::sources::Sources;
 use crate::asset::height_map::HeightMap;
 use crate::asset::material::Materials;
 use crate::lighting::environment::Environment;
-use crate::surface::Base;
+use crate::surface::{Base, BaseSurface};
 use crate::{Settings, Warning};
 
 /// The meshes, maps and light that some settings name, in memory. Clones share them.
@@ -31,6 +31,24 @@ pub struct Scene {
 }
 
 impl Scene {
+    /// Of the base, in its own units.
+    pub(crate) fn longest_side(&self) -> f64 {
+        self.sources
+            .prepared
+            .as_ref()
+            .map_or_else(|| self.base.size(), |prepared| prepared.shell.survey.size)
+            .max_element()
+    }
+
+    /// The maps' width over their height.
+    pub(crate) fn map_aspect(&self) -> f64 {
+        let [width, height] = match self.materials.colors.first() {
+            Some(colors) if !self.has_height_file => colors.size(),
+            _ => self.height_map.size(),
+        };
+        width as f64 / height as f64
+    }
+
     /// What the call that returned this scene found wrong in its files, such as a map that is missing.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings

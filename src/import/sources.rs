@@ -4,12 +4,14 @@ use std::collections::HashMap;
 
 use std::sync::Arc;
 
+use super::base::Prepared;
 use super::map_id::MapId;
 use super::model::MeshFacts;
 use super::picture::PictureFacts;
 use super::recipe::Recipe;
 use super::slope::Verdict;
 use crate::asset::height_map::HeightMap;
+use crate::mesh::{Shell, Soup};
 
 /// What a picture is used as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -20,21 +22,31 @@ pub(crate) enum Role {
     Roughness,
     Metalness,
     Occlusion,
+    Opacity,
     Environment,
 }
 
 impl Role {
-    pub const MAPS: [Self; 6] =
-        [Self::Height, Self::Color, Self::Normal, Self::Roughness, Self::Metalness, Self::Occlusion];
+    pub const MAPS: [Self; 7] = [
+        Self::Height,
+        Self::Color,
+        Self::Normal,
+        Self::Roughness,
+        Self::Metalness,
+        Self::Occlusion,
+        Self::Opacity,
+    ];
     /// In the order of a packed ORM map's channels.
     pub const ORM: [Self; 3] = [Self::Occlusion, Self::Roughness, Self::Metalness];
+    /// The same, with the role that is stored in its alpha.
+    pub const PACKED: [Self; 4] = [Self::Occlusion, Self::Roughness, Self::Metalness, Self::Opacity];
 
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }
 
     pub fn orm_channel(self) -> Option<usize> {
-        Self::ORM.iter().position(|role| *role == self)
+        Self::PACKED.iter().position(|role| *role == self)
     }
 }
 
@@ -50,8 +62,11 @@ pub(crate) type Pictures = HashMap<MapId, Known>;
 
 #[derive(Debug)]
 pub(crate) struct MeshSource {
+    pub shell: Arc<Shell>,
     pub facts: MeshFacts,
     pub recipes: Vec<Recipe>,
+    /// From a program, since it cannot be read again.
+    pub given: Option<Arc<Soup>>,
 }
 
 /// The map behind each layer of the height map and of the materials.
@@ -62,7 +77,7 @@ pub(crate) struct Layers {
     pub normals: Vec<MapId>,
     /// One for each normal map.
     pub verdicts: Vec<Verdict>,
-    pub orms: Vec<[Option<MapId>; 3]>,
+    pub orms: Vec<[Option<MapId>; 4]>,
 }
 
 impl Layers {
@@ -84,7 +99,8 @@ impl Layers {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Sources {
     pub mesh: Option<Arc<MeshSource>>,
-    pub has_tangents: bool,
+    /// What the base was made from, unless it is analytic.
+    pub prepared: Option<Prepared>,
     /// Every picture that was read for this scene.
     pub pictures: Pictures,
     pub layers: Layers,

@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec2, Vec3};
 
+use super::{Layout, Margins};
 use crate::math::Ball;
 
 /// Corners that differ in UV, normal or material are separate vertices. Those that coincide have
@@ -12,7 +13,7 @@ use crate::math::Ball;
 pub(crate) struct Vertex {
     pub position: Vec3,
     pub u: f32,
-    /// The unit vector along which the vertex is displaced.
+    /// Along which the vertex is displaced. It is of unit length, except in a mitre.
     pub direction: Vec3,
     /// 0 at a map's top row.
     pub v: f32,
@@ -68,11 +69,19 @@ pub(crate) struct BaseMesh {
     /// How far into a triangle the heights on the two sides of a seam are reconciled, as a
     /// barycentric weight of at most 0.5.
     pub seam_band: f32,
+    /// One for each vertex, sRGB-encoded, or none at all.
+    pub colors: Vec<[u8; 4]>,
+    /// A mesh without hard edges, seams or kept faces has none.
+    pub margins: Option<Margins>,
+    /// Without it, the UVs are the file's own.
+    pub layout: Option<Layout>,
     /// Where this model's origin lies in the file's coordinates. It is not zero only for a model
     /// that is too far out for `f32`.
     pub offset: DVec3,
     pub bounds: Ball,
     pub has_uvs: bool,
+    /// The length that one UV unit spans, on average.
+    pub length_of_uv_unit: f64,
     /// Whether every UV lies in 0..1, so that maps need not repeat.
     pub uvs_fit_once: bool,
     /// Whether the surface encloses a volume and faces outward, so that its back is never seen from outside.
@@ -87,9 +96,13 @@ impl BaseMesh {
             triangles: faces.into_iter().map(|corners| Triangle { corners, seam: NO_SEAM }).collect(),
             seams: Vec::new(),
             seam_band: 0.5,
+            colors: Vec::new(),
+            margins: None,
+            layout: None,
             offset: DVec3::ZERO,
             bounds: Ball { centre: DVec3::ZERO, radius },
             has_uvs: false,
+            length_of_uv_unit: 2.0 * radius,
             uvs_fit_once: true,
             is_solid: false,
         }

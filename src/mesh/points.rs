@@ -3,6 +3,7 @@
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
+use super::links::HalfEdge;
 use super::{Soup, Unusable};
 use crate::math::{Ball, enclosing_box};
 
@@ -55,21 +56,36 @@ impl Points {
             })
         };
         let faces: Vec<[u32; 3]> = soup.faces.iter().map(|face| face.corners.map(&mut point_of)).collect();
-        let (starts, rings) = group_by_point(faces.as_flattened(), positions.len());
+        Ok(Self::new(positions, faces, offset))
+    }
 
+    pub fn new(positions: Vec<Vec3>, faces: Vec<[u32; 3]>, offset: DVec3) -> Self {
+        let (starts, rings) = group_by_point(faces.as_flattened(), positions.len());
         let exact = || positions.iter().map(|position| position.as_dvec3());
         let [low, high] = enclosing_box(exact());
         let centre = low.midpoint(high);
         let radius = exact().map(|position| position.distance_squared(centre)).fold(0.0, f64::max).sqrt();
-        Ok(Self {
-            positions,
-            faces,
-            offset,
-            bounds: Ball { centre, radius },
-            size: high - low,
-            starts,
-            rings,
-        })
+        Self { positions, faces, offset, bounds: Ball { centre, radius }, size: high - low, starts, rings }
+    }
+
+    pub fn at(&self, point: u32) -> DVec3 {
+        self.positions[point as usize].as_dvec3()
+    }
+
+    /// The points that it runs from and to.
+    pub fn ends(&self, side: HalfEdge) -> [u32; 2] {
+        side.corners().map(|corner| self.faces[side.face()][corner])
+    }
+
+    pub fn length(&self, side: HalfEdge) -> f64 {
+        let [a, b] = self.ends(side);
+        self.at(a).distance(self.at(b))
+    }
+
+    /// The corners of a side's face that lie at an edge's ends, in their order.
+    pub fn corners_at(&self, side: HalfEdge, ends: [u32; 2]) -> [usize; 2] {
+        let [from, to] = side.corners();
+        if self.ends(side) == ends { [from, to] } else { [to, from] }
     }
 
     pub fn count(&self) -> usize {
@@ -77,11 +93,11 @@ impl Points {
     }
 
     pub fn of_face(&self, face: usize) -> [DVec3; 3] {
-        self.faces[face].map(|point| self.positions[point as usize].as_dvec3())
+        self.faces[face].map(|point| self.at(point))
     }
 
     /// Each face at a point, in their order, with the corner that lies there.
-    pub fn ring(&self, point: usize) -> impl Iterator<Item = (usize, usize)> {
+    pub fn ring(&self, point: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
         let ring = &self.rings[self.starts[point] as usize..self.starts[point + 1] as usize];
         ring.iter().map(|&corner| (corner as usize / 3, corner as usize % 3))
     }

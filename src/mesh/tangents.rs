@@ -8,9 +8,9 @@ use glam::{Vec3, Vec4};
 use super::{BaseMesh, Vertex};
 
 impl BaseMesh {
-    /// Slow, and needed only under a normal map. A vertex whose triangles disagree on its tangent
+    /// A vertex whose triangles disagree on its tangent
     /// gets copies at the end of the list, so the owners of seams stay valid.
-    pub fn add_tangents(&mut self) {
+    pub(crate) fn add_tangents(&mut self) {
         if !self.has_uvs {
             return;
         }
@@ -31,6 +31,10 @@ impl BaseMesh {
                 let key = (*index, tangent.extend(given.w).to_array().map(f32::to_bits));
                 *index = *copies.entry(key).or_insert_with(|| {
                     self.vertices.push(new);
+                    self.colors.extend(self.colors.get(key.0 as usize).copied());
+                    if let Some(margins) = &mut self.margins {
+                        margins.of_vertex.push(margins.of_vertex[key.0 as usize]);
+                    }
                     self.vertices.len() as u32 - 1
                 });
             }

@@ -11,7 +11,8 @@ use crate::settings::Key;
 use crate::{Renderer, Result, Scene, Settings, resolve};
 
 /// Comparing one of these gives each value a camera of its own.
-const FRAMED_SEPARATELY: [Key; 6] = [Key::shape, Key::mesh, Key::eye, Key::target, Key::fov, Key::scale];
+const FRAMED_SEPARATELY: [Key; 7] =
+    [Key::shape, Key::mesh, Key::size, Key::eye, Key::target, Key::fov, Key::scale];
 
 pub(crate) struct Composer {
     gpu: Gpu,

@@ -46,7 +46,7 @@ impl Mesh {
     pub fn new(scene: &Scene, settings: &Settings) -> Result<Self> {
         let monitor = &Monitor::logging();
         let description = &resolve::export(&scene.update(settings, monitor)?, settings, false, monitor)?;
-        let job = &ExportJob { description, has_attributes: true, monitor };
+        let job = &ExportJob { description, has_attributes: true, has_tangents: false, monitor };
         let (mut mesh, mut welder) = (Self::default(), Welder::default());
         mesh.summary = stream(job, &Plan::new(job)?, |pieces| {
             for piece in pieces.into_iter().map(|piece| welder.add(piece)) {

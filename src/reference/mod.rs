@@ -77,8 +77,7 @@ impl Reference {
         let hit = self.tracer.hit(DVec3::ZERO, ray.normalize(), f64::INFINITY)?;
         let (depth, side) = (-hit.point.z, -hit.normal.dot(ray).signum());
         let width = self.width_at(depth);
-        let normal =
-            side * self.normal_in_view(self.surface.normal(&self.tracer.site(&self.surface, &hit), width));
+        let normal = side * self.normal_in_view(self.surface.normal(&self.tracer.site(&hit), width));
         Some(TruePixel { depth, width, hit: Hit { normal: side * hit.normal, ..hit }, normal, open_rays: 0 })
     }
 
@@ -148,7 +147,7 @@ impl Reference {
         let starts = close_by
             .into_iter()
             .chain(self.pixels[pixel].map(|seen| seen.hit))
-            .map(|hit| self.tracer.site(&self.surface, &hit));
+            .map(|hit| self.tracer.site(&hit));
         let is_quick = self.surface.base.traits().is_analytic || self.surface.mesh().triangles.len() < 200;
         let below = is_quick.then(|| self.surface.base.site_under(in_model));
         let found = starts.chain(below).map(|start| self.surface.nearest(in_model, start, width));

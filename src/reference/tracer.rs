@@ -32,6 +32,7 @@ pub(super) struct Tracer {
     /// For each triangle, its patch and its corners' places there.
     origins: Vec<(u32, [[f32; 2]; 3])>,
     patches: Vec<Patch>,
+    surface: Surface,
 }
 
 fn ray(start: DVec3, direction: DVec3, reach: f64) -> Ray {
@@ -77,12 +78,12 @@ impl Tracer {
             .iter()
             .map(|&index| (triangles[index as usize], origins[index as usize]))
             .unzip();
-        Ok(Self { tree, triangles, origins, patches })
+        Ok(Self { tree, triangles, origins, patches, surface: surface.clone() })
     }
 
     pub fn is_clear(&self, start: DVec3, direction: DVec3, reach: f64) -> bool {
         self.tree.ray_traverse_miss(ray(start, direction, reach), |ray, index| {
-            self.triangles[index].intersect(ray)
+            self.unless_cut_out(index, ray, self.triangles[index].intersect(ray))
         })
     }
 
@@ -90,7 +91,7 @@ impl Tracer {
         let mut found = RayHit::none();
         self.tree
             .ray_traverse(ray(start, direction, reach), &mut found, |ray, index| {
-                crossing(&self.triangles[index], ray)
+                self.unless_cut_out(index, ray, crossing(&self.triangles[index], ray))
             })
             .then(|| {
                 let [a, b, c] = corners(&self.triangles[found.primitive_id as usize]);
@@ -102,14 +103,31 @@ impl Tracer {
             })
     }
 
-    pub fn site(&self, surface: &Surface, hit: &Hit) -> Site {
-        let [a, b, c] = corners(&self.triangles[hit.triangle as usize]).map(|corner| corner - hit.point);
+    #[inline]
+    fn unless_cut_out(&self, triangle: usize, ray: &Ray, distance: f32) -> f32 {
+        let is_cut_out = || {
+            self.surface
+                .is_cut_out(&self.site_in(triangle, (ray.origin + ray.direction * distance).as_dvec3()))
+        };
+        if self.surface.cut_outs.is_some() && distance.is_finite() && is_cut_out() {
+            f32::INFINITY
+        } else {
+            distance
+        }
+    }
+
+    pub fn site(&self, hit: &Hit) -> Site {
+        self.site_in(hit.triangle as usize, hit.point)
+    }
+
+    fn site_in(&self, triangle: usize, point: DVec3) -> Site {
+        let [a, b, c] = corners(&self.triangles[triangle]).map(|corner| corner - point);
         let areas =
             DVec3::new(b.cross(c).length(), c.cross(a).length(), a.cross(b).length()) + f64::MIN_POSITIVE;
-        let (patch, places) = self.origins[hit.triangle as usize];
+        let (patch, places) = self.origins[triangle];
         let [a, b, c] = places.map(|[x, y]| DVec3::new(x.into(), y.into(), (1.0 - x - y).into()));
         self.patches[patch as usize]
-            .site(surface, (a * areas.x + b * areas.y + c * areas.z) / areas.element_sum())
+            .site(&self.surface, (a * areas.x + b * areas.y + c * areas.z) / areas.element_sum())
     }
 }
 

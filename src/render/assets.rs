@@ -91,6 +91,16 @@ fn upload_base(gpu: &Gpu, base: &BaseMesh) -> Result<Named> {
         ("base_vertices", Table::new(gpu, Format::Rgba32f, &base.vertices)?.texture),
         ("base_triangles", Table::new(gpu, Format::Rgba32ui, &base.triangles)?.texture),
         ("base_seams", Table::new(gpu, Format::Rgba32ui, &base.seams)?.texture),
+        (
+            "base_margins",
+            Table::new(
+                gpu,
+                Format::Rgba32f,
+                base.margins.as_ref().map_or(&[][..], |margins| &margins.of_vertex),
+            )?
+            .texture,
+        ),
+        ("base_colors", Table::new(gpu, Format::Rgba8, &base.colors)?.texture),
     ])
 }
 
@@ -115,7 +125,7 @@ fn upload_material_table(gpu: &Gpu, materials: &Materials) -> Result<Named> {
         let layers = [material.height_layer, material.color_layer, material.normal_layer, material.orm_layer];
         [
             [red, green, blue, material.roughness],
-            [material.metalness, material.relief_in_normal_map, 0.0, 0.0],
+            [material.metalness, material.relief_in_normal_map, material.cutoff.unwrap_or(-1.0), 0.0],
             layers.map(|layer| layer.map_or(-1.0, |layer| layer as f32)),
         ]
     };

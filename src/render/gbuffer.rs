@@ -30,10 +30,17 @@ impl GBufferPass {
     ) -> Result<ScreenInputs<'a>> {
         let appearance = &context.frame.appearance;
         let (materials, has_specular) = (&appearance.materials, appearance.shading != Shading::Ambient);
+        let mesh = context.frame.camera.surface.mesh();
+        let margins = mesh.margins.as_ref();
         let variant = Variant::of_surface(context.frame)
             .choice("REFINE", appearance.refine)
             .switch("FLAT_NORMALS", appearance.normals == Normals::Flat)
             .switch("MARK_BACK_FACES", appearance.marks_back_faces)
+            .switch(
+                "MARK_KEPT_FACES",
+                appearance.marks_kept_faces && margins.is_some_and(|margins| margins.has_kept),
+            )
+            .switch("HAS_VERTEX_COLORS", !mesh.colors.is_empty())
             .switch("RAMP_GIVEN", appearance.ramp_wins)
             .switch("HAS_COLOR_MAP", !materials.colors.is_empty())
             .switch("HAS_NORMAL_MAP", !materials.normals.is_empty())

@@ -75,7 +75,7 @@ impl RasterPass {
                 (Stage::Evaluation, "raster/patch.tese"),
             ],
         };
-        if output != Output::Depth {
+        if output != Output::Depth || view.surface.cut_outs.is_some() {
             stages.push((Stage::Fragment, "raster/visibility.frag"));
         }
         if has_facets {

@@ -59,19 +59,27 @@ uniform_block! {
         noise_octaves: i32,
         noise_anchors: [Vec3; MAX_OCTAVES],
         noise_keys: [i32; MAX_OCTAVES],
-        tile: Vec2,
+        /// The rows of the transform from the projection's UVs to the maps.
+        map_u: Vec3,
+        map_v: Vec3,
         /// 1 along an axis on which maps repeat, 0 where they clamp.
         repeats: Vec2,
         map_size: Vec2,
         map_last_level: f32,
         map_gain: f32,
         map_bias: f32,
+        /// The texel beyond a map that lies once.
+        map_border: f32,
         texel_density: f32,
         /// The north pole's texel and the width of its cap, then the south pole's.
         pole_caps: Vec4,
         seam_band: f32,
         /// Always 18. As a uniform it keeps drivers from unrolling a large loop.
         seam_terms: i32,
+        /// The width of the fade toward seams, and the texel that it ends at.
+        seam_fade: Vec2,
+        mitre_band: f32,
+        kept_band: f32,
 
         ao_radius: f32,
         ao_strength: f32,
@@ -111,7 +119,7 @@ impl FrameUniforms {
         let view_from_environment = viewpoint.view_from_model
             * DMat3::from_diagonal(viewpoint.scale.recip())
             * light.object_from_environment;
-        let bounds = surface.usual_bounds();
+        let (bounds, to_maps) = (surface.usual_bounds(), DMat3::from(surface.mapping.transform));
         let mut uniforms = Self {
             origin: origin.as_vec3(),
             origin_excess: (origin.length_squared() - 1.0) as f32,
@@ -142,7 +150,14 @@ impl FrameUniforms {
             footprint_scale: surface.magnification().recip() as f32,
             midlevel: displacement.midlevel as f32,
             usual_heights: pair(displacement.usual_heights()),
-            tile: surface.mapping.tile.as_vec2(),
+            map_u: to_maps.row(0).as_vec3(),
+            map_v: to_maps.row(1).as_vec3(),
+            mitre_band: displacement.borders().and_then(|borders| borders.mitre_band).unwrap_or_default()
+                as f32,
+            kept_band: displacement
+                .borders()
+                .and_then(|borders| borders.kept)
+                .map_or(0.0, |fade| fade.band as f32),
             repeats: pair(surface.mapping.repeat.map(f64::from)),
             seam_band: surface.mesh().seam_band,
             seam_terms: 18,
@@ -170,6 +185,10 @@ impl FrameUniforms {
                 self.map_size = source.map.size().map(|side| side as f32).into();
                 self.map_last_level = (source.map.layers[0].len() - 1) as f32;
                 (self.map_gain, self.map_bias) = (source.gain as f32, source.bias as f32);
+                self.map_border = source.map.survey.border;
+                if let Some(fade) = source.seam_fade {
+                    self.seam_fade = pair([fade.band, (fade.ground - source.bias) / source.gain]);
+                }
                 self.texel_density = source.texel_density(1.0) as f32;
                 self.pole_caps = [north.0, north.1, south.0, south.1].map(|value| value as f32).into();
             }

@@ -48,6 +48,11 @@ impl Variant {
         let base = ("BASE", format!("base/{}.glsl", surface.base.traits().name));
         let slots =
             names.clone().map(|name| ("SOURCE", format!("source/{name}.glsl"))).chain([base]).collect();
+        let borders = displacement.borders();
+        let fades_seams = displacement
+            .sources()
+            .iter()
+            .any(|source| matches!(source, Source::Map(map) if map.seam_fade.is_some()));
         let variant = Self { slots, ..Self::default() }
             .value("EACH_SOURCE(DO)", names.map(|name| format!("DO({name}_relief) ")).collect::<String>())
             .value("SOURCE_COUNT", displacement.sources().len())
@@ -59,11 +64,17 @@ impl Variant {
             .switch("SHIFTS_LOOKUPS", rungs.shifts_lookups)
             .switch("TILTS_NORMALS", rungs.tilts_normals)
             .switch("FADES", rungs.fades)
+            .switch("HAS_MARGINS", borders.is_some() || fades_seams)
+            .switch("HAS_MITRES", borders.is_some_and(|borders| borders.mitre_band.is_some()))
+            .switch("HAS_KEPT_FACES", borders.is_some_and(|borders| borders.kept.is_some()))
+            .switch("FADES_SEAMS", fades_seams)
+            .switch("HAS_CUT_OUTS", surface.cut_outs.is_some())
             .projection(surface);
         displacement.sources().iter().fold(variant, |variant, source| match source {
-            Source::Map(map) => {
-                variant.switch("HAS_SEAMS", map.has_seams()).switch("HAS_ONE_LAYER", map.has_one_layer())
-            }
+            Source::Map(map) => variant
+                .switch("HAS_SEAMS", map.has_seams())
+                .switch("HAS_ONE_LAYER", map.has_one_layer())
+                .switch("HAS_STEPS", map.map.survey.has_steps),
             Source::Noise(_) => variant,
             #[cfg(test)]
             Source::Twist(_) => variant,
@@ -75,6 +86,7 @@ impl Variant {
             .value("PROJECTION_TRIPLANAR", Projection::Triplanar as u8)
             .value("PROJECTION_EQUIRECTANGULAR", Projection::Equirectangular as u8)
             .value("PROJECTION", surface.mapping.projection as u8)
+            .switch("IS_ONCE", surface.mapping.is_once)
     }
 }
 
@@ -87,5 +99,6 @@ pub(super) fn needs_facets(frame: &FrameDescription) -> bool {
 pub(super) fn is_radial(frame: &FrameDescription) -> bool {
     frame.camera.surface.least_radius().is_some_and(|radius| radius > LEAST_RADIAL_RADIUS)
         && !needs_facets(frame)
+        && frame.camera.surface.cut_outs.is_none()
         && frame.film.view != View::Lod
 }

@@ -42,6 +42,7 @@ pub(crate) struct Appearance {
     pub ramp_wins: bool,
     pub normals: Normals,
     pub marks_back_faces: bool,
+    pub marks_kept_faces: bool,
     /// Of the rays that parallax occlusion mapping casts.
     pub steps: u32,
     pub refine: Refine,
@@ -101,6 +102,7 @@ pub(crate) struct Execution {
     pub is_progressive: bool,
 }
 
+#[derive(Clone)]
 pub(crate) struct ExportDescription {
     pub surface: Surface,
     pub detail: ExportDetail,
@@ -116,6 +118,7 @@ pub(crate) struct ExportDescription {
     pub given_factors: [Option<f32>; 2],
 }
 
+#[derive(Clone)]
 pub(crate) enum ExportDetail {
     WithinError {
         error: f64,

@@ -1,5 +1,6 @@
 //! How fine the triangles are.
 
+use super::size_factor;
 use crate::monitor::Monitor;
 use crate::refine::patches::DetailRule;
 use crate::settings::Lod;
@@ -11,19 +12,29 @@ pub(crate) const DEFAULT_LEVEL: u32 = 32;
 /// The mesh of the `vertex` technique has at most this many triangles by default, about as tessellation has.
 const DENSE_TRIANGLES: u32 = 1_400_000;
 
-pub(crate) fn detail_rule(surface: &Surface, settings: &Settings) -> DetailRule {
+pub(crate) fn detail_rule(scene: &Scene, settings: &Settings) -> DetailRule {
     // A plane's two patches are too few to vary with distance.
-    let is_too_few = settings.lod == Lod::Distance && surface.base.traits().subject == Subject::Ground;
+    let is_too_few = settings.lod == Lod::Distance && scene.base.traits().subject == Subject::Ground;
     DetailRule {
         lod: settings.lod,
-        subdivide: settings.subdivide.unwrap_or(if is_too_few { 3 } else { 0 }),
+        subdivide: given_splits(scene, settings).unwrap_or(if is_too_few { 3 } else { 0 }),
         level: settings.level.unwrap_or(DEFAULT_LEVEL),
         distance_detail: settings.detail,
         edge_pixels: settings.edge_pixels,
-        ladder_distance: settings.lod_distance.unwrap_or(f64::INFINITY),
+        ladder_distance: settings
+            .lod_distance
+            .map_or(f64::INFINITY, |distance| distance / size_factor(scene, settings)),
         max_triangles: settings.max_triangles,
         cull: settings.cull,
     }
+}
+
+/// Cutting a part into even triangles stands for some of the splits, so `--subdivide` gives no more than it says.
+fn given_splits(scene: &Scene, settings: &Settings) -> Option<u32> {
+    let evened = scene.sources.prepared.as_ref().filter(|prepared| prepared.preparation.fineness.is_some());
+    let growth =
+        evened.map_or(1, |prepared| scene.base.mesh().triangles.len().div_ceil(prepared.shell.len()));
+    settings.subdivide.map(|splits| splits.saturating_sub(growth.next_power_of_two().ilog2().div_ceil(2)))
 }
 
 pub(super) fn warn_of_budget(surface: &Surface, rule: &DetailRule, monitor: &Monitor) {
@@ -36,5 +47,7 @@ pub(super) fn warn_of_budget(surface: &Surface, rule: &DetailRule, monitor: &Mon
 /// How many times `vertex` splits each base triangle in four.
 pub(crate) fn dense_splits(scene: &Scene, settings: &Settings) -> u32 {
     let within = |triangles: u32| (triangles as usize / scene.base.mesh().triangles.len()).max(1).ilog2() / 2;
-    settings.subdivide.unwrap_or(within(DENSE_TRIANGLES)).min(settings.max_triangles.map_or(u32::MAX, within))
+    given_splits(scene, settings)
+        .unwrap_or(within(DENSE_TRIANGLES))
+        .min(settings.max_triangles.map_or(u32::MAX, within))
 }

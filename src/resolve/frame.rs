@@ -3,8 +3,10 @@
 use super::detail::warn_of_budget;
 use super::look::{appearance, light_strength};
 use super::surface::warn_of_fallback;
-use super::{Encoding, Execution, Film, FrameDescription, Occlusion, Rasterisation, TraceDescription};
-use super::{ao_radius, dense_splits, detail_rule, exposure, lighting, surface, viewpoint};
+use super::{
+    Appearance, Encoding, Execution, Film, FrameDescription, Occlusion, Rasterisation, TraceDescription,
+};
+use super::{ao_radius, dense_splits, detail_rule, exposure, lighting, size_factor, surface, viewpoint};
 use crate::camera::Viewpoint;
 use crate::lighting::light::Lighting;
 use crate::monitor::Monitor;
@@ -37,11 +39,21 @@ pub(crate) struct Shot {
     pub progressive: bool,
     /// Where the level of detail is chosen from, if not from the camera.
     pub frozen: Option<Viewpoint>,
+    /// Whether kept faces are tinted, as they are while the user picks them.
+    pub marks_kept_faces: bool,
 }
 
 impl Shot {
     pub fn new(time: f64, size: [u32; 2]) -> Self {
-        Self { time, size, linear: false, timed: false, progressive: false, frozen: None }
+        Self {
+            time,
+            size,
+            linear: false,
+            timed: false,
+            progressive: false,
+            frozen: None,
+            marks_kept_faces: false,
+        }
     }
 }
 
@@ -80,7 +92,7 @@ pub(crate) fn frame_of(
         let splits = dense_splits(scene, settings);
         (DetailRule::even(splits.saturating_sub(MAX_GRID_SPLITS)), Some(1 << splits.min(MAX_GRID_SPLITS)))
     } else {
-        (detail_rule(&surface, settings), None)
+        (detail_rule(scene, settings), None)
     };
     let camera =
         Rasterisation { surface, detail, grid_side, chooser: shot.frozen.unwrap_or(viewpoint), viewpoint };
@@ -88,7 +100,7 @@ pub(crate) fn frame_of(
     let has_shadows = settings.shadows && light_strength(scene, settings) > 0.0 && settings.view == View::Lit;
     FrameDescription {
         shadow: has_shadows.then(|| shadow(&camera, &lighting)),
-        appearance: appearance(scene, settings),
+        appearance: Appearance { marks_kept_faces: shot.marks_kept_faces, ..appearance(scene, settings) },
         occlusion: occlusion(&camera, scene, settings),
         film: film(scene, settings, shot, driver),
         execution: Execution {
@@ -130,7 +142,7 @@ pub(crate) fn trace(
     scene: &Scene,
     settings: &Settings,
 ) -> TraceDescription {
-    let radius = ao_radius(scene, settings) * surface.mean_scale();
+    let radius = ao_radius(scene, settings) / size_factor(scene, settings) * surface.mean_scale();
     TraceDescription { surface: surface.tessellated(), viewpoint, radius, rays: settings.rays }
 }
 
@@ -141,7 +153,7 @@ fn occlusion(camera: &Rasterisation, scene: &Scene, settings: &Settings) -> Occl
         method: if is_traced { Ao::Ssao } else { asked },
         traced: is_traced.then(|| trace(&camera.surface, camera.viewpoint, scene, settings)),
         quality: settings.ao_quality,
-        radius: ao_radius(scene, settings) * camera.surface.mean_scale(),
+        radius: ao_radius(scene, settings) / size_factor(scene, settings) * camera.surface.mean_scale(),
         strength: settings.ao_strength,
     }
 }

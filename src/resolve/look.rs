@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec3};
 
-use super::{Appearance, model_from_world};
+use super::{Appearance, model_from_world, size_factor};
 use crate::lighting::light::Lighting;
 use crate::settings::{Displace, Normals, Ramp, Shading};
 use crate::surface::{BaseSurface, Subject};
@@ -17,6 +17,7 @@ pub(super) fn appearance(scene: &Scene, settings: &Settings) -> Appearance {
         ramp_wins: settings.ramp.is_some_and(|ramp| ramp != Ramp::Off),
         normals: settings.normals,
         marks_back_faces: settings.backfaces,
+        marks_kept_faces: false,
         steps: settings.steps,
         refine: settings.refine,
     }
@@ -49,13 +50,13 @@ pub(crate) fn exposure(scene: &Scene, settings: &Settings) -> f64 {
     })
 }
 
-/// In the model's units.
+/// In the units of the settings.
 pub(crate) fn ao_radius(scene: &Scene, settings: &Settings) -> f64 {
     let share = match scene.base.traits().subject {
         Subject::Globe => 0.35,
         Subject::Ground | Subject::Model => 0.12,
     };
-    settings.ao_radius.unwrap_or(share * scene.base.mesh().bounds.radius)
+    settings.ao_radius.unwrap_or(share * scene.base.mesh().bounds.radius * size_factor(scene, settings))
 }
 
 pub(super) fn light_strength(scene: &Scene, settings: &Settings) -> f64 {

@@ -9,6 +9,7 @@ mod detail;
 mod export;
 mod frame;
 mod look;
+mod mapping;
 mod surface;
 
 pub(crate) use camera::{camera, model_from_world, viewpoint};
@@ -19,4 +20,4 @@ pub(crate) use export::export;
 pub(crate) use frame::frame_of;
 pub(crate) use frame::{Driver, Shot, frame, trace};
 pub(crate) use look::{ao_radius, exposure, given_factors, lighting, ramp, shading};
-pub(crate) use surface::{default_amount, noise_frequency, surface};
+pub(crate) use surface::{amount, default_amount, noise_frequency, size_factor, surface};

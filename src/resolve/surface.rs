@@ -1,14 +1,15 @@
 //! The displaced surface: its sources, their amount, how maps lie on it, and the technique that can show it.
 
-use glam::{DVec2, DVec3, Vec3Swizzles, dvec2};
+use glam::{DVec3, Vec3Swizzles};
 
 use super::dense_splits;
+use super::mapping::{mapping, repeat_width};
 use crate::monitor::Monitor;
-use crate::settings::{Choice, Displace, Lod, Mapping, Technique, Up};
+use crate::settings::{Choice, Displace, Lod, Technique, Up};
 use crate::surface::source::noise::MAX_OCTAVES;
 use crate::surface::source::{MapSource, Noise, Source};
 use crate::surface::technique::Rungs;
-use crate::surface::{BaseSurface, Displacement, Projection, Subject, Surface, TextureMapping};
+use crate::surface::{BaseSurface, Displacement, Subject, Surface, TextureMapping};
 use crate::{Scene, Settings};
 
 /// A fixed level has no footprint that would end the sum of octaves.
@@ -18,21 +19,29 @@ const MAX_DENSE_TRIANGLES: u64 = 1 << 25;
 
 pub(crate) fn surface(scene: &Scene, settings: &Settings, time: f64) -> Surface {
     let mapping = mapping(scene, settings);
-    let amount = settings.amount.unwrap_or_else(|| default_amount(scene, settings));
-    let displacement = Displacement::new(sources(scene, settings, mapping, time), amount, settings.midlevel);
+    let amount = amount(scene, settings) / size_factor(scene, settings);
+    let displacement =
+        Displacement::new(sources(scene, settings, mapping, amount, time), amount, settings.midlevel);
     let mut technique = settings.technique;
     while let Some((_, fallback)) = obstacle(technique, &displacement, scene, settings) {
         technique = fallback;
     }
-    let scale = DVec3::from(settings.scale);
-    let scale = match settings.up {
+    let scale = DVec3::from(settings.scale) * size_factor(scene, settings);
+    let scale = match scene.file_up(settings) {
         Up::Y => scale,
         Up::Z => scale.xzy(),
     };
-    Surface::new(scene.base.clone().into(), displacement, mapping, technique, scale)
+    let cut_outs = scene.materials.has_cut_outs().then(|| scene.materials.clone().into());
+    Surface { cut_outs, ..Surface::new(scene.base.clone().into(), displacement, mapping, technique, scale) }
 }
 
-fn sources(scene: &Scene, settings: &Settings, mapping: TextureMapping, time: f64) -> Vec<Source> {
+fn sources(
+    scene: &Scene,
+    settings: &Settings,
+    mapping: TextureMapping,
+    amount: f64,
+    time: f64,
+) -> Vec<Source> {
     let map = || {
         let [low, high] = scene.height_map.range.map(f64::from);
         let (gain, bias) = if settings.stretch && high > low {
@@ -42,13 +51,26 @@ fn sources(scene: &Scene, settings: &Settings, mapping: TextureMapping, time: f6
         };
         let levels = if settings.invert { [-gain, 1.0 - bias] } else { [gain, bias] };
         let (base, materials) = (scene.base.clone().into(), scene.materials.clone().into());
-        MapSource::new(scene.height_map.clone().into(), levels, mapping, base, materials, settings.midlevel)
-            .into()
+        MapSource::new(
+            scene.height_map.clone().into(),
+            levels,
+            mapping,
+            base,
+            materials,
+            [amount, settings.midlevel],
+        )
+        .into()
     };
     let noise = || {
         let enough = if settings.lod == Lod::Fixed { FIXED_LEVEL_OCTAVES } else { MAX_OCTAVES };
         let octaves = settings.noise_octaves.map_or(enough, |octaves| octaves as usize);
-        Noise::new(noise_frequency(scene, settings), octaves, settings.seed, settings.drift * time).into()
+        Noise::new(
+            noise_frequency(scene, settings) * size_factor(scene, settings),
+            octaves,
+            settings.seed,
+            settings.drift * time,
+        )
+        .into()
     };
     match settings.displace {
         Displace::Texture => vec![map()],
@@ -58,26 +80,14 @@ fn sources(scene: &Scene, settings: &Settings, mapping: TextureMapping, time: f6
     }
 }
 
-fn mapping(scene: &Scene, settings: &Settings) -> TextureMapping {
-    let (mesh, is_globe) = (scene.base.mesh(), scene.base.traits().subject == Subject::Globe);
-    let projection = match settings.mapping {
-        Mapping::Auto if is_globe && scene.is_material_set => Projection::Triplanar,
-        Mapping::Auto | Mapping::Uv if is_globe => Projection::Equirectangular,
-        Mapping::Auto | Mapping::Uv if mesh.has_uvs => Projection::Uv,
-        Mapping::Auto | Mapping::Uv | Mapping::Triplanar => Projection::Triplanar,
-        Mapping::Sphere => Projection::Equirectangular,
-    };
-    let (tile, tiled) = (settings.tile, settings.tile != 1.0);
-    let [width, height] = scene.height_map.size().map(|side| side as f64);
-    let (tile, repeat) = match projection {
-        // Only a whole number of repeats meets itself at the date line.
-        Projection::Equirectangular => (dvec2(tile.round().max(1.0), tile), [true, tiled]),
-        Projection::Triplanar => {
-            (dvec2(height, width) / width.max(height) * tile * 0.5 / mesh.bounds.radius, [true; 2])
-        }
-        Projection::Uv => (DVec2::splat(tile), [tiled || !mesh.uvs_fit_once; 2]),
-    };
-    TextureMapping { projection, tile, repeat }
+/// What `--size` makes of the base's unit of length. Lengths in the settings are divided by it.
+pub(crate) fn size_factor(scene: &Scene, settings: &Settings) -> f64 {
+    settings.size.map_or(1.0, |size| size / scene.longest_side())
+}
+
+/// In the units of the settings.
+pub(crate) fn amount(scene: &Scene, settings: &Settings) -> f64 {
+    settings.amount.unwrap_or_else(|| default_amount(scene, settings))
 }
 
 /// Relief that reads well at first sight. A map's own proportion counts, as far as that stays visible and whole.
@@ -87,6 +97,10 @@ pub(crate) fn default_amount(scene: &Scene, settings: &Settings) -> f64 {
     // Float maps are used as stored, in any range.
     let range = if settings.stretch { 1.0 } else { f64::from(high - low).max(1.0) };
     let per_repeat = || match subject {
+        // A part's faces are flat, so shallower relief shows, and thin walls stay whole.
+        Subject::Model if mesh.layout.is_some() => {
+            scene.true_relief.map_or(0.03, |relief| (2.0 * relief).clamp(0.015, 0.05)) * radius
+        }
         Subject::Model => {
             let some = mesh.vertices.iter().take(4096);
             let density =
@@ -104,18 +118,25 @@ pub(crate) fn default_amount(scene: &Scene, settings: &Settings) -> f64 {
         Subject::Model => 0.04 * radius,
         Subject::Globe | Subject::Ground => 0.56,
     };
-    match settings.displace {
-        Displace::Texture => per_repeat() / range / settings.tile.max(1.0),
+    let repeats = if settings.tile_size.is_some() {
+        scene.longest_side() / repeat_width(scene, settings)
+    } else {
+        settings.tile
+    };
+    let on_the_base = match settings.displace {
+        Displace::Texture => per_repeat() / range / repeats.max(1.0),
         Displace::Both => noise / 2.0,
         Displace::Noise | Displace::None => noise,
-    }
+    };
+    on_the_base * size_factor(scene, settings)
 }
 
 pub(crate) fn noise_frequency(scene: &Scene, settings: &Settings) -> f64 {
-    settings.noise_frequency.unwrap_or(match scene.base.traits().subject {
+    let on_the_base = match scene.base.traits().subject {
         Subject::Model => 8.0 / scene.base.mesh().bounds.radius,
         Subject::Globe | Subject::Ground => 2.2,
-    })
+    };
+    settings.noise_frequency.unwrap_or(on_the_base / size_factor(scene, settings))
 }
 
 /// Why a technique cannot be used, and the one to try instead.

@@ -8,7 +8,7 @@ macro_rules! choices {
         $name:ident { $(#[doc = $variant_doc:literal] $variant:ident = $text:literal,)+ }
     )+) => {$(
         #[doc = $doc]
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
         pub enum $name {
             $(#[doc = $variant_doc] $variant,)+
@@ -49,6 +49,10 @@ choices! {
         Plane = "plane",
         /// A ring that lies flat, with two maps round it.
         Torus = "torus",
+        /// A cube that spans −1..1.
+        Cube = "cube",
+        /// An upright cylinder of radius 1 and height 2, with flat ends.
+        Cylinder = "cylinder",
     }
 
     /// The axis that is up in a mesh file.
@@ -57,6 +61,44 @@ choices! {
         Y = "y",
         /// As in CAD programs and slicers.
         Z = "z",
+    }
+
+    /// An axis of a model's file.
+    Axis {
+        /// The first coordinate.
+        X = "x",
+        /// The second.
+        Y = "y",
+        /// The third.
+        Z = "z",
+    }
+
+    /// Flat faces that stay as they are.
+    Keep {
+        /// Every face is displaced.
+        None = "none",
+        /// Those that look straight down.
+        Bottom = "bottom",
+        /// Those that look straight up.
+        Top = "top",
+        /// Both.
+        Ends = "ends",
+    }
+
+    /// The part of a picture that gives heights.
+    HeightChannel {
+        /// Grey or red; alpha for a logo on a clear ground.
+        Auto = "auto",
+        /// The first channel.
+        Red = "red",
+        /// The second.
+        Green = "green",
+        /// The third.
+        Blue = "blue",
+        /// Opaque is high.
+        Alpha = "alpha",
+        /// The brightness of the colour, with the weights of Rec. 709.
+        Luminance = "luminance",
     }
 
     /// Which way a normal map's green points.
@@ -81,7 +123,7 @@ choices! {
 
     /// How maps lie on the surface.
     Mapping {
-        /// UVs where there are any, equirectangular for a height map on a sphere, otherwise triplanar.
+        /// UVs where there are any, equirectangular for a height map on a sphere, `box` for a hard-edged part, otherwise triplanar.
         Auto = "auto",
         /// The mesh's texture coordinates.
         Uv = "uv",
@@ -89,6 +131,12 @@ choices! {
         Triplanar = "triplanar",
         /// Equirectangular about the object's centre.
         Sphere = "sphere",
+        /// One projection for each face, which reads the right way from outside.
+        Box = "box",
+        /// Wrapped round an axis in whole repeats, and flat on the ends.
+        Cylinder = "cylinder",
+        /// Projected along an axis.
+        Planar = "planar",
     }
 
     /// Colours by height.

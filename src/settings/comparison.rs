@@ -33,7 +33,14 @@ impl Value for Comparison {
         let parts: Vec<&str> = list.split(',').map(str::trim).collect();
         // One number is a whole scale too, so numbers that make no groups of three are one value each.
         let are_uniform_scales = setting == Key::scale && (parts.len() <= 3 || parts.len() % 3 == 2);
-        let parts_per_value = if declared.kind == Kind::Vector && !are_uniform_scales { 3 } else { 1 };
+        let parts_per_value = match setting {
+            Key::keep_at => {
+                return Err("keep-at takes any number of points, and so cannot be compared".into());
+            }
+            Key::map_offset => 2,
+            _ if declared.kind == Kind::Vector && !are_uniform_scales => 3,
+            _ => 1,
+        };
         let values: Vec<String> = match unquoted(list) {
             Some(paths) if declared.kind == Kind::Path && paths.iter().any(|path| needs_quotes(path)) => {
                 paths

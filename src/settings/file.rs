@@ -121,7 +121,7 @@ impl Settings {
                 Kind::Switch => Value::Boolean(flag == "on").to_string(),
                 Kind::Integer => flag,
                 Kind::Number => floats().map(|number| number.to_string()).collect(),
-                Kind::Vector => Value::Array(floats().collect()).to_string(),
+                Kind::Vector | Kind::Numbers(_) => Value::Array(floats().collect()).to_string(),
                 _ => Value::String(flag).to_string(),
             };
             if std::mem::replace(&mut group, declared.group) != group {

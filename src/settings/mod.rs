@@ -5,6 +5,7 @@ mod choices;
 mod comparison;
 mod declare;
 pub(crate) mod file;
+mod lists;
 mod scenes;
 mod table;
 #[cfg(test)]
@@ -16,6 +17,7 @@ pub use choices::*;
 pub use comparison::Comparison;
 pub(crate) use comparison::SHARED_BY_ALL;
 pub(crate) use declare::Declaration;
+pub use lists::TileSize;
 pub(crate) use scenes::SCENES;
 pub use table::Settings;
 pub(crate) use table::{DECLARATIONS, Key};
@@ -51,6 +53,10 @@ impl Settings {
             (Key::height | Key::maps, Some(_)) => {
                 self.displace = Displace::Texture;
                 Some(Key::displace)
+            }
+            (Key::mesh, Some(_)) if self.names_model_for_printing() => {
+                self.up = Up::Z;
+                Some(Key::up)
             }
             (Key::level, Some(_)) => {
                 self.lod = Lod::Fixed;
@@ -108,6 +114,12 @@ impl Settings {
             }
         }
         line
+    }
+
+    /// Whether the mesh is of a format that has Z up by custom.
+    pub(crate) fn names_model_for_printing(&self) -> bool {
+        let extension = self.mesh.as_deref().and_then(|path| path.extension()).unwrap_or_default();
+        ["stl", "3mf"].iter().any(|known| extension.eq_ignore_ascii_case(known))
     }
 
     fn names_files(&self) -> bool {

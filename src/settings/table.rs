@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::choices::*;
 use super::comparison::Comparison;
 use super::declare::{Declaration, settings};
+use super::lists::TileSize;
 use super::value::Value;
 
 settings! {
@@ -22,12 +23,22 @@ settings! {
         "Surface" {
             /// The built-in base surface.
             shape: Shape = Shape::Icosahedron;
-            /// An OBJ file as the base surface, instead of the shape.
+            /// A model as the base surface, instead of the shape: OBJ, STL, PLY, 3MF, glTF, GLB or FBX.
+            /// An STL or 3MF file implies `--up z`.
             mesh: Option<PathBuf> = None;
-            /// The axis that is up in mesh files, read or written. The picture always has +Y up.
+            /// The axis that is up in mesh files, read or written. The picture always has +Y up,
+            /// and so has glTF. An FBX file tells its own.
             up: Up = Up::Y;
+            /// Scales the base first, so that its longest side is this long. All other lengths are then in those units.
+            size: Option<f64> = None, in 1e-6..=1e9;
             /// Scales the displaced model along the axes of its file. One number scales all three.
             scale: [f64; 3] = [1.0; 3], in 1e-6..=1e6;
+            /// Where a model gives neither normals nor smoothing groups, edges sharper than this many degrees are hard.
+            /// By default 40 for a part, and none for a scan.
+            crease_angle: Option<f64> = None, in 0..=180;
+            /// Joins a model's open edges that lie this near each other. 0 turns all repair off.
+            /// By default four millionths of its size.
+            weld: Option<f64> = None, in 0..=1e9;
         }
         "Relief" {
             /// The height map: white is high. Implies `--displace texture`.
@@ -35,6 +46,8 @@ settings! {
             /// A folder of maps, named as ambientCG, Poly Haven, Substance or Quixel name them.
             /// Implies `--displace texture`.
             maps: Option<PathBuf> = None;
+            /// The part of the height map's picture that gives heights.
+            height_channel: HeightChannel = HeightChannel::Auto;
             /// The source of height.
             displace: Displace = Displace::Noise;
             /// The offset along the normal is amount × (height − midlevel), in the model's units.
@@ -53,6 +66,24 @@ settings! {
             /// Blurs the height map by a Gaussian with this standard deviation, in texels.
             blur: f64 = 0.0, in 0..=1024;
         }
+        "Placing" {
+            /// The axis of `--mapping cylinder` and `planar`, in the model's file. By default the one that is up.
+            mapping_axis: Option<Axis> = None;
+            /// The width of one repeat in the model's units, or its width and height, instead of `--tile`.
+            tile_size: Option<TileSize> = None, in 1e-9..=1e12;
+            /// Turns the maps counter-clockwise, in degrees.
+            map_rotation: f64 = 0.0, in -360..=360;
+            /// Moves the maps to their right and up, in repeats.
+            map_offset: [f64; 2] = [0.0; 2], in -1024..=1024;
+            /// Off applies the maps once, as for a logo. The height at the map's border goes on beyond it.
+            repeat: bool = true;
+            /// Turns the maps upside down, for a model whose v runs the other way.
+            flip_v: bool = false;
+            /// Flat faces of a model that stay as they are.
+            keep: Keep = Keep::None;
+            /// Also keeps the smooth face nearest each point, out to its hard edges. In the file's coordinates.
+            keep_at: Option<Vec<[f64; 3]>> = None, in -1e12..=1e12;
+        }
         "Material" {
             /// The colour map.
             color_map: Option<PathBuf> = None;
@@ -66,6 +97,8 @@ settings! {
             metalness_map: Option<PathBuf> = None;
             /// The baked occlusion map.
             occlusion_map: Option<PathBuf> = None;
+            /// Cuts the surface out where it is dark or, if it has alpha, clear.
+            opacity_map: Option<PathBuf> = None;
             /// How the surface reflects light. By default `pbr` with material maps, otherwise `ambient`.
             material: Option<Shading> = None;
             /// Replaces the material's roughness, or multiplies its map.

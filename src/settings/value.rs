@@ -10,6 +10,8 @@ pub(crate) enum Kind {
     Integer,
     Number,
     Vector,
+    /// Another count of numbers, in this form.
+    Numbers(&'static str),
     Resolution,
     Path,
     Comparison,
@@ -134,9 +136,9 @@ impl Value for PathBuf {
 impl<T: Value> Value for Option<T> {
     const KIND: Kind = T::KIND;
 
-    /// `auto` leaves the choice to the program; for a file or a comparison, `none` does too.
+    /// `auto` leaves the choice to the program; for a file, a list or a comparison, `none` does too.
     fn parse(text: &str) -> Result<Self, String> {
-        let can_be_absent = matches!(T::KIND, Kind::Path | Kind::Comparison);
+        let can_be_absent = matches!(T::KIND, Kind::Path | Kind::Comparison | Kind::Numbers(_));
         if text == "auto" || (can_be_absent && text == "none") {
             return Ok(None);
         }

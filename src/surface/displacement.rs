@@ -2,8 +2,10 @@
 
 use glam::DVec3;
 
-use super::Site;
+use super::margins::{self, Fade};
 use super::source::{Extents, ReliefSource, Sample, Source};
+use super::{Base, BaseSurface, Site};
+use crate::asset::Shared;
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Displacement {
@@ -15,6 +17,18 @@ pub(crate) struct Displacement {
     pub(super) magnification: f64,
     /// Of the mean.
     extents: Extents,
+    borders: Option<Borders>,
+}
+
+/// Of a base that has hard edges or kept faces.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Borders {
+    base: Shared<Base>,
+    /// How far from a hard edge points turn toward its mitre.
+    pub mitre_band: Option<f64>,
+    pub kept: Option<Fade>,
+    /// How far a point can leave the line of its direction.
+    lean: f64,
 }
 
 impl Displacement {
@@ -31,7 +45,57 @@ impl Displacement {
             bounds: mean(|extents| extents.bounds),
             sideways: each.iter().fold(0.0, |sum, extents| sum + share * extents.sideways),
         };
-        Self { sources, amount, midlevel, magnification: 1.0, extents }
+        Self { sources, amount, midlevel, magnification: 1.0, extents, borders: None }
+    }
+
+    /// Takes in a base's hard edges and kept faces.
+    pub(super) fn fit_to(&mut self, base: &Shared<Base>) {
+        let mesh = base.mesh();
+        let Some(margins) = mesh.margins.as_ref().filter(|margins| margins.has_mitres || margins.has_kept)
+        else {
+            return;
+        };
+        if margins.has_kept {
+            for range in [&mut self.extents.marched, &mut self.extents.bounds] {
+                *range = [range[0].min(self.midlevel), range[1].max(self.midlevel)];
+            }
+        }
+        let furthest = |[low, high]: [f64; 2]| low.abs().max(high.abs());
+        let reach = furthest(self.usual_offsets());
+        self.borders = Some(Borders {
+            base: base.clone(),
+            // In a square hollow the mitre leans in by the offset, so the band is squeezed to half and never folds.
+            mitre_band: margins.has_mitres.then(|| margins::band(mesh, 2.0 * reach)),
+            kept: margins.has_kept.then(|| Fade { band: margins::band(mesh, reach), ground: self.midlevel }),
+            lean: margins.lean * furthest(self.offset_bounds()),
+        });
+    }
+
+    pub fn borders(&self) -> Option<&Borders> {
+        self.borders.as_ref()
+    }
+
+    /// The fade toward kept faces, and a site's distance from them.
+    pub fn near_kept(&self, site: &Site) -> Option<(Fade, f64)> {
+        let borders = self.borders.as_ref()?;
+        Some((borders.kept?, margins::distances(borders.base.mesh(), site).z))
+    }
+
+    /// Whether a site moves along its face's normal alone.
+    pub fn moves_straight(&self, site: &Site) -> bool {
+        let is_past_mitres = |borders: &Borders| {
+            borders.mitre_band.is_none_or(|band| margins::distances(borders.base.mesh(), site).x >= band)
+        };
+        self.is_height_field() && self.borders.as_ref().is_none_or(is_past_mitres)
+    }
+
+    /// Where an offset of 1 takes a site.
+    #[inline]
+    pub fn heading(&self, site: &Site) -> DVec3 {
+        match &self.borders {
+            Some(Borders { base, mitre_band: Some(band), .. }) => margins::heading(base.mesh(), site, *band),
+            _ => site.direction.normalize_or_zero(),
+        }
     }
 
     pub fn sources(&self) -> &[Source] {
@@ -55,6 +119,22 @@ impl Displacement {
     /// Without detail finer than `footprint`, a length. At 0 it has all its detail.
     #[inline]
     pub fn sample(&self, site: &Site, footprint: f64) -> Sample {
+        if self.borders.is_none() {
+            return self.mean(site, footprint);
+        }
+        let mean = || self.mean(&Site { direction: self.heading(site), ..*site }, footprint);
+        match self.near_kept(site) {
+            Some((_, ..=0.0)) => Sample::of_height(self.midlevel),
+            Some((fade, distance)) => {
+                let Sample { height, sideways } = mean();
+                Sample { height: fade.apply(height, distance), sideways: sideways * fade.weight(distance) }
+            }
+            None => mean(),
+        }
+    }
+
+    #[inline]
+    fn mean(&self, site: &Site, footprint: f64) -> Sample {
         let footprint = footprint / self.magnification;
         match &self.sources[..] {
             [] => Sample::of_height(self.midlevel),
@@ -73,7 +153,7 @@ impl Displacement {
     #[inline]
     pub fn vector(&self, site: &Site, footprint: f64) -> DVec3 {
         let Sample { height, sideways } = self.sample(site, footprint);
-        site.direction.normalize_or_zero() * self.offset(height) + sideways * self.amount
+        self.heading(site) * self.offset(height) + sideways * self.amount
     }
 
     /// How far a site moves along its direction.
@@ -112,7 +192,7 @@ impl Displacement {
 
     /// No point leaves the line of its direction by more than this length.
     pub fn sideways_reach(&self) -> f64 {
-        self.amount.abs() * self.extents.sideways
+        self.amount.abs() * self.extents.sideways + self.borders.as_ref().map_or(0.0, |borders| borders.lean)
     }
 
     /// Drops the detail that could add no more than `allowed` to a source's samples, and returns what it could add.

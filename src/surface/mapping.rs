@@ -2,7 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use glam::{DVec2, DVec3, dvec2};
+use glam::{DAffine2, DVec2, DVec3, dvec2};
 
 /// A side view counts only where the direction has more than this along its axis. Higher gives narrower blends;
 /// at 1/√3 the corners between the views would have none.
@@ -19,24 +19,48 @@ pub(crate) enum Projection {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct TextureMapping {
     pub projection: Projection,
-    /// Repeats along u and v; for triplanar mapping, per unit of length.
-    pub tile: DVec2,
+    /// From the projection's UVs, or a side view's lengths, to a place in the maps.
+    pub transform: DAffine2,
     pub repeat: [bool; 2],
+    /// Whether the maps end at their border.
+    pub is_once: bool,
+}
+
+impl TextureMapping {
+    #[inline]
+    pub fn place(&self, uv: DVec2) -> DVec2 {
+        self.transform.transform_point2(uv)
+    }
+
+    /// How far a step of at most this size along u and v can go in the maps.
+    pub fn reach(&self, step: DVec2) -> DVec2 {
+        self.transform.matrix2.abs() * step
+    }
+
+    /// The texels of a map that one unit of u crosses, and one of v.
+    pub fn texels(&self, size: DVec2) -> DVec2 {
+        DVec2::AXES.map(|axis| (self.transform.matrix2 * axis * size).length()).into()
+    }
+
+    /// The three side views of a point, each as its place in the maps and its weight. They are upright seen from +X,
+    /// +Y and +Z, and shifted apart so that none meets its own mirror image.
+    pub fn triplanar_views(&self, point: DVec3, direction: DVec3) -> [(DVec2, f64); 3] {
+        let facing = (direction.normalize_or(DVec3::Y).abs() - TRIPLANAR_CUTOFF)
+            .max(DVec3::ZERO)
+            .map(|part| part * part * part);
+        let weights = facing / facing.element_sum();
+        let views = [dvec2(-point.z, -point.y), dvec2(point.x, point.z), dvec2(point.x, -point.y)];
+        [0, 1, 2].map(|axis| (self.place(views[axis]) + 0.25 * axis as f64, weights[axis]))
+    }
+}
+
+/// 1 on a map of this size, falling to 0 within a texel of its border.
+pub(crate) fn on_the_map(place: DVec2, size: DVec2) -> f64 {
+    1.0 - (((place - 0.5).abs() - 0.5) * size).max_element().clamp(0.0, 1.0)
 }
 
 /// Longitude and colatitude, each in 0..1.
 pub(crate) fn sphere_uv(direction: DVec3) -> DVec2 {
     let ring = (direction.x * direction.x + direction.z * direction.z).sqrt();
     dvec2(0.5 + direction.x.atan2(direction.z) / TAU, ring.atan2(direction.y) / PI)
-}
-
-/// The three side views of a point, each with its weight. They are upright seen from +X, +Y and +Z, and
-/// shifted apart so that none meets its own mirror image.
-pub(crate) fn triplanar_views(point: DVec3, direction: DVec3, tile: DVec2) -> [(DVec2, f64); 3] {
-    let facing = (direction.normalize_or(DVec3::Y).abs() - TRIPLANAR_CUTOFF)
-        .max(DVec3::ZERO)
-        .map(|part| part * part * part);
-    let weights = facing / facing.element_sum();
-    let places = [dvec2(-point.z, -point.y), dvec2(point.x, point.z), dvec2(point.x, -point.y)];
-    [0, 1, 2].map(|axis| (places[axis] + 0.25 * axis as f64 / tile, weights[axis]))
 }

@@ -2,8 +2,10 @@
 //! twins, and tests hold the two equal.
 
 pub(crate) mod base;
+mod cut_outs;
 mod displacement;
 pub(crate) mod mapping;
+mod margins;
 mod nearest;
 mod seam;
 mod site;
@@ -13,6 +15,7 @@ pub(crate) mod technique;
 use glam::DVec3;
 
 use crate::asset::Shared;
+use crate::asset::material::Materials;
 use crate::math::Ball;
 use crate::mesh::BaseMesh;
 use crate::settings::Technique;
@@ -36,6 +39,8 @@ pub(crate) struct Surface {
     pub technique: Technique,
     /// From model space to world space, after displacement.
     pub scale: DVec3,
+    /// The materials, if any of them cuts the surface out.
+    pub cut_outs: Option<Shared<Materials>>,
 }
 
 impl Surface {
@@ -46,7 +51,8 @@ impl Surface {
         technique: Technique,
         scale: DVec3,
     ) -> Self {
-        let mut surface = Self { base, displacement, mapping, technique, scale };
+        let mut surface = Self { base, displacement, mapping, technique, scale, cut_outs: None };
+        surface.displacement.fit_to(&surface.base);
         let exaggeration = match surface.base.traits().subject {
             Subject::Ground => scale.y / surface.mean_scale(),
             Subject::Globe | Subject::Model => 1.0,
@@ -68,19 +74,22 @@ impl Surface {
         self.base.mesh()
     }
 
+    /// Whether nothing shows through it, so that its back is never seen from outside.
+    pub fn is_solid(&self) -> bool {
+        self.mesh().is_solid && self.cut_outs.is_none()
+    }
+
     pub fn rungs(&self) -> Rungs {
         Rungs::of(self.technique)
     }
 
     /// The true surface, whatever stands in for it in the picture.
     pub fn tessellated(&self) -> Self {
-        Self::new(
-            self.base.clone(),
-            self.displacement.clone(),
-            self.mapping,
-            Technique::Tessellation,
-            self.scale,
-        )
+        let (base, displacement) = (self.base.clone(), self.displacement.clone());
+        Self {
+            cut_outs: self.cut_outs.clone(),
+            ..Self::new(base, displacement, self.mapping, Technique::Tessellation, self.scale)
+        }
     }
 
     /// The surface that the polygons follow.

@@ -29,7 +29,7 @@ pub(super) trait Blendable:
 impl<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f64, Output = T>> Blendable for T {}
 
 /// As the edge between two vertices has it.
-fn chart_of(mesh: &BaseMesh, ends: [u32; 2], [first, second]: [f64; 2]) -> Chart {
+pub(super) fn chart_of(mesh: &BaseMesh, ends: [u32; 2], [first, second]: [f64; 2]) -> Chart {
     let [a, b] = ends.map(|index| &mesh.vertices[index as usize]);
     Chart { uv: a.uv().as_dvec2() * first + b.uv().as_dvec2() * second, material: a.material() }
 }
@@ -53,6 +53,14 @@ fn defer_to_owner(
         }
     }
     None
+}
+
+/// A site's own chart, or its owner's if it lies exactly on a seam.
+pub(super) fn chart_at(mesh: &BaseMesh, site: &Site) -> Chart {
+    let mut own = mesh.triangles[site.triangle].corners;
+    let owners =
+        mesh.owners_of(site.triangle).and_then(|owners| defer_to_owner(mesh, site.weights, owners, &mut own));
+    owners.unwrap_or(Chart { uv: site.uv, material: mesh.material_of(site.triangle) })
 }
 
 /// What `read` gives at a site, reconciled with the owners of the seams that its triangle touches.

@@ -8,6 +8,7 @@ use crate::export::{ExportJob, Plan};
 use crate::monitor::Monitor;
 use crate::refine::patches::Pattern;
 use crate::resolve;
+use crate::settings::Up;
 use crate::surface::BaseSurface;
 use crate::testing::{Files, Seeded, settings, volume};
 use crate::{Error, Mesh, Scene};
@@ -89,7 +90,7 @@ fn assert_is_a_ball(triangles: &Triangles, label: &str) {
 fn assert_exports_a_ball(files: &Files, line: &str) {
     let settings = settings(line);
     let scene = Scene::load(&settings).unwrap();
-    let written = ["stl", "ply", "obj", "glb"].map(|format| {
+    let mut written = ["stl", "ply", "obj", "glb"].map(|format| {
         let path = files.path(&format!("out put.{format}"));
         let summary = Mesh::export(&scene, &settings, &path).unwrap();
         let triangles = read(&path);
@@ -102,6 +103,11 @@ fn assert_exports_a_ball(files: &Files, line: &str) {
         triangles
     });
     assert_is_a_ball(&written[0], line);
+    let z_up = |[x, y, z]: [f32; 3]| if settings.up == Up::Z { [x, -z, y] } else { [x, y, z] };
+    written[3].as_flattened_mut().iter_mut().for_each(|corner| *corner = z_up(corner.to_array()).into());
+    for triangles in &mut written {
+        triangles.sort_by_key(|corners| corners.map(|corner| (corner + 0.0).to_array().map(f32::to_bits)));
+    }
     assert!(written.iter().all(|triangles| *triangles == written[0]), "{line}: the formats differ");
 }
 
@@ -111,7 +117,7 @@ fn worst_error(line: &str, points: usize) -> (f64, usize) {
     let scene = Scene::load(&settings).unwrap();
     let monitor = &Monitor::default();
     let description = &resolve::export(&scene, &settings, false, monitor).unwrap();
-    let job = ExportJob { description, has_attributes: false, monitor };
+    let job = ExportJob { description, has_attributes: false, has_tangents: false, monitor };
     let plan = Plan::new(&job).unwrap();
     let mut patterns = HashMap::new();
     let error = |_| {

@@ -4,3 +4,4 @@ mod export;
 mod frames;
 mod house;
 mod library;
+mod models;

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use super::keys::Edit;
-use crate::Settings;
 use crate::output::numbers::three_digits;
-use crate::resolve::DEFAULT_LEVEL;
+use crate::resolve::{self, DEFAULT_LEVEL};
 use crate::settings::{Ao, Choice, Displace, Key, Lod, Shape};
-use crate::surface::Surface;
+use crate::surface::BaseSurface;
+use crate::{Scene, Settings};
 
 /// One press scales detail or relief by this much, so that four presses double it.
 const STEP: f64 = 1.189_207_115_002_721;
@@ -45,8 +45,8 @@ pub(super) struct SwitchedOff {
 
 impl Edit {
     /// Returns the new value in words.
-    pub fn apply(self, settings: &mut Settings, surface: &Surface, switched_off: &mut SwitchedOff) -> String {
-        let ao_method = switched_off.ao_method;
+    pub fn apply(self, settings: &mut Settings, scene: &Scene, switched_off: &mut SwitchedOff) -> String {
+        let (ao_method, amount) = (switched_off.ao_method, resolve::amount(scene, settings));
         let (texture, noise) = (has_texture(settings.displace), has_noise(settings.displace));
         match self {
             Self::ToggleTexture => {
@@ -70,11 +70,12 @@ impl Edit {
             Self::NextLod => cycle("Level of detail", &mut settings.lod),
             Self::MoreDetail => scale_detail(settings, STEP),
             Self::LessDetail => scale_detail(settings, 1.0 / STEP),
-            Self::MoreRelief if surface.displacement.amount == 0.0 => {
-                set_amount(settings, FIRST_RELIEF * surface.bounds().radius)
-            }
-            Self::MoreRelief => set_amount(settings, surface.displacement.amount * STEP),
-            Self::LessRelief => set_amount(settings, surface.displacement.amount / STEP),
+            Self::MoreRelief if amount == 0.0 => set_amount(
+                settings,
+                FIRST_RELIEF * scene.base.mesh().bounds.radius * resolve::size_factor(scene, settings),
+            ),
+            Self::MoreRelief => set_amount(settings, amount * STEP),
+            Self::LessRelief => set_amount(settings, amount / STEP),
             Self::ToggleWireframe => {
                 settings.wireframe = !settings.wireframe;
                 format!("Wireframe {}", on_or_off(settings.wireframe))

@@ -9,9 +9,13 @@ const DIVIDER_REACH: f64 = 12.0;
 /// A touchpad's travel that equals one notch of a wheel, in points.
 const POINTS_PER_NOTCH: f64 = 40.0;
 
+/// A press that travels no further than this before its release is a click, in points.
+const CLICK_TRAVEL: f64 = 3.0;
+
 /// The mouse's rows on the help sheet.
 pub(super) const MOUSE_HELP: &[(&str, &str)] = &[
     ("Drag", "Orbit"),
+    ("Click", "Keep or free a face"),
     ("Shift+drag", "Pan"),
     ("Middle drag", "Pan"),
     ("Wheel", "Zoom to the cursor"),
@@ -21,6 +25,7 @@ pub(super) const MOUSE_HELP: &[(&str, &str)] = &[
 /// Places and drags are in window pixels from the top left.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Gesture {
+    Click(DVec2),
     Orbit(DVec2),
     Pan(DVec2),
     Zoom { cursor: DVec2, notches: f64 },
@@ -41,6 +46,8 @@ pub(super) struct Pointer {
     place: DVec2,
     shift: bool,
     held: Option<(MouseButton, Grip)>,
+    /// Since the last press, in pixels.
+    travel: f64,
 }
 
 /// What lies under the mouse.
@@ -59,11 +66,15 @@ impl Pointer {
             WindowEvent::ModifiersChanged(modifiers) => self.shift = modifiers.state().shift_key(),
             WindowEvent::Focused(false) => self.held = None,
             WindowEvent::MouseInput { state: ElementState::Released, button, .. } => {
-                self.held.take_if(|(held, _)| *held == button);
+                let grip = self.held.take_if(|(held, _)| *held == button).map(|(_, grip)| grip);
+                let is_click =
+                    grip == Some(Grip::Orbit) && self.travel <= CLICK_TRAVEL * backdrop.pixels_per_point;
+                return is_click.then_some(Gesture::Click(self.place));
             }
             WindowEvent::CursorMoved { position, .. } => {
                 let place = DVec2::new(position.x, position.y);
                 let drag = place - std::mem::replace(&mut self.place, place);
+                self.travel += drag.length();
                 return self.held.map(|(_, grip)| match grip {
                     Grip::Orbit => Gesture::Orbit(drag),
                     Grip::Pan => Gesture::Pan(drag),
@@ -73,6 +84,7 @@ impl Pointer {
             }
             _ if taken => {}
             WindowEvent::MouseInput { button, .. } if self.held.is_none() => {
+                self.travel = 0.0;
                 self.held = self.grip(button, backdrop).map(|grip| (button, grip));
             }
             WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, lines), .. } => {

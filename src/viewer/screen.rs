@@ -113,6 +113,7 @@ impl Screen {
             timed: true,
             progressive: true,
             frozen: request.frozen,
+            marks_kept_faces: request.marks_kept_faces,
             ..Shot::new(request.time, request.size)
         };
         let composed = self.composer.draw(

@@ -8,6 +8,7 @@ const BALL: &str = "--noise-octaves 3 --amount 0.5 --eye 0,0.8,4";
 const GLOBE: &str = "--height height.png --color-map color.png --amount 0.15 --eye 1.2,1,3.8";
 const SLAB: &str = "--shape plane --height height.png --amount 0.25 --eye 0.7,2.3,2.3 --target 0,-0.1,0";
 const CUBE: &str = "--mesh cube.obj --height height.png --color-map color.png --amount 0.2 --eye 3,2.6,4.6";
+const PART: &str = "--height height.png --color-map color.png --amount 0.15 --eye 3,2.6,4.6";
 const FLAT: &str = "--shape plane --displace none --eye 0,3.6,0.9 --target 0,0,0";
 
 /// Low, so that shadows are long.
@@ -70,6 +71,12 @@ const GOLDENS: &[(&str, &[&str])] = &[
     ("lod-fixed", &[BALL, "--lod fixed --level 2 --subdivide 1 --wireframe on"]),
     ("wireframe", &[BALL, "--shape quad-sphere --wireframe on --level 1 --subdivide 2"]),
     ("shape-torus", &[GLOBE, "--shape torus --amount 0.08 --eye 0.8,2.2,3"]),
+    ("shape-cube", &[PART, "--shape cube"]),
+    ("shape-cylinder", &[PART, "--shape cylinder --tile 4 --keep top"]),
+    ("mapping-box", &[GLOBE, "--mapping box"]),
+    ("mapping-cylinder", &[GLOBE, "--mapping cylinder --tile-size 1.2 --map-rotation 20"]),
+    ("mapping-planar", &[PART, "--shape cube --mapping planar --mapping-axis z --repeat off --tile 1.5"]),
+    ("opacity-map", &[SLAB, SUN, "--color-map color.png --opacity-map height.png"]),
     ("flat-normals", &[BALL, "--normals flat --level 1 --subdivide 2"]),
 ];
 

@@ -61,3 +61,14 @@ fn a_bare_mesh_is_displaced_by_the_height_beside_its_colour() {
     assert_eq!(found, folder.render("--mesh a.obj --height a_disp.png --amount 0.5"));
     assert_ne!(found, folder.render("a.obj --amount 0.5 --displace none"));
 }
+
+#[test]
+fn inspect_says_what_was_mended_and_what_is_still_open() {
+    let folder = Folder::new();
+    let tetrahedron = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nv 0 0 1.000001\nf 1 3 2\nf 1 2 4\nf 1 3 5\n";
+    fs::write(folder.path("a.obj"), tetrahedron).unwrap();
+    let text = folder.run("inspect a.obj");
+    assert!(text.contains("1 points welded") && text.contains("1 triangles turned over"), "{text}");
+    assert_eq!(folder.json("inspect a.obj")["files"][0]["open_edges"], 3);
+    assert_eq!(folder.json("inspect a.obj --weld 0")["files"][0]["open_edges"], 5);
+}

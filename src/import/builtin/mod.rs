@@ -88,9 +88,9 @@ mod tests {
     #[test]
     fn the_knot_is_closed_and_has_seams() {
         let scene = Scene::load(&settings("mesh=builtin:knot")).unwrap();
-        let facts = &scene.sources.mesh.as_ref().unwrap().facts;
-        assert_eq!((facts.open_edges, facts.non_manifold_edges, facts.hard_edges), (0, 0, 0));
-        assert!(facts.has_uvs && facts.seam_edges > 0);
+        let survey = &scene.sources.mesh.as_ref().unwrap().shell.survey;
+        assert_eq!((survey.open_edges, survey.non_manifold_edges, survey.hard_edges), (0, 0, 0));
+        assert!(survey.has_uvs && survey.seam_edges > 0);
     }
 
     #[test]

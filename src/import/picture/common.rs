@@ -1,16 +1,14 @@
 //! The formats that the `image` crate decodes.
 
-use std::fs::{self, File};
-use std::io::{BufReader, Cursor};
-use std::path::Path;
+use std::io::Cursor;
 
 use image::codecs::{hdr::HdrDecoder, jpeg::JpegDecoder};
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 
-use super::{Fault, FileFormat, Image, MAX_DECODED_BYTES, Samples, check_size};
+use super::{Fault, FileFormat, Image, MAX_DECODED_BYTES, Samples, Stream, check_size};
 
-pub(super) fn decode(path: &Path, format: ImageFormat) -> Result<Image, Fault> {
+pub(super) fn decode(mut stream: Box<dyn Stream>, length: u64, format: ImageFormat) -> Result<Image, Fault> {
     let explain = |error| match error {
         ImageError::Unsupported(cause) => {
             let way_out = match format {
@@ -24,13 +22,11 @@ pub(super) fn decode(path: &Path, format: ImageFormat) -> Result<Image, Fault> {
         }
         other => other.into(),
     };
-    let file = File::open(path)?;
-    let length = file.metadata()?.len();
     let mut exposure = 1.0;
     let mut decoder: Box<dyn ImageDecoder> = match format {
         ImageFormat::Hdr => {
             // The strict reader refuses the `#?RGBE` signature.
-            let decoder = HdrDecoder::new_nonstrict(BufReader::new(file)).map_err(explain)?;
+            let decoder = HdrDecoder::new_nonstrict(stream).map_err(explain)?;
             exposure = decoder
                 .metadata()
                 .exposure
@@ -39,7 +35,8 @@ pub(super) fn decode(path: &Path, format: ImageFormat) -> Result<Image, Fault> {
             Box::new(decoder)
         }
         ImageFormat::Jpeg => {
-            let bytes = fs::read(path)?;
+            let mut bytes = Vec::new();
+            stream.read_to_end(&mut bytes)?;
             if !jpeg_is_complete(&bytes) {
                 return Err(Fault::Damaged("it has no end marker".into()));
             }
@@ -48,7 +45,7 @@ pub(super) fn decode(path: &Path, format: ImageFormat) -> Result<Image, Fault> {
         _ => {
             let mut limits = Limits::default();
             limits.max_alloc = Some(MAX_DECODED_BYTES);
-            let mut reader = ImageReader::with_format(BufReader::new(file), format);
+            let mut reader = ImageReader::with_format(stream, format);
             reader.limits(limits);
             Box::new(reader.into_decoder().map_err(explain)?)
         }

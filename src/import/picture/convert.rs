@@ -4,22 +4,22 @@ use rayon::prelude::*;
 
 use super::fill::fill_holes;
 use super::{Image, SampleType, Samples, finite_range};
+use crate::asset::color::{linear_from_srgb, srgb_from_linear};
 use crate::asset::raster::{Heights, Raster};
 
 impl Image {
-    /// Heights: never sRGB-decoded, never alpha, and with cells that have no data filled from their neighbours.
+    /// Heights: never sRGB-decoded, and with cells that have no data filled from their neighbours.
     pub fn into_heights(self) -> Heights {
         let ([width, height], white, is_elevation) = (self.size, self.white(), self.is_elevation);
-        let channel = self.height_channel();
         let mut map = match self.samples {
             Samples::Words(texels) if self.channels == 1 => {
                 return Heights::Unorm(Raster { width, height, texels });
             }
             Samples::Floats(texels) if self.channels == 1 => Raster { width, height, texels },
-            Samples::Floats(_) => self.raster(|pixel| self.sample(pixel, channel)),
+            Samples::Floats(_) => self.raster(|pixel| self.level(pixel)),
             Samples::Bytes(_) | Samples::Words(_) => {
                 let scale = 65535.0 / white;
-                return Heights::Unorm(self.raster(|pixel| (self.sample(pixel, channel) * scale) as u16));
+                return Heights::Unorm(self.raster(|pixel| (self.level(pixel) * scale) as u16));
             }
         };
         let [zero, one] =
@@ -65,32 +65,16 @@ impl Image {
         let byte = |value: f32| (value * 255.0 + 0.5) as u8;
         self.raster(|pixel| {
             let [red, green, blue] = self.rgb(pixel).map(|value| byte(encode(value / white)));
-            let has_alpha = matches!(self.channels, 2 | 4);
             [
                 red,
                 green,
                 blue,
-                if has_alpha { byte(self.sample(pixel, self.channels - 1) / white) } else { 255 },
+                self.alpha_channel().map_or(255, |alpha| byte(self.sample(pixel, alpha) / white)),
             ]
         })
-    }
-
-    /// Red, as in a shader; but a map packed into green or blue alone should not come out flat.
-    fn height_channel(&self) -> usize {
-        let varies =
-            |channel| self.pixels().any(|pixel| self.sample(pixel, channel) != self.sample(0, channel));
-        if self.channels < 3 { 0 } else { (0..3).find(|&channel| varies(channel)).unwrap_or(0) }
     }
 
     fn raster<T: Send>(&self, texel: impl Fn(usize) -> T + Sync) -> Raster<T> {
         Raster { width: self.size[0], height: self.size[1], texels: self.pixels().map(&texel).collect() }
     }
-}
-
-fn linear_from_srgb(value: f32) -> f32 {
-    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
-}
-
-fn srgb_from_linear(value: f32) -> f32 {
-    if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
 }

@@ -14,8 +14,9 @@ use super::format::FileFormat;
 /// The bits a sample, for choosing among copies of one map. A half float counts its 11 significant
 /// bits, JPEG's losses cost it one, and a file that cannot be read has none.
 pub(crate) fn claimed_bits(path: &Path) -> Option<u32> {
-    let mut file = BufReader::new(File::open(path).ok()?);
-    Some(match FileFormat::of(path).ok()? {
+    let mut file = BufReader::new(File::open(Some(path).filter(|path| path.is_file())?).ok()?);
+    let length = file.get_ref().metadata().ok()?.len();
+    Some(match FileFormat::of(path, &mut file, length).ok()? {
         FileFormat::Common(ImageFormat::Png) => {
             let mut header = [0; 25];
             file.read_exact(&mut header).ok()?;

@@ -1,4 +1,4 @@
-//! What an artist wants to know about a picture. All of it is judged on the first channel.
+//! What an artist wants to know about a picture. All of it is judged on the band that gives its heights.
 
 use rayon::prelude::*;
 
@@ -10,6 +10,8 @@ pub(crate) struct PictureFacts {
     pub size: [usize; 2],
     /// Grey, grey and alpha, RGB or RGBA.
     pub channels: usize,
+    /// The name of the band.
+    pub band: &'static str,
     pub stored_bits: u32,
     pub sample_type: SampleType,
     /// The depth that the values use: 8 for 8-bit data in a 16-bit file.
@@ -31,11 +33,12 @@ impl Image {
             format: self.format.name(),
             size: self.size,
             channels: self.channels,
+            band: self.band_name(),
             stored_bits: self.stored_bits,
             sample_type: self.sample_type,
             true_bits: self.true_bits(),
             range,
-            no_data_cells: self.pixels().filter(|&pixel| !self.first(pixel).is_finite()).count(),
+            no_data_cells: self.pixels().filter(|&pixel| !self.level(pixel).is_finite()).count(),
             tiles: [0, 1].map(|axis| self.tiles_along(axis, range)),
             cell_size: self.cell_size,
         }
@@ -50,12 +53,12 @@ impl Image {
     }
 
     fn range(&self) -> [f32; 2] {
-        finite_range(self.pixels().map(|pixel| self.first(pixel)))
+        finite_range(self.pixels().map(|pixel| self.level(pixel)))
     }
 
     fn true_bits(&self) -> u32 {
         let mut values =
-            (0..self.pixel_count()).map(|pixel| self.first(pixel)).filter(|value| value.is_finite());
+            (0..self.pixel_count()).map(|pixel| self.level(pixel)).filter(|value| value.is_finite());
         let white = self.white();
         if let Samples::Floats(_) = self.samples {
             // A half float misses an 8-bit level by up to a sixteenth of a step.
@@ -78,7 +81,7 @@ impl Image {
         // Not a number where no two neighbours have data, which fails the comparison below.
         let mean_step = |from: usize, to: usize| -> f64 {
             let value =
-                |along, across| f64::from(self.first(along * strides[axis] + across * strides[1 - axis]));
+                |along, across| f64::from(self.level(along * strides[axis] + across * strides[1 - axis]));
             let steps =
                 (0..self.size[1 - axis]).map(|across| (value(from, across) - value(to, across)).abs());
             let steps: Vec<f64> = steps.filter(|step| step.is_finite()).collect();

@@ -1,11 +1,11 @@
 //! Tells a file's format from its first bytes, since extensions are often wrong or missing.
 
-use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 
 use image::ImageFormat::{self, Bmp, Gif, Hdr, Jpeg, Png, Pnm, Tga, WebP};
 
+use super::Stream;
 use super::raw::RawLayout;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,19 +19,16 @@ pub(super) enum FileFormat {
 }
 
 impl FileFormat {
-    pub fn of(path: &Path) -> Result<Self, Box<dyn std::error::Error>> {
-        let metadata = fs::metadata(path)?;
-        if !metadata.is_file() {
-            return Err("it is not a regular file".into());
-        }
+    pub fn of(name: &Path, stream: &mut dyn Stream, length: u64) -> Result<Self, Box<dyn std::error::Error>> {
         let mut start = Vec::new();
-        File::open(path)?.take(32).read_to_end(&mut start)?;
+        (&mut *stream).take(32).read_to_end(&mut start)?;
+        stream.rewind()?;
         if start.is_empty() {
             return Err("the file is empty".into());
         }
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let extension = name.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         // Raw samples can look like any signature, so a fitting name and length come first.
-        if let Some(layout) = RawLayout::of(&extension, metadata.len()) {
+        if let Some(layout) = RawLayout::of(&extension, length) {
             return Ok(Self::Raw(layout));
         }
         let is_named_raw = matches!(extension.as_str(), "raw" | "r16" | "r32");
@@ -44,7 +41,6 @@ impl FileFormat {
             (_, Some(ImageFormat::OpenExr)) => Self::OpenExr,
             (_, Some(format @ (Bmp | Gif | Jpeg | Png | Pnm | WebP))) => Self::Common(format),
             _ if is_named_raw => {
-                let length = metadata.len();
                 return Err(format!(
                     "raw terrain must be square, and {length} bytes make no square; export it as a 16-bit PNG or TIFF"
                 )

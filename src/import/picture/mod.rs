@@ -1,6 +1,7 @@
-//! Image files to rasters. A [`Image`] keeps a file's samples at their own depth until its role is known:
+//! Image files to rasters. An [`Image`] keeps a file's samples at their own depth until its role is known:
 //! height, radiance, colour or data.
 
+mod band;
 mod common;
 mod convert;
 mod depth;
@@ -9,20 +10,23 @@ mod fill;
 mod format;
 mod geography;
 mod openexr;
-mod panics;
 mod raw;
 #[cfg(test)]
 mod tests;
 mod tiff;
 
-use std::fmt::Display;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Cursor, Seek};
 use std::path::Path;
+use std::sync::Arc;
 
 use glam::Vec3;
 use rayon::prelude::*;
 
+use super::fault::{Fault, caught};
 use crate::error::{Error, Result};
 use crate::settings::file::is_built_in;
+use band::Band;
 pub(crate) use depth::claimed_bits;
 pub(crate) use facts::PictureFacts;
 use format::FileFormat;
@@ -31,6 +35,10 @@ const MAX_PIXELS: usize = 32768 * 16384;
 const MAX_SIDE: usize = 65536;
 const MAX_DECODED_BYTES: u64 = 4 << 30;
 
+trait Stream: BufRead + Seek + Send {}
+
+impl<T: BufRead + Seek + Send> Stream for T {}
+
 /// A decoded file. It has at least one cell with data.
 #[derive(Clone)]
 pub(crate) struct Image {
@@ -38,6 +46,8 @@ pub(crate) struct Image {
     size: [usize; 2],
     /// Grey, grey and alpha, RGB or RGBA, interleaved.
     channels: usize,
+    /// What gives its heights.
+    band: Band,
     samples: Samples,
     sample_type: SampleType,
     stored_bits: u32,
@@ -69,15 +79,31 @@ impl Image {
         if is_built_in(path) {
             return super::builtin::picture(path);
         }
-        let format = FileFormat::of(path).map_err(|reason| Error::read(path, reason))?;
-        let decoded = panics::caught(|| match format {
-            FileFormat::Common(common) => common::decode(path, common),
-            FileFormat::Tiff => tiff::decode(path),
-            FileFormat::OpenExr => openexr::decode(path),
-            FileFormat::Raw(layout) => raw::decode(path, layout),
+        let failed = |error| Error::read(path, error);
+        let metadata = path.metadata().map_err(failed)?;
+        if !metadata.is_file() {
+            return Err(Error::read(path, "it is not a regular file"));
+        }
+        Self::read(path, Box::new(BufReader::new(File::open(path).map_err(failed)?)), metadata.len())
+    }
+
+    /// Decodes a picture that another file holds.
+    pub(super) fn of_bytes(name: &Path, bytes: Arc<[u8]>) -> Result<Self> {
+        let length = bytes.len() as u64;
+        Self::read(name, Box::new(Cursor::new(bytes)), length)
+    }
+
+    fn read(name: &Path, mut stream: Box<dyn Stream>, length: u64) -> Result<Self> {
+        let format =
+            FileFormat::of(name, &mut *stream, length).map_err(|reason| Error::read(name, reason))?;
+        let decoded = caught(|| match format {
+            FileFormat::Common(common) => common::decode(stream, length, common),
+            FileFormat::Tiff => tiff::decode(stream),
+            FileFormat::OpenExr => openexr::decode(stream),
+            FileFormat::Raw(layout) => raw::decode(stream, layout),
             FileFormat::Generated => unreachable!("no file has this format"),
         });
-        Self::checked(decoded, format).map_err(|reason| Error::read(path, reason))
+        Self::checked(decoded, format).map_err(|reason| Error::read(name, reason))
     }
 
     /// One channel, row by row from the top left.
@@ -95,14 +121,11 @@ impl Image {
 
     fn checked(decoded: Result<Self, Fault>, format: FileFormat) -> Result<Self, String> {
         match decoded {
-            Ok(picture) if (0..picture.pixel_count()).any(|pixel| picture.first(pixel).is_finite()) => {
+            Ok(picture) if (0..picture.pixel_count()).any(|pixel| picture.level(pixel).is_finite()) => {
                 Ok(picture)
             }
             Ok(_) => Err("every cell is marked as having no data".into()),
-            Err(Fault::Refused(reason)) => Err(reason),
-            Err(Fault::Damaged(detail)) => {
-                Err(format!("this {} file is damaged or cut short ({})", format.name(), detail.trim()))
-            }
+            Err(fault) => Err(fault.reason(format.name())),
         }
     }
 
@@ -153,6 +176,7 @@ impl Image {
             format,
             size,
             channels,
+            band: Band::Channel(0),
             samples,
             sample_type,
             stored_bits,
@@ -189,36 +213,24 @@ impl Image {
     }
 
     #[inline]
-    fn first(&self, pixel: usize) -> f32 {
-        self.sample(pixel, 0)
+    fn level(&self, pixel: usize) -> f32 {
+        match self.band {
+            Band::Channel(channel) => self.sample(pixel, channel),
+            Band::Luminance => self.luminance(pixel),
+        }
+    }
+
+    fn alpha_channel(&self) -> Option<usize> {
+        matches!(self.channels, 2 | 4).then(|| self.channels - 1)
     }
 
     #[inline]
     fn rgb(&self, pixel: usize) -> [f32; 3] {
         if self.channels < 3 {
-            [self.first(pixel); 3]
+            [self.sample(pixel, 0); 3]
         } else {
-            [self.first(pixel), self.sample(pixel, 1), self.sample(pixel, 2)]
+            [self.sample(pixel, 0), self.sample(pixel, 1), self.sample(pixel, 2)]
         }
-    }
-}
-
-/// Why a decoder stopped.
-enum Fault {
-    /// The file may be sound. The text says what to do.
-    Refused(String),
-    Damaged(String),
-}
-
-impl<E: std::error::Error> From<E> for Fault {
-    fn from(error: E) -> Self {
-        Self::Damaged(error.to_string())
-    }
-}
-
-impl Fault {
-    fn unsupported(form: impl Display, way_out: &str) -> Self {
-        Self::Refused(format!("{form} is not supported; {way_out}"))
     }
 }
 

@@ -1,9 +1,5 @@
 //! EXR, block by block, so that only the chosen channels are ever held in memory.
 
-use std::fs::File;
-use std::io::BufReader;
-use std::path::Path;
-
 use exr::block::UncompressedBlock;
 use exr::block::chunk::{Chunk, CompressedBlock};
 use exr::compression::Compression;
@@ -12,13 +8,13 @@ use exr::meta::header::Header;
 use exr::prelude::f16;
 use rayon::prelude::*;
 
-use super::{Fault, FileFormat, Image, Samples, check_size, panics};
+use super::{Fault, FileFormat, Image, Samples, Stream, caught, check_size};
 
 const WAY_OUT: &str = "save it as a flat RGB or grey EXR with ZIP compression \
                        (`oiiotool in.exr --compression zip -o out.exr`)";
 
-pub(super) fn decode(path: &Path) -> Result<Image, Fault> {
-    let reader = exr::block::read(BufReader::new(File::open(path)?), false).map_err(explain)?;
+pub(super) fn decode(stream: Box<dyn Stream>) -> Result<Image, Fault> {
+    let reader = exr::block::read(stream, false).map_err(explain)?;
     let metadata = reader.meta_data().clone();
     let (part, chosen) = choose_channels(&metadata.headers)
         .ok_or_else(|| Fault::Refused("it has only alpha, and no colour or grey channel".into()))?;
@@ -37,7 +33,7 @@ pub(super) fn decode(path: &Path) -> Result<Image, Fault> {
         let batch = batch.collect::<Result<Vec<_>, _>>().map_err(explain)?;
         batch.iter().try_for_each(|chunk| check_dwa_sizes(chunk, header))?;
         let blocks = batch.into_par_iter().map(|chunk| {
-            panics::caught(|| UncompressedBlock::decompress_chunk(chunk, &metadata, false).map_err(explain))
+            caught(|| UncompressedBlock::decompress_chunk(chunk, &metadata, false).map_err(explain))
         });
         for block in blocks.collect::<Result<Vec<_>, _>>()? {
             pixels_read += block.index.pixel_size.area();
@@ -47,8 +43,33 @@ pub(super) fn decode(path: &Path) -> Result<Image, Fault> {
     if pixels_read != size[0] * size[1] {
         return Err(Fault::Damaged("blocks are missing".into()));
     }
+    let (size, samples) = in_display_window(header, chosen.len(), samples)?;
     let stored_bits = 8 * header.channels.list[chosen[0]].sample_type.bytes_per_sample() as u32;
     Ok(Image { stored_bits, ..Image::new(FileFormat::OpenExr, size, chosen.len(), Samples::Floats(samples)) })
+}
+
+/// A file stores only its data window. What lies outside that is zero, and what lies outside the display window is cut.
+fn in_display_window(
+    header: &Header,
+    channels: usize,
+    stored: Vec<f32>,
+) -> Result<([usize; 2], Vec<f32>), Fault> {
+    let (data, display) = (header.data_window(), header.shared_attributes.display_window);
+    let size @ [width, height] = [display.size.width(), display.size.height()];
+    if data == display {
+        return Ok((size, stored));
+    }
+    check_size(size, channels * size_of::<f32>())?;
+    let left = i64::from(data.position.x()) - i64::from(display.position.x());
+    let top = i64::from(data.position.y()) - i64::from(display.position.y());
+    let mut samples = vec![0.0; width * height * channels];
+    for (index, pixel) in stored.chunks(channels).enumerate() {
+        let (x, y) = (left + (index % data.size.width()) as i64, top + (index / data.size.width()) as i64);
+        if (0..width as i64).contains(&x) && (0..height as i64).contains(&y) {
+            samples[(y as usize * width + x as usize) * channels..][..channels].copy_from_slice(pixel);
+        }
+    }
+    Ok((size, samples))
 }
 
 /// A DWA block opens with eleven sizes. The crate allocates them on trust, and a failed allocation aborts.

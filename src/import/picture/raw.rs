@@ -1,13 +1,9 @@
 //! Square terrain without a header, as Unity, Unreal, World Machine and Gaea write it.
 
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
-
 use bytemuck::Pod;
 use rayon::prelude::*;
 
-use super::{Fault, FileFormat, Image, Samples, check_size, finite_range};
+use super::{Fault, FileFormat, Image, Samples, Stream, check_size, finite_range};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct RawLayout {
@@ -31,22 +27,22 @@ impl RawLayout {
         })
     }
 
-    fn read<T: Pod>(self, path: &Path) -> std::io::Result<Vec<T>> {
+    fn read<T: Pod>(self, mut stream: Box<dyn Stream>) -> std::io::Result<Vec<T>> {
         let mut samples = bytemuck::zeroed_vec(self.side * self.side);
-        File::open(path)?.read_exact(bytemuck::cast_slice_mut(&mut samples))?;
+        stream.read_exact(bytemuck::cast_slice_mut(&mut samples))?;
         Ok(samples)
     }
 }
 
-pub(super) fn decode(path: &Path, layout: RawLayout) -> Result<Image, Fault> {
+pub(super) fn decode(stream: Box<dyn Stream>, layout: RawLayout) -> Result<Image, Fault> {
     let size = [layout.side; 2];
     check_size(size, layout.sample_bytes)?;
     let picture = |samples| Image::new(FileFormat::Raw(layout), size, 1, samples);
     Ok(match layout.sample_bytes {
-        1 => picture(Samples::Bytes(layout.read(path)?)),
-        2 => picture(Samples::Words(in_smoother_byte_order(layout.read(path)?))),
+        1 => picture(Samples::Bytes(layout.read(stream)?)),
+        2 => picture(Samples::Words(in_smoother_byte_order(layout.read(stream)?))),
         _ => {
-            let bits = layout.read(path)?.into_iter();
+            let bits = layout.read(stream)?.into_iter();
             let samples: Vec<f32> = bits.map(|bits| f32::from_bits(u32::from_le(bits))).collect();
             let [lowest, highest] = finite_range(samples.par_iter().copied());
             Image { is_elevation: lowest < -1.0 || highest > 2.0, ..picture(Samples::Floats(samples)) }

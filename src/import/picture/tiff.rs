@@ -1,27 +1,23 @@
 //! TIFF and GeoTIFF, through `tiff` directly: `image` refuses the signed and float forms that elevation models use.
 
-use std::fs::File;
-use std::io::BufReader;
-use std::path::Path;
-
 use exr::prelude::f16;
 use tiff::decoder::{DecodingResult, Limits};
 use tiff::tags::Tag;
 use tiff::{ColorType, TiffError};
 
 use super::{
-    Fault, FileFormat, Image, MAX_DECODED_BYTES, MAX_SIDE, SampleType, Samples, check_size, geography,
+    Fault, FileFormat, Image, MAX_DECODED_BYTES, MAX_SIDE, SampleType, Samples, Stream, check_size, geography,
 };
 
-pub(super) type Decoder = tiff::decoder::Decoder<BufReader<File>>;
+pub(super) type Decoder = tiff::decoder::Decoder<Box<dyn Stream>>;
 
 const REWRITE: &str = "convert it with `gdal_translate -co COMPRESS=DEFLATE in.tif out.tif`";
 
-pub(super) fn decode(path: &Path) -> Result<Image, Fault> {
+pub(super) fn decode(stream: Box<dyn Stream>) -> Result<Image, Fault> {
     let mut limits = Limits::default();
     limits.decoding_buffer_size = usize::try_from(MAX_DECODED_BYTES).unwrap_or(usize::MAX);
     limits.intermediate_buffer_size = limits.decoding_buffer_size;
-    let mut decoder = Decoder::new(BufReader::new(File::open(path)?)).map_err(explain)?.with_limits(limits);
+    let mut decoder = Decoder::new(stream).map_err(explain)?.with_limits(limits);
     refuse_unreadable_forms(&mut decoder)?;
 
     let (width, height) = decoder.dimensions()?;
@@ -186,10 +182,10 @@ fn mark_no_data(picture: &mut Image, marker: Option<f32>) {
     } else if marker.is_some()
         // In a photograph the marker is also an ordinary value of one channel.
         && picture.channels < 3
-        && (0..picture.pixel_count()).any(|pixel| is_missing(picture.first(pixel)))
+        && (0..picture.pixel_count()).any(|pixel| is_missing(picture.level(pixel)))
     {
         picture.samples =
-            Samples::Floats((0..picture.pixel_count()).map(|pixel| mark(picture.first(pixel))).collect());
+            Samples::Floats((0..picture.pixel_count()).map(|pixel| mark(picture.level(pixel))).collect());
         picture.channels = 1;
     }
 }

@@ -73,8 +73,8 @@ fn rivals_and_foreign_files_are_errors_with_a_way_out() {
     for (line, parts) in [
         ("land.png globe.png", ["land.png", "globe.png would be --height"]),
         ("set paint", ["set", "paint would be --maps"]),
-        ("part.STL", ["part.STL", "as OBJ"]),
-        ("mesh=@part.glb", ["part.glb", "as OBJ"]),
+        ("part.STEP", ["part.STEP", "as STL"]),
+        ("mesh=@part.blend", ["part.blend", "as GLB"]),
         ("rock.zip", ["rock.zip", "unpack"]),
         ("model.mtl", ["model.mtl", "give the OBJ"]),
         ("absent.png", ["cannot read", "absent.png"]),

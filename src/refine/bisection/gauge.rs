@@ -4,18 +4,19 @@
 
 use glam::DVec3;
 
+use super::lattice::Lattice;
 use crate::Result;
 use crate::math::blend;
 use crate::monitor::Monitor;
 use crate::refine::patches::Patch;
-use crate::surface::Surface;
-use crate::surface::source::ReliefSource;
+use crate::surface::source::{Estimator, Neighbourhood, ReliefSource};
+use crate::surface::{Site, Surface};
 
 /// Samples lie at most this many texels apart.
 const TEXEL_SPACING: f64 = 0.6;
 
-/// The fewest segments along a triangle's edge, and the most.
-const SEGMENTS: [u32; 2] = [4, 1 << 15];
+/// Past this many segments it pays to ask whether the ground is level.
+const MANY_SEGMENTS: u32 = 24;
 
 /// How many of the worst samples are followed uphill.
 const CLIMBS: usize = 3;
@@ -34,12 +35,15 @@ pub(crate) struct Gauge<'a> {
     left_out: f64,
     /// Samples lie at most this length apart.
     spacing: f64,
+    /// Of each source.
+    estimators: Vec<Estimator<'a>>,
     monitor: &'a Monitor,
 }
 
 impl<'a> Gauge<'a> {
     /// A gauge for errors of about `error`, in world space.
-    pub fn new(surface: &Surface, error: f64, monitor: &'a Monitor) -> Self {
+    pub fn new(surface: &'a Surface, error: f64, monitor: &'a Monitor) -> Self {
+        let estimators = surface.displacement.sources().iter().map(|source| source.estimator(1.0)).collect();
         let mut surface = surface.clone();
         let (widest, displacement) = (surface.mesh().bounds.radius, &mut surface.displacement);
         let scale = (displacement.amount.abs() * displacement.share() * surface.scale.max_element())
@@ -49,7 +53,7 @@ impl<'a> Gauge<'a> {
             .sources()
             .iter()
             .fold(widest, |spacing, source| source.smooth_spacing(BETWEEN_SAMPLES * error / scale, spacing));
-        Self { surface, left_out, spacing, monitor }
+        Self { surface, left_out, spacing, estimators, monitor }
     }
 
     /// The error of the triangle between three places in a patch, and whether it is the largest there.
@@ -63,22 +67,13 @@ impl<'a> Gauge<'a> {
             |at: DVec3| (point(at).distance(blend(corners, at)) * (1.0 + MISSED) + self.left_out, at);
 
         let likeliest = DVec3::AXES.map(|axis| error_at(0.5 - 0.5 * axis).0).into_iter().fold(0.0, f64::max);
-        let segments = self.segments(patch, places);
         if likeliest > enough {
             return Ok((likeliest, false));
         }
-        let mut worst = [(0.0, DVec3::X); CLIMBS];
-        // Rows in a scattered order find a large error sooner.
-        let rows =
-            (0..(segments + 1).next_power_of_two()).map(|row| row.reverse_bits() >> segments.leading_zeros());
-        for (row, column) in rows
-            .filter(|&row| row < segments)
-            .flat_map(|row| (0..=segments - row).map(move |column| (row, column)))
-        {
+        let (lattice, mut worst) = (self.lattice(patch, places), [(0.0, DVec3::X); CLIMBS]);
+        for place in lattice.places() {
             self.monitor.check()?;
-            let sample = error_at(
-                DVec3::new(row.into(), column.into(), (segments - row - column).into()) / f64::from(segments),
-            );
+            let sample = error_at(place);
             if sample.0 > enough {
                 return Ok((sample.0, false));
             }
@@ -89,13 +84,13 @@ impl<'a> Gauge<'a> {
         }
         let highest = worst[CLIMBS - 1].0;
         let climb = |mut best: (f64, DVec3)| {
-            for step in [0.45, 0.25, 0.12].map(|share| share / f64::from(segments)) {
-                let headings = (0..6).map(|n| DVec3::AXES[n % 3] - DVec3::AXES[(n + 1 + n / 3) % 3]);
-                let around: Vec<DVec3> = headings
-                    .map(|heading| best.1 + heading * step)
+            for step in [0.45, 0.25, 0.12] {
+                let around = lattice.steps().map(|heading| best.1 + heading * step);
+                best = around
+                    .into_iter()
                     .filter(|at| at.min_element() >= 0.0)
-                    .collect();
-                best = around.into_iter().map(error_at).fold(best, |a, b| if b.0 > a.0 { b } else { a });
+                    .map(error_at)
+                    .fold(best, |a, b| if b.0 > a.0 { b } else { a });
             }
             best.0
         };
@@ -106,19 +101,32 @@ impl<'a> Gauge<'a> {
         Ok((error, highest > 0.6 * enough || enough.is_infinite()))
     }
 
-    fn segments(&self, patch: &Patch, places: [DVec3; 3]) -> u32 {
-        let sites = places.map(|place| patch.site(&self.surface, place));
-        let along = |k: usize| {
-            let (a, b) = (&sites[k], &sites[(k + 1) % 3]);
-            let texels = self
-                .surface
-                .displacement
-                .sources()
-                .iter()
-                .map(|source| source.texels_between(a, b))
-                .fold(0.0, f64::max);
-            f64::max(texels / TEXEL_SPACING, a.position.distance(b.position) / self.spacing)
+    fn lattice(&self, patch: &Patch, places: [DVec3; 3]) -> Lattice {
+        let (sites, sources) =
+            (places.map(|place| patch.site(&self.surface, place)), self.surface.displacement.sources());
+        let lattice = |counts_texels: bool| {
+            Lattice::new(&sites, |a, b| {
+                let texels = sources.iter().map(|source| source.texels_between(a, b)).fold(0.0, f64::max);
+                let for_texels = if counts_texels { texels / TEXEL_SPACING } else { 0.0 };
+                for_texels.max(a.position.distance(b.position) / self.spacing)
+            })
         };
-        ((0..3).map(along).fold(0.0, f64::max).ceil() as u32).clamp(SEGMENTS[0], SEGMENTS[1])
+        let fine = lattice(true);
+        if fine.segments > MANY_SEGMENTS && self.is_level(&sites) { lattice(false) } else { fine }
+    }
+
+    /// Whether no texel can matter: on a kept face, or where the maps have one height.
+    fn is_level(&self, sites: &[Site; 3]) -> bool {
+        let is_kept = |site| self.surface.displacement.near_kept(site).is_some_and(|(_, gap)| gap <= 0.0);
+        let on_seam = [self.surface.mesh().owners_of(sites[0].triangle).is_some(), false];
+        let has_one_height = |k: usize| {
+            let ends = [&sites[k], &sites[(k + 1) % 3]];
+            let length = ends[0].position.distance(ends[1].position);
+            let around = Neighbourhood { ends, length, footprint: 0.0, on_seam };
+            self.estimators
+                .iter()
+                .all(|estimate| matches!(estimate(&around).heights, [low, high] if low == high))
+        };
+        sites.iter().all(is_kept) || (0..3).all(has_one_height)
     }
 }

@@ -1,6 +1,7 @@
 //! A mesh that stays within an error of the true surface: triangles are halved only where they are too far from it.
 
 mod gauge;
+mod lattice;
 mod topology;
 
 use glam::DVec3;

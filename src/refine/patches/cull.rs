@@ -150,7 +150,8 @@ impl<'a> Culler<'a> {
         length: f64,
         slope: f64,
     ) -> bool {
-        if slope > MAX_CULLED_SLOPE {
+        let moves_straight = |corner: &&Corner| self.surface.displacement.moves_straight(&corner.site);
+        if slope > MAX_CULLED_SLOPE || !corners.iter().all(moves_straight) {
             return false;
         }
         let [a, b, c] = corners.map(|corner| corner.site.position);

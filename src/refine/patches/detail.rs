@@ -20,6 +20,13 @@ const TOLERANCE: f64 = 1.3;
 /// Edges go down to this share of `--edge-pixels` where the surface bends.
 pub(super) const FINEST: f64 = 1.0 / 3.0;
 
+/// An edge under this share of `--edge-pixels` is not divided, since just above level 1 odd spacing already makes
+/// three segments.
+const TINY: f64 = 1.5 * FINEST;
+/// A mesh of this many triangles has little of the budget left to divide them, and asking each takes a second.
+const DENSE_MESH: usize = 500_000;
+const DENSE_TINY: f64 = 0.75;
+
 /// How fine the triangles are to be, from any viewpoint.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct DetailRule {
@@ -77,6 +84,7 @@ pub(crate) struct Detail {
     pub(super) reach: f64,
     pixel_width: DVec2,
     magnification: f64,
+    tiny_share: f64,
     /// The relief of the whole surface.
     pub(super) everywhere: Relief,
 }
@@ -121,6 +129,7 @@ impl Detail {
             reach: furthest + surface.displacement.sideways_reach(),
             pixel_width: viewpoint.pixel_width(),
             magnification: surface.magnification(),
+            tiny_share: if surface.mesh().triangles.len() > DENSE_MESH { DENSE_TINY } else { TINY },
             everywhere: Relief::everywhere(surface),
         }
     }
@@ -184,9 +193,8 @@ impl Detail {
     /// Whether an edge is at level 1 whatever the relief does, which is quick to tell.
     pub(super) fn is_tiny(&self, a: DVec3, b: DVec3) -> bool {
         let distance = self.eye.distance(0.5 * (a + b)) - self.reach;
-        // Just above level 1, odd spacing already makes three segments.
         a.distance(b) * self.magnification
-            <= 1.5 * FINEST * self.edge_pixels * self.pixel_width.dot(DVec2::new(distance, 1.0))
+            <= self.tiny_share * self.edge_pixels * self.pixel_width.dot(DVec2::new(distance, 1.0))
     }
 
     /// How far a triangle may lie inside the unit sphere that its corners are on.

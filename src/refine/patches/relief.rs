@@ -5,7 +5,7 @@
 use super::detail::Filter;
 use super::metric::Corner;
 use crate::settings::Lod;
-use crate::surface::source::{Bends, Estimator, Neighbourhood, ReliefSource};
+use crate::surface::source::{Bends, Estimator, LocalRelief, Neighbourhood, ReliefSource};
 use crate::surface::{BaseSurface, Surface};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,12 +64,8 @@ impl<'a> ReliefEstimator<'a> {
     ) -> (Relief, Bends) {
         let displacement = &self.surface.displacement;
         let footprint = footprint / self.surface.magnification();
-        let around = &Neighbourhood {
-            ends: [&a.site, &b.site],
-            length,
-            footprint,
-            touches_seam: a.on_seam || b.on_seam,
-        };
+        let around =
+            &Neighbourhood { ends: [&a.site, &b.site], length, footprint, on_seam: [a.on_seam, b.on_seam] };
         let (mut bends, mut slope, mut slack) = (Bends::default(), 0.0, 0.0);
         let mut heights = [if self.sources.is_empty() { displacement.midlevel } else { 0.0 }; 2];
         let mut is_mixed = !self.sources.is_empty();
@@ -78,6 +74,20 @@ impl<'a> ReliefEstimator<'a> {
             heights = [0, 1].map(|end| heights[end] + displacement.share() * local.heights[end]);
             (slope, slack, is_mixed) = (slope + local.slope, slack + local.slack, is_mixed && local.is_mixed);
         }
+        let mut sum = LocalRelief { bends, slope, slack, heights, is_mixed };
+        if let [Some((fade, from)), Some((_, to))] = [a, b].map(|end| displacement.near_kept(&end.site)) {
+            if from.min(to) < 0.0 {
+                sum = LocalRelief {
+                    bends: Bends::default(),
+                    slope: 0.0,
+                    slack: 0.0,
+                    heights: [fade.ground; 2],
+                    is_mixed: false,
+                };
+            }
+            fade.widen(&mut sum, [from, to], length, displacement.amount.abs());
+        }
+        let LocalRelief { mut bends, slope, slack, heights, is_mixed } = sum;
 
         let ends = [a.offset.min(b.offset), a.offset.max(b.offset)];
         // Even at one height the surface curves where the direction turns.

@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, Vec4, dvec2, dvec3};
 use super::triangles::areas_along;
 use super::{BaseSurface, Subject, Traits, tangent_step};
 use crate::math::{Ball, blend};
-use crate::mesh::{BaseMesh, Soup, SoupCorner, SoupFace};
+use crate::mesh::{BaseMesh, Joining, Preparation, Shell, Soup, SoupCorner, SoupFace};
 use crate::surface::Site;
 
 /// The ring is twice as long as the tube is round, so two maps along it keep their shape.
@@ -34,25 +34,24 @@ impl Torus {
             let (sine, cosine) = (PI - TAU * (row % ROWS) as f64 / ROWS as f64).sin_cos();
             let normal = outward * cosine + DVec3::Y * sine;
             SoupCorner {
-                position: MAJOR_RADIUS * outward + MINOR_RADIUS * normal,
                 uv: Some((dvec2(column as f64, row as f64) / ROWS as f64).as_vec2()),
                 normal: Some(normal.as_vec3()),
+                ..SoupCorner::at(MAJOR_RADIUS * outward + MINOR_RADIUS * normal)
             }
         };
         let faces = |cell: usize| {
             let top = (cell + cell / COLUMNS) as u32;
             let bottom = top + COLUMNS as u32 + 1;
-            [[top, bottom, bottom + 1], [top, bottom + 1, top + 1]].map(|corners| SoupFace {
-                corners,
-                material: 0,
-                smoothing_group: 1,
-            })
+            [[top, bottom, bottom + 1], [top, bottom + 1, top + 1]].map(SoupFace::plain)
         };
         let soup = Soup {
             corners: (0..(COLUMNS + 1) * (ROWS + 1)).map(corner).collect(),
             faces: (0..COLUMNS * ROWS).flat_map(faces).collect(),
         };
-        let mesh = soup.weld().expect("the grid is sound").base;
+        let mesh = Shell::new(soup, Joining::default())
+            .expect("the grid is sound")
+            .0
+            .prepare(&Preparation::default());
         Self(BaseMesh { bounds: Ball { centre: DVec3::ZERO, radius: MAJOR_RADIUS + MINOR_RADIUS }, ..mesh })
     }
 }

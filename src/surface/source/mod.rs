@@ -59,7 +59,8 @@ pub(crate) struct Neighbourhood<'a> {
     pub length: f64,
     /// Detail finer than this length is left out there.
     pub footprint: f64,
-    pub touches_seam: bool,
+    /// For each end.
+    pub on_seam: [bool; 2],
 }
 
 /// How far the surface strays from an edge's triangles at levels 1, 2, 4 and so on.

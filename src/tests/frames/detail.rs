@@ -8,7 +8,7 @@ use crate::refine::patches::triangle_count;
 use crate::resolve;
 use crate::settings::View;
 use crate::surface::BaseSurface;
-use crate::testing::{Files, Seeded, open_edges, settings};
+use crate::testing::{Files, Seeded, Solid, open_edges, settings};
 
 /// The distance in pixels from the true surface that 99% of pixels stay within.
 fn error(lab: &mut Lab, settings: &Settings) -> f64 {
@@ -185,7 +185,7 @@ fn relief_that_dwarfs_its_base_is_drawn_as_a_fixed_level_draws_it() {
         "amount=-1e6 noise-octaves=2".into(),
         format!("height={map} shape=plane amount=150"),
         format!("height={map} shape=plane scale=1,1000,1"),
-        format!("height={map} mesh={} amount=300", files.cube()),
+        format!("height={map} mesh={} amount=300", files.text("ball.obj", &Solid::ball(1.0).obj())),
     ] {
         let [by_screen, fixed] = ["", "level=32 subdivide=2"]
             .map(|lod| lab.seen(&settings(&format!("{line} {lod} resolution=320x320"))).len() as f64);

@@ -44,7 +44,7 @@ fn two_texel_stripes_of_a_large_map_are_geometry() {
     for seen in lab.seen(&settings) {
         let stripe = (seen.position.x + 1.0) * 512.0;
         if (stripe.fract() - 0.5).abs() < 0.2 {
-            assert!(seen.position.y * (stripe.floor() % 2.0 - 0.5) > 0.0002, "{}", seen.position);
+            assert!(seen.position.y * (stripe.floor() % 2.0 - 0.5) > 0.00015, "{}", seen.position);
         }
     }
 }

@@ -8,6 +8,7 @@ mod maps;
 mod materials;
 mod meshes;
 mod occlusion;
+mod parts;
 mod shadow_cache;
 mod techniques;
 mod torus;

@@ -12,6 +12,10 @@ fn where_it_applies(flag: &str) -> &'static str {
     match flag {
         "shape" | "normals" | "wireframe" => "level=2",
         "up" | "mapping" => "mesh=CUBE height=MAP color-map=MAP amount=0.3",
+        "mapping-axis" => "shape=cube mapping=planar height=MAP color-map=MAP amount=0.3",
+        "keep" => "shape=cube height=MAP amount=0.5 midlevel=0 eye=0,0.1,8 target=0,0,0",
+        "repeat" | "flip-v" => "shape=plane height=MAP color-map=MAP tile=2 amount=0.5",
+        "height-channel" => "shape=plane height=RAINBOW amount=0.5",
         "invert" | "stretch" => "shape=plane height=MAP amount=0.5",
         "normal-format" => "shape=plane displace=none normal-map=TILTED",
         "technique" => "shape=plane height=MAP color-map=MAP amount=0.5 subdivide=2 lod-distance=4 eye=0,2,3",
@@ -32,6 +36,7 @@ fn why_alike(flag: &str, values: [&str; 2]) -> Option<&'static str> {
         ("cull", _) => "it drops only what cannot be seen",
         ("passes", _) => "both stages run the same code",
         ("mapping", ["auto", "uv"]) => "the cube has UVs",
+        ("height-channel", ["auto", "red"]) => "red is the usual channel",
         ("normal-format", ["auto", "opengl"]) => "nothing speaks for DirectX",
         ("layout", ["sequence", "side"]) => "a still cannot show a sequence",
         _ => return None,
@@ -43,6 +48,8 @@ fn every_choice_and_switch_draws() {
     let (mut lab, files) = (Lab::new(), Files::new());
     let map = files.heights("map.png", 64, |u, v| 0.5 + 0.3 * (14.0 * u).sin() * (9.0 * v).cos());
     let (tilted, cube) = (files.colors("tilted.png", 4, |_, _| dvec3(0.5, 0.8, 0.9)), files.cube());
+    let rainbow = |x: u32, y: u32| image::Rgba([x, y, 15 - x, 15 - y / 2].map(|level| 17 * level as u8));
+    image::RgbaImage::from_fn(16, 16, rainbow).save(files.path("rainbow.png")).unwrap();
     let mut faults = Vec::new();
     for declared in DECLARATIONS {
         let flag = declared.name();
@@ -54,7 +61,7 @@ fn every_choice_and_switch_draws() {
         values.retain(|value| (&*flag, *value) != ("passes", "compute") || lab.has_compute());
         let line = format!("displace=both resolution=64x48 {}", where_it_applies(&flag));
         let line = line.replace("=MAP", &format!("={map}")).replace("=TILTED", &format!("={tilted}"));
-        let line = line.replace("=CUBE", &format!("={cube}"));
+        let line = line.replace("=CUBE", &format!("={cube}")).replace("RAINBOW", &files.path("rainbow.png"));
         let mut earlier: Vec<(&str, Vec<[u8; 4]>)> = Vec::new();
         for value in values {
             let settings = settings(&format!("{line} {flag}={value}"));

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::super::edit::{has_noise, has_texture};
 use super::super::state::State;
+use crate::mesh::Projector;
 use crate::settings::Key;
 use crate::settings::{Ao, CameraPath, Declaration, Layout, Lod, Shading, Technique, View};
 use crate::surface::{BaseSurface, Subject};
@@ -21,12 +22,13 @@ pub(super) struct Situation<'a> {
 
 impl<'a> Situation<'a> {
     pub fn new(state: &'a State, settings: &'a Settings) -> Self {
-        let (scene, surface) = (&state.contents.scene, state.surface());
+        let scene = &state.contents.scene;
         let [roughness, metalness] =
             scene.materials.list[0].factors(resolve::given_factors(settings)).map(|value| Some(value.into()));
         let dense = (settings.technique == Technique::Vertex).then(|| resolve::dense_splits(scene, settings));
         let mut chosen = Settings {
-            amount: Some(surface.displacement.amount),
+            amount: Some(resolve::amount(scene, settings)),
+            size: settings.size.or(Some(scene.longest_side())),
             material: Some(resolve::shading(scene, settings)),
             roughness,
             metalness,
@@ -57,6 +59,7 @@ impl<'a> Situation<'a> {
         let any_source = is_compared(Key::displace);
         let (has_map, has_noise) =
             (has_texture(settings.displace) || any_source, has_noise(settings.displace) || any_source);
+        let shows_maps = has_map || scene.materials.has_maps();
         let has_ao = settings.ao != Ao::Off || is_compared(Key::ao);
         let shading =
             if is_compared(Key::material) { Shading::Pbr } else { resolve::shading(scene, settings) };
@@ -67,8 +70,23 @@ impl<'a> Situation<'a> {
             Key::time | Key::resolution | Key::ui => false,
             Key::shape => settings.mesh.is_none(),
             Key::amount | Key::midlevel => has_map || has_noise,
-            Key::tile | Key::mapping => has_map || scene.materials.has_maps(),
-            Key::invert | Key::stretch | Key::blur => has_map,
+            Key::weld => scene.sources.mesh.is_some(),
+            Key::crease_angle => {
+                scene.sources.mesh.as_ref().is_some_and(|mesh| mesh.shell.survey.is_creased_by_angle)
+            }
+            Key::tile => shows_maps && settings.tile_size.is_none(),
+            Key::mapping
+            | Key::tile_size
+            | Key::map_rotation
+            | Key::map_offset
+            | Key::repeat
+            | Key::flip_v => shows_maps,
+            Key::mapping_axis => {
+                shows_maps
+                    && scene.base.mesh().layout.is_some_and(|layout| layout.projector != Projector::Box)
+            }
+            Key::keep | Key::keep_at => (has_map || has_noise) && scene.sources.prepared.is_some(),
+            Key::invert | Key::stretch | Key::blur | Key::height_channel => has_map,
             Key::normal_format => !scene.materials.normals.is_empty(),
             Key::roughness | Key::light | Key::light_strength | Key::shadows => shading != Shading::Ambient,
             Key::metalness => shading == Shading::Pbr,
@@ -95,7 +113,7 @@ impl<'a> Situation<'a> {
     }
 
     pub fn radius(&self) -> f64 {
-        self.scene.base.mesh().bounds.radius
+        self.scene.base.mesh().bounds.radius * resolve::size_factor(self.scene, self.settings)
     }
 
     /// A slider's ends. Other values can be typed.
@@ -103,6 +121,9 @@ impl<'a> Situation<'a> {
         let in_radii = |low: f64, high: f64| low * self.radius()..=high * self.radius();
         match declared.key {
             Key::amount => 0.0..=4.0 * resolve::default_amount(self.scene, self.settings),
+            Key::size => 1.0..=300.0,
+            Key::weld => in_radii(1e-6, 0.01),
+            Key::map_rotation => -180.0..=180.0,
             Key::midlevel => 0.0..=1.0,
             Key::tile => 1.0..=64.0,
             Key::blur => 0.0..=16.0,

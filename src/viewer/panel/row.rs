@@ -42,6 +42,7 @@ fn title(declared: &Declaration) -> String {
         Key::noise_octaves => "octaves",
         Key::ao => "method",
         Key::maps => "map folder",
+        Key::mapping_axis => "axis",
         Key::fov => "field of view",
         Key::fps => "frame rate",
         _ => declared.field.trim_start_matches("ao_"),
@@ -91,6 +92,7 @@ fn widget(
         }
         Kind::Integer | Kind::Number => number(ui, declared, situation, explain),
         Kind::Vector => vector(ui, declared, situation, explain),
+        Kind::Numbers(form) => text_field(ui, given.unwrap_or_default(), form, WIDGET_WIDTH, explain),
         Kind::Choice(choices) => {
             let shown = given.clone().unwrap_or_else(|| format!("{} (auto)", chosen.unwrap_or_default()));
             let menu =
@@ -174,18 +176,27 @@ fn vector(
     (values != before).then(|| values.iter().map(f64::to_string).collect::<Vec<_>>().join(","))
 }
 
-/// A field for any comparison, and a menu of those that show all of a setting's values.
-fn comparison(ui: &mut Ui, given: String, explain: &dyn Fn(&mut Ui)) -> Option<String> {
+/// What was typed, once the field is left. An empty one gives `none`.
+fn text_field(
+    ui: &mut Ui,
+    given: String,
+    hint: &str,
+    width: f32,
+    explain: &dyn Fn(&mut Ui),
+) -> Option<String> {
     let draft = ui.make_persistent_id("draft");
     let mut text = ui.data_mut(|data| data.remove_temp(draft)).unwrap_or(given.clone());
-    let field = TextEdit::singleline(&mut text).hint_text("ao=off,ssao");
-    let field = ui.add_sized([WIDGET_WIDTH - 30.0, HEIGHT], field).on_hover_ui(explain);
+    let field =
+        ui.add_sized([width, HEIGHT], TextEdit::singleline(&mut text).hint_text(hint)).on_hover_ui(explain);
     if field.has_focus() {
         ui.data_mut(|data| data.insert_temp(draft, text.clone()));
     }
-    let typed = (field.lost_focus() && text != given)
-        .then(|| if text.trim().is_empty() { "none".into() } else { text });
+    (field.lost_focus() && text != given).then(|| if text.trim().is_empty() { "none".into() } else { text })
+}
 
+/// A field for any comparison, and a menu of those that show all of a setting's values.
+fn comparison(ui: &mut Ui, given: String, explain: &dyn Fn(&mut Ui)) -> Option<String> {
+    let typed = text_field(ui, given, "ao=off,ssao", WIDGET_WIDTH - 30.0, explain);
     let menu = ComboBox::from_id_salt("all").width(0.0).selected_text("").height(400.0).show_ui(ui, |ui| {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
         ui.label(RichText::new("Every value of").color(FAINT));

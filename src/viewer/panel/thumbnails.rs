@@ -80,7 +80,7 @@ fn picture(scene: &Scene, role: Role, id: &MapId) -> ColorImage {
         }
         Role::Color => bytes(&materials.colors[layer], None),
         Role::Normal => bytes(&materials.normals[layer], None),
-        Role::Roughness | Role::Metalness | Role::Occlusion => {
+        Role::Roughness | Role::Metalness | Role::Occlusion | Role::Opacity => {
             bytes(&materials.orms[layer], role.orm_channel())
         }
         Role::Environment => {

@@ -62,8 +62,7 @@ impl State {
             // The default camera fits the relief, and would move with it.
             self.rig().store(&mut edited);
         }
-        let surface = self.surface();
-        let mut text = edit.apply(&mut edited, &surface, &mut self.switched_off);
+        let mut text = edit.apply(&mut edited, &self.contents.scene, &mut self.switched_off);
         if let Some(Comparison { setting, .. }) = self.comparison()
             && edit != Edit::NextAo
             && edited.text(setting) != self.settings.text(setting)

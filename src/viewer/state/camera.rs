@@ -39,12 +39,12 @@ impl State {
         let pane = DVec2::from(self.pane_size().map(f64::from)) * width / f64::from(self.picture_size()[0]);
         let in_heights = |pixels: DVec2| DVec2::new(pixels.x, -pixels.y) / pane.y;
         let (mut rig, mut moved) = (self.rig(), self.settings.clone());
+        let in_pane = |cursor: DVec2| in_heights((cursor - corner).rem_euclid(pane) - pane / 2.0);
         match gesture {
+            Gesture::Click(cursor) => return self.toggle_face_at(in_pane(cursor)),
             Gesture::Orbit(drag) => rig.orbit(in_heights(drag)),
             Gesture::Pan(drag) => rig.pan(in_heights(drag)),
-            Gesture::Zoom { cursor, notches } => {
-                rig.zoom(in_heights((cursor - corner).rem_euclid(pane) - pane / 2.0), notches)
-            }
+            Gesture::Zoom { cursor, notches } => rig.zoom(in_pane(cursor), notches),
             Gesture::TurnEnvironment(drag) => {
                 moved.environment_rotation = (moved.environment_rotation + 360.0 * drag.x / width) % 360.0;
             }

@@ -1,7 +1,8 @@
 //! How edited settings and loaded files get into the state, and out again if they cannot be drawn.
 
 use super::State;
-use crate::import::inputs::{FITTED_TO_THE_OBJECT, needs_loading};
+use crate::import::inputs::FITTED_TO_THE_OBJECT;
+use crate::monitor::Monitor;
 use crate::settings::Declaration;
 use crate::settings::Key;
 use crate::viewer::loading::{Contents, Loaded, Order};
@@ -20,14 +21,14 @@ impl State {
     pub fn set(&mut self, declared: &Declaration, edit: impl FnOnce(&mut Settings) -> Result<()>) {
         // The default camera fits the relief, and would move with it. It is pinned at once, since the change
         // may wait for a load and would then undo any gesture made meanwhile.
-        if matches!(declared.group, "Relief" | "Noise") || declared.key == Key::fov {
+        if matches!(declared.group, "Relief" | "Placing" | "Noise") || declared.key == Key::fov {
             self.rig().store(&mut self.settings);
         }
         let before = self.loader.intended(&self.settings);
         let mut after = before.clone();
         match declared.key {
             Key::mesh => after = after.with_defaults(&FITTED_TO_THE_OBJECT),
-            Key::shape | Key::up => (after.eye, after.target) = (None, None),
+            Key::shape | Key::up | Key::size => (after.eye, after.target) = (None, None),
             _ => {}
         }
         match edit(&mut after) {
@@ -42,7 +43,7 @@ impl State {
 
     /// The one way in for edited settings. If they are refused, a notice says why and nothing changes.
     fn change_between(&mut self, before: Settings, after: Settings) {
-        if needs_loading(&before, &after) {
+        if self.contents.scene.needs_loading(&before, &after) {
             self.loader.push(Order::Change(Box::new([before, after])));
         } else if let Err(error) = self.merge(self.contents.clone(), &before, &after) {
             self.notices.complain(&error);
@@ -53,7 +54,9 @@ impl State {
     fn merge(&mut self, mut contents: Contents, before: &Settings, after: &Settings) -> Result<()> {
         let settings = self.settings.with_changes(before, after);
         settings.validate()?;
-        contents.scene = contents.scene.updated(&settings)?;
+        let monitor = Monitor::default();
+        contents.scene = contents.scene.update(&settings, &monitor)?;
+        monitor.take_warnings().into_iter().for_each(|warning| self.notices.add_warning(warning));
         if before.compare != after.compare {
             self.comparing = after.compare.is_some();
         }

@@ -3,6 +3,7 @@
 mod actions;
 mod camera;
 mod changes;
+mod keeping;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -31,6 +32,7 @@ pub(super) struct Request {
     pub size: [u32; 2],
     pub arrangement: Arrangement,
     pub frozen: Option<Viewpoint>,
+    pub marks_kept_faces: bool,
 }
 
 pub(super) struct State {
@@ -142,6 +144,7 @@ impl State {
             size: self.picture_size(),
             arrangement,
             frozen: self.frozen,
+            marks_kept_faces: self.settings.ui && !self.window_layout.is_capturing,
         }
     }
 

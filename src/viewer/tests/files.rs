@@ -237,11 +237,14 @@ fn a_map_that_the_scene_file_names_too_early_loads_when_it_appears() {
 fn the_users_mesh_is_one_of_the_shapes() {
     let files = Files::new();
     let mut session = session(&format!("shape=plane mesh={}", files.cube()));
-    let surfaces = [(); 6].map(|()| {
+    let surfaces = [(); 8].map(|()| {
         session.perform(Command::Key(Action::Edit(Edit::NextShape)));
         finish_loading(&mut session);
         let Settings { mesh, shape, .. } = &session.state.settings;
         if mesh.is_some() { "mesh" } else { shape.name() }
     });
-    assert_eq!(surfaces, ["icosahedron", "quad-sphere", "plane", "torus", "mesh", "icosahedron"]);
+    assert_eq!(
+        surfaces,
+        ["icosahedron", "quad-sphere", "plane", "torus", "cube", "cylinder", "mesh", "icosahedron"]
+    );
 }

@@ -1,4 +1,5 @@
 mod files;
+mod keeping;
 mod random;
 mod state;
 

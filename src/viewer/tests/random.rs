@@ -23,6 +23,7 @@ fn value(declared: &Declaration, random: &mut Seeded) -> String {
         Kind::Integer => among(&["0", "1", "2", "3", "auto", "-1"], random),
         Kind::Number => among(&["0", "0.05", "0.5", "1", "2", "30", "-1", "auto", "nan", "1e300"], random),
         Kind::Vector => among(&["0,0,0", "1,1,1", "0,4,0", "1,2,5", "0.5,1,2", "auto"], random),
+        Kind::Numbers(_) => among(&["0.5", "0.5,2", "0,1,0", "none"], random),
         Kind::Resolution => among(&["1x1", "64x48"], random),
         Kind::Path => {
             among(&["none", "builtin:scales", "builtin:scales/height", "builtin:knot", "missing"], random)

@@ -35,13 +35,14 @@ fn sixteen_bit_heights_keep_every_level() {
 fn colored_heights_are_the_first_channel_that_varies() {
     let height_of_second = |pixels: [[u8; 4]; 2]| {
         let image = RgbaImage::from_raw(2, 1, pixels.concat()).unwrap();
-        let picture = open("map.png", &files::encoded(image, ImageFormat::Png)).unwrap();
+        let mut picture = open("map.png", &files::encoded(image, ImageFormat::Png)).unwrap();
         assert!(!picture.is_grey());
+        picture.choose_heights(crate::settings::HeightChannel::Auto).unwrap();
         picture.into_heights().at(1, 0)
     };
-    assert_eq!(height_of_second([[0, 255, 0, 9], [51, 0, 0, 0]]), 0.2);
-    assert_eq!(height_of_second([[0, 255, 0, 9], [0, 102, 0, 0]]), 0.4);
-    assert_eq!(height_of_second([[51, 0, 0, 9], [51, 0, 0, 0]]), 0.2);
+    assert_eq!(height_of_second([[0, 255, 0, 255], [51, 0, 0, 99]]), 0.2);
+    assert_eq!(height_of_second([[0, 255, 0, 255], [0, 102, 0, 99]]), 0.4);
+    assert_eq!(height_of_second([[51, 0, 0, 9], [51, 0, 0, 102]]), 0.4);
 }
 
 #[test]

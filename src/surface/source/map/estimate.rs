@@ -7,7 +7,8 @@ use glam::{DVec2, DVec3, dvec2};
 use super::MapSource;
 use crate::asset::error_pyramid::{ErrorPyramid, Profile};
 use crate::math::floor;
-use crate::surface::mapping::{TRIPLANAR_CUTOFF, triplanar_views};
+use crate::surface::mapping::TRIPLANAR_CUTOFF;
+use crate::surface::margins;
 use crate::surface::source::{LocalRelief, Neighbourhood};
 use crate::surface::{BaseSurface, Projection};
 
@@ -38,7 +39,7 @@ pub(super) fn local_relief(
         let heights = map.curve_bounds([profile.low, profile.high], profile.steepest);
         (gain * 2.0 * f64::from(profile.steepest) * texel_density, heights)
     };
-    LocalRelief {
+    let mut relief = LocalRelief {
         bends: profile
             .errors((length * texel_density) as f32)
             .map(|error| gain as f32 * (step as f32 + error)),
@@ -46,7 +47,11 @@ pub(super) fn local_relief(
         slack: slope * (0.6 * length + 4.0 * footprint),
         heights,
         is_mixed: profile.is_mixed(),
+    };
+    if let Some(fade) = map.seam_fade {
+        fade.widen(&mut relief, around.ends.map(|end| margins::distances(map.mesh(), end).y), length, scale);
     }
+    relief
 }
 
 /// [`sphere_uv`](crate::surface::mapping::sphere_uv) to a fraction of a texel, and much quicker.
@@ -66,15 +71,27 @@ fn rough_sphere_uv(direction: DVec3) -> DVec2 {
 fn map_region(map: &MapSource, pyramid: &ErrorPyramid, around: &Neighbourhood, reach: f64) -> MapRegion {
     let ([a, b], mapping) = (around.ends, map.mapping);
     let everywhere = pyramid.everywhere();
-    if around.touches_seam && map.has_seams() {
-        // The two sides see different parts of the map, and must still agree.
+    // The two sides of a seam see different parts of the map, and must still agree.
+    if map.seam_fade.is_some() && around.on_seam == [true; 2] {
+        let texel_density = map.texel_density(map.uv_density(a).max(map.uv_density(b)));
+        return MapRegion { profile: everywhere, texel_density, step: 0.0 };
+    }
+    if map.seam_fade.is_none() && around.on_seam != [false; 2] && map.has_seams() {
         let [low, high] = map.texel_range();
         return MapRegion { profile: everywhere, texel_density: 0.0, step: (high - low) / map.gain.abs() };
     }
-    let size = DVec2::from(map.map.size().map(|side| side as f64));
+    let (size, survey) = (map.size(), &map.map.survey);
     let mut step = 0.0f64;
-    let mut profile_at = |uv: DVec2, reach: DVec2| {
-        let (centre, reach) = (uv * mapping.tile, reach * mapping.tile + 1.0 / size);
+    let mut profile_at = |centre: DVec2, reach: DVec2| {
+        let reach = mapping.reach(reach) + 1.0 / size;
+        if mapping.is_once && ((centre - 0.5).abs() + reach).max_element() > 0.5 {
+            let beyond = Profile::level_at(survey.border);
+            if ((centre - 0.5).abs() - reach).max_element() > 0.5 {
+                return beyond;
+            }
+            step = step.max(survey.border_spread.into());
+            return pyramid.around(centre, reach, mapping.repeat).union(&beyond);
+        }
         for axis in (0..2).filter(|&axis| mapping.repeat[axis]) {
             if floor(centre[axis] - reach[axis]) < floor(centre[axis] + reach[axis]) {
                 step = step.max(pyramid.border_steps[axis].into());
@@ -91,25 +108,29 @@ fn map_region(map: &MapSource, pyramid: &ErrorPyramid, around: &Neighbourhood, r
             // Meridians crowd toward the poles.
             let from_pole = (PI * uv.y.min(1.0 - uv.y) - angle).max(0.0);
             let ring = f64::from((from_pole as f32).sin());
-            let mut profile = profile_at(uv, dvec2(angle / (TAU * ring.max(0.2)), angle / PI));
+            let mut profile = profile_at(mapping.place(uv), dvec2(angle / (TAU * ring.max(0.2)), angle / PI));
             if from_pole < 0.2 {
-                let rings =
-                    pyramid.band(uv.y * mapping.tile.y, angle / PI * mapping.tile.y, mapping.repeat[1]);
+                let rings = pyramid.band(
+                    mapping.place(uv).y,
+                    mapping.reach(dvec2(1.0, angle / PI)).y,
+                    mapping.repeat[1],
+                );
                 profile = profile.union(&rings);
                 let (pole, _) = map.pole_caps()[usize::from(uv.y > 0.5)];
                 (profile.low, profile.high) = (profile.low.min(pole as f32), profile.high.max(pole as f32));
             }
             let texels_per_angle =
-                ((size * mapping.tile).element_product() / (TAU * PI * ring.max(0.4))).sqrt();
+                (mapping.texels(size).element_product() / (TAU * PI * ring.max(0.4))).sqrt();
             (profile, texels_per_angle * per_length)
         }
         Projection::Triplanar => {
             let middle = map.base.midpoint(a, b);
             let centred = middle.position - map.mesh().bounds.centre;
-            let turn = a.direction.distance(b.direction);
+            // Beside a mitre the direction turns in ways that the ends do not show.
+            let has_mitres = map.mesh().margins.as_ref().is_some_and(|margins| margins.has_mitres);
+            let turn = if has_mitres { 1.0 } else { a.direction.distance(b.direction) };
             let facing = middle.direction.normalize_or_zero().abs() + 2.0 * turn;
-            let views =
-                triplanar_views(centred, middle.direction, mapping.tile).into_iter().zip(facing.to_array());
+            let views = mapping.triplanar_views(centred, middle.direction).into_iter().zip(facing.to_array());
             let used = views.filter(|(_, facing)| *facing > TRIPLANAR_CUTOFF - FACING_MARGIN);
             let profiles = used.map(|((place, _), _)| profile_at(place, DVec2::splat(reach)));
             (
@@ -119,8 +140,11 @@ fn map_region(map: &MapSource, pyramid: &ErrorPyramid, around: &Neighbourhood, r
         }
         Projection::Uv => {
             let length = a.position.distance(b.position).max(f64::MIN_POSITIVE);
-            let texels = ((b.uv - a.uv) * size).length() / length;
-            (profile_at((a.uv + b.uv) * 0.5, texels * reach / size), texels * mapping.tile.x)
+            // A layout keeps lengths, and a file's UVs the map's proportions.
+            let aspect = if map.mesh().layout.is_some() { DVec2::ONE } else { size };
+            let disc = ((b.uv - a.uv) * aspect).length() / length * reach / aspect;
+            let texels = (mapping.transform.matrix2 * (b.uv - a.uv) * size).length() / length;
+            (profile_at(mapping.place((a.uv + b.uv) * 0.5), disc), texels)
         }
     };
     MapRegion { profile, texel_density, step }

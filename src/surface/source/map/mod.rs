@@ -8,16 +8,24 @@ use glam::DVec2;
 
 use super::{Estimator, Extents, ReliefSource, Sample};
 use crate::asset::Shared;
-use crate::asset::height_map::HeightMap;
+use crate::asset::height_map::{HeightMap, Pole};
 use crate::asset::material::Materials;
 use crate::math::smoothstep;
 use crate::mesh::BaseMesh;
-use crate::surface::mapping::{sphere_uv, triplanar_views};
-use crate::surface::seam::{Chart, across_seams};
+use crate::surface::mapping::{on_the_map, sphere_uv};
+use crate::surface::margins::{self, Fade};
+use crate::surface::seam::{Chart, across_seams, chart_at, chart_of};
 use crate::surface::{Base, BaseSurface, Projection, Site, TextureMapping};
 
 /// How far a bicubic curve can overshoot its texels, as a share of their range.
 const OVERSHOOT: f64 = 0.28;
+/// The width over which relief fades toward a seam, as a share of its depth. The sides of the fade are then about as
+/// steep as 45°.
+const SEAM_BAND: f64 = 0.75;
+/// On a smooth mesh no edge hides the fade, and one that steep would show as a groove.
+const SMOOTH_SEAM_BAND: f64 = 4.0;
+/// Unrelated heights differ by √2 times their distance from the median, and those of a baked map by next to nothing.
+const UNMATCHED: f64 = 0.6;
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct MapSource {
@@ -31,6 +39,8 @@ pub(crate) struct MapSource {
     /// The height of materials without a map.
     midlevel: f64,
     has_bare_material: bool,
+    /// With it, the two sides of a seam meet at one height. Without, one side is bent to meet the other.
+    pub seam_fade: Option<Fade>,
 }
 
 impl MapSource {
@@ -40,10 +50,38 @@ impl MapSource {
         mapping: TextureMapping,
         base: Shared<Base>,
         materials: Shared<Materials>,
-        midlevel: f64,
+        [amount, midlevel]: [f64; 2],
     ) -> Self {
         let has_bare_material = materials.list.iter().any(|material| material.height_layer.is_none());
-        Self { map, gain, bias, mapping, base, materials, midlevel, has_bare_material }
+        let source =
+            Self { map, gain, bias, mapping, base, materials, midlevel, has_bare_material, seam_fade: None };
+        Self { seam_fade: source.fade_for_seams(amount), ..source }
+    }
+
+    /// There is none for a map that was baked for the mesh, which matches across its seams already.
+    fn fade_for_seams(&self, amount: f64) -> Option<Fade> {
+        let (mesh, survey) = (self.mesh(), &self.map.survey);
+        let seams = &mesh.margins.as_ref().filter(|_| self.mapping.projection == Projection::Uv)?.some_seams;
+        let texel = if self.mapping.is_once { survey.border } else { survey.median };
+        let ground =
+            if self.has_bare_material { self.midlevel } else { self.gain * f64::from(texel) + self.bias };
+        let [low, high] = self.texel_range();
+        let (mut mismatch, mut spread) = (0.0, 0.0);
+        for sides in seams {
+            let [a, b] =
+                sides.map(|ends| self.in_chart(&Site::default(), chart_of(mesh, ends, [0.618, 0.382]), 0.0));
+            mismatch += (a - b).abs();
+            spread += (0.5 * ((a - ground).abs() + (b - ground).abs())).max(0.02 * (high - low));
+        }
+        let is_unmatched = !seams.is_empty() && (mesh.layout.is_some() || mismatch > UNMATCHED * spread);
+        let has_edges =
+            mesh.layout.is_some() || mesh.margins.as_ref().is_some_and(|margins| margins.has_mitres);
+        let share = if has_edges { SEAM_BAND } else { SMOOTH_SEAM_BAND };
+        is_unmatched.then(|| Fade { band: margins::band(mesh, share * amount.abs() * (high - low)), ground })
+    }
+
+    fn size(&self) -> DVec2 {
+        self.map.size().map(|side| side as f64).into()
     }
 
     fn mesh(&self) -> &BaseMesh {
@@ -68,15 +106,16 @@ impl MapSource {
 
     /// Bounds on the curve through texels in this range, whose steps are at most `steepest`.
     fn curve_bounds(&self, [low, high]: [f32; 2], steepest: f32) -> [f64; 2] {
+        let overshoot = if self.map.survey.has_steps { 0.0 } else { OVERSHOOT };
         // Coarser levels have larger steps, but their averages keep clear of the extremes.
-        let margin = OVERSHOOT * f64::from((high - low).min(2.0 * steepest + 0.25 * (high - low)));
+        let margin = overshoot * f64::from((high - low).min(2.0 * steepest + 0.25 * (high - low)));
         self.heights([f64::from(low) - margin, f64::from(high) + margin])
     }
 
     fn bounds(&self) -> [f64; 2] {
         let [low, high] = self.curve_bounds(self.map.range, f32::MAX / 4.0);
         // Reconciling a seam adds one side's excess over the other to a third height.
-        let excess = if self.has_seams() { high - low } else { 0.0 };
+        let excess = if self.has_seams() && self.seam_fade.is_none() { high - low } else { 0.0 };
         [low - excess, high + excess]
     }
 
@@ -85,10 +124,16 @@ impl MapSource {
             && (self.mapping.projection == Projection::Uv || self.materials.list.len() > 1)
     }
 
+    /// UV units per unit of length.
+    fn uv_density(&self, site: &Site) -> f64 {
+        site.weights
+            .dot(self.mesh().vertices_of(site.triangle).map(|vertex| f64::from(vertex.density)).into())
+    }
+
     /// Texels per unit of length, given UV units per unit of length.
     pub fn texel_density(&self, uv_density: f64) -> f64 {
-        let [width, height] = self.map.size().map(|side| side as f64);
-        let per_uv = (width * height * self.mapping.tile.element_product()).sqrt();
+        let per_uv =
+            (self.size().element_product() * self.mapping.transform.matrix2.determinant().abs()).sqrt();
         match self.mapping.projection {
             Projection::Equirectangular => per_uv / (PI * 2f64.sqrt() * self.mesh().bounds.radius),
             Projection::Triplanar => per_uv,
@@ -100,30 +145,48 @@ impl MapSource {
     /// fades to it. The more a pole's row varies, the more room it needs to converge without a spike.
     pub fn pole_caps(&self) -> [(f64, f64); 2] {
         let range = f64::from(self.map.range[1] - self.map.range[0]).max(f64::MIN_POSITIVE);
-        let least = 1.5 / (self.map.size()[1] as f64 * self.mapping.tile.y);
-        self.map
-            .poles
-            .map(|pole| (pole.mean.into(), least.max(0.06 * f64::from(pole.spread) / range).min(0.06)))
+        let least = 1.5 / self.mapping.texels(self.size()).y;
+        let mut poles = self.map.poles;
+        let [top, bottom] = [0.0, 1.0].map(|v| self.mapping.place(DVec2::new(0.5, v)).y);
+        if top > bottom {
+            poles.reverse();
+        }
+        if self.mapping.is_once && (top - bottom).abs() > 1.0 + 1e-9 {
+            poles = [Pole { mean: self.map.survey.border, spread: 0.0 }; 2];
+        }
+        poles.map(|pole| (pole.mean.into(), least.max(0.06 * f64::from(pole.spread) / range).min(0.06)))
     }
 
     /// The height by one material's map and one set of UVs.
     fn in_chart(&self, site: &Site, Chart { uv, material }: Chart, width: f64) -> f64 {
         let Some(layer) = self.materials.list[material].height_layer else { return self.midlevel };
-        let sample = |uv: DVec2| self.map.sample(layer, uv * self.mapping.tile, width, self.mapping.repeat);
+        let sample = |place: DVec2| {
+            let (texel, border) = (
+                self.map.sample(layer, place, width, self.mapping.repeat),
+                f64::from(self.map.survey.border),
+            );
+            if self.mapping.is_once {
+                border + (texel - border) * on_the_map(place, self.size())
+            } else {
+                texel
+            }
+        };
         let centred = site.position - self.mesh().bounds.centre;
         let texel = match self.mapping.projection {
             Projection::Equirectangular => {
                 let uv = sphere_uv(centred);
                 let (pole, cap) = self.pole_caps()[usize::from(uv.y > 0.5)];
-                pole + (sample(uv) - pole) * smoothstep(0.0, cap, uv.y.min(1.0 - uv.y))
+                pole + (sample(self.mapping.place(uv)) - pole) * smoothstep(0.0, cap, uv.y.min(1.0 - uv.y))
             }
             Projection::Triplanar => {
-                let views = triplanar_views(centred, site.direction, self.mapping.tile)
+                let views = self
+                    .mapping
+                    .triplanar_views(centred, site.direction)
                     .into_iter()
                     .filter(|(_, weight)| *weight > 0.0);
                 views.map(|(place, weight)| weight * sample(place)).sum()
             }
-            Projection::Uv => sample(uv),
+            Projection::Uv => sample(self.mapping.place(uv)),
         };
         self.gain * texel + self.bias
     }
@@ -135,13 +198,14 @@ impl ReliefSource for MapSource {
     }
 
     fn sample(&self, site: &Site, footprint: f64) -> Sample {
-        let vertices = self.mesh().vertices_of(site.triangle);
-        let density = site.weights.dot(vertices.map(|vertex| f64::from(vertex.density)).into());
-        let width = footprint * self.texel_density(density);
+        let width = footprint * self.texel_density(self.uv_density(site));
         let read = |chart| self.in_chart(site, chart, width);
-        Sample::of_height(match self.has_seams() {
-            true => across_seams(self.mesh(), site, read),
-            false => read(Chart { uv: site.uv, material: vertices[0].material() }),
+        Sample::of_height(match self.seam_fade {
+            Some(fade) => {
+                fade.apply(read(chart_at(self.mesh(), site)), margins::distances(self.mesh(), site).y)
+            }
+            None if self.has_seams() => across_seams(self.mesh(), site, read),
+            None => read(Chart { uv: site.uv, material: self.mesh().material_of(site.triangle) }),
         })
     }
 
@@ -168,7 +232,7 @@ impl ReliefSource for MapSource {
     }
 
     fn texels_between(&self, a: &Site, b: &Site) -> f64 {
-        let size = DVec2::from(self.map.size().map(|side| side as f64)) * self.mapping.tile;
+        let size = self.mapping.texels(self.size());
         let length = a.position.distance(b.position);
         match self.mapping.projection {
             Projection::Equirectangular => {
@@ -187,7 +251,9 @@ impl ReliefSource for MapSource {
                     .map(|vertex| vertex.density)
                     .into_iter()
                     .fold(0.0, f32::max);
-                ((a.uv - b.uv) * size).length().max(length * self.texel_density(density.into()))
+                (self.mapping.transform.matrix2 * (a.uv - b.uv) * self.size())
+                    .length()
+                    .max(length * self.texel_density(density.into()))
             }
         }
     }

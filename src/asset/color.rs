@@ -1,0 +1,17 @@
+//! The sRGB transfer function.
+
+pub(crate) fn linear_from_srgb(value: f32) -> f32 {
+    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
+}
+
+pub(crate) fn srgb_from_linear(value: f32) -> f32 {
+    if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
+}
+
+pub(crate) fn linear_from_bytes(color: [u8; 3]) -> [f32; 3] {
+    color.map(|part| linear_from_srgb(f32::from(part) / 255.0))
+}
+
+pub(crate) fn bytes_from_linear(color: [f32; 3]) -> [u8; 3] {
+    color.map(|part| (srgb_from_linear(part) * 255.0 + 0.5) as u8)
+}

@@ -1,0 +1,72 @@
+//! An exported vertex's UV, tangent and colour.
+
+use glam::{DVec2, DVec3, Vec3, Vec4};
+
+use super::ExportJob;
+use crate::asset::color::{bytes_from_linear, linear_from_bytes};
+use crate::math::blend;
+use crate::mesh::{BaseMesh, WHITE};
+use crate::surface::mapping::sphere_uv;
+use crate::surface::{BaseSurface, Projection, Site, Surface};
+
+/// A site's place in the maps, unbroken within the patch whose middle is given.
+pub(super) fn uv(surface: &Surface, site: &Site, middle: &Site) -> DVec2 {
+    let (mapping, centred) = (&surface.mapping, |site: &Site| site.position - surface.mesh().bounds.centre);
+    match mapping.projection {
+        Projection::Equirectangular => {
+            let (uv, near) = (sphere_uv(centred(site)), sphere_uv(centred(middle)).x);
+            let is_pole = uv.y.min(1.0 - uv.y) < 1e-9;
+            mapping.place(uv.with_x(if is_pole { near } else { uv.x + (near - uv.x).round() }))
+        }
+        // One set of UVs cannot blend three views, so the patch takes the one that it faces most.
+        Projection::Triplanar => {
+            let axis = surface.displacement.heading(middle).abs().max_position();
+            mapping.triplanar_views(centred(site), site.direction)[axis].0
+        }
+        Projection::Uv => mapping.place(site.uv),
+    }
+}
+
+/// In the file's coordinates, as is `normal`.
+pub(super) fn tangent(job: &ExportJob, site: &Site, middle: &Site, normal: DVec3) -> Vec4 {
+    let [right, up] = map_axes(&job.surface, site, middle).map(|axis| job.to_file(axis));
+    let base_normal = job.turned(job.surface.base.normal(site) / job.surface.scale);
+    let tangent = right
+        .reject_from_normalized(normal)
+        .try_normalize()
+        .unwrap_or_else(|| normal.any_orthonormal_vector());
+    tangent.as_vec3().extend(if base_normal.cross(right).dot(up) < 0.0 { -1.0 } else { 1.0 })
+}
+
+/// The directions on the base in which the maps run right and up.
+fn map_axes(surface: &Surface, site: &Site, middle: &Site) -> [DVec3; 2] {
+    let vertices = surface.mesh().vertices_of(site.triangle);
+    let own = blend(vertices.map(|vertex| vertex.tangent.into()), site.weights);
+    if surface.mapping.projection == Projection::Uv && own != DVec3::ZERO {
+        // Those that a normal map was baked against.
+        let down = own.cross(surface.base.normal(site)) * f64::from(vertices[0].signed_material.signum());
+        let rows = surface.mapping.transform.matrix2.transpose();
+        return [rows.x_axis, -rows.y_axis].map(|row| own * row.x + down * row.y);
+    }
+    // A probe from the very edge of a triangle, or from a pole, would leave the patch's part of the map.
+    let inside = surface.base.lift(site.toward(middle, 0.01));
+    let length = 1e-3 * site.position.distance(middle.position).max(1e-6 * surface.mesh().bounds.radius);
+    let [(a, from_a), (b, from_b)] = DVec2::AXES.map(|axis| {
+        let beside = surface.base.moved(&inside, axis * length);
+        let step = uv(surface, &beside, middle) - uv(surface, &inside, middle);
+        (beside.position - inside.position, step)
+    });
+    let sign = from_a.perp_dot(from_b).signum();
+    [(a * from_b.y - b * from_a.y) * sign, (a * from_b.x - b * from_a.x) * sign].map(DVec3::normalize_or_zero)
+}
+
+pub(super) fn color(mesh: &BaseMesh, site: &Site) -> [u8; 3] {
+    if mesh.colors.is_empty() {
+        return WHITE;
+    }
+    let linear = mesh.triangles[site.triangle].corners.map(|vertex| {
+        let [red, green, blue, _] = mesh.colors[vertex as usize];
+        Vec3::from(linear_from_bytes([red, green, blue])).into()
+    });
+    bytes_from_linear(blend(linear, site.weights).as_vec3().into())
+}

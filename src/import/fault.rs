@@ -1,0 +1,62 @@
+//! Why a decoder stopped, and its panics as such faults.
+
+use std::cell::Cell;
+use std::fmt::Display;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+
+pub(super) enum Fault {
+    /// The file may be sound. The text says what to do.
+    Refused(String),
+    Damaged(String),
+}
+
+impl<E: std::error::Error> From<E> for Fault {
+    fn from(error: E) -> Self {
+        Self::Damaged(error.to_string())
+    }
+}
+
+impl Fault {
+    pub fn damaged(detail: impl Display) -> Self {
+        Self::Damaged(detail.to_string())
+    }
+
+    pub fn unsupported(form: impl Display, way_out: &str) -> Self {
+        Self::Refused(format!("{form} is not supported; {way_out}"))
+    }
+
+    pub fn reason(self, format: &str) -> String {
+        match self {
+            Self::Refused(reason) => reason,
+            Self::Damaged(detail) => {
+                format!("this {format} file is damaged or cut short ({})", detail.trim())
+            }
+        }
+    }
+}
+
+thread_local! {
+    static IS_CAUGHT: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Turns a panic into a fault, which is then the only message about it. Work that `decode` hands to other threads
+/// needs a call of its own there.
+pub(super) fn caught<T>(decode: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
+    // The hook prints a panic before it is caught. All other panics still reach it.
+    static QUIETEN: Once = Once::new();
+    QUIETEN.call_once(|| {
+        let print = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if !IS_CAUGHT.get() {
+                print(panic);
+            }
+        }));
+    });
+    let was_caught = IS_CAUGHT.replace(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(decode));
+    IS_CAUGHT.set(was_caught);
+    outcome.unwrap_or_else(|_| Err(Fault::damaged(GAVE_UP)))
+}
+
+pub(super) const GAVE_UP: &str = "the decoder gave up";

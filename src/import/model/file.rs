@@ -1,0 +1,79 @@
+//! What a reader gives, and the steps that readers share.
+
+use std::collections::BTreeSet;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use super::limits::FILE_BYTES;
+use super::locate::Locator;
+use super::text::{quoted, read_bytes};
+use crate::import::fault::{Fault, caught};
+use crate::import::recipe::Recipe;
+use crate::mesh::Soup;
+use crate::monitor::Monitor;
+use crate::settings::Up;
+use crate::{Error, Result};
+
+/// Repair, welding and the maps are the same for every format.
+#[derive(Default)]
+pub(in crate::import) struct ModelFile {
+    /// In the file's coordinates.
+    pub soup: Soup,
+    /// The axis that the file declares, which overrules `--up`.
+    pub up: Option<Up>,
+    /// As the soup's faces count them. A face whose material is not here gets a plain one.
+    pub materials: Vec<Recipe>,
+    /// Those that the reader dropped from the soup.
+    pub dropped_triangles: usize,
+    /// The other files that were read.
+    pub libraries: Vec<PathBuf>,
+    pub locator: Locator,
+    /// The kinds of content that go unused, in the plural.
+    pub unused: BTreeSet<String>,
+}
+
+/// A model file that is being read.
+pub(super) struct Reading<'a> {
+    pub path: &'a Path,
+    pub monitor: &'a Monitor,
+    pub file: ModelFile,
+}
+
+impl Reading<'_> {
+    /// Gives a file's bytes to a reader, whose faults and panics become errors that name the file.
+    pub fn run(
+        path: &Path,
+        format: &str,
+        monitor: &Monitor,
+        read: fn(&mut Reading, &[u8]) -> Result<(), Fault>,
+    ) -> Result<ModelFile> {
+        let bytes = read_bytes(path, FILE_BYTES)?;
+        if bytes.is_empty() {
+            return Err(Error::read(path, "the file is empty"));
+        }
+        let mut reading = Reading { path, monitor, file: ModelFile::default() };
+        let outcome = caught(|| read(&mut reading, &bytes));
+        monitor.check()?;
+        outcome.map(|()| reading.file).map_err(|fault| Error::read(path, fault.reason(format)))
+    }
+
+    pub fn warn(&self, text: impl Display) {
+        self.monitor.warn(format_args!("{}: {text}", self.path.display()));
+    }
+
+    pub fn leave_out(&mut self, kind: impl Into<String>) {
+        self.file.unused.insert(kind.into());
+    }
+
+    pub fn find(&mut self, name: &str) -> Option<PathBuf> {
+        self.file.locator.find(self.path.parent().unwrap_or(self.path), name)
+    }
+
+    pub fn find_map(&mut self, name: &str) -> Option<PathBuf> {
+        let found = self.find(name);
+        if found.is_none() {
+            self.warn(format_args!("cannot find the map {}; it is left out", quoted(name)));
+        }
+        found
+    }
+}

@@ -1,0 +1,144 @@
+//! Model files of any format to shells. A format is one reader, and one row of [`FORMATS`].
+
+mod fbx;
+mod file;
+mod gltf;
+mod instances;
+mod limits;
+mod locate;
+mod obj;
+mod ply;
+mod polygon;
+mod stl;
+#[cfg(test)]
+mod tests;
+mod text;
+mod threemf;
+
+use std::path::{Path, PathBuf};
+
+use glam::{DMat3, DVec3};
+
+use super::recipe::Recipe;
+use crate::disk::extension;
+use crate::mesh::{Joining, Shell, Unusable};
+use crate::monitor::Monitor;
+use crate::settings::Up;
+use crate::{Error, Result};
+pub(super) use file::ModelFile;
+use file::Reading;
+
+struct ModelFormat {
+    name: &'static str,
+    extensions: &'static [&'static str],
+    read: fn(&Path, &str, &Monitor) -> Result<ModelFile>,
+}
+
+macro_rules! from_bytes {
+    ($read:path) => {
+        |path, name, monitor| Reading::run(path, name, monitor, $read)
+    };
+}
+
+/// The first also reads a `--mesh` whose name gives no format.
+const FORMATS: &[ModelFormat] = &[
+    ModelFormat { name: "OBJ", extensions: &["obj"], read: |path, _, monitor| obj::read(path, monitor) },
+    ModelFormat { name: "STL", extensions: &["stl"], read: from_bytes!(stl::read) },
+    ModelFormat { name: "PLY", extensions: &["ply"], read: from_bytes!(ply::read) },
+    ModelFormat { name: "3MF", extensions: &["3mf"], read: from_bytes!(threemf::read) },
+    ModelFormat { name: "glTF", extensions: &["gltf", "glb"], read: from_bytes!(gltf::read) },
+    ModelFormat { name: "FBX", extensions: &["fbx"], read: from_bytes!(fbx::read) },
+];
+
+fn format_of(path: &Path) -> Option<&'static ModelFormat> {
+    FORMATS.iter().find(|format| format.extensions.contains(&extension(path).as_str()))
+}
+
+pub(crate) fn is_model(path: &Path) -> bool {
+    format_of(path).is_some()
+}
+
+/// From a file's coordinates to the picture's, which has +Y up.
+pub(crate) fn upright(up: Up) -> DMat3 {
+    match up {
+        Up::Y => DMat3::IDENTITY,
+        Up::Z => DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y),
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Model {
+    pub shell: Shell,
+    /// Those that faces use, in the order that vertices count them. There is at least one.
+    pub materials: Vec<Recipe>,
+    pub facts: MeshFacts,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct MeshFacts {
+    pub format: &'static str,
+    /// In the file, with those that cannot be drawn.
+    pub triangles: usize,
+    /// The axis that the file declares.
+    pub up: Option<Up>,
+    /// The other files that were read, such as an OBJ's MTL.
+    pub libraries: Vec<PathBuf>,
+    /// Where libraries and maps that were left out may yet turn up.
+    pub missing: Vec<PathBuf>,
+}
+
+impl Model {
+    pub fn open(path: &Path, up: Up, joining: Joining, monitor: &Monitor) -> Result<Self> {
+        let format = format_of(path).unwrap_or(&FORMATS[0]);
+        let mut file = (format.read)(path, format.name, monitor)?;
+        monitor.check()?;
+        let (soup, count) = (&mut file.soup, file.dropped_triangles);
+        let before = soup.faces.len();
+        if before + count == 0 {
+            let unused = file.unused.iter().map(|kind| format!(", only {kind}")).next().unwrap_or_default();
+            return Err(Error::read(
+                path,
+                format!("the file has no faces{unused}; export a mesh of polygons"),
+            ));
+        }
+        soup.faces.retain(|face| {
+            face.corners.iter().all(|&corner| soup.corners[corner as usize].position.is_finite())
+        });
+        if let dropped @ 1.. = before - soup.faces.len() {
+            let name = path.display();
+            monitor.warn(format_args!(
+                "{name}: triangles with a vertex that is not finite are left out ({dropped} in all)"
+            ));
+            file.dropped_triangles += dropped;
+        }
+        if !file.unused.is_empty() {
+            let kinds: Vec<&str> = file.unused.iter().map(String::as_str).collect();
+            monitor.warn(format_args!("{}: leaving out {}", path.display(), kinds.join("; ")));
+        }
+        if file.up.unwrap_or(up) != Up::Y {
+            let turn = upright(file.up.unwrap_or(up));
+            for corner in &mut file.soup.corners {
+                corner.position = turn * corner.position;
+                corner.normal = corner.normal.map(|normal| turn.as_mat3() * normal);
+            }
+        }
+        Self::join(file, format.name, joining).map_err(|reason| Error::read(path, reason))
+    }
+
+    pub(super) fn join(file: ModelFile, format: &'static str, joining: Joining) -> Result<Self, Unusable> {
+        let facts = MeshFacts {
+            format,
+            triangles: file.soup.faces.len() + file.dropped_triangles,
+            up: file.up,
+            libraries: file.libraries,
+            missing: file.locator.missing.into_iter().collect(),
+        };
+        let (shell, used) = Shell::new(file.soup, joining)?;
+        let recipe = |&index: &u32| {
+            let recipe = file.materials.get(index as usize).cloned().unwrap_or_default();
+            // Vertex colours multiply the material's.
+            Recipe { color: recipe.color.or(shell.survey.has_colors.then_some([1.0; 3])), ..recipe }
+        };
+        Ok(Self { materials: used.iter().map(recipe).collect(), shell, facts })
+    }
+}

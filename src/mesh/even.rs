@@ -1,0 +1,202 @@
+//! Cuts a part's large and thin triangles into even ones, without changing its shape.
+//!
+//! Tessellation keeps a triangle's proportions, so slivers would cost many times what they show. And what changes
+//! near a face's border needs vertices inside the face.
+
+use std::collections::BinaryHeap;
+
+use super::Shell;
+use super::links::HalfEdge;
+use crate::math::doubled_area;
+
+/// The most triangles that each of the two passes adds.
+const BUDGET: usize = 40_000;
+/// An edge is split while a triangle beside it is this many times as long as it is wide.
+const ASPECT: f64 = 3.0;
+/// An edge inside a flat face counts for this share of its length, since splitting the face's border often lets a
+/// flip shorten it.
+const INNER_SHARE: f64 = 0.45;
+/// How far two triangles may lie from one plane for a flip, as a share of the model's size.
+const FLATNESS: f64 = 1e-5;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Fineness {
+    /// For a fixed level or forced splits, which multiply every triangle.
+    Coarse,
+    Fine,
+}
+
+impl Fineness {
+    /// As shares of the model's size: no edge stays longer than the first, and none under the second is split.
+    fn lengths(self) -> [f64; 2] {
+        match self {
+            Self::Coarse => [1.0 / 3.0; 2],
+            Self::Fine => [1.0 / 12.0, 1.0 / 128.0],
+        }
+    }
+}
+
+impl Shell {
+    pub(super) fn even(&mut self, fineness: Fineness) {
+        let size = self.survey.size.max_element();
+        let lengths = fineness.lengths().map(|share| share * size);
+        let most = self.faces.len() + BUDGET;
+        // A fan of n triangles can need n² flips.
+        let mut flips_left = 8 * most;
+        self.make_delaunay(self.links.edges().collect(), &mut flips_left);
+
+        let entry =
+            |shell: &Self, side| Some((shell.urgency(side, lengths)?.to_bits(), side, shell.ends(side)));
+        let mut queue: BinaryHeap<_> = self.links.edges().filter_map(|side| entry(self, side)).collect();
+        while let Some(queued @ (_, side, _)) = queue.pop().filter(|_| self.faces.len() < most) {
+            if entry(self, side) == Some(queued) {
+                let mut changed = self.split(side);
+                changed.extend(self.make_delaunay(sides_of(&changed).collect(), &mut flips_left));
+                queue.extend(sides_of(&changed).filter_map(|side| entry(self, side)));
+            }
+        }
+        self.split_chords(size / 1000.0);
+    }
+
+    fn length(&self, side: HalfEdge) -> f64 {
+        let [a, b] = side.corners().map(|corner| self.at(side.face(), corner));
+        a.distance(b)
+    }
+
+    /// The longest are split first, so that a spent budget leaves an even mesh.
+    fn urgency(&self, side: HalfEdge, [longest, shortest]: [f64; 2]) -> Option<f64> {
+        let mut displaced = self.links.sides(side).filter(|side| !self.faces[side.face()].is_kept).peekable();
+        let length = self.length(side);
+        if length <= shortest || displaced.peek().is_none() {
+            return None;
+        }
+        let counted = if self.flat_twin(side).is_some() { INNER_SHARE * length } else { length };
+        let is_thin =
+            |side: HalfEdge| counted * length > ASPECT * doubled_area(self.of_face(side.face())).length();
+        (length > longest || (counted > shortest && displaced.any(is_thin))).then_some(counted)
+    }
+
+    /// Gives a vertex to each edge that crosses a face from border to border.
+    fn split_chords(&mut self, shortest: f64) {
+        let is_border = |side: HalfEdge| self.is_hard(side) || self.borders_kept(side);
+        let mut on_border = vec![false; self.positions.len()];
+        let border_points =
+            self.links.edges().filter(|&side| is_border(side)).flat_map(|side| self.ends(side));
+        border_points.for_each(|point| on_border[point as usize] = true);
+        let chord = |shell: &Self, side: HalfEdge| {
+            let spans = shell.ends(side).iter().all(|&point| on_border.get(point as usize) == Some(&true));
+            let is_inner =
+                !(shell.is_hard(side) || shell.borders_kept(side) || shell.faces[side.face()].is_kept);
+            (spans && is_inner && shell.length(side) > shortest)
+                .then(|| (shell.length(side).to_bits(), side, shell.ends(side)))
+        };
+        let mut queue: BinaryHeap<_> = self.links.edges().filter_map(|side| chord(self, side)).collect();
+        let most = self.faces.len() + BUDGET;
+        while let Some(queued @ (_, side, _)) = queue.pop().filter(|_| self.faces.len() < most) {
+            if chord(self, side) == Some(queued) {
+                let changed = self.split(side);
+                queue.extend(sides_of(&changed).filter_map(|side| chord(self, side)));
+            }
+        }
+    }
+
+    /// Halves an edge and every face along it. Returns the halves.
+    fn split(&mut self, edge: HalfEdge) -> Vec<usize> {
+        let ([start, end], point) = (self.ends(edge), self.positions.len() as u32);
+        self.positions.push(self.positions[start as usize].midpoint(self.positions[end as usize]));
+        let (first_wedge, mut changed, mut halves) =
+            (self.wedges.len(), Vec::new(), [Vec::new(), Vec::new()]);
+        for side in self.links.sides(edge).collect::<Vec<_>>() {
+            let (face, [from, to], is_forward) = (side.face(), side.corners(), self.ends(side)[0] == start);
+            let middle = self.wedge(face, from).between(self.wedge(face, to), point);
+            let known = self.wedges[first_wedge..].iter().rev().take(4).position(|wedge| *wedge == middle);
+            self.wedges.extend(known.is_none().then_some(middle));
+            let middle = (self.wedges.len() - 1 - known.unwrap_or(0)) as u32;
+
+            let (mut second, added) = (self.faces[face], HalfEdge::new(self.faces.len(), side.opposite()));
+            (self.faces[face].wedges[to], self.faces[face].is_hard[from]) = (middle, false);
+            (second.wedges[from], second.is_hard[to]) = (middle, false);
+            self.faces.push(second);
+            self.links.add_face();
+            self.links.replace(side.turned(1), added.turned(1));
+            self.links.join([side.turned(1), added.turned(2)].into_iter());
+            halves[usize::from(!is_forward)].push(side);
+            halves[usize::from(is_forward)].push(added);
+            changed.extend([face, added.face()]);
+        }
+        halves.iter().for_each(|sides| self.links.join(sides.iter().copied()));
+        changed
+    }
+
+    /// The other side of an edge that could be flipped with no change to the surface or to what lies on it.
+    fn flat_twin(&self, side: HalfEdge) -> Option<HalfEdge> {
+        let twin = self.links.twin(side).filter(|_| !self.is_hard(side) && !self.borders_kept(side))?;
+        let wedges = |side: HalfEdge| side.corners().map(|corner| self.faces[side.face()].wedges[corner]);
+        let ([from, to], [back_from, back_to]) = (wedges(side), wedges(twin));
+        if [from, to] != [back_to, back_from] {
+            return None;
+        }
+        // The larger triangle has the surer plane.
+        let area = |side: HalfEdge| doubled_area(self.of_face(side.face()));
+        let (large, small) = if area(side).length_squared() >= area(twin).length_squared() {
+            (side, twin)
+        } else {
+            (twin, side)
+        };
+        let (across, far) = (area(large), self.at(small.face(), small.opposite()));
+        let [a, b, c] = self.of_face(large.face()).map(|corner| corner - far);
+        let is_flat = a.dot(across).abs() <= FLATNESS * self.survey.size.max_element() * across.length();
+        let weights =
+            [b.cross(c), c.cross(a), a.cross(b)].map(|part| part.dot(across) / across.length_squared());
+        let (corners, far) =
+            ([0, 1, 2].map(|k| self.wedge(large.face(), k)), self.wedge(small.face(), small.opposite()));
+        let uv: glam::DVec2 = (0..3).map(|k| corners[k].uv.as_dvec2() * weights[k]).sum();
+        let is_affine =
+            uv.distance(far.uv.as_dvec2()) < 1e-4 && corners.iter().all(|corner| corner.color == far.color);
+        (is_flat && is_affine).then_some(twin)
+    }
+
+    /// Flips these edges, and those that follow from them. Returns the faces that changed.
+    fn make_delaunay(&mut self, mut pending: Vec<HalfEdge>, flips_left: &mut usize) -> Vec<usize> {
+        let mut changed = Vec::new();
+        while let Some(side) = pending.pop().filter(|_| *flips_left > 0) {
+            if self.links.twin(side).is_some_and(|twin| self.gains_by_flip(side, twin))
+                && let Some(twin) = self.flat_twin(side)
+            {
+                *flips_left -= 1;
+                self.flip(side, twin);
+                pending.extend([side, side.turned(2), twin, twin.turned(2)]);
+                changed.extend([side.face(), twin.face()]);
+            }
+        }
+        changed
+    }
+
+    /// Whether the angles across from an edge sum to more than a half turn, and a flip folds nothing over.
+    fn gains_by_flip(&self, side: HalfEdge, twin: HalfEdge) -> bool {
+        let [a, b] = side.corners().map(|corner| self.at(side.face(), corner));
+        let [c, d] = [side, twin].map(|side| self.at(side.face(), side.opposite()));
+        let cosine = |apex: glam::DVec3| (a - apex).normalize().dot((b - apex).normalize());
+        let up = doubled_area([c, a, b]) + doubled_area([d, b, a]);
+        cosine(c) + cosine(d) < -1e-4
+            && [[c, a, d], [d, b, c]]
+                .iter()
+                .all(|&new| doubled_area(new).dot(up) > 1e-6 * up.length_squared())
+    }
+
+    fn flip(&mut self, side: HalfEdge, twin: HalfEdge) {
+        let before = [side, twin].map(|side| self.faces[side.face()]);
+        for (own, other, theirs) in [(side, twin, before[1]), (twin, side, before[0])] {
+            let (face, [from, to]) = (&mut self.faces[own.face()], own.corners());
+            face.wedges[to] = theirs.wedges[other.opposite()];
+            (face.is_hard[own.opposite()], face.is_hard[from]) = (theirs.is_hard[other.corners()[0]], false);
+        }
+        self.links.replace(twin.turned(1), side);
+        self.links.replace(side.turned(1), twin);
+        self.links.join([side.turned(1), twin.turned(1)].into_iter());
+    }
+}
+
+fn sides_of(faces: &[usize]) -> impl Iterator<Item = HalfEdge> {
+    faces.iter().flat_map(|&face| (0..3).map(move |k| HalfEdge::new(face, k)))
+}

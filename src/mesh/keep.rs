@@ -1,0 +1,120 @@
+//! The faces that are not displaced.
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::Shell;
+use super::facets::normal_of;
+use super::links::HalfEdge;
+use crate::math::distance_to_triangle;
+
+/// Of one degree.
+const LEVEL_COSINE: f64 = 0.999_85;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Kept {
+    /// The faces that look straight down, and straight up.
+    pub bottom: bool,
+    pub top: bool,
+    /// The smooth face nearest each of these, which count from the shell's origin.
+    pub points: Vec<DVec3>,
+}
+
+impl Kept {
+    pub fn is_none(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+/// A smooth face, by one of its triangles.
+#[derive(Clone, Copy)]
+pub(crate) struct Picked {
+    pub region: u32,
+    pub middle: DVec3,
+    /// 1 if it looks straight up, and −1 if straight down.
+    pub level: Option<i8>,
+}
+
+impl Shell {
+    fn picked(&self, face: usize) -> Picked {
+        let level = [-1, 1].into_iter().find(|&sign| self.is_level(face, sign.into()));
+        Picked {
+            region: self.faces[face].region,
+            middle: self.of_face(face).iter().sum::<DVec3>() / 3.0,
+            level,
+        }
+    }
+
+    /// The first that a ray meets.
+    pub fn face_along(&self, start: DVec3, direction: DVec3) -> Option<Picked> {
+        let hit = |face: usize| {
+            let [a, b, c] = self.of_face(face).map(|corner| corner - start);
+            let sides =
+                DVec3::new(direction.dot(b.cross(c)), direction.dot(c.cross(a)), direction.dot(a.cross(b)));
+            let distance = a.dot(b.cross(c)) / sides.element_sum();
+            ((sides.min_element() >= 0.0 || sides.max_element() <= 0.0) && distance > 0.0)
+                .then_some((distance, face))
+        };
+        let nearest = (0..self.faces.len())
+            .into_par_iter()
+            .with_min_len(4096)
+            .filter_map(hit)
+            .min_by(|a, b| a.0.total_cmp(&b.0));
+        nearest.map(|(_, face)| self.picked(face))
+    }
+
+    /// Each smooth face that has this level, once.
+    pub fn level_faces(&self, level: Option<i8>) -> Vec<Picked> {
+        let mut faces: Vec<_> =
+            (0..self.faces.len()).map(|face| self.picked(face)).filter(|face| face.level == level).collect();
+        faces.sort_by_key(|face| face.region);
+        faces.dedup_by_key(|face| face.region);
+        faces
+    }
+
+    /// The smooth face nearest a point, and how far away it is.
+    pub fn region_near(&self, point: DVec3) -> (u32, f64) {
+        let faces = self.faces.par_iter().enumerate().with_min_len(4096);
+        let all = faces.map(|(index, face)| (face.region, distance_to_triangle(point, self.of_face(index))));
+        all.min_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0))).expect("a shell has a face")
+    }
+
+    /// Whether any face looks straight along this sign of the vertical.
+    pub fn has_level_face(&self, sign: f64) -> bool {
+        (0..self.faces.len()).any(|face| self.is_level(face, sign))
+    }
+
+    /// The height of the model's lowest or highest plane, if it has faces there and all of them are kept.
+    pub(super) fn kept_plane(&self, sign: f32) -> Option<f32> {
+        let furthest = self.positions.iter().map(|position| sign * position.y).fold(f32::MIN, f32::max);
+        let is_there = |&face: &usize| {
+            let gap = f64::from(furthest) - f64::from(sign) * self.at(face, 0).y;
+            gap < 1e-4 * self.bounds.radius && self.is_level(face, sign.into())
+        };
+        let mut there = (0..self.faces.len()).filter(is_there).peekable();
+        (there.peek().is_some() && there.all(|face| self.faces[face].is_kept)).then_some(sign * furthest)
+    }
+
+    fn is_level(&self, face: usize, sign: f64) -> bool {
+        normal_of(self.of_face(face)).y * sign > LEVEL_COSINE
+    }
+
+    pub(super) fn keep(&mut self, kept: &Kept) {
+        let regions: Vec<u32> = kept.points.iter().map(|&point| self.region_near(point).0).collect();
+        for face in 0..self.faces.len() {
+            self.faces[face].is_kept = regions.contains(&self.faces[face].region)
+                || (kept.bottom && self.is_level(face, -1.0))
+                || (kept.top && self.is_level(face, 1.0));
+        }
+        // A sliver looks nowhere, and goes with the face that it is in.
+        for face in 0..self.faces.len() {
+            let smooth = (0..3).map(|k| HalfEdge::new(face, k)).filter(|&side| !self.is_hard(side));
+            let is_beside_kept = || {
+                smooth.filter_map(|side| self.links.twin(side)).any(|twin| self.faces[twin.face()].is_kept)
+            };
+            if normal_of(self.of_face(face)) == DVec3::ZERO && is_beside_kept() {
+                self.faces[face].is_kept = true;
+            }
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! How far each vertex is from the borders near which the relief changes: hard edges, seams and kept faces.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec3, Vec3};
+
+use super::links::HalfEdge;
+use super::points::Points;
+use super::vertices::unit;
+use super::{BaseMesh, Shell};
+use crate::math::{blend, distance_to_segment, doubled_area};
+
+/// Distances are known out to this share of the model's radius.
+const HORIZON_SHARE: f64 = 0.25;
+/// A smooth fade rises at most 1.125 times as fast as a straight one.
+const PLANE_CLEARANCE: f32 = 0.85;
+/// Enough to tell whether a map matches across the seams, and few enough to try in every frame.
+const SOME_SEAMS: usize = 64;
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Margin {
+    /// The unit normal of the smooth face that the vertex is in. Away from hard edges it is displaced along this.
+    pub face_normal: Vec3,
+    padding: f32,
+    /// To the nearest hard edge, seam and kept face. Within a kept face the last is negative.
+    pub distances: Vec3,
+    more_padding: f32,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Margins {
+    /// One for each vertex. Those at one point have the same distances.
+    pub of_vertex: Vec<Margin>,
+    /// Longer distances may be cut to this.
+    pub horizon: f64,
+    /// The furthest that a vertex's direction is from its face's normal.
+    pub lean: f64,
+    pub has_mitres: bool,
+    pub has_kept: bool,
+    /// The vertices on the two sides of a few seam edges. It is empty unless relief that fades toward the seams would
+    /// still show on nearly every triangle.
+    pub some_seams: Vec<[[u32; 2]; 2]>,
+}
+
+impl Margins {
+    /// `wedges` has the shell's for each vertex.
+    pub(super) fn new(shell: &Shell, points: &Points, base: &BaseMesh, wedges: &[u32]) -> Option<Self> {
+        let has_kept = shell.faces.iter().any(|face| face.is_kept);
+        if !shell.survey.has_mitres && !has_kept && base.seams.is_empty() {
+            return None;
+        }
+        let horizon = HORIZON_SHARE * shell.bounds.radius;
+        let from = |is_border: &(dyn Fn(HalfEdge) -> bool + Sync)| {
+            distances(
+                points,
+                shell.links.edges().filter(|&side| is_border(side)).map(|side| points.ends(side)),
+                horizon,
+            )
+        };
+        let (to_hard, (to_seam, seams)) = rayon::join(
+            || from(&|side| shell.is_hard(side)),
+            || {
+                let seams: Vec<_> =
+                    shell.links.edges().filter(|&side| is_seam(shell, points, base, side)).collect();
+                (distances(points, seams.iter().map(|&side| points.ends(side)), horizon), seams)
+            },
+        );
+        let to_kept = match has_kept {
+            true => to_kept(shell, points, base, from(&|side| shell.borders_kept(side)), horizon),
+            false => vec![horizon as f32; points.count()],
+        };
+
+        let margin = |&wedge: &u32| {
+            let wedge = &shell.wedges[wedge as usize];
+            let distances =
+                [&to_hard, &to_seam, &to_kept].map(|distances| distances[wedge.point as usize]).into();
+            Margin { face_normal: unit(wedge.face_normal), distances, ..Zeroable::zeroed() }
+        };
+        let of_vertex: Vec<Margin> = wedges.iter().map(margin).collect();
+        let leans = of_vertex
+            .iter()
+            .zip(&base.vertices)
+            .map(|(margin, vertex)| margin.face_normal.distance(vertex.direction));
+        let is_stifled = |face: &usize| {
+            !shell.faces[*face].is_kept
+                && points.faces[*face].iter().all(|&point| to_seam[point as usize] == 0.0)
+        };
+        let stifled: f64 = (0..points.faces.len())
+            .filter(is_stifled)
+            .map(|face| doubled_area(points.of_face(face)).length() / 2.0)
+            .sum();
+        let can_fade = base.layout.is_some() || stifled < 0.1 * shell.survey.area;
+        let sides_of = |&first: &HalfEdge| {
+            let vertices = |side: HalfEdge| {
+                points
+                    .corners_at(side, points.ends(first))
+                    .map(|corner| base.triangles[side.face()].corners[corner])
+            };
+            [first, shell.links.sides(first).last().unwrap_or(first)].map(vertices)
+        };
+        Some(Self {
+            lean: leans.fold(0.0, f32::max).into(),
+            of_vertex,
+            horizon,
+            has_kept,
+            has_mitres: shell.survey.has_mitres,
+            some_seams: if can_fade {
+                seams.iter().step_by(seams.len() / SOME_SEAMS + 1).map(sides_of).collect()
+            } else {
+                Vec::new()
+            },
+        })
+    }
+
+    fn blend(&self, corners: [u32; 3], weights: DVec3, of: fn(&Margin) -> Vec3) -> DVec3 {
+        blend(corners.map(|vertex| of(&self.of_vertex[vertex as usize]).as_dvec3()), weights)
+    }
+
+    /// At a place in a triangle.
+    pub fn distances(&self, corners: [u32; 3], weights: DVec3) -> DVec3 {
+        self.blend(corners, weights, |margin| margin.distances)
+    }
+
+    pub fn face_normal(&self, corners: [u32; 3], weights: DVec3) -> DVec3 {
+        self.blend(corners, weights, |margin| margin.face_normal).normalize_or_zero()
+    }
+}
+
+/// From the distances to the kept faces' borders. Beside a kept bottom or top they shrink, so that the relief on a
+/// fillet cannot reach past the plane that the part stands on.
+fn to_kept(
+    shell: &Shell,
+    points: &Points,
+    base: &BaseMesh,
+    mut distances: Vec<f32>,
+    horizon: f64,
+) -> Vec<f32> {
+    let planes = [-1.0, 1.0].map(|sign| Some((sign, shell.kept_plane(sign)?)));
+    for (point, distance) in distances.iter_mut().enumerate() {
+        let kept = points.ring(point).filter(|&(face, _)| shell.faces[face].is_kept).count();
+        if kept > 0 {
+            *distance = if kept == points.ring(point).count() { -horizon as f32 } else { 0.0 };
+        } else if let Some((face, corner)) = points.ring(point).next() {
+            let vertex = base.vertices_of(face)[corner];
+            for (_, plane) in planes.into_iter().flatten().filter(|(sign, _)| sign * vertex.direction.y > 0.0)
+            {
+                let room = (plane - vertex.position.y) / vertex.direction.y;
+                *distance = distance.min(PLANE_CLEARANCE * room);
+            }
+        }
+    }
+    distances
+}
+
+/// A smooth edge whose sides differ by whole repeats is where a map wraps round, and is no seam.
+fn is_seam(shell: &Shell, points: &Points, base: &BaseMesh, first: HalfEdge) -> bool {
+    let ends = points.ends(first);
+    let vertices =
+        |side: HalfEdge| points.corners_at(side, ends).map(|corner| base.vertices_of(side.face())[corner]);
+    let [a, b] = vertices(first);
+    !base.seams.is_empty()
+        && shell.links.sides(first).skip(1).map(vertices).any(|[c, d]| {
+            let (near, far) = (c.uv() - a.uv(), d.uv() - b.uv());
+            let whole = if shell.is_hard(first) { glam::Vec2::ZERO } else { near.round() };
+            (base.layout.is_none() && a.material() != c.material())
+                || !near.abs_diff_eq(whole, 1e-5)
+                || !far.abs_diff_eq(whole, 1e-5)
+        })
+}
+
+/// From each point to the nearest of some edges, out to `horizon`. Each point hands the edge that is nearest to it
+/// on to its neighbours, so the distances are straight, where a path along the mesh's edges would zigzag.
+fn distances(points: &Points, edges: impl Iterator<Item = [u32; 2]>, horizon: f64) -> Vec<f32> {
+    // A large triangle needs the true distance at its far corner, even past the horizon.
+    let mut distances = vec![f32::INFINITY; points.count()];
+    let mut queue = BinaryHeap::new();
+    for ends in edges {
+        for point in ends {
+            distances[point as usize] = 0.0;
+            queue.push((Reverse(0), point, ends));
+        }
+    }
+    // A point with very many edges hands on only a few, which keeps the time linear.
+    let mut turns = vec![0u8; points.count()];
+    while let Some((Reverse(bits), point, ends)) = queue.pop() {
+        if f64::from(f32::from_bits(bits)) >= horizon {
+            break;
+        }
+        if bits != distances[point as usize].to_bits() || turns[point as usize] == 8 {
+            continue;
+        }
+        turns[point as usize] += 1;
+        for (face, corner) in points.ring(point as usize) {
+            for neighbour in [1, 2].map(|step| points.faces[face][(corner + step) % 3]) {
+                let known = distances[neighbour as usize];
+                if known.to_bits() > bits {
+                    let distance =
+                        distance_to_segment(points.at(neighbour), ends.map(|end| points.at(end))) as f32;
+                    if distance < known {
+                        distances[neighbour as usize] = distance;
+                        queue.push((Reverse(distance.to_bits()), neighbour, ends));
+                    }
+                }
+            }
+        }
+    }
+    distances
+        .iter_mut()
+        .filter(|distance| distance.is_infinite())
+        .for_each(|distance| *distance = horizon as f32);
+    distances
+}

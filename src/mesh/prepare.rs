@@ -1,0 +1,80 @@
+//! A shell to the base mesh for one way of displacing it.
+
+use std::borrow::Cow;
+
+use glam::Vec2;
+
+use super::points::Points;
+use super::{BaseMesh, Fineness, Kept, Margins, NO_SEAM, Projector, Shell, Triangle, seams, vertices};
+
+/// All that a base mesh depends on beside its shell.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Preparation {
+    /// Without it, the triangles are the file's own.
+    pub fineness: Option<Fineness>,
+    /// Without it, the UVs are the file's own.
+    pub projector: Option<Projector>,
+    /// Whether the projector's maps lie only once.
+    pub is_once: bool,
+    pub kept: Kept,
+    /// They are slow to make, and needed only under a normal map.
+    pub has_tangents: bool,
+}
+
+impl Shell {
+    pub fn prepare(&self, preparation: &Preparation) -> BaseMesh {
+        let mut shell = Cow::Borrowed(self);
+        if !preparation.kept.is_none() {
+            shell.to_mut().keep(&preparation.kept);
+        }
+        if let Some(fineness) = preparation.fineness {
+            shell.to_mut().even(fineness);
+        }
+        let of_corners = |face: usize| [0, 1, 2].map(|corner| shell.wedge(face, corner));
+        let all = 0..shell.faces.len();
+        let points = Points::new(
+            shell.positions.clone(),
+            all.clone().map(|face| of_corners(face).map(|wedge| wedge.point)).collect(),
+            shell.offset,
+        );
+        let (layout, uvs): (_, Vec<[Vec2; 3]>) =
+            match preparation.projector.map(|projector| shell.lay_out(projector, preparation.is_once)) {
+                Some((layout, uvs)) => (Some(layout), uvs),
+                None => (None, all.map(|face| of_corners(face).map(|wedge| wedge.uv)).collect()),
+            };
+        let (vertices, wedges, corners) = vertices::build(&shell, &points, &uvs);
+        let color = |&wedge: &u32| {
+            let [red, green, blue] = shell.wedges[wedge as usize].color;
+            [red, green, blue, 255]
+        };
+        let uv_area: f64 = uvs.iter().map(|&[a, b, c]| f64::from((b - a).perp_dot(c - a).abs()) / 2.0).sum();
+        let mut base = BaseMesh {
+            uvs_fit_once: layout.is_none()
+                && vertices.iter().all(|vertex| (vertex.uv() - 0.5).abs().max_element() <= 0.5001),
+            length_of_uv_unit: if uv_area > 0.0 {
+                (shell.survey.area / uv_area).sqrt()
+            } else {
+                2.0 * shell.bounds.radius
+            },
+            vertices,
+            triangles: corners.into_iter().map(|corners| Triangle { corners, seam: NO_SEAM }).collect(),
+            seams: Vec::new(),
+            seam_band: 0.5,
+            colors: if shell.survey.has_colors { wedges.iter().map(color).collect() } else { Vec::new() },
+            margins: None,
+            layout,
+            offset: shell.offset,
+            bounds: shell.bounds,
+            has_uvs: layout.is_some() || shell.survey.has_uvs,
+            is_solid: shell.survey.is_solid,
+        };
+        if layout.is_some() || shell.survey.seam_edges > 0 {
+            seams::assign_owners(&mut base, &points, &shell.links);
+        }
+        base.margins = Margins::new(&shell, &points, &base, &wedges);
+        if preparation.has_tangents {
+            base.add_tangents();
+        }
+        base
+    }
+}

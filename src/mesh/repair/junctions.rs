@@ -1,0 +1,88 @@
+//! T-junctions: a corner of some triangles that lies within an edge of another.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::Joined;
+use crate::mesh::links::HalfEdge;
+use crate::mesh::points::Points;
+use crate::mesh::{SoupCorner, SoupFace};
+
+/// A point with more open edges than this is no slit's end, and comparing them all would be slow.
+const MOST_OPEN: usize = 64;
+
+/// Splits the triangles along slits so that both sides have the same points, and counts the splits.
+pub(super) fn split(joined: &mut Joined, tolerance: f64) -> usize {
+    let junctions = find(joined, tolerance);
+    let mut by_face = BTreeMap::<usize, [Vec<u32>; 3]>::new();
+    for &(side, share, point) in &junctions {
+        let [from, to] = side.corners().map(|corner| joined.soup.corner(side.face(), corner));
+        let corner = SoupCorner { position: joined.soup_position(point), ..from.toward(to, share as f32) };
+        by_face.entry(side.face()).or_default()[side.opposite()].push(joined.soup.corners.len() as u32);
+        joined.soup.corners.push(corner);
+    }
+    for (face, within) in by_face {
+        let (whole, mut parts) = (joined.soup.faces[face], Vec::new());
+        fan(whole.corners, within.each_ref().map(Vec::as_slice), &mut parts);
+        joined.soup.faces[face].corners = parts[0];
+        joined.soup.faces.extend(parts[1..].iter().map(|&corners| SoupFace { corners, ..whole }));
+    }
+    junctions.len()
+}
+
+/// Each open side with a point that lies within it, in order along it. It closes each slit like a zip, from an end
+/// that both sides share.
+fn find(Joined { points, links, .. }: &Joined, tolerance: f64) -> Vec<(HalfEdge, f64, u32)> {
+    // At each point, the far end of what is still open of each side.
+    let mut open = HashMap::<u32, Vec<(u32, HalfEdge)>>::new();
+    for side in links.edges().filter(|&side| links.is_open(side)) {
+        let [a, b] = points.ends(side);
+        open.entry(a).or_default().push((b, side));
+        open.entry(b).or_default().push((a, side));
+    }
+    open.retain(|_, sides| sides.len() <= MOST_OPEN);
+    let (mut pending, mut found) = (open.keys().copied().collect::<Vec<_>>(), Vec::new());
+    pending.sort_unstable();
+    while let Some(start) = pending.pop() {
+        let here = &open[&start];
+        let mut pairs = here.iter().flat_map(|&long| here.iter().map(move |&short| (long, short)));
+        let Some(((far, long), (middle, short))) = pairs.find(|&((far, long), (middle, _))| {
+            !points.faces[long.face()].contains(&middle)
+                && [far, middle].iter().all(|point| open.contains_key(point))
+                && lies_within(points, [start, far], middle, tolerance)
+        }) else {
+            continue;
+        };
+        let mut change = |point: u32, gone: (u32, HalfEdge), new: Option<(u32, HalfEdge)>| {
+            let sides = open.get_mut(&point).expect("it has an open side");
+            sides.retain(|side| *side != gone);
+            sides.extend(new);
+        };
+        change(start, (far, long), None);
+        change(start, (middle, short), None);
+        change(middle, (start, short), Some((far, long)));
+        change(far, (start, long), Some((middle, long)));
+        let from = points.at(points.ends(long)[0]);
+        found.push((long, from.distance(points.at(middle)) / points.length(long), middle));
+        pending.extend([start, middle]);
+    }
+    found.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    found
+}
+
+fn lies_within(points: &Points, ends: [u32; 2], point: u32, tolerance: f64) -> bool {
+    let [along, toward] = [ends[1], point].map(|far| points.at(far) - points.at(ends[0]));
+    let (length, ahead) = (along.length(), toward.dot(along.normalize()));
+    ahead > tolerance && ahead < length - tolerance && toward.reject_from(along).length() <= tolerance
+}
+
+/// Cuts a triangle that has more corners `within` the edge opposite each of its own.
+fn fan(corners: [u32; 3], within: [&[u32]; 3], parts: &mut Vec<[u32; 3]>) {
+    let Some(k) = (0..3).find(|&k| !within[k].is_empty()) else { return parts.push(corners) };
+    let (i, j) = ((k + 1) % 3, (k + 2) % 3);
+    let chain = [&[corners[i]], within[k], &[corners[j]]].concat();
+    for (step, pair) in chain.windows(2).enumerate() {
+        let before = if step == 0 { within[j] } else { &[] };
+        let after = if step == within[k].len() { within[i] } else { &[] };
+        fan([corners[k], pair[0], pair[1]], [&[], after, before], parts);
+    }
+}

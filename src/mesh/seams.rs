@@ -1,0 +1,99 @@
+//! Seams, where UVs or materials differ between triangles, and their owners.
+
+use std::cmp::Ordering;
+
+use glam::Vec2;
+
+use super::links::{HalfEdge, Links};
+use super::points::Points;
+use super::{BaseMesh, NO_SEAM, Owners, Vertex};
+
+/// Fills in the seams and their band.
+pub(super) fn assign_owners(base: &mut BaseMesh, points: &Points, links: &Links) {
+    own_corners(base, points);
+    let (mut edge_count, mut total_length) = (0, 0.0);
+    for first in links.edges() {
+        edge_count += 1;
+        total_length += points.length(first);
+        if base.triangles[first.face()].seam != NO_SEAM {
+            own_edge(base, points, links, first);
+        }
+    }
+    let mean_length = total_length / f64::from(edge_count);
+    base.seam_band = (0.02 * 2.0 * base.bounds.radius / mean_length).clamp(1.0 / 32.0, 0.5) as f32;
+}
+
+/// Where some vertices read their height. The least owns a seam: unlike the order of faces, this
+/// keeps to one side along its length.
+#[derive(PartialEq)]
+struct ChartKey {
+    material: usize,
+    uv: Vec2,
+}
+
+impl ChartKey {
+    fn of<const N: usize>(vertices: [&Vertex; N]) -> Self {
+        Self { material: vertices[0].material(), uv: vertices.iter().map(|vertex| vertex.uv()).sum() }
+    }
+
+    fn order(&self, other: &Self) -> Ordering {
+        let by_uv = self.uv.x.total_cmp(&other.uv.x).then(self.uv.y.total_cmp(&other.uv.y));
+        self.material.cmp(&other.material).then(by_uv)
+    }
+}
+
+/// A point is on a seam if its vertices differ in chart, or if an edge leads from it to such a
+/// difference, as at the tip of a slit in the UV layout.
+fn own_corners(base: &mut BaseMesh, points: &Points) {
+    let mut sides = Vec::new();
+    let mut on_seam = vec![false; points.count()];
+    for point in 0..points.count() {
+        let chart = |(face, corner): (usize, usize)| ChartKey::of([base.vertices_of(face)[corner]]);
+        let first = points.ring(point).next().map(chart);
+        if points.ring(point).all(|corner| Some(chart(corner)) == first) {
+            continue;
+        }
+        on_seam[point] = true;
+        sides.clear();
+        for (face, corner) in points.ring(point) {
+            sides.extend([1, 2].map(|step| (points.faces[face][(corner + step) % 3], chart((face, corner)))));
+        }
+        sides.sort_unstable_by_key(|(neighbour, _)| *neighbour);
+        for pair in sides.windows(2).filter(|pair| pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1) {
+            on_seam[pair[0].0 as usize] = true;
+        }
+    }
+    for point in (0..points.count()).filter(|&point| on_seam[point]) {
+        let chart = |vertex: u32| ChartKey::of([&base.vertices[vertex as usize]]);
+        let vertices = points.ring(point).map(|(face, corner)| base.triangles[face].corners[corner]);
+        let owner = vertices.min_by(|&a, &b| chart(a).order(&chart(b))).unwrap_or(NO_SEAM);
+        points.ring(point).for_each(|(face, corner)| owners_mut(base, face)[corner].corner = owner);
+    }
+}
+
+fn own_edge(base: &mut BaseMesh, points: &Points, links: &Links, first: HalfEdge) {
+    let ends = points.ends(first);
+    let vertices = |side: HalfEdge| {
+        points.corners_at(side, ends).map(|corner| base.triangles[side.face()].corners[corner])
+    };
+    let charts = |pair: [u32; 2]| pair.map(|index| ChartKey::of([&base.vertices[index as usize]]));
+    if links.sides(first).all(|side| charts(vertices(side)) == charts(vertices(first))) {
+        return;
+    }
+    let chart = |pair: &[u32; 2]| ChartKey::of(pair.map(|index| &base.vertices[index as usize]));
+    let [near, far] =
+        links.sides(first).map(vertices).min_by(|a, b| chart(a).order(&chart(b))).unwrap_or(vertices(first));
+    for side in links.sides(first) {
+        owners_mut(base, side.face())[side.opposite()].edge =
+            if points.ends(side) == ends { [near, far] } else { [far, near] };
+    }
+}
+
+fn owners_mut(base: &mut BaseMesh, face: usize) -> &mut [Owners; 3] {
+    let seam = &mut base.triangles[face].seam;
+    if *seam == NO_SEAM {
+        *seam = base.seams.len() as u32;
+        base.seams.push([Owners { corner: NO_SEAM, edge: [NO_SEAM; 2], padding: 0 }; 3]);
+    }
+    &mut base.seams[*seam as usize]
+}

@@ -1,0 +1,134 @@
+//! A model that is mended and joined, with its hard edges found.
+
+use glam::{DVec3, Vec3};
+
+use super::creases::Creases;
+use super::facets::Facet;
+use super::links::{HalfEdge, Links};
+use super::repair::Joined;
+use super::wedges::{self, Wedge};
+use super::{Mended, Soup, Survey, WHITE};
+use crate::math::Ball;
+
+/// The default tolerance, as a share of the longest side: a few roundings of a 32-bit or a six-digit number.
+const WELD_SHARE: f64 = 4e-6;
+
+/// What the user may say of how a soup is joined.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Joining {
+    /// 0 turns repair off.
+    pub weld: Option<f64>,
+    /// The length of the longest side in the units of `weld`, if those are not the soup's.
+    pub size: Option<f64>,
+    /// In degrees.
+    pub crease_angle: Option<f64>,
+    /// Whether T-junctions stay, so that the triangles are the file's own.
+    pub keeps_triangles: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Unusable {
+    #[error("none of its faces has three distinct, finite corners")]
+    Empty,
+    #[error("the model is {0:e} units across, and must be between 1e-12 and 1e12; scale it before export")]
+    Size(f64),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Face {
+    pub wedges: [u32; 3],
+    /// The smooth face that it is in.
+    pub region: u32,
+    /// For the edge opposite each corner.
+    pub is_hard: [bool; 3],
+    pub is_kept: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Shell {
+    pub(super) positions: Vec<Vec3>,
+    pub(super) wedges: Vec<Wedge>,
+    pub(super) faces: Vec<Face>,
+    pub(super) links: Links,
+    /// Where its origin lies in the soup.
+    pub offset: DVec3,
+    pub bounds: Ball,
+    pub survey: Survey,
+}
+
+impl Shell {
+    /// Also returns the soup's material for each one that the shell counts. Every position that a face uses must be
+    /// finite. Faces with two corners at one point are left out: their neighbours already meet.
+    pub fn new(soup: Soup, joining: Joining) -> Result<(Self, Vec<u32>), Unusable> {
+        let joined = Joined::new(soup)?;
+        let longest = joined.points.size.max_element();
+        let (mut joined, mended) = match joining.weld {
+            Some(0.0) => (joined, Mended::default()),
+            Some(weld) => joined.mended(joining.size.map_or(weld, |size| weld * longest / size), joining)?,
+            None => {
+                // Far from the origin a file's numbers are coarser.
+                let furthest = (joined.points.bounds.centre + joined.points.offset).abs().max_element();
+                joined.mended(WELD_SHARE * longest.max((furthest / 16.0).min(8.0 * longest)), joining)?
+            }
+        };
+        let materials = joined.soup.renumber_materials();
+        let corners = || joined.soup.used_corners();
+        // Some exporters give every corner one dummy UV.
+        let first_uv = corners().find_map(|corner| corner.uv);
+        let has_uvs = corners().any(|corner| corner.uv.is_some() && corner.uv != first_uv);
+
+        let mut facets = Facet::all(&joined.points);
+        let creases = Creases::find(&joined, &mut facets, joining.crease_angle);
+        let (wedges, faces) = wedges::build(&joined, &facets, &creases, has_uvs);
+        let survey = Survey {
+            mended,
+            has_uvs,
+            has_normals: corners().any(|corner| corner.normal.is_some()),
+            has_colors: corners().any(|corner| corner.color != WHITE),
+            ..Survey::new(&joined, &creases, &wedges, &faces)
+        };
+        let face = |(index, wedges): (usize, [u32; 3])| Face {
+            wedges,
+            region: creases.regions[index],
+            is_hard: creases.is_hard.as_chunks().0[index],
+            is_kept: false,
+        };
+        let faces = faces.into_iter().enumerate().map(face).collect();
+        let Joined { points, links, .. } = joined;
+        let (positions, offset, bounds) = (points.positions, points.offset, points.bounds);
+        Ok((Self { positions, wedges, faces, links, offset, bounds, survey }, materials))
+    }
+
+    /// In triangles.
+    pub fn len(&self) -> usize {
+        self.faces.len()
+    }
+
+    pub(super) fn wedge(&self, face: usize, corner: usize) -> &Wedge {
+        &self.wedges[self.faces[face].wedges[corner] as usize]
+    }
+
+    pub(super) fn at(&self, face: usize, corner: usize) -> DVec3 {
+        self.positions[self.wedge(face, corner).point as usize].as_dvec3()
+    }
+
+    pub(super) fn of_face(&self, face: usize) -> [DVec3; 3] {
+        [0, 1, 2].map(|corner| self.at(face, corner))
+    }
+
+    /// The points that a side runs from and to.
+    pub(super) fn ends(&self, side: HalfEdge) -> [u32; 2] {
+        side.corners().map(|corner| self.wedge(side.face(), corner).point)
+    }
+
+    pub(super) fn is_hard(&self, side: HalfEdge) -> bool {
+        self.faces[side.face()].is_hard[side.opposite()]
+    }
+
+    /// Whether a kept face meets another along this edge.
+    pub(super) fn borders_kept(&self, side: HalfEdge) -> bool {
+        self.links
+            .sides(side)
+            .any(|other| self.faces[other.face()].is_kept != self.faces[side.face()].is_kept)
+    }
+}

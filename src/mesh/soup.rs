@@ -1,0 +1,104 @@
+//! Triangles as a file has them.
+
+use glam::{DVec2, DVec3, Vec2, Vec3};
+
+/// The smoothing group whose faces each keep their own normal.
+pub(crate) const FLAT: u32 = 0;
+/// The smoothing group of faces that were given none.
+pub(crate) const BY_ANGLE: u32 = u32::MAX;
+/// The colour of a corner that was given none.
+pub(crate) const WHITE: [u8; 3] = [255; 3];
+
+/// Larger UVs come from uninitialised memory.
+const MAX_UV: f64 = 1e9;
+
+/// What a file says of a face's corner.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SoupCorner {
+    pub position: DVec3,
+    /// v is 0 at a map's top row.
+    pub uv: Option<Vec2>,
+    /// Of unit length.
+    pub normal: Option<Vec3>,
+    /// sRGB-encoded.
+    pub color: [u8; 3],
+}
+
+impl SoupCorner {
+    pub fn at(position: DVec3) -> Self {
+        Self { position, uv: None, normal: None, color: WHITE }
+    }
+
+    /// A file's normal, if it has a direction.
+    pub fn unit(normal: DVec3) -> Option<Vec3> {
+        normal.try_normalize().map(DVec3::as_vec3).filter(|normal| normal.is_normalized())
+    }
+
+    /// A file's UV whose v counts from the top of a map.
+    pub fn from_top(uv: DVec2) -> Option<Vec2> {
+        uv.abs().cmplt(DVec2::splat(MAX_UV)).all().then(|| uv.as_vec2())
+    }
+
+    pub fn from_bottom(uv: DVec2) -> Option<Vec2> {
+        Self::from_top(uv.with_y(1.0 - uv.y))
+    }
+
+    pub(super) fn toward(&self, other: &Self, share: f32) -> Self {
+        Self {
+            position: self.position.lerp(other.position, share.into()),
+            uv: self.uv.zip(other.uv).map(|(a, b)| a.lerp(b, share)),
+            normal: self.normal.zip(other.normal).and_then(|(a, b)| a.lerp(b, share).try_normalize()),
+            color: blend_colors(self.color, other.color, share),
+        }
+    }
+}
+
+pub(super) fn blend_colors(a: [u8; 3], b: [u8; 3], share: f32) -> [u8; 3] {
+    use crate::asset::color::{bytes_from_linear, linear_from_bytes};
+    let [from, to] = [a, b].map(|color| Vec3::from(linear_from_bytes(color)));
+    if a == b { a } else { bytes_from_linear(from.lerp(to, share).into()) }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SoupFace {
+    pub corners: [u32; 3],
+    pub material: u32,
+    /// Where normals are missing, faces of one group share them.
+    pub smoothing_group: u32,
+}
+
+impl SoupFace {
+    pub fn plain(corners: [u32; 3]) -> Self {
+        Self { corners, material: 0, smoothing_group: BY_ANGLE }
+    }
+}
+
+/// Triangles that know nothing of their neighbours.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Soup {
+    pub corners: Vec<SoupCorner>,
+    pub faces: Vec<SoupFace>,
+}
+
+impl Soup {
+    pub(super) fn corner(&self, face: usize, corner: usize) -> &SoupCorner {
+        &self.corners[self.faces[face].corners[corner] as usize]
+    }
+
+    pub(super) fn used_corners(&self) -> impl Iterator<Item = &SoupCorner> {
+        self.faces.iter().flat_map(|face| face.corners).map(|index| &self.corners[index as usize])
+    }
+
+    /// Counts materials in order of first use, and returns their old numbers.
+    pub(super) fn renumber_materials(&mut self) -> Vec<u32> {
+        let highest = self.faces.iter().map(|face| face.material as usize).max().unwrap_or(0);
+        let (mut numbers, mut used) = (vec![None; highest + 1], Vec::new());
+        for face in &mut self.faces {
+            face.material = *numbers[face.material as usize].get_or_insert_with(|| {
+                used.push(face.material);
+                used.len() as u32 - 1
+            });
+        }
+        used
+    }
+}

@@ -1,0 +1,158 @@
+//! One wedge for each UV, normal, colour and material that meets at a point.
+
+use glam::{DVec3, Vec2, Vec3};
+
+use super::creases::Creases;
+use super::facets::Facet;
+use super::layout::view_along;
+use super::repair::Joined;
+use super::sets::DisjointSets;
+use super::soup::blend_colors;
+use super::{BY_ANGLE, FLAT};
+
+/// Beside a flat face this many times as large, a triangle has no say in the normal. So a fillet leaves its
+/// neighbours flat.
+const DOMINANT_AREA: f32 = 4.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Wedge {
+    pub point: u32,
+    pub material: u32,
+    pub uv: Vec2,
+    /// For shading.
+    pub normal: Vec3,
+    /// The normal of the smooth face that it is in.
+    pub face_normal: Vec3,
+    pub color: [u8; 3],
+}
+
+impl Wedge {
+    /// Swapping the two gives the same bits.
+    pub fn between(&self, other: &Self, point: u32) -> Self {
+        Self {
+            point,
+            material: self.material,
+            uv: self.uv.midpoint(other.uv),
+            normal: self.normal.midpoint(other.normal),
+            face_normal: self.face_normal.midpoint(other.face_normal),
+            color: blend_colors(self.color.min(other.color), self.color.max(other.color), 0.5),
+        }
+    }
+
+    fn key(&self) -> (u32, [u32; 2], [[u32; 3]; 2], [u8; 3]) {
+        let normals = [self.normal, self.face_normal].map(|normal| normal.to_array().map(f32::to_bits));
+        (self.material, self.uv.to_array().map(f32::to_bits), normals, self.color)
+    }
+}
+
+/// A face's corner at the point in hand.
+#[derive(Clone, Copy)]
+struct Corner {
+    face: usize,
+    corner: usize,
+    /// Corners with no hard edge between them have the same.
+    fan: usize,
+    wedge: Wedge,
+}
+
+/// The wedges, and those of each face.
+pub(super) fn build(
+    joined: &Joined,
+    facets: &[Facet],
+    creases: &Creases,
+    has_uvs: bool,
+) -> (Vec<Wedge>, Vec<[u32; 3]>) {
+    let Joined { soup, points, .. } = joined;
+    let (mut fans, is_creased) = fans(joined, creases);
+    let (mut wedges, mut faces) = (Vec::with_capacity(points.count()), vec![[0; 3]; facets.len()]);
+    let mut corners = Vec::new();
+    for (point, &is_creased) in is_creased.iter().enumerate() {
+        corners.clear();
+        corners.extend(points.ring(point).map(|(face, corner)| {
+            let given = soup.corner(face, corner);
+            let uv = match given.uv {
+                _ if !has_uvs => Vec2::ZERO,
+                Some(uv) => uv + 0.0,
+                None => side_view(joined, point as u32, facets[face].normal),
+            };
+            let (point, material) = (point as u32, soup.faces[face].material);
+            let wedge = Wedge {
+                point,
+                material,
+                uv,
+                normal: Vec3::ZERO,
+                face_normal: Vec3::ZERO,
+                color: given.color,
+            };
+            Corner { face, corner, fan: if is_creased { fans.root(3 * face + corner) } else { 0 }, wedge }
+        }));
+        assign_normals(&mut corners, joined, facets, creases);
+        corners.sort_unstable_by_key(|corner| corner.wedge.key());
+        for alike in corners.chunk_by(|a, b| a.wedge == b.wedge) {
+            alike.iter().for_each(|corner| faces[corner.face][corner.corner] = wedges.len() as u32);
+            wedges.push(alike[0].wedge);
+        }
+    }
+    (wedges, faces)
+}
+
+/// The corners that smooth edges connect, and which points have a hard edge.
+fn fans(Joined { points, links, .. }: &Joined, creases: &Creases) -> (DisjointSets, Vec<bool>) {
+    let mut is_creased = vec![false; points.count()];
+    if !creases.is_hard.contains(&true) {
+        return (DisjointSets::new(0), is_creased);
+    }
+    let mut fans = DisjointSets::new(3 * points.faces.len());
+    for first in links.edges() {
+        let ends = points.ends(first);
+        if creases.is_hard[first.0 as usize] {
+            ends.iter().for_each(|&point| is_creased[point as usize] = true);
+            continue;
+        }
+        for other in links.sides(first).skip(1) {
+            for (own, theirs) in first.corners().into_iter().zip(points.corners_at(other, ends)) {
+                fans.join(3 * first.face() + own, 3 * other.face() + theirs);
+            }
+        }
+    }
+    (fans, is_creased)
+}
+
+/// For a face without UVs in a model that has them.
+fn side_view(Joined { points, .. }: &Joined, point: u32, normal: Vec3) -> Vec2 {
+    let axis = normal.abs().max_position();
+    let place = (points.at(point) - points.bounds.centre) / points.size.max_element();
+    (view_along(DVec3::AXES[axis] * f64::from(normal[axis].signum()), place) + 0.5).as_vec2()
+}
+
+fn assign_normals(corners: &mut [Corner], Joined { soup, .. }: &Joined, facets: &[Facet], creases: &Creases) {
+    corners.sort_unstable_by_key(|corner| (corner.fan, corner.face));
+    for fan in corners.chunk_by_mut(|a, b| a.fan == b.fan) {
+        let flat_area = |corner: &Corner| creases.flat_areas.get(corner.face).copied().unwrap_or(0.0);
+        let least = fan.iter().map(flat_area).fold(0.0, f32::max) / DOMINANT_AREA;
+        let counted = fan.iter().filter(|corner| flat_area(corner).max(facets[corner.face].area) >= least);
+        let normal = mean_normal(counted, facets).unwrap_or(Vec3::Y);
+        fan.iter_mut().for_each(|corner| corner.wedge.face_normal = normal);
+    }
+    let group = |corner: &Corner| soup.faces[corner.face].smoothing_group;
+    corners.sort_unstable_by_key(|corner| (group(corner), corner.face));
+    for smooth in corners.chunk_by_mut(|a, b| group(a) == group(b) && group(a) != FLAT) {
+        let shared = (group(&smooth[0]) != BY_ANGLE).then(|| mean_normal(smooth.iter(), facets)).flatten();
+        for Corner { face, corner, wedge, .. } in smooth {
+            wedge.normal = soup.corner(*face, *corner).normal.or(shared).unwrap_or(wedge.face_normal) + 0.0;
+        }
+    }
+}
+
+/// Weighted by angle, so that it does not depend on how polygons were cut into triangles.
+fn mean_normal<'a>(corners: impl Iterator<Item = &'a Corner> + Clone, facets: &[Facet]) -> Option<Vec3> {
+    let parts = corners.map(|corner| (facets[corner.face].normal, facets[corner.face].angles[corner.corner]));
+    let (sum, total) = parts.clone().fold((DVec3::ZERO, 0.0), |(sum, total), (normal, angle)| {
+        (sum + (normal * angle).as_dvec3(), total + f64::from(angle))
+    });
+    if sum.length() > 1e-4 * total {
+        return Some(sum.normalize().as_vec3() + 0.0);
+    }
+    // Faces that lie back to back cancel.
+    parts.map(|(normal, _)| normal + 0.0).find(|normal| *normal != Vec3::ZERO)
+}

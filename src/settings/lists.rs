@@ -1,0 +1,88 @@
+//! The settings whose value is a few numbers, or any number of them.
+
+use super::value::{Kind, Value};
+
+/// Each costs a search of the model.
+const MAX_POINTS: usize = 256;
+
+/// The size of one repeat of the maps.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TileSize {
+    /// Along the maps' rows.
+    pub width: f64,
+    /// `None` keeps the height map's proportions.
+    pub height: Option<f64>,
+}
+
+/// A type that is written as numbers with commas between them.
+trait List: Sized {
+    const FORM: &'static str;
+
+    fn of(numbers: &[f64]) -> Option<Self>;
+
+    fn to_numbers(&self) -> Vec<f64>;
+}
+
+impl List for TileSize {
+    const FORM: &'static str = "W[,H]";
+
+    fn of(numbers: &[f64]) -> Option<Self> {
+        (numbers.len() <= 2).then(|| Self { width: numbers[0], height: numbers.get(1).copied() })
+    }
+
+    fn to_numbers(&self) -> Vec<f64> {
+        [self.width].into_iter().chain(self.height).collect()
+    }
+}
+
+impl List for [f64; 2] {
+    const FORM: &'static str = "U,V";
+
+    fn of(numbers: &[f64]) -> Option<Self> {
+        numbers.try_into().ok()
+    }
+
+    fn to_numbers(&self) -> Vec<f64> {
+        self.to_vec()
+    }
+}
+
+impl List for Vec<[f64; 3]> {
+    const FORM: &'static str = "X,Y,Z[,X,Y,Z…]";
+
+    fn of(numbers: &[f64]) -> Option<Self> {
+        let (points, rest) = numbers.as_chunks();
+        rest.is_empty().then(|| points.to_vec())
+    }
+
+    fn to_numbers(&self) -> Vec<f64> {
+        self.concat()
+    }
+}
+
+macro_rules! values {
+    ($($list:ty),+) => {$(
+        impl Value for $list {
+            const KIND: Kind = Kind::Numbers(Self::FORM);
+
+            fn parse(text: &str) -> Result<Self, String> {
+                let numbers: Option<Vec<f64>> = text.split(',').map(|part| f64::parse(part).ok()).collect();
+                if numbers.as_ref().is_some_and(|numbers| numbers.len() > 3 * MAX_POINTS) {
+                    return Err(format!("the limit is {MAX_POINTS} points"));
+                }
+                numbers.and_then(|numbers| List::of(&numbers)).ok_or_else(|| format!("expected {}, not '{text}'", Self::FORM))
+            }
+
+            fn text(&self) -> Option<String> {
+                let parts: Vec<_> = self.to_numbers().iter().map(f64::to_string).collect();
+                (!parts.is_empty()).then(|| parts.join(","))
+            }
+
+            fn numbers(&self) -> Vec<f64> {
+                self.to_numbers()
+            }
+        }
+    )+};
+}
+
+values!(TileSize, [f64; 2], Vec<[f64; 3]>);

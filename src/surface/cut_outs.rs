@@ -1,0 +1,41 @@
+//! Where an opacity map cuts the surface out: the twin of `glsl/surface/cut_outs.glsl`.
+
+use glam::{DVec2, dvec2};
+
+use super::mapping::sphere_uv;
+use super::{Projection, Site, Surface};
+use crate::asset::raster::Raster;
+
+impl Surface {
+    pub fn is_cut_out(&self, site: &Site) -> bool {
+        let Some(materials) = &self.cut_outs else { return false };
+        let material = &materials.list[self.mesh().material_of(site.triangle)];
+        let Some((cutoff, layer)) = material.cutoff.zip(material.orm_layer) else { return false };
+        let (mapping, centred) = (&self.mapping, site.position - self.mesh().bounds.centre);
+        let opacity_at = |place: DVec2| match mapping.is_once && (place - 0.5).abs().max_element() > 0.5 {
+            true => 1.0,
+            false => bilinear_alpha(&materials.orms[layer], place, mapping.repeat),
+        };
+        let opacity = match mapping.projection {
+            Projection::Uv => opacity_at(mapping.place(site.uv)),
+            Projection::Equirectangular => opacity_at(mapping.place(sphere_uv(centred))),
+            Projection::Triplanar => {
+                let views = mapping.triplanar_views(centred, self.displacement.heading(site));
+                views.into_iter().map(|(place, weight)| weight * opacity_at(place)).sum()
+            }
+        };
+        opacity < cutoff.into()
+    }
+}
+
+fn bilinear_alpha(map: &Raster<[u8; 4]>, place: DVec2, repeat: [bool; 2]) -> f64 {
+    let size = DVec2::from(map.size().map(|side| side as f64));
+    let texel = place * size - 0.5;
+    let weighted = |step: DVec2| {
+        let tap = texel.floor() + step;
+        let [x, y] =
+            DVec2::select(repeat.into(), tap.rem_euclid(size), tap).clamp(DVec2::ZERO, size - 1.0).to_array();
+        (1.0 - (tap - texel).abs()).element_product() * f64::from(map.at(x as usize, y as usize)[3]) / 255.0
+    };
+    [dvec2(0.0, 0.0), DVec2::X, DVec2::Y, DVec2::ONE].map(weighted).iter().sum()
+}

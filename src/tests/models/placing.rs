@@ -1,0 +1,115 @@
+//! Where the pattern lies, and the faces that are kept.
+
+use std::f64::consts::TAU;
+
+use glam::{DVec3, Vec3Swizzles, dvec2, dvec3};
+
+use super::{Exported, marker};
+use crate::testing::{Files, Solid};
+
+/// The middle of the marker, from the middle of its map, to the right and up.
+const MARKER: [f64; 2] = [-0.225, 0.325];
+
+/// Fails unless the marker is raised at one of the eight places that turning and mirroring could take it to.
+#[track_caller]
+fn assert_reads_rightly(exported: &Exported, [centre, right, up]: [DVec3; 3]) {
+    let [x, y] = MARKER;
+    let places = [(x, y), (-x, y), (x, -y), (-x, -y), (y, x), (-y, x), (y, -x), (-y, -x)];
+    let rises =
+        places.map(|(x, y)| exported.rise(centre + right * x + up * y, right.cross(up).normalize()).round());
+    assert_eq!(rises, [1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0], "round {centre}");
+}
+
+#[test]
+fn each_face_of_a_part_carries_one_pattern_that_reads_rightly_from_outside() {
+    let files = Files::new();
+    let exported =
+        Exported::of(&Solid::cuboid(DVec3::splat(40.0)), &format!("height={} amount=1", marker(&files)))
+            .closed();
+    let sides = [DVec3::X, DVec3::Y, DVec3::NEG_X, DVec3::NEG_Y].map(|normal| (normal, DVec3::Z));
+    for (normal, up) in sides.into_iter().chain([(DVec3::Z, DVec3::Y), (DVec3::NEG_Z, DVec3::NEG_Y)]) {
+        assert_reads_rightly(&exported, [20.0 * normal, 40.0 * up.cross(normal), 40.0 * up]);
+    }
+}
+
+#[test]
+fn a_logo_lies_once_with_its_size_turn_and_offset() {
+    let (files, plate) = (Files::new(), Solid::cuboid(dvec3(100.0, 100.0, 10.0)));
+    let logo = format!("height={} amount=1 mapping=planar repeat=off tile-size=20", marker(&files));
+    let (x, y, top) = (20.0 * DVec3::X, 20.0 * DVec3::Y, 5.0 * DVec3::Z);
+    for (line, frame) in [
+        ("", [top, x, y]),
+        ("tile-size=20,40", [top, x, 2.0 * y]),
+        ("map-rotation=90", [top, y, -x]),
+        ("map-offset=1,-0.5", [top + x - 0.5 * y, x, y]),
+        ("size=50", [top / 2.0, x, y]),
+        ("mapping-axis=x tile-size=8", [50.0 * DVec3::X, 0.4 * y, 8.0 * DVec3::Z]),
+    ] {
+        let exported = Exported::of(&plate, &format!("{logo} {line}")).closed();
+        assert_reads_rightly(&exported, frame);
+        let ([centre, right, up], [_, high]) = (frame, exported.extent());
+        let is_raised =
+            |point: &DVec3| point.abs().cmpgt(high - right.cross(up).normalize() * 0.5 + 1e-4).any();
+        assert!(
+            exported.points().filter(is_raised).all(|point| point.distance(centre) < up.length()),
+            "{line}"
+        );
+    }
+    let flipped = Exported::of(&plate, &format!("{logo} flip-v=on"));
+    assert_eq!(flipped.rise(top + x * MARKER[0] - y * MARKER[1], DVec3::Z).round(), 1.0);
+}
+
+#[test]
+fn a_knob_gets_whole_repeats_and_keeps_its_ends_and_its_bore() {
+    let files = Files::new();
+    let ribs = files.heights("ribs.png", 64, |u, _| 0.5 + 0.5 * (TAU * u).cos());
+    let line = format!(
+        "height={ribs} mapping=cylinder tile-size=6 amount=0.5 keep=ends keep-at=4,0,15 max-error=0.02"
+    );
+    let exported = Exported::of(&Solid::knob(), &line).closed();
+    assert_eq!((exported.mesh.summary.folded_triangles, exported.warnings.as_str()), (0, ""));
+
+    // 94.2 round, at 6 a repeat.
+    let is_high = |step: i32| {
+        let outward = DVec3::X.rotate_z(TAU * (f64::from(step) + 0.3) / 192.0);
+        exported.rise(15.0 * outward + 10.0 * DVec3::Z, outward) > 0.25
+    };
+    let rising: Vec<i32> = (0..192).filter(|&step| !is_high(step) && is_high(step + 1)).collect();
+    assert!(
+        rising.len() == 16 && rising.array_windows().all(|[a, b]| (11..=13).contains(&(b - a))),
+        "{rising:?}"
+    );
+
+    assert_eq!(exported.extent().map(|corner| corner.z), [0.0, 20.0]);
+    for point in exported.points().filter(|point| point.xy().length() < 14.9) {
+        let (radius, is_at_an_end) = (point.xy().length(), point.z == 0.0 || point.z == 20.0);
+        assert!(is_at_an_end || (3.99..4.0001).contains(&radius), "{point}");
+    }
+    let unkept = Exported::of(&Solid::knob(), &line.replace("keep=ends keep-at=4,0,15", "keep=top")).closed();
+    assert!(unkept.extent()[0].z < -0.4 && unkept.points().any(|point| point.xy().length() < 3.6));
+}
+
+#[test]
+fn a_smooth_model_keeps_its_flat_foot() {
+    let dome = Solid::ball(10.0).moved(|point| point.with_z(point.z.max(-9.0)));
+    let exported = Exported::of(&dome, "amount=1 keep=bottom").closed();
+    assert!(exported.rise(dvec2(0.3, 0.2).extend(-9.0), DVec3::NEG_Z).abs() < 1e-6);
+    assert!(exported.extent()[0].z > -9.001 && exported.extent()[1].z > 10.99, "{:?}", exported.extent());
+}
+
+#[test]
+fn a_flag_that_cannot_act_says_so() {
+    for (line, words) in [
+        ("keep=bottom", "no face that looks straight down"),
+        ("keep-at=50,0,0", "from the nearest face"),
+        ("mapping-axis=x", "--mapping-axis has no effect"),
+        ("tile=2 tile-size=1", "--tile has no effect"),
+        ("repeat=off mapping=triplanar", "--repeat off has no effect"),
+    ] {
+        assert!(
+            Exported::of(&Solid::ball(1.0), &format!("level=1 {line}")).warnings.contains(words),
+            "{line}"
+        );
+    }
+    assert!(Exported::new("level=1 weld=1 keep=top").warnings.lines().count() == 2);
+}

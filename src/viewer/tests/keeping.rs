@@ -1,0 +1,34 @@
+use glam::dvec2;
+
+use super::{finish_loading, frame, session};
+use crate::settings::Keep;
+use crate::testing::{Files, Solid};
+use crate::viewer::pointer::Gesture;
+use crate::viewer::session::Session;
+
+/// Returns whether the middle of the picture is then tinted.
+fn click(session: &mut Session, x: f64, y: f64) -> bool {
+    session.state.perform(Gesture::Click(dvec2(x, y)));
+    finish_loading(session);
+    let [red, _, blue, _] = frame(session)[24 * 64 + 32];
+    blue > red.saturating_add(40)
+}
+
+#[test]
+fn a_click_keeps_the_face_under_it_and_shows_it_and_the_next_frees_it() {
+    let files = Files::new();
+    let part = files.bytes("part.stl", &Solid::prism(32, 10.0, 20.0).stl());
+    let mut session = session(&format!("mesh={part} spin=0 eye=0,10,60 target=0,10,0 level=2"));
+    assert!(!click(&mut session, 1.0, 1.0) && session.state.settings.keep_at.is_none());
+    assert!(click(&mut session, 32.0, 24.0));
+    let [[x, y, z]] = session.state.settings.keep_at.as_deref().unwrap() else { panic!("one point") };
+    assert!(x.hypot(*y) > 9.9 && *y < -9.0 && (0.0..20.0).contains(z), "{x}, {y}, {z}");
+    assert!(!click(&mut session, 36.0, 20.0) && session.state.settings.keep_at.is_none());
+}
+
+#[test]
+fn a_click_frees_one_of_the_ends() {
+    let mut session = session("shape=cube keep=ends spin=0 eye=0,6,0.1 target=0,0,0 level=2");
+    assert!(!click(&mut session, 32.0, 24.0));
+    assert_eq!((session.state.settings.keep, session.state.settings.keep_at.clone()), (Keep::Bottom, None));
+}
