@@ -29,6 +29,7 @@ Orientation add_derivatives(inout Site site) {
     mat3 grid_from_torus = (mat3(1.0) - outerProduct(normal, face) / dot(normal, face))
         * (mat3(1.0) + dot(grid_point(site) - point, normal) * site.turning);
     site.weight_gradients = transpose(grid_from_torus) * site.weight_gradients;
+    site.tangent_change *= grid_from_torus;
     site.uv_gradients = transpose(grid_from_torus) * site.uv_gradients;
     return Orientation(normal, normal, vec4(0.0));
 }

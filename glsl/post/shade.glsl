@@ -70,6 +70,17 @@ vec3 with_wireframe(vec3 color, ivec2 pixel) {
 }
 #endif
 
+#if CAGE
+uniform sampler2D cage_buffer;
+
+// Lines behind the surface show faintly, since relief often buries the cage.
+vec3 with_cage(vec3 color, ivec2 pixel, float surface_depth) {
+    float depth = texelFetch(cage_buffer, pixel, 0).r;
+    float cover = depth == 0.0 ? 0.0 : depth < surface_depth + 4.0 * pixel_width_at(depth) ? 0.95 : 0.22;
+    return mix(color, vec3(1.0, 0.42, 0.03), cover);
+}
+#endif
+
 void run(ivec2 pixel) {
     vec4 position = texelFetch(position_buffer, pixel, 0);
     vec4 color = vec4(0.0);
@@ -83,6 +94,9 @@ void run(ivec2 pixel) {
     } else if (RAW == 0) {
         color = vec4(background(pixel), 1.0);
     }
+#if CAGE
+    color.rgb = with_cage(color.rgb, pixel, is_covered ? -position.z : 1e30);
+#endif
     if (frame.sample_share < 1.0) {
         color = mix(texelFetch(earlier_samples, pixel, 0), color, frame.sample_share);
     }

@@ -17,7 +17,7 @@ void add_margins(inout Site site, vec3 mitre) {
     site.margins = margins;
 #if HAS_MITRES
     mat3 normals = margins_of(site, 0);
-    precise vec3 normal = BLEND(normals[0], normals[1], normals[2], site.weights);
+    precise vec3 normal = HAS_OWN_NORMALS != 0 ? site.normal : BLEND(normals[0], normals[1], normals[2], site.weights);
     precise float inward = min(margins.x / frame.mitre_band, 1.0);
     precise vec3 heading = mitre * (1.0 - inward) + normalize_or(normal, vec3(0.0)) * inward;
     site.direction = normalize_or(heading, vec3(0.0));
@@ -32,6 +32,10 @@ void add_margin_derivatives(inout Site site, mat3 mitres) {
     mat3 normals = margins_of(site, 0), per_length = transpose(site.weight_gradients);
     vec3 blended = normals * site.weights, normal = normalize_or(blended, vec3(0.0));
     mat3 turning = (mat3(1.0) - outerProduct(normal, normal)) * normals * per_length / max(length(blended), 0.05);
+#if HAS_OWN_NORMALS
+    normal = site.normal;
+    turning = site.turning;
+#endif
     float inward = site.margins.x / frame.mitre_band;
     if (inward < 1.0) {
         turning = turning * inward + mitres * per_length * (1.0 - inward)

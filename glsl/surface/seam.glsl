@@ -19,20 +19,25 @@ Site in_chart_of(Site site, uvec2 ends, vec2 weights) {
     return site;
 }
 
-// Makes the triangle's own vertices those of the owner, if the site lies exactly on a seam.
+// Makes the triangle's own vertices those of the owner, if the site lies exactly on a seam. A stand-in is the owner
+// already, and its UVs may be curved.
 void defer_to_owner(inout Site site, inout uvec4 own) {
     for (int k = 0; k < 3; ++k) {
         uvec4 owners = texelFetch(base_seams, 3 * int(own.w) + k);
         int i = (k + 1) % 3, j = (k + 2) % 3;
         if (site.weights[k] == 1.0 && owners.x != NO_SEAM) {
             own[k] = owners.x;
-            site = in_chart_of(site, owners.xx, vec2(1.0, 0.0));
+            if (HAS_STAND_INS == 0) {
+                site = in_chart_of(site, owners.xx, vec2(1.0, 0.0));
+            }
             return;
         }
         if (site.weights[k] == 0.0 && site.weights[i] < 1.0 && site.weights[j] < 1.0 && owners.y != NO_SEAM) {
             own[i] = owners.y;
             own[j] = owners.z;
-            site = in_chart_of(site, owners.yz, vec2(site.weights[i], site.weights[j]));
+            if (HAS_STAND_INS == 0) {
+                site = in_chart_of(site, owners.yz, vec2(site.weights[i], site.weights[j]));
+            }
             return;
         }
     }

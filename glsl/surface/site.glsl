@@ -40,6 +40,11 @@ struct Site {
     mat2x3 uv_gradients;
     mat3 margin_gradients;
     mat3 turning;
+    mat3 tangent_change;
+    // Along u, of any length, with the sign of the bitangent that points up the map. It is there for vector maps.
+    vec4 tangent;
+    // A curved base's own.
+    vec3 normal;
 };
 
 // The directions of the base surface at a site.
@@ -58,7 +63,8 @@ struct Ray {
 };
 
 Site site_at(vec3 position) {
-    return Site(position, vec3(0.0), 1.0, vec2(0.0), 0.0, 0, 0, vec3(0.0), vec3(0.0), 0.0, false, false, mat3(0.0), mat2x3(0.0), mat3(0.0), mat3(0.0));
+    return Site(position, vec3(0.0), 1.0, vec2(0.0), 0.0, 0, 0, vec3(0.0), vec3(0.0), 0.0, false, false, mat3(0.0), mat2x3(0.0), mat3(0.0), mat3(0.0),
+                mat3(0.0), vec4(0.0), vec3(0.0));
 }
 
 // The weight of relief that fades over a band toward one of a site's margins, with its gradient in xyz.

@@ -6,7 +6,6 @@
 use glam::{DVec2, Vec4};
 use rayon::prelude::*;
 
-use crate::asset::height_map::HeightMap;
 use crate::asset::raster::{Heights, Raster};
 use crate::math::floor;
 
@@ -91,13 +90,14 @@ pub(crate) struct ErrorPyramid {
 }
 
 impl ErrorPyramid {
-    /// Layers share the cells, which can only overstate a layer's errors.
-    pub fn new(map: &HeightMap) -> Self {
-        let [columns, rows] = map.size().map(|side| (side / 4).next_power_of_two().min(256));
+    /// The layers, each with its mip levels, share the cells, which can only overstate a layer's errors.
+    pub fn new(layers: &[Vec<Heights>], most_cells_across: usize) -> Self {
+        let size @ [width, height] = layers[0][0].size();
+        let [columns, rows] = size.map(|side| (side / 4).next_power_of_two().min(most_cells_across));
         let mut cells =
             Raster { width: columns, height: rows, texels: vec![Profile::NOWHERE; columns * rows] };
         cells.texels.par_iter_mut().enumerate().for_each(|(index, cell)| {
-            for levels in &map.layers {
+            for levels in layers {
                 *cell = cell.union(&survey(levels, [index % columns, index / columns], [columns, rows]));
             }
         });
@@ -117,13 +117,12 @@ impl ErrorPyramid {
                 around.map(|(x, y)| blocks.at(x, y).steepest).fold(f32::MAX, f32::min).max(cell.steepest);
         }
         let pyramid = pyramid(cells);
-        let [width, height] = map.size();
         let steps = |texels: &Heights| {
             let across = (0..height).map(|y| (texels.at(0, y) - texels.at(width - 1, y)).abs());
             let down = (0..width).map(|x| (texels.at(x, 0) - texels.at(x, height - 1)).abs());
             [across.fold(0.0, f32::max), down.fold(0.0, f32::max)]
         };
-        let steps: Vec<[f32; 2]> = map.layers.iter().map(|levels| steps(&levels[0])).collect();
+        let steps: Vec<[f32; 2]> = layers.iter().map(|levels| steps(&levels[0])).collect();
         let inside = pyramid[pyramid.len() - 1].texels[0].steepest;
         let border_steps =
             [0, 1].map(|axis| steps.iter().map(|step| step[axis] - inside).fold(0.0, f32::max));

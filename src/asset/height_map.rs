@@ -12,6 +12,9 @@ use crate::asset::error_pyramid::ErrorPyramid;
 use crate::asset::map_survey::MapSurvey;
 use crate::asset::raster::{Heights, halved};
 
+/// Across the finest level of an error pyramid.
+const PYRAMID_CELLS: usize = 256;
+
 /// One layer for each material that has its own map. All layers have one size and one type.
 #[derive(Debug)]
 pub(crate) struct HeightMap {
@@ -22,7 +25,10 @@ pub(crate) struct HeightMap {
     /// The top row and the bottom row, which on a sphere meet in a point.
     pub poles: [Pole; 2],
     pub survey: MapSurvey,
+    /// If the layers come in threes, which are the channels of vectors.
+    pub longest_vector: Option<f32>,
     error_pyramid: OnceLock<ErrorPyramid>,
+    picture_pyramids: OnceLock<Vec<ErrorPyramid>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -64,7 +70,47 @@ impl HeightMap {
             Pole { mean: (row(0, y).map(f64::from).sum::<f64>() / size[0] as f64) as f32, spread: high - low }
         });
         let range = extent(extents.into_iter());
-        Self { range, poles, survey: MapSurvey::new(&layers, range), layers, error_pyramid: OnceLock::new() }
+        Self {
+            range,
+            poles,
+            survey: MapSurvey::new(&layers, range),
+            layers,
+            longest_vector: None,
+            error_pyramid: OnceLock::new(),
+            picture_pyramids: OnceLock::new(),
+        }
+    }
+
+    pub fn of_vectors(layers: Vec<Heights>) -> Self {
+        let map = Self::new(layers);
+        let [width, height] = map.size();
+        let longest_in = |row: usize| {
+            let (channels, y) = (&map.layers[3 * (row / height)..][..3], row % height);
+            let squared = |x| channels.iter().map(|levels| levels[0].at(x, y).powi(2)).sum::<f32>();
+            (0..width).map(squared).fold(0.0, f32::max)
+        };
+        let longest =
+            (0..map.layers.len() / 3 * height).into_par_iter().map(longest_in).reduce(|| 0.0, f32::max);
+        // A clamped curve has kinks, which would show where vectors stretch it.
+        Self {
+            longest_vector: Some(longest.sqrt()),
+            survey: MapSurvey { has_steps: false, border: 0.0, ..map.survey },
+            ..map
+        }
+    }
+
+    /// Of the same kind.
+    pub fn with_layers(&self, layers: Vec<Heights>) -> Self {
+        if self.holds_vectors() { Self::of_vectors(layers) } else { Self::new(layers) }
+    }
+
+    pub fn holds_vectors(&self) -> bool {
+        self.longest_vector.is_some()
+    }
+
+    /// The layers that one picture has.
+    pub fn channels(&self) -> usize {
+        if self.holds_vectors() { 3 } else { 1 }
     }
 
     pub fn size(&self) -> [usize; 2] {
@@ -74,7 +120,17 @@ impl HeightMap {
     /// Made on the first call. Threads that meet here each make it, since one that waited could be holding up
     /// the other's parallel tasks.
     pub fn error_pyramid(&self) -> &ErrorPyramid {
-        race_to_init(&self.error_pyramid, || ErrorPyramid::new(self))
+        race_to_init(&self.error_pyramid, || ErrorPyramid::new(&self.layers, PYRAMID_CELLS))
+    }
+
+    /// One for each picture. Many pictures get coarser cells, which bounds their memory.
+    pub fn picture_pyramids(&self) -> &[ErrorPyramid] {
+        race_to_init(&self.picture_pyramids, || {
+            let pictures = self.layers.chunks(self.channels());
+            let cells = PYRAMID_CELLS >> (pictures.len().ilog2() / 2).saturating_sub(1);
+            pictures.map(|layers| ErrorPyramid::new(layers, cells)).collect::<Vec<_>>()
+        })
+        .as_slice()
     }
 
     /// The height at `uv`, without detail finer than `width` texels.

@@ -14,6 +14,8 @@ pub(crate) struct Material {
     pub metalness: f32,
     /// The surface is cut out where the opacity in its ORM map is under this.
     pub cutoff: Option<f32>,
+    /// The UDIM tile that it stands for.
+    pub tile: Option<[i32; 2]>,
     pub height_layer: Option<usize>,
     pub color_layer: Option<usize>,
     pub normal_layer: Option<usize>,
@@ -29,6 +31,7 @@ impl Default for Material {
             name: String::new(),
             color: None,
             cutoff: None,
+            tile: None,
             roughness: 0.6,
             metalness: 0.0,
             height_layer: Some(0),
@@ -79,6 +82,10 @@ impl Materials {
 
     pub fn has_cut_outs(&self) -> bool {
         self.list.iter().any(|material| material.cutoff.is_some())
+    }
+
+    pub fn has_tiles(&self) -> bool {
+        self.list.iter().any(|material| material.tile.is_some())
     }
 
     pub fn has_maps(&self) -> bool {

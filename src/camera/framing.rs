@@ -4,7 +4,10 @@ use std::f64::consts::TAU;
 
 use glam::{DVec2, DVec3, dvec2};
 
+use rayon::prelude::*;
+
 use super::looking;
+use crate::mesh::Vertex;
 use crate::surface::{BaseSurface, Surface};
 
 /// The share of the picture that the object fills.
@@ -46,16 +49,35 @@ fn outline(surface: &Surface, shell: [f64; 2], centre: DVec3, spins: bool) -> Ve
     const TURNS: u32 = 24;
     let vertices = &surface.mesh().vertices;
     let some = vertices.iter().step_by(vertices.len() / 500 + 1);
-    let points = some.flat_map(|vertex| {
-        shell.map(|offset| {
-            (vertex.position.as_dvec3() + vertex.direction.as_dvec3() * offset) * surface.scale - centre
-        })
-    });
+    let raised = |vertex: &Vertex| {
+        shell.map(|offset| vertex.position.as_dvec3() + vertex.direction.as_dvec3() * offset)
+    };
+    let points = if surface.displacement.is_height_field() {
+        some.flat_map(raised).collect()
+    } else {
+        displaced_samples(surface)
+    };
+    let points = points.into_iter().map(|point| point * surface.scale - centre);
     let turned = |point: DVec3| {
         (0..if spins { TURNS } else { 1 })
             .map(move |turn| point.rotate_y(TAU * f64::from(turn) / f64::from(TURNS)))
     };
     points.flat_map(turned).collect()
+}
+
+/// Points all over the surface, and more of those that reach furthest. No range of offsets tells where vectors lead.
+fn displaced_samples(surface: &Surface) -> Vec<DVec3> {
+    const SAMPLES: usize = 3000;
+    let point = |index: usize| {
+        let place = (dvec2(0.754_877_666, 0.569_840_291) * index as f64).fract();
+        let place = if place.element_sum() > 1.0 { 1.0 - place } else { place };
+        let triangle = index * surface.mesh().triangles.len() / SAMPLES;
+        surface.point(&surface.base.site(triangle, place.extend(1.0 - place.element_sum())), 0.0)
+    };
+    let (mut points, centre) =
+        ((0..SAMPLES).into_par_iter().map(point).collect::<Vec<_>>(), surface.mesh().bounds.centre);
+    points.sort_by(|a, b| b.distance_squared(centre).total_cmp(&a.distance_squared(centre)));
+    points[..SAMPLES / 10].iter().chain(points.iter().step_by(8)).copied().collect()
 }
 
 /// How far to raise the target, and how far from it to stand, for the points to fill a view.

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use clap::Command;
+use glam::Vec3Swizzles;
 use serde_json::{Value, json};
 
 use super::{Arguments, Report};
@@ -12,7 +13,7 @@ use crate::import::slope::{Evidence, Verdict};
 use crate::import::sources::{MeshSource, Role};
 use crate::lighting::harmonics::Harmonics;
 use crate::mesh::Mended;
-use crate::settings::Key;
+use crate::settings::{Choice, Key, Up};
 use crate::{Result, Scene, Settings};
 
 const EXAMPLES: &str = "\
@@ -31,7 +32,11 @@ pub(super) fn command() -> Command {
 pub(super) fn run(arguments: &Arguments) -> Result<Report> {
     let (scene, settings) = arguments.load()?;
     let sources = &scene.sources;
-    let mesh = settings.mesh.as_deref().zip(sources.mesh.as_deref()).map(|(path, source)| mesh(path, source));
+    let mesh = settings
+        .mesh
+        .as_deref()
+        .zip(sources.mesh.as_deref())
+        .map(|(path, source)| mesh(path, source, scene.file_up(&settings)));
     let pictures = sources.roles().into_iter().map(|(role, map)| {
         let entry = picture(map.name(), role, &sources.pictures[map].facts);
         match sources.layers.find(role, map) {
@@ -86,20 +91,21 @@ fn with_harmonics(mut entry: Entry, harmonics: &Harmonics) -> Entry {
 
 fn usage(scene: &Scene, settings: &Settings) -> Entry {
     let surface = if settings.mesh.is_some() { Some("mesh".into()) } else { settings.text(Key::shape) };
-    let displace = settings.text(Key::displace);
+    let (displace, base) = (settings.text(Key::displace), scene.base_kind(settings).name());
     let relief = |share: f64| format!("a height of 1 is {}% of the map's width", rounded(100.0 * share));
     Entry {
         title: "Together".into(),
-        json: json!({ "surface": surface, "displace": displace, "true_relief": scene.true_relief }),
+        json: json!({ "surface": surface, "base": base, "displace": displace, "true_relief": scene.true_relief }),
         rows: vec![
             ("surface", surface),
+            ("base", settings.mesh.is_some().then(|| base.into())),
             ("displace", displace),
             ("true relief", scene.true_relief.map(relief)),
         ],
     }
 }
 
-fn mesh(path: &Path, MeshSource { shell, facts, recipes, .. }: &MeshSource) -> Entry {
+fn mesh(path: &Path, MeshSource { shell, cage, facts, recipes, .. }: &MeshSource, up: Up) -> Entry {
     let survey = &shell.survey;
     let Mended { welded_points, t_junctions, flipped_triangles } = survey.mended;
     let mended = [
@@ -112,7 +118,7 @@ fn mesh(path: &Path, MeshSource { shell, facts, recipes, .. }: &MeshSource) -> E
         .filter(|(count, _)| *count > 0)
         .map(|(count, what)| format!("{count} {what}"))
         .collect();
-    let size = survey.size.to_array();
+    let size = if up == Up::Z { survey.size.xzy() } else { survey.size }.to_array();
     let libraries: Vec<_> = facts.libraries.iter().map(|library| library.to_string_lossy()).collect();
     let from = if libraries.is_empty() { String::new() } else { format!(", from {}", libraries.join(", ")) };
     let closed = if survey.open_edges == 0 {
@@ -141,6 +147,14 @@ fn mesh(path: &Path, MeshSource { shell, facts, recipes, .. }: &MeshSource) -> E
         (
             "non-manifold",
             (survey.non_manifold_edges > 0).then(|| format!("{} edges", survey.non_manifold_edges)),
+        ),
+        (
+            "cage",
+            cage.as_ref().and_then(|cage| {
+                let creases =
+                    format!("{} creases, {} sharp corners", cage.creases.len(), cage.sharp_vertices.len());
+                (cage.is_declared || !cage.creases.is_empty()).then_some(creases)
+            }),
         ),
         ("materials", Some(format!("{}{from}", recipes.len()))),
     ];

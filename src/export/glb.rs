@@ -122,8 +122,11 @@ impl Writer for Glb<'_> {
             "buffers": [{ "byteLength": length }],
         });
         if views.len() > 2 {
-            let [across, down] =
-                job.surface.mapping.repeat.map(|repeats| if repeats { REPEAT } else { CLAMP_TO_EDGE });
+            let [across, down] = job
+                .surface
+                .mapping
+                .repeat
+                .map(|repeats| if repeats || job.materials.has_tiles() { REPEAT } else { CLAMP_TO_EDGE });
             document["samplers"] = json!([{ "wrapS": across, "wrapT": down }]);
             document["images"] =
                 (2..views.len()).map(|view| json!({ "bufferView": view, "mimeType": "image/png" })).collect();

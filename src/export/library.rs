@@ -75,7 +75,8 @@ impl<'a> Library<'a> {
                 };
                 let Some(layer) = layer.filter(is_used) else { continue };
                 let name = format!("{}_maps/{role}{layer}.png", stem(obj));
-                text += &format!("{key} {name}\n");
+                let clamp = if job.surface.mapping.is_once { " -clamp on" } else { "" };
+                text += &format!("{key}{clamp} {name}\n");
                 let map: Map = (&layers[layer], channel);
                 maps.insert(obj.with_file_name(name), map);
             }

@@ -17,6 +17,7 @@ mod weld;
 
 use rayon::prelude::*;
 
+use crate::surface::{BaseSurface, Subject, Surface};
 use crate::{Result, Warning};
 pub(crate) use files::{MeshFormat, save};
 pub(crate) use piece::Piece;
@@ -60,10 +61,12 @@ pub(crate) fn stream(
     let offset = job.to_file(job.surface.mesh().offset).into();
     let (mut summary, mut rim) =
         (MeshSummary { error, is_fully_measured, offset, ..Default::default() }, Rim::default());
+    let mut is_displaced = false;
     let mut add = |rim: &mut Rim, pieces: Vec<Piece>| {
         for piece in &pieces {
             summary.triangles += piece.triangles.len() as u64;
             summary.folded_triangles += piece.folded;
+            is_displaced |= piece.is_displaced;
             rim.add(piece);
         }
         take(pieces)
@@ -90,6 +93,20 @@ pub(crate) fn stream(
             "the displacement folds {} triangles over, as it does in hollows; a smaller --amount avoids that",
             summary.folded_triangles
         ));
+    }
+    let Surface { base, displacement, .. } = &job.surface;
+    if !is_displaced && !displacement.is_zero() {
+        job.monitor
+            .warn("nothing is displaced: every face is kept, or the map is level where it lies on them");
+    }
+    let is_model = base.traits().subject == Subject::Model && base.mesh().is_solid;
+    if is_model
+        && displacement.is_height_field()
+        && -displacement.usual_offsets()[0] > base.size().min_element()
+    {
+        job.monitor.warn(
+            "the relief is deeper than the model is thick, and cuts through it; use a smaller --amount",
+        );
     }
     Ok(summary)
 }

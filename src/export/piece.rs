@@ -3,6 +3,7 @@
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use super::{ExportJob, Plan, attributes};
+use crate::mesh::tile_origin;
 use crate::refine::patches::{Patch, Pattern};
 use crate::surface::{BaseSurface, Site};
 
@@ -34,6 +35,7 @@ pub(crate) struct Piece {
     /// The first vertices, in order round the piece.
     pub(super) rim: Vec<RimVertex>,
     pub(super) folded: u64,
+    pub(super) is_displaced: bool,
 }
 
 impl Piece {
@@ -43,6 +45,8 @@ impl Piece {
         let middle = patch.site(surface, DVec3::splat(1.0 / 3.0));
         // Normals show what the triangles can, and leave the rest to a normal map.
         let spacing = patch.positions[0].distance(patch.positions[1]) / f64::from(patch.levels[2].ceil());
+        let material = surface.mesh().material_of(middle.triangle);
+        let tile = job.materials.list[material].tile.map_or(Vec2::ZERO, tile_origin) + 0.0;
         let vertex = |site: &Site| {
             // Adding zero makes −0 equal to 0.
             let position = job.to_file(surface.point(site, plan.footprint(site))).as_vec3() + 0.0;
@@ -54,7 +58,7 @@ impl Piece {
             ExportVertex {
                 position,
                 normal,
-                uv: attributes::uv(surface, site, &middle).as_vec2() + 0.0,
+                uv: attributes::uv(surface, site, &middle).as_vec2() + tile,
                 tangent: if job.has_tangents {
                     attributes::tangent(job, site, &middle, normal.into())
                 } else {
@@ -85,12 +89,17 @@ impl Piece {
         };
         Self {
             rim: on_rim.map(rim_vertex).collect(),
-            folded: if surface.displacement.is_zero() {
+            // An overhang is no fold.
+            folded: if surface.displacement.is_zero() || !surface.displacement.is_height_field() {
                 0
             } else {
                 triangles.iter().filter(is_folded).count() as u64
             },
-            material: surface.mesh().material_of(middle.triangle),
+            is_displaced: sites
+                .iter()
+                .zip(&vertices)
+                .any(|(site, vertex)| vertex.position != job.to_file(site.position).as_vec3()),
+            material,
             vertices,
             triangles,
         }
@@ -113,6 +122,7 @@ impl Piece {
             material: 0,
             rim: vec![RimVertex { facing: normal + 0.0, is_within_edge: false }; corners.len()],
             folded: 0,
+            is_displaced: false,
         }
     }
 }

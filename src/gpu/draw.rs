@@ -25,6 +25,8 @@ pub(crate) enum Geometry<'a> {
     Masked { depth: &'a Texture, covered: bool },
     /// Runs of three-vertex patches, one draw call each.
     Patches(&'a [Range<usize>]),
+    /// So many, of two vertices each.
+    Lines(usize),
     /// Triangles from a buffer of `count` 32-bit indices.
     Indexed { indices: &'a Buffer, count: usize },
 }
@@ -139,6 +141,7 @@ impl Gpu {
                     gl.draw_arrays(glow::PATCHES, 3 * run.start as i32, 3 * run.len() as i32);
                 }
             },
+            Geometry::Lines(count) => unsafe { gl.draw_arrays(glow::LINES, 0, 2 * count as i32) },
             Geometry::Indexed { indices, count } => unsafe {
                 gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(indices.0.name));
                 gl.draw_elements(glow::TRIANGLES, count as i32, glow::UNSIGNED_INT, 0);

@@ -1,6 +1,6 @@
 //! Gives a role to each file that comes without a flag.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -10,10 +10,11 @@ use super::model::is_model;
 use super::naming::Name;
 use super::picture::Image;
 use super::sources::Role;
+use super::tiles::{TileSet, first_tile};
 use crate::disk::extension;
 use crate::monitor::Monitor;
 use crate::settings::file::is_scene_file;
-use crate::settings::{Assignments, Displace, Key, Shape, Up};
+use crate::settings::{Assignments, BaseKind, Choice, Displace, Key, Shape, Up, VectorSpace};
 use crate::{Error, Result, Scene, Settings};
 
 impl Scene {
@@ -61,12 +62,35 @@ impl Scene {
         let (opened, has_bare_map) = assign(&files, settings)?;
         *settings = settings.with_values_of(&asked, &decided);
         let scene = self.read_files(settings, opened, monitor)?;
+        if let Some(path) = settings.vector_map.as_ref().filter(|_| settings.vector_map != asked.vector_map) {
+            let is_flat = settings.mesh.is_some()
+                && settings.base.is_none()
+                && scene.base_kind(settings) == BaseKind::Flat;
+            let hint = if is_flat {
+                "; if it was baked against a subdivision surface, add --base catmull-clark"
+            } else {
+                ""
+            };
+            let (path, space) = (path.display(), settings.vector_space.name());
+            monitor.warn(format_args!("{path} is taken as a --vector-map in {space} space{hint}"));
+        }
+        let is_float = |path: &&PathBuf| matches!(extension(path).as_str(), "exr" | "hdr");
+        let painted = settings.color_map.as_ref().filter(|_| settings.color_map != asked.color_map);
+        if let Some(path) = painted.filter(is_float).filter(|path| Name::of(path).closing_label().is_none()) {
+            monitor.warn(format_args!(
+                "{} is taken as a --color-map; if it holds vectors, give it with --vector-map",
+                path.display()
+            ));
+        }
         if !has_source && !decided.contains(&Key::displace) {
             let brings_maps = has_bare_map || settings.mesh.is_some() || settings.maps.is_some();
             if scene.has_height_file {
                 settings.displace = Displace::Texture;
             } else if brings_maps && scene.materials.has_maps() {
                 settings.displace = Displace::None;
+                if decided.contains(&Key::amount) {
+                    monitor.warn("--amount has no effect, since none of the maps gives heights; name one with --height");
+                }
             }
         }
         scene.update(settings, monitor)
@@ -93,19 +117,28 @@ pub(super) fn assign(files: &[PathBuf], settings: &mut Settings) -> Result<(Open
             paths.push(path);
         }
     }
-    let pictures: Vec<_> = paths.par_iter().map(|path| Image::open(path)).collect();
+    if settings.mesh.is_some() {
+        // A shell's wildcard names every tile, and the first finds the rest.
+        let mut sets = HashSet::new();
+        paths.retain(|path| TileSet::of(path).is_none_or(|set| sets.insert(set.pattern())));
+    }
+    let pictures: Vec<_> = paths.par_iter().map(|path| Image::open(&first_tile(path))).collect();
     let pictures = pictures.into_iter().collect::<Result<Vec<_>>>()?;
     let roles: Vec<_> =
         paths.iter().zip(&pictures).map(|(path, picture)| evident_roles(path, picture)).collect();
-    let has_relief =
-        settings.mesh.is_some() || settings.height.is_some() || roles.contains(&Some(&[Role::Height]));
+    let has_heights = settings.height.is_some()
+        || roles.iter().any(|roles| matches!(roles, Some([Role::Height | Role::Vector])));
+    let is_stamped = settings.names_model_for_printing() || !settings.repeat;
     let has_bare_map = roles.iter().any(|roles| *roles != Some(&[Role::Environment]));
 
     let mut opened = Opened::default();
     for ((path, picture), roles) in paths.into_iter().zip(pictures).zip(roles) {
-        for role in roles.unwrap_or(if has_relief { &[Role::Color] } else { &[Role::Height] }) {
+        let gives_relief =
+            || !has_heights && (settings.mesh.is_none() || (is_stamped && picture.has_logo_in_alpha()));
+        for role in roles.unwrap_or_else(|| if gives_relief() { &[Role::Height] } else { &[Role::Color] }) {
             let (flag, setting) = match role {
                 Role::Height => (Key::height, &mut settings.height),
+                Role::Vector => (Key::vector_map, &mut settings.vector_map),
                 Role::Color => (Key::color_map, &mut settings.color_map),
                 Role::Normal => (Key::normal_map, &mut settings.normal_map),
                 Role::Roughness => (Key::roughness_map, &mut settings.roughness_map),
@@ -115,11 +148,21 @@ pub(super) fn assign(files: &[PathBuf], settings: &mut Settings) -> Result<(Open
                 Role::Environment => (Key::environment, &mut settings.environment),
             };
             claims.give(flag, setting, path)?;
-            if *role == Role::Height && settings.mesh.is_none() && settings.maps.is_none() {
+            if *role == Role::Vector {
+                settings.vector_space = if Name::of(path).says_object_space() {
+                    VectorSpace::Object
+                } else {
+                    VectorSpace::Tangent
+                };
+            }
+            if matches!(role, Role::Height | Role::Vector)
+                && settings.mesh.is_none()
+                && settings.maps.is_none()
+            {
                 settings.shape = if is_two_to_one(&picture) { Shape::Icosahedron } else { Shape::Plane };
             }
         }
-        opened.insert(path, picture);
+        opened.insert(&first_tile(path), picture);
     }
     Ok((opened, has_bare_map))
 }
@@ -128,6 +171,7 @@ pub(super) fn assign(files: &[PathBuf], settings: &mut Settings) -> Result<(Open
 fn evident_roles(path: &Path, picture: &Image) -> Option<&'static [Role]> {
     let (is_grey, is_normals) = (picture.is_grey(), picture.looks_like_normals());
     match Name::of(path).closing_label() {
+        _ if picture.looks_like_vectors() => Some(&[Role::Vector]),
         _ if picture.is_float() && is_two_to_one(picture) && !is_grey && !is_normals => {
             Some(&[Role::Environment])
         }

@@ -5,22 +5,43 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::model::upright;
-use super::shapes::shell_of;
+use super::shapes::{cage_of, shell_of};
 use crate::asset::Shared;
-use crate::mesh::{Fineness, Joining, Kept, Preparation, Projector, Shell};
+use crate::mesh::{Cage, CageRules, Fineness, Joining, Kept, Preparation, Projector, Shell};
 use crate::monitor::Monitor;
-use crate::settings::{Axis, Choice, Displace, Keep, Key, Lod, Mapping, Shape, Up};
-use crate::surface::base::{Plane, Polygons, Sphere, Torus};
-use crate::{Scene, Settings};
-
-/// A point of `--keep-at` that is further than this many radii from the model was probably meant in other units.
-const ASTRAY: f64 = 0.1;
+use crate::settings::{BaseKind, Choice, Displace, Keep, Key, Lod, Mapping, Shape, Up};
+use crate::surface::base::{Base, Bicubic, Plane, Polygons, Sphere, Torus};
+use crate::{Error, Result, Scene, Settings};
 
 /// The cache key of a base that is made of polygons.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Prepared {
     pub shell: Shared<Shell>,
+    pub smoothing: Option<Smoothing>,
     pub preparation: Preparation,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Smoothing {
+    /// Without a cage, the shell's triangles are one.
+    CatmullClark(Option<Shared<Cage>>, CageRules),
+    Pn,
+}
+
+impl Prepared {
+    fn base(&self, monitor: &Monitor) -> Result<Base> {
+        let Self { shell, smoothing, preparation } = self;
+        let smooth = match smoothing {
+            None => return Ok(Polygons(shell.prepare(preparation)).into()),
+            Some(Smoothing::CatmullClark(Some(cage), rules)) => cage.limit(shell, *rules, monitor),
+            Some(Smoothing::CatmullClark(None, rules)) => {
+                Cage::of_triangles(shell).limit(shell, *rules, monitor)
+            }
+            Some(Smoothing::Pn) => shell.rounded(),
+        };
+        let smooth = smooth.map_err(|reason| Error::Limit(reason.to_string()))?;
+        Ok(Bicubic(smooth.prepare(preparation)).into())
+    }
 }
 
 pub(super) fn joining(settings: &Settings) -> Joining {
@@ -47,11 +68,42 @@ impl Scene {
         of_model.or_else(|| needs_polygons.then(|| shell_of(settings.shape)).flatten())
     }
 
+    pub(crate) fn base_kind(&self, settings: &Settings) -> BaseKind {
+        let is_declared = self
+            .sources
+            .mesh
+            .as_ref()
+            .and_then(|mesh| mesh.cage.as_ref())
+            .is_some_and(|cage| cage.is_declared);
+        settings.base.unwrap_or(if is_declared && !joining(settings).keeps_triangles {
+            BaseKind::CatmullClark
+        } else {
+            BaseKind::Flat
+        })
+    }
+
+    fn smoothing(&self, settings: &Settings) -> Option<Smoothing> {
+        let cage =
+            self.sources.mesh.as_ref().map_or_else(|| cage_of(settings.shape), |mesh| mesh.cage.clone());
+        let rules = CageRules {
+            boundary: settings.boundary,
+            uv_smooth: settings.uv_smooth,
+            welds: settings.weld != Some(0.0),
+        };
+        match self.base_kind(settings) {
+            BaseKind::Flat => None,
+            BaseKind::CatmullClark => Some(Smoothing::CatmullClark(cage.map(Into::into), rules)),
+            BaseKind::Pn => Some(Smoothing::Pn),
+        }
+    }
+
     pub(crate) fn prepared_for(&self, settings: &Settings) -> Option<Prepared> {
         let shell = self.shell(settings)?;
         let (survey, from_file) = (&shell.survey, upright(self.file_up(settings)));
         let axis = settings.mapping_axis.map_or(DVec3::Y, |axis| from_file * DVec3::AXES[axis.index()]);
-        let projector = match settings.mapping {
+        let smoothing = self.smoothing(settings);
+        let is_part = survey.is_part && !matches!(smoothing, Some(Smoothing::CatmullClark(..)));
+        let projector = match self.mapping(settings) {
             Mapping::Box => Some(Projector::Box),
             Mapping::Cylinder => Some(Projector::Cylinder(axis)),
             Mapping::Planar => Some(Projector::Planar(axis)),
@@ -60,8 +112,10 @@ impl Scene {
             _ if self.sources.mesh.is_none() && settings.shape == Shape::Cylinder => {
                 Some(Projector::Cylinder(axis))
             }
-            // Three blended views cannot show a map once.
-            Mapping::Auto | Mapping::Uv => (survey.is_part || !settings.repeat).then_some(Projector::Box),
+            // Three blended views cannot show a map once, or carry vectors.
+            Mapping::Auto | Mapping::Uv => {
+                (is_part || !settings.repeat || self.has_vectors()).then_some(Projector::Box)
+            }
         };
         let kept = Kept {
             bottom: matches!(settings.keep, Keep::Bottom | Keep::Ends),
@@ -75,7 +129,9 @@ impl Scene {
         };
         let is_displaced =
             settings.displace != Displace::None && settings.amount != Some(0.0) && !is_base_mesh(settings);
-        let needs_evening = is_displaced && (survey.has_mitres || survey.has_slivers || !kept.is_none());
+        let needs_evening = is_displaced
+            && smoothing.is_none()
+            && (survey.has_mitres || survey.has_slivers || !kept.is_none());
         let preparation = Preparation {
             fineness: needs_evening.then_some(
                 if settings.lod == Lod::Fixed || settings.subdivide.is_some() {
@@ -86,13 +142,15 @@ impl Scene {
             ),
             is_once: projector.is_some() && !settings.repeat,
             has_tangents: !self.materials.normals.is_empty(),
+            has_vectors: self.has_vectors(),
+            tiles: self.sources.tiles.clone(),
             projector,
             kept,
         };
-        Some(Prepared { shell: shell.into(), preparation })
+        Some(Prepared { shell: shell.into(), smoothing, preparation })
     }
 
-    pub(super) fn fit_base(&mut self, earlier: &Self, monitor: &Monitor) {
+    pub(super) fn fit_base(&mut self, earlier: &Self, monitor: &Monitor) -> Result<()> {
         let (settings, before, aspect) =
             (self.loaded_for.clone(), &earlier.loaded_for, self.sources.aspect());
         let prepared = self.prepared_for(&settings);
@@ -101,7 +159,7 @@ impl Scene {
         let is_new = prepared != earlier.sources.prepared || (prepared.is_none() && has_new_shape);
         if is_new {
             self.base = Arc::new(match (&prepared, settings.shape) {
-                (Some(Prepared { shell, preparation }), _) => Polygons(shell.prepare(preparation)).into(),
+                (Some(prepared), _) => prepared.base(monitor)?,
                 (None, Shape::Icosahedron) => Sphere::icosahedron().into(),
                 (None, Shape::QuadSphere) => Sphere::quad_sphere().into(),
                 (None, Shape::Plane) => Plane::new(aspect as f32).into(),
@@ -112,77 +170,12 @@ impl Scene {
         }
         if is_new
             || settings.differences(before).any(|declared| {
-                matches!(declared.group, "Surface" | "Placing")
-                    || matches!(declared.key, Key::mapping | Key::tile)
+                matches!(declared.group, "Surface" | "Relief" | "Placing") && declared.key != Key::amount
+                    || declared.key == Key::cage
             })
         {
             self.idle_settings(&settings).into_iter().for_each(|warning| monitor.warn(warning));
         }
-    }
-
-    /// Why each setting that was given does not do what it says.
-    fn idle_settings(&self, settings: &Settings) -> Vec<String> {
-        let (prepared, model) = (self.sources.prepared.as_ref(), self.sources.mesh.as_ref());
-        let projector = prepared.and_then(|prepared| prepared.preparation.projector);
-        let is_plane = model.is_none() && settings.shape == Shape::Plane;
-        let axis_is_up = matches!(
-            (settings.mapping_axis, settings.up),
-            (None, _) | (Some(Axis::Y), Up::Y) | (Some(Axis::Z), Up::Z)
-        );
-        let lacks_level_face = |wanted: fn(&Kept) -> bool, sign| {
-            prepared.is_some_and(|Prepared { shell, preparation }| {
-                wanted(&preparation.kept) && !shell.has_level_face(sign)
-            })
-        };
-        let cases = [
-            (settings.weld.is_some() && model.is_none(), "--weld has no effect without a model"),
-            (
-                settings.crease_angle.is_some() && model.is_none(),
-                "--crease-angle has no effect without a model",
-            ),
-            (
-                settings.crease_angle.is_some()
-                    && model.is_some_and(|model| !model.shell.survey.is_creased_by_angle),
-                "--crease-angle has no effect, since the model's normals or smoothing groups give its hard edges",
-            ),
-            (
-                (settings.keep != Keep::None || settings.keep_at.is_some()) && prepared.is_none(),
-                "--keep and --keep-at have no effect on this shape; they need a model, a cube or a cylinder",
-            ),
-            (
-                lacks_level_face(|kept| kept.bottom, -1.0),
-                "--keep finds no face that looks straight down; check --up, or use --keep-at",
-            ),
-            (
-                lacks_level_face(|kept| kept.top, 1.0),
-                "--keep finds no face that looks straight up; check --up, or use --keep-at",
-            ),
-            (
-                is_plane && (settings.mapping == Mapping::Cylinder || !axis_is_up),
-                "maps lie flat on the plane, whatever --mapping cylinder and --mapping-axis say",
-            ),
-            (
-                !is_plane
-                    && settings.mapping_axis.is_some()
-                    && !matches!(projector, Some(Projector::Cylinder(_) | Projector::Planar(_))),
-                "--mapping-axis has no effect without --mapping cylinder or planar",
-            ),
-            (settings.tile_size.is_some() && settings.tile != 1.0, "--tile has no effect beside --tile-size"),
-            (
-                !settings.repeat && settings.mapping == Mapping::Triplanar,
-                "--repeat off has no effect with --mapping triplanar; use planar, cylinder or box",
-            ),
-        ];
-        let mut warnings: Vec<String> =
-            cases.into_iter().filter(|(is_so, _)| *is_so).map(|(_, text)| text.into()).collect();
-        if let Some(Prepared { shell, preparation }) = prepared {
-            for (&point, [x, y, z]) in preparation.kept.points.iter().zip(settings.keep_at.iter().flatten()) {
-                let distance = shell.region_near(point).1;
-                if distance > ASTRAY * shell.bounds.radius {
-                    warnings.push(format!("--keep-at {x},{y},{z} is {distance:.3} from the nearest face; it is in the file's own coordinates"));
-                }
-            }
-        }
-        warnings
+        Ok(())
     }
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use super::map_id::MapId;
+use super::map_id::{MapId, ReliefKind};
 use super::naming::{Label, Name};
 use super::picture::Image;
 use super::sources::{Known, Pictures, Role};
@@ -53,7 +53,8 @@ impl Opened {
 #[derive(Default)]
 pub(super) struct Decoded {
     pub pictures: Pictures,
-    pub heights: HashMap<MapId, Heights>,
+    /// One channel, or three for vectors.
+    pub heights: HashMap<MapId, Vec<Heights>>,
     /// Normals are as stored. A part of an ORM map lies in its own channel.
     pub texels: HashMap<(Role, MapId), Raster<[u8; 4]>>,
     pub radiance: Option<Raster<[f32; 3]>>,
@@ -114,7 +115,19 @@ impl Decoded {
             monitor
                 .warn(format_args!("{id} is used as a tangent-space normal map, but does not look like one"));
         }
+        let is_vectors = id.relief == ReliefKind::Vectors;
+        if !is_vectors && picture.looks_like_vectors() {
+            monitor
+                .warn(format_args!("{id} looks like a vector displacement map; give it with --vector-map"));
+        } else if is_vectors && (looks_like_normals || picture.is_grey()) {
+            monitor
+                .warn(format_args!("{id} is used as a vector map, but looks like a normal or a height map"));
+        }
+        if id.relief == ReliefKind::HeightsOnMesh {
+            picture.take_as_bake();
+        }
         if roles.contains(&Role::Height)
+            && !is_vectors
             && let Some(doubt) =
                 picture.choose_heights(id.height_channel).map_err(|reason| Error::read(id.name(), reason))?
         {
@@ -156,8 +169,12 @@ impl Decoded {
         let is_environment = roles.contains(&Role::Environment);
         if roles.contains(&Role::Height) {
             file.radiance = is_environment.then(|| picture.clone().into_radiance());
-            let heights = picture.into_heights();
-            file.heights.insert(id, if size == stored { heights } else { heights.resized(size) });
+            let channels = match is_vectors {
+                true => picture.to_vectors().map_err(|reason| Error::read(id.name(), reason))?,
+                false => vec![picture.into_heights()],
+            };
+            let fitted = |heights: Heights| if size == stored { heights } else { heights.resized(size) };
+            file.heights.insert(id, channels.into_iter().map(fitted).collect());
         } else if is_environment {
             file.radiance = Some(picture.into_radiance());
         }

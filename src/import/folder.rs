@@ -46,6 +46,8 @@ pub(super) fn recipe(folder: &Path, monitor: &Monitor) -> Result<Recipe> {
     for (role, map) in recipe.maps_mut() {
         *map = best(chosen.iter().copied(), role).map(MapId::from);
     }
+    recipe.height_map =
+        best(chosen.iter().copied(), Role::Vector).map(MapId::of_vectors).or(recipe.height_map);
     Ok(recipe)
 }
 
@@ -152,7 +154,8 @@ fn best<'a>(candidates: impl Iterator<Item = &'a Candidate>, role: Role) -> Opti
             Some(_) => 0,
         };
         let length = candidate.path.metadata().map_or(0, |metadata| metadata.len());
-        (is_stand_in, Reverse(claimed_bits(&candidate.path)), format, Reverse(length))
+        let is_in_object_space = role == Role::Vector && candidate.name.says_object_space();
+        (is_stand_in || is_in_object_space, Reverse(claimed_bits(&candidate.path)), format, Reverse(length))
     };
     let fitting = candidates.filter(|candidate| candidate.label.roles().contains(&role));
     fitting.min_by_key(shortcomings).map(|candidate| candidate.path.clone())

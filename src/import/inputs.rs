@@ -6,13 +6,16 @@ use std::path::{Path, PathBuf};
 use super::base::joining;
 use super::folder;
 use super::map_id::MapId;
+use super::model::is_model;
+use super::tiles::TileSet;
 use crate::monitor::Monitor;
 use crate::settings::file::is_built_in;
 use crate::settings::{Assignments, Key, Kind, Shape};
 use crate::{Result, Scene, Settings};
 
-const SINGLE_MAPS: [Key; 7] = [
+const SINGLE_MAPS: [Key; 8] = [
     Key::height,
+    Key::vector_map,
     Key::color_map,
     Key::normal_map,
     Key::roughness_map,
@@ -59,7 +62,8 @@ impl Scene {
         let needs_files = before.differences(after).any(|declared| match declared.key {
             Key::shaders => false,
             Key::blur | Key::normal_format | Key::height_channel | Key::compare => true,
-            Key::up => has_model,
+            Key::up | Key::mapping => has_model,
+            Key::base | Key::boundary | Key::uv_smooth => true,
             _ => declared.kind == Kind::Path,
         });
         needs_files
@@ -97,7 +101,8 @@ impl Scene {
         let named = recipes.flat_map(|recipe| recipe.maps().map(|(_, path)| path).chain(&recipe.bump_map));
         let maps = sources.roles().into_iter().map(|(_, map)| map).chain(named).filter_map(MapId::file);
         let model = self.loaded_for.mesh.iter().filter(|path| !is_built_in(path)).chain(libraries);
-        maps.map(Path::to_owned).chain(model.cloned()).collect()
+        let files = maps.map(Path::to_owned).chain(model.chain(&sources.missing_tiles).cloned());
+        files.filter(|path| TileSet::of(path).is_none_or(|set| !set.is_token)).collect()
     }
 
     /// The scene with every file read anew. Where a first reading would go on without a damaged map, this fails.
@@ -128,18 +133,28 @@ impl Scene {
         // A built-in scene's maps give way to the user's own.
         settings.maps.take_if(|path| is_built_in(path));
         settings.height.take_if(|path| is_built_in(path));
+        if settings.mesh.as_deref().is_some_and(is_built_in) && files.iter().any(|path| is_model(path)) {
+            settings.base = None;
+        }
         let cleared = settings.clone();
         let scene = self.open_files(files, settings, &Assignments::default(), monitor)?;
+        // Heights and vectors take each other's place.
+        if settings.height != cleared.height && settings.vector_map == cleared.vector_map {
+            settings.vector_map = None;
+        }
 
-        let relief =
-            |settings: &Settings| (settings.mesh.clone(), settings.maps.clone(), settings.height.clone());
+        let relief = |settings: &Settings| {
+            [&settings.mesh, &settings.maps, &settings.height, &settings.vector_map].map(Clone::clone)
+        };
         if relief(settings) == relief(&cleared) {
             *settings = settings.with_values_of(&before, &[Key::maps, Key::height, Key::displace]);
         } else if settings.mesh != before.mesh
             || (settings.shape == Shape::Plane) != (before.shape == Shape::Plane)
         {
             *settings = settings.with_defaults(&FITTED_TO_THE_OBJECT);
-        } else if cleared.height.is_none() && cleared.maps.is_none() {
+        } else if (cleared.height.is_none() && cleared.maps.is_none())
+            || settings.vector_map.is_some() != before.vector_map.is_some()
+        {
             // An amount is kept from one of the user's maps to the next.
             settings.amount = None;
         }

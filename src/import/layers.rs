@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::decode::{Decoded, check_texels};
-use super::map_id::MapId;
+use super::map_id::{MapId, ReliefKind};
 use super::naming::Name;
 use super::recipe::Recipe;
 use super::slope::{Fit, Verdict};
@@ -37,6 +37,7 @@ pub(super) fn plan(recipes: &[Recipe]) -> Result<(Vec<Material>, Layers)> {
         };
         Ok(Material {
             name: recipe.name.clone(),
+            tile: recipe.tile,
             color: match recipe.color_map {
                 Some(_) => recipe.color.filter(|_| recipe.factors_multiply).or(Some([1.0; 3])),
                 None => recipe.color,
@@ -60,8 +61,9 @@ fn layer<T: Clone + PartialEq>(layers: &mut Vec<T>, source: &Option<T>) -> Resul
         layers.push(source.clone());
     }
     if layers.len() > MAX_LAYERS {
-        let reason =
-            format!("the materials are past the limit of {MAX_LAYERS} maps of one kind; bake an atlas");
+        let reason = format!(
+            "the materials are past the limit of {MAX_LAYERS} maps or UDIM tiles of one kind; bake fewer"
+        );
         return Err(Error::Limit(reason));
     }
     Ok(layers.iter().position(|held| held == source))
@@ -100,7 +102,11 @@ impl MapStore<'_> {
 
         let mut fits = HashMap::new();
         for pair in list.iter().filter_map(|material| material.normal_layer.zip(material.height_layer)) {
-            let (Some(heights), (normal, height)) = (&sources.sharp_heights, pair) else { break };
+            let (Some(heights), (normal, height)) =
+                (sources.sharp_heights.as_ref().filter(|map| !map.holds_vectors()), pair)
+            else {
+                break;
+            };
             let [width, depth] = sources.pictures[&layers.heights[height]].facts.size.map(|side| side as f64);
             fits.entry(pair)
                 .or_insert_with(|| Fit::new(&normals[normal], &heights.layers[height], width / depth));
@@ -132,14 +138,19 @@ impl MapStore<'_> {
     fn heights(&mut self, ids: &[MapId]) -> Result<Option<Arc<HeightMap>>> {
         let earlier = &self.earlier.sources;
         let held = |id| {
-            Some(earlier.sharp_heights.as_ref()?.layers[earlier.layers.find(Role::Height, id)?][0].clone())
+            let map = earlier.sharp_heights.as_ref()?;
+            let channels = map.layers.chunks(map.channels()).nth(earlier.layers.find(Role::Height, id)?)?;
+            Some(channels.iter().map(|levels| levels[0].clone()).collect())
         };
         let layers = ids.iter().filter_map(|id| self.decoded.heights.remove(id).or_else(|| held(id)));
-        let layers: Vec<_> = layers.collect();
+        let layers: Vec<_> = layers.flatten().collect();
         // All layers grow to the size of the largest.
         let longest = |axis: usize| layers.iter().map(|layer| layer.size()[axis]).max().unwrap_or(0);
         check_texels(layers.len() * longest(0) * longest(1))?;
-        Ok((!layers.is_empty()).then(|| Arc::new(HeightMap::new(layers))))
+        Ok(ids.first().map(|first| match first.relief {
+            ReliefKind::Vectors => Arc::new(HeightMap::of_vectors(layers)),
+            ReliefKind::Heights | ReliefKind::HeightsOnMesh => Arc::new(HeightMap::new(layers)),
+        }))
     }
 
     fn take(&mut self, role: Role, id: &MapId) -> Texels {

@@ -9,14 +9,14 @@ use super::base::joining;
 use super::decode::{Decoded, MapRequest, Opened};
 use super::folder::Siblings;
 use super::layers::{MapStore, plan};
-use super::map_id::MapId;
+use super::map_id::{MapId, ReliefKind};
 use super::model::Model;
 use super::recipe::Recipe;
 use super::sources::{MeshSource, Role, Sources};
+use super::tiles;
 use crate::monitor::Monitor;
 
 use crate::asset::blur::blurred;
-use crate::asset::height_map::HeightMap;
 use crate::import::checker::Checker;
 use crate::lighting::environment::Environment;
 use crate::mesh::Soup;
@@ -88,10 +88,16 @@ impl Scene {
 
     pub(super) fn set_model(&mut self, model: Option<Model>, given: Option<Arc<Soup>>) {
         Arc::make_mut(&mut self.sources).mesh =
-            model.map(|Model { shell, materials: mut recipes, facts }| {
+            model.map(|Model { shell, cage, materials: mut recipes, facts }| {
                 let mut siblings = Siblings::default();
                 recipes.iter_mut().for_each(|recipe| recipe.find_height(&mut siblings));
-                Arc::new(MeshSource { shell: Arc::new(shell), facts, recipes, given })
+                Arc::new(MeshSource {
+                    shell: Arc::new(shell),
+                    cage: cage.map(Arc::new),
+                    facts,
+                    recipes,
+                    given,
+                })
             });
     }
 
@@ -107,7 +113,7 @@ impl Scene {
         self.read_pictures(earlier, opened, monitor)?;
         monitor.check()?;
         self.classify_maps();
-        self.fit_base(earlier, monitor);
+        self.fit_base(earlier, monitor)?;
         self.fit_height_map(earlier);
         Ok(self)
     }
@@ -121,7 +127,7 @@ impl Scene {
                 model,
                 sources.given_heights.clone(),
                 settings.maps.clone(),
-                (settings.normal_format, settings.height_channel),
+                (settings.normal_format, settings.height_channel, model.is_some() && lies_by_uvs(settings)),
                 Recipe::named_in(settings),
             )
         };
@@ -177,12 +183,15 @@ impl Scene {
         }
         let sharp = self.sources.sharp_heights.clone();
         let sharp = sharp.unwrap_or_else(|| Arc::new(self.checker().height_map()));
-        let tiles =
-            |layer| paths.get(layer).map_or([true; 2], |path| self.sources.pictures[path].facts.tiles);
+        let tiles = |layer| {
+            paths
+                .get(layer / sharp.channels())
+                .map_or([true; 2], |path| self.sources.pictures[path].facts.tiles)
+        };
         let layers =
             sharp.layers.iter().enumerate().map(|(layer, levels)| blurred(&levels[0], blur, tiles(layer)));
         self.height_map =
-            if blur == 0.0 { sharp.clone() } else { Arc::new(HeightMap::new(layers.collect())) };
+            if blur == 0.0 { sharp.clone() } else { Arc::new(sharp.with_layers(layers.collect())) };
     }
 
     fn checker(&self) -> Checker {
@@ -197,15 +206,19 @@ impl Scene {
     }
 }
 
+fn lies_by_uvs(settings: &Settings) -> bool {
+    matches!(settings.mapping, Mapping::Auto | Mapping::Uv)
+}
+
 /// Each material's recipe, with an order for every map that the scene does not hold yet.
 fn order_maps(
     settings: &Settings,
-    sources: &Sources,
+    sources: &mut Sources,
     orders: &mut BTreeMap<MapId, MapRequest>,
     monitor: &Monitor,
 ) -> Result<Vec<Recipe>> {
     let mut chosen = Recipe::chosen_in(settings, monitor)?;
-    if settings.height.is_none() && sources.given_heights.is_some() {
+    if settings.height.is_none() && settings.vector_map.is_none() && sources.given_heights.is_some() {
         chosen.height_map.clone_from(&sources.given_heights);
     }
     let set_name =
@@ -218,13 +231,21 @@ fn order_maps(
         }
         recipe.take_maps_of(&chosen);
         for map in recipe.height_map.iter_mut().chain(&mut recipe.bump_map) {
-            map.height_channel = settings.height_channel;
+            if map.relief != ReliefKind::Vectors {
+                map.height_channel = settings.height_channel;
+                map.relief =
+                    if sources.mesh.is_some() { ReliefKind::HeightsOnMesh } else { ReliefKind::Heights };
+            }
         }
+    }
+    let mut recipes = tiles::by_tile(recipes, &chosen, sources, lies_by_uvs(settings), monitor)?;
+    for recipe in &mut recipes {
         recipe.settle_bump(&sources.pictures);
         for (role, path) in recipe.maps().filter(|(role, path)| sources.layers.find(*role, path).is_none()) {
             let order = orders.entry(path.clone()).or_default();
             order.roles.insert(role);
-            order.is_required |= chosen.maps().any(|(_, chosen)| chosen.name() == path.name());
+            order.is_required |=
+                chosen.maps().any(|(_, chosen)| tiles::are_one_map(chosen.name(), path.name()));
         }
         if let Some(path) = &recipe.bump_map {
             orders.entry(path.clone()).or_default().is_bump = true;

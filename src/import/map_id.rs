@@ -14,12 +14,22 @@ use crate::settings::file::is_built_in;
 /// Makes a picture that has no file of its own, such as one that a program gives or a model embeds.
 type MapDecoder = dyn Fn() -> Result<Image> + Send + Sync + RefUnwindSafe;
 
+/// How a picture that displaces is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum ReliefKind {
+    Heights,
+    /// A float TIFF is then a bake, and no elevation model.
+    HeightsOnMesh,
+    Vectors,
+}
+
 /// Two are equal if they name one file, or hold the very same decoder, and read the same channels of it.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct MapId {
     name: PathBuf,
     decoder: Option<Shared<MapDecoder>>,
     pub height_channel: HeightChannel,
+    pub relief: ReliefKind,
     /// Whether occlusion, roughness, metalness and opacity each lie in a channel of their own, whatever its name says.
     pub is_packed: bool,
 }
@@ -37,6 +47,15 @@ impl MapId {
         let printable: String = name.chars().filter(|letter| !letter.is_control()).take(120).collect();
         let (name, bytes) = (model.join(printable.replace(['/', '\\', ':'], "_")), bytes.into());
         Self::in_memory(name.clone(), move || Image::of_bytes(&name, bytes.clone()))
+    }
+
+    pub fn of_vectors(path: PathBuf) -> Self {
+        Self { relief: ReliefKind::Vectors, ..path.into() }
+    }
+
+    /// Another file, read in the same way.
+    pub fn renamed(&self, name: PathBuf) -> Self {
+        Self { name, ..self.clone() }
     }
 
     pub fn packed(self) -> Self {
@@ -60,7 +79,13 @@ impl MapId {
 
 impl From<PathBuf> for MapId {
     fn from(name: PathBuf) -> Self {
-        Self { name, decoder: None, height_channel: HeightChannel::Auto, is_packed: false }
+        Self {
+            name,
+            decoder: None,
+            height_channel: HeightChannel::Auto,
+            relief: ReliefKind::Heights,
+            is_packed: false,
+        }
     }
 }
 

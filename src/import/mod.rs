@@ -7,6 +7,7 @@ pub(crate) mod checker;
 mod decode;
 mod fault;
 mod folder;
+mod idle;
 pub(crate) mod inputs;
 mod layers;
 mod load;
@@ -22,3 +23,4 @@ pub(crate) mod slope;
 pub(crate) mod sources;
 #[cfg(test)]
 mod tests;
+mod tiles;

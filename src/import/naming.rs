@@ -9,6 +9,7 @@ use crate::settings::NormalFormat;
 pub(super) enum Label {
     Displacement,
     Bump,
+    Vector,
     Color,
     Normal,
     Roughness,
@@ -25,6 +26,7 @@ impl Label {
     fn of(word: &str) -> Option<Self> {
         Some(match word.strip_suffix("16").unwrap_or(word) {
             "displacement" | "displace" | "disp" | "height" | "heightmap" => Self::Displacement,
+            "vdm" | "vdisp" | "vectordisplacement" => Self::Vector,
             "bump" | "bumpmap" => Self::Bump,
             "color" | "colour" | "col" | "basecolor" | "albedo" | "diffuse" | "diff" => Self::Color,
             "normal" | "normals" | "normalmap" | "normalgl" | "normaldx" | "nor" | "norm" | "nrm" => {
@@ -43,6 +45,7 @@ impl Label {
     pub fn roles(self) -> &'static [Role] {
         match self {
             Self::Displacement | Self::Bump => &[Role::Height],
+            Self::Vector => &[Role::Vector],
             Self::Color => &[Role::Color],
             Self::Normal => &[Role::Normal],
             Self::Roughness | Self::Gloss => &[Role::Roughness],
@@ -71,6 +74,7 @@ impl Name {
             spaced.extend(if letter.is_alphanumeric() { letter } else { ' ' }.to_lowercase());
             previous = letter;
         }
+        let spaced = spaced.replace("vector displacement", "vdm").replace("vector disp", "vdm");
         let spaced = spaced.replace("occlusion roughness metallic", "orm").replace("direct x", "directx");
         Self { words: spaced.replace("open gl", "opengl").split_whitespace().map(str::to_owned).collect() }
     }
@@ -104,15 +108,21 @@ impl Name {
         })
     }
 
+    pub fn says_object_space(&self) -> bool {
+        self.words.iter().any(|word| matches!(word.as_str(), "object" | "world"))
+    }
+
     pub fn is_preview(&self) -> bool {
         self.words.iter().any(|word| matches!(word.as_str(), "preview" | "thumb" | "thumbnail"))
     }
 }
 
-/// A word for a size, a depth or a format, or the lesser half of a label such as `Base_Color`.
+/// A word for a size, a depth, a format or a tile, or the lesser half of a label such as `Base_Color`.
 fn is_qualifier(word: &str) -> bool {
-    const WORDS: &str = "jpg jpeg png exr tif tiff tga bit map base ambient mixed gl ogl opengl dx directx";
+    const WORDS: &str =
+        "udim uvtile jpg jpeg png exr tif tiff tga bit map base ambient mixed gl ogl opengl dx directx";
     let unit = word.trim_start_matches(|letter: char| letter.is_ascii_digit());
     (unit.len() < word.len() && matches!(unit, "k" | "bit" | "px"))
         || WORDS.split(' ').any(|known| known == word)
+        || super::tiles::names_a_tile(word)
 }

@@ -3,6 +3,7 @@
 use super::folder;
 use super::map_id::MapId;
 use super::sources::{Pictures, Role};
+use crate::mesh::Tile;
 use crate::monitor::Monitor;
 use crate::{Result, Settings};
 
@@ -26,6 +27,8 @@ pub(crate) struct Recipe {
     pub cutoff: Option<f32>,
     /// Whether the colour, roughness and metalness multiply their maps, as in glTF, or give way to them.
     pub factors_multiply: bool,
+    /// The UDIM tile that it stands for.
+    pub tile: Option<Tile>,
 }
 
 impl Recipe {
@@ -82,7 +85,11 @@ impl Recipe {
 
     pub(super) fn named_in(settings: &Settings) -> Self {
         Self {
-            height_map: settings.height.clone().map(MapId::from),
+            height_map: settings
+                .vector_map
+                .clone()
+                .map(MapId::of_vectors)
+                .or(settings.height.clone().map(MapId::from)),
             color_map: settings.color_map.clone().map(MapId::from),
             normal_map: settings.normal_map.clone().map(MapId::from),
             roughness_map: settings.roughness_map.clone().map(MapId::from),

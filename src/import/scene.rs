@@ -6,6 +6,7 @@ use super::sources::Sources;
 use crate::asset::height_map::HeightMap;
 use crate::asset::material::Materials;
 use crate::lighting::environment::Environment;
+use crate::settings::Mapping;
 use crate::surface::{Base, BaseSurface};
 use crate::{Settings, Warning};
 
@@ -36,8 +37,22 @@ impl Scene {
         self.sources
             .prepared
             .as_ref()
+            .filter(|prepared| prepared.smoothing.is_none())
             .map_or_else(|| self.base.size(), |prepared| prepared.shell.survey.size)
             .max_element()
+    }
+
+    pub(crate) fn has_vectors(&self) -> bool {
+        self.sources.sharp_heights.as_ref().is_some_and(|map| map.holds_vectors())
+    }
+
+    /// Three blended views cannot carry vectors.
+    pub(crate) fn mapping(&self, settings: &Settings) -> Mapping {
+        if settings.mapping == Mapping::Triplanar && self.has_vectors() {
+            Mapping::Auto
+        } else {
+            settings.mapping
+        }
     }
 
     /// The maps' width over their height.

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use glam::DVec3;
 
-use crate::mesh::{Joining, Shell, Soup, SoupCorner, SoupFace};
+use crate::mesh::{Cage, Joining, Shell, Soup, SoupCorner, SoupFace};
 use crate::settings::Shape;
 use crate::surface::base::{Sphere, Torus};
 use crate::surface::{Base, BaseSurface};
@@ -32,6 +32,17 @@ pub(super) fn shell_of(shape: Shape) -> Option<Arc<Shell>> {
         Shape::Torus => once!(faceted(Torus::new().into())),
         Shape::Plane => None,
     }
+}
+
+/// The cylinder's triangles are as good a cage as any.
+pub(super) fn cage_of(shape: Shape) -> Option<Arc<Cage>> {
+    static CUBE: LazyLock<Arc<Cage>> = LazyLock::new(|| {
+        let (mut cage, corners) = (Cage::default(), cube().corners);
+        let numbered = |corner: &SoupCorner| (corner.position.is_negative_bitmask(), *corner);
+        corners.chunks(4).for_each(|face| cage.add(face.iter().map(numbered), 0));
+        Arc::new(cage)
+    });
+    (shape == Shape::Cube).then(|| CUBE.clone())
 }
 
 /// Adds a convex polygon.

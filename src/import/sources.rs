@@ -2,21 +2,24 @@
 
 use std::collections::HashMap;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::base::Prepared;
-use super::map_id::MapId;
+use super::map_id::{MapId, ReliefKind};
 use super::model::MeshFacts;
 use super::picture::PictureFacts;
 use super::recipe::Recipe;
 use super::slope::Verdict;
 use crate::asset::height_map::HeightMap;
-use crate::mesh::{Shell, Soup};
+use crate::mesh::{Cage, Shell, Soup, TileSource};
 
 /// What a picture is used as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Role {
     Height,
+    /// It takes the place of heights, in their layers.
+    Vector,
     Color,
     Normal,
     Roughness,
@@ -63,6 +66,8 @@ pub(crate) type Pictures = HashMap<MapId, Known>;
 #[derive(Debug)]
 pub(crate) struct MeshSource {
     pub shell: Arc<Shell>,
+    /// Its polygons, where its format has more than triangles.
+    pub cage: Option<Arc<Cage>>,
     pub facts: MeshFacts,
     pub recipes: Vec<Recipe>,
     /// From a program, since it cannot be read again.
@@ -85,7 +90,7 @@ impl Layers {
     pub fn find(&self, role: Role, map: &MapId) -> Option<usize> {
         let among = |maps: &[MapId]| maps.iter().position(|held| held == map);
         match role {
-            Role::Height => among(&self.heights),
+            Role::Height | Role::Vector => among(&self.heights),
             Role::Color => among(&self.colors),
             Role::Normal => among(&self.normals),
             _ => {
@@ -104,6 +109,11 @@ pub(crate) struct Sources {
     /// Every picture that was read for this scene.
     pub pictures: Pictures,
     pub layers: Layers,
+    /// What each material is made of, if some maps are UDIM tiles.
+    pub tiles: Vec<TileSource>,
+    pub has_faces_across_tiles: bool,
+    /// Where they may yet turn up.
+    pub missing_tiles: Vec<PathBuf>,
     /// From a program, for as long as the settings name no other.
     pub given_heights: Option<MapId>,
     pub environment: Option<MapId>,
@@ -117,7 +127,8 @@ impl Sources {
         let mut roles = Vec::new();
         for map in self.pictures.keys() {
             let held = Role::MAPS.into_iter().filter(|role| self.layers.find(*role, map).is_some());
-            roles.extend(held.map(|role| (role, map)));
+            let is_vectors = |role| role == Role::Height && map.relief == ReliefKind::Vectors;
+            roles.extend(held.map(|role| (if is_vectors(role) { Role::Vector } else { role }, map)));
         }
         roles.extend(self.environment.as_ref().map(|map| (Role::Environment, map)));
         roles.sort();

@@ -1,9 +1,11 @@
 //! The triangles of a base surface, in the form that shaders read.
 
+use std::sync::Arc;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec2, Vec3};
 
-use super::{Layout, Margins};
+use super::{Curved, Layout, Margins};
 use crate::math::Ball;
 
 /// Corners that differ in UV, normal or material are separate vertices. Those that coincide have
@@ -61,6 +63,16 @@ pub(crate) struct Owners {
     pub padding: u32,
 }
 
+/// The one triangle that is evaluated for all those that share a corner or an edge. On a seam it is the owner.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct StandIns {
+    /// For each corner: 3 × that triangle + its corner.
+    pub corners: [u32; 4],
+    /// For each edge: 2 × (3 × that triangle + its edge), and 1 more if that runs the other way.
+    pub edges: [u32; 4],
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct BaseMesh {
     pub vertices: Vec<Vertex>,
@@ -73,6 +85,10 @@ pub(crate) struct BaseMesh {
     pub colors: Vec<[u8; 4]>,
     /// A mesh without hard edges, seams or kept faces has none.
     pub margins: Option<Margins>,
+    /// The smooth surface that the triangles stand for, if they are not the surface themselves.
+    pub curved: Option<Arc<Curved>>,
+    /// For each triangle, or for none if neighbours get the same bits along their edge by themselves.
+    pub stand_ins: Vec<StandIns>,
     /// Without it, the UVs are the file's own.
     pub layout: Option<Layout>,
     /// Where this model's origin lies in the file's coordinates. It is not zero only for a model
@@ -98,6 +114,8 @@ impl BaseMesh {
             seam_band: 0.5,
             colors: Vec::new(),
             margins: None,
+            curved: None,
+            stand_ins: Vec::new(),
             layout: None,
             offset: DVec3::ZERO,
             bounds: Ball { centre: DVec3::ZERO, radius },
@@ -118,6 +136,30 @@ impl BaseMesh {
 
     pub fn vertices_of(&self, triangle: usize) -> [&Vertex; 3] {
         self.triangles[triangle].corners.map(|index| &self.vertices[index as usize])
+    }
+
+    pub fn has_uv_patches(&self) -> bool {
+        self.layout.is_none() && self.curved.as_ref().is_some_and(|curved| curved.has_uv_patches)
+    }
+
+    /// The same place in the triangle that stands in there.
+    pub fn stand_in(&self, triangle: usize, weights: DVec3) -> (usize, DVec3) {
+        let Some(stand_ins) = self.stand_ins.get(triangle) else { return (triangle, weights) };
+        if let Some(k) = (0..3).find(|&k| weights[k] == 1.0) {
+            let corner = stand_ins.corners[k] as usize;
+            return (corner / 3, DVec3::AXES[corner % 3]);
+        }
+        (0..3)
+            .find(|&k| weights[k] == 0.0)
+            .map_or((triangle, weights), |k| self.stand_in_along(triangle, k, weights))
+    }
+
+    /// For a place on edge `k`.
+    pub fn stand_in_along(&self, triangle: usize, k: usize, weights: DVec3) -> (usize, DVec3) {
+        let code = self.stand_ins[triangle].edges[k] as usize;
+        let (edge, steps) = (code / 2, if code.is_multiple_of(2) { [1, 2] } else { [2, 1] });
+        let [first, second] = steps.map(|step| DVec3::AXES[(edge + step) % 3]);
+        (edge / 3, first * weights[(k + 1) % 3] + second * weights[(k + 2) % 3])
     }
 
     pub fn owners_of(&self, triangle: usize) -> Option<&[Owners; 3]> {

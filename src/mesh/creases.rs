@@ -47,6 +47,13 @@ enum Verdict {
 }
 
 impl Creases {
+    /// `is_hard` is for each half-edge. An open edge has no other side to be hard against.
+    pub fn given(joined: &Joined, mut is_hard: Vec<bool>) -> Self {
+        (0..).zip(&mut is_hard).for_each(|(side, is_hard)| *is_hard &= !joined.links.is_open(HalfEdge(side)));
+        let regions = regions(joined, |side| !is_hard[side.0 as usize]);
+        Self { is_hard, regions, is_part: false, is_by_angle: false, flat_areas: Vec::new() }
+    }
+
     pub fn find(joined: &Joined, facets: &mut [Facet], crease_angle: Option<f64>) -> Self {
         let (mut verdicts, is_by_angle) =
             judge(joined, &normals(joined, facets), crease_angle.unwrap_or(CREASE_DEGREES));

@@ -50,7 +50,7 @@ impl Shell {
         let mut queue: BinaryHeap<_> = self.links.edges().filter_map(|side| entry(self, side)).collect();
         while let Some(queued @ (_, side, _)) = queue.pop().filter(|_| self.faces.len() < most) {
             if entry(self, side) == Some(queued) {
-                let mut changed = self.split(side);
+                let mut changed = self.split(side, 0.5);
                 changed.extend(self.make_delaunay(sides_of(&changed).collect(), &mut flips_left));
                 queue.extend(sides_of(&changed).filter_map(|side| entry(self, side)));
             }
@@ -94,21 +94,23 @@ impl Shell {
         let most = self.faces.len() + BUDGET;
         while let Some(queued @ (_, side, _)) = queue.pop().filter(|_| self.faces.len() < most) {
             if chord(self, side) == Some(queued) {
-                let changed = self.split(side);
+                let changed = self.split(side, 0.5);
                 queue.extend(sides_of(&changed).filter_map(|side| chord(self, side)));
             }
         }
     }
 
-    /// Halves an edge and every face along it. Returns the halves.
-    fn split(&mut self, edge: HalfEdge) -> Vec<usize> {
+    /// Splits an edge at a share of the way along it, and every face there. Returns the parts.
+    pub(super) fn split(&mut self, edge: HalfEdge, share: f32) -> Vec<usize> {
         let ([start, end], point) = (self.ends(edge), self.positions.len() as u32);
-        self.positions.push(self.positions[start as usize].midpoint(self.positions[end as usize]));
+        self.positions
+            .push(self.positions[start as usize] * (1.0 - share) + self.positions[end as usize] * share);
         let (first_wedge, mut changed, mut halves) =
             (self.wedges.len(), Vec::new(), [Vec::new(), Vec::new()]);
         for side in self.links.sides(edge).collect::<Vec<_>>() {
             let (face, [from, to], is_forward) = (side.face(), side.corners(), self.ends(side)[0] == start);
-            let middle = self.wedge(face, from).between(self.wedge(face, to), point);
+            let [first, last] = if is_forward { [from, to] } else { [to, from] }.map(|k| self.wedge(face, k));
+            let middle = first.toward(last, share, point);
             let known = self.wedges[first_wedge..].iter().rev().take(4).position(|wedge| *wedge == middle);
             self.wedges.extend(known.is_none().then_some(middle));
             let middle = (self.wedges.len() - 1 - known.unwrap_or(0)) as u32;

@@ -6,6 +6,7 @@ use glam::{DVec2, DVec3, Vec2, dvec2};
 
 use super::Shell;
 use super::facets::normal_of;
+use super::wall::Wall;
 use crate::math::doubled_area;
 
 /// A smooth face whose normals keep within 30° of their mean takes one projection.
@@ -25,7 +26,7 @@ pub(crate) enum Projector {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Layout {
     pub projector: Projector,
-    /// The length of one UV unit. Round a cylinder it is the largest circumference.
+    /// The length of one UV unit. Round a cylinder it is the main wall's circumference.
     pub span: f64,
 }
 
@@ -50,20 +51,17 @@ struct Region {
 impl Shell {
     /// The UVs of each face. A map that lies `once` is kept off the faces that would show it again.
     pub(super) fn lay_out(&self, projector: Projector, once: bool) -> (Layout, Vec<[Vec2; 3]>) {
-        let span = match projector {
+        let (centre, span) = match projector {
             Projector::Cylinder(axis) => {
-                let radii = self
-                    .positions
-                    .iter()
-                    .map(|position| (position.as_dvec3() - self.bounds.centre).reject_from(axis).length());
-                TAU * radii.fold(1e-6 * self.bounds.radius, f64::max)
+                let Wall { centre, radius } = self.wall(axis);
+                (centre, TAU * radius)
             }
-            Projector::Box | Projector::Planar(_) => self.survey.size.max_element(),
+            Projector::Box | Projector::Planar(_) => (self.bounds.centre, self.survey.size.max_element()),
         };
-        let regions = self.regions(projector);
+        let regions = self.regions(projector, centre);
         let uvs_of = |face: usize| {
             let (region, normal) = (regions[self.faces[face].region as usize], normal_of(self.of_face(face)));
-            let places = self.of_face(face).map(|corner| (corner - self.bounds.centre) / span);
+            let places = self.of_face(face).map(|corner| (corner - centre) / span);
             let view = |normal: DVec3| Some(places.map(|place| view_along(normal, place)));
             let uvs =
                 match projector {
@@ -88,15 +86,15 @@ impl Shell {
         (Layout { projector, span }, (0..self.faces.len()).map(uvs_of).collect())
     }
 
-    fn regions(&self, projector: Projector) -> Vec<Region> {
+    fn regions(&self, projector: Projector, centre: DVec3) -> Vec<Region> {
         let count = self.faces.iter().map(|face| face.region as usize + 1).max().unwrap_or(0);
         let mut regions = vec![Region::default(); count];
         for (index, face) in self.faces.iter().enumerate() {
             let (region, across) = (&mut regions[face.region as usize], doubled_area(self.of_face(index)));
             (region.area, region.across) = (region.area + across.length(), region.across + across);
             if let Projector::Cylinder(axis) = projector {
-                region.outward += across
-                    .dot(away_from(axis, self.of_face(index).map(|corner| corner - self.bounds.centre)));
+                region.outward +=
+                    across.dot(away_from(axis, self.of_face(index).map(|corner| corner - centre)));
             }
         }
         for (index, face) in self.faces.iter().enumerate() {

@@ -5,6 +5,7 @@
 
 mod base_mesh;
 mod creases;
+mod curved;
 mod even;
 mod facets;
 mod keep;
@@ -20,10 +21,13 @@ mod shell;
 mod soup;
 mod survey;
 mod tangents;
+mod tiles;
 mod vertices;
+mod wall;
 mod wedges;
 
 pub(crate) use base_mesh::{BaseMesh, NO_SEAM, Owners, Triangle, Vertex};
+pub(crate) use curved::{Cage, CageRules, Curved, Jet, MAX_CAGE_CORNERS};
 pub(crate) use even::Fineness;
 pub(crate) use keep::Kept;
 pub(crate) use layout::{Layout, Projector};
@@ -33,3 +37,4 @@ pub(crate) use repair::Mended;
 pub(crate) use shell::{Joining, Shell, Unusable};
 pub(crate) use soup::{BY_ANGLE, FLAT, Soup, SoupCorner, SoupFace, WHITE};
 pub(crate) use survey::Survey;
+pub(crate) use tiles::{TILE_GRID, Tile, TileSource, tile_origin};

@@ -5,7 +5,9 @@ use std::borrow::Cow;
 use glam::Vec2;
 
 use super::points::Points;
-use super::{BaseMesh, Fineness, Kept, Margins, NO_SEAM, Projector, Shell, Triangle, seams, vertices};
+use super::{
+    BaseMesh, Fineness, Kept, Margins, NO_SEAM, Projector, Shell, TileSource, Triangle, seams, vertices,
+};
 
 /// All that a base mesh depends on beside its shell.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,11 +21,18 @@ pub(crate) struct Preparation {
     pub kept: Kept,
     /// They are slow to make, and needed only under a normal map.
     pub has_tangents: bool,
+    /// Whether a vector map displaces it.
+    pub has_vectors: bool,
+    /// What each material is made of, if some maps are UDIM tiles.
+    pub tiles: Vec<TileSource>,
 }
 
 impl Shell {
     pub fn prepare(&self, preparation: &Preparation) -> BaseMesh {
         let mut shell = Cow::Borrowed(self);
+        if !preparation.tiles.is_empty() {
+            shell.to_mut().part_by_tile(&preparation.tiles);
+        }
         if !preparation.kept.is_none() {
             shell.to_mut().keep(&preparation.kept);
         }
@@ -62,17 +71,22 @@ impl Shell {
             seam_band: 0.5,
             colors: if shell.survey.has_colors { wedges.iter().map(color).collect() } else { Vec::new() },
             margins: None,
+            curved: shell.curved.clone(),
+            stand_ins: Vec::new(),
             layout,
             offset: shell.offset,
             bounds: shell.bounds,
             has_uvs: layout.is_some() || shell.survey.has_uvs,
             is_solid: shell.survey.is_solid,
         };
-        if layout.is_some() || shell.survey.seam_edges > 0 {
+        if layout.is_some() || shell.survey.seam_edges > 0 || !preparation.tiles.is_empty() {
             seams::assign_owners(&mut base, &points, &shell.links);
         }
         base.margins = Margins::new(&shell, &points, &base, &wedges);
-        if preparation.has_tangents {
+        if preparation.has_vectors || base.curved.is_some() {
+            base.stand_ins = seams::stand_ins(&base, &points, &shell.links);
+        }
+        if (preparation.has_tangents || preparation.has_vectors) && !base.has_uv_patches() {
             base.add_tangents();
         }
         base

@@ -7,6 +7,7 @@ use glam::Vec2;
 use super::links::{HalfEdge, Links};
 use super::points::Points;
 use super::{BaseMesh, NO_SEAM, Owners, Vertex};
+use crate::mesh::base_mesh::StandIns;
 
 /// Fills in the seams and their band.
 pub(super) fn assign_owners(base: &mut BaseMesh, points: &Points, links: &Links) {
@@ -87,6 +88,29 @@ fn own_edge(base: &mut BaseMesh, points: &Points, links: &Links, first: HalfEdge
         owners_mut(base, side.face())[side.opposite()].edge =
             if points.ends(side) == ends { [near, far] } else { [far, near] };
     }
+}
+
+/// By the order that picks the owners of seams.
+pub(super) fn stand_ins(base: &BaseMesh, points: &Points, links: &Links) -> Vec<StandIns> {
+    let mut all = vec![StandIns { corners: [0; 4], edges: [0; 4] }; base.triangles.len()];
+    for point in 0..points.count() {
+        let chart = |&(face, corner): &(usize, usize)| ChartKey::of([base.vertices_of(face)[corner]]);
+        let Some((face, corner)) = points.ring(point).min_by(|a, b| chart(a).order(&chart(b))) else {
+            continue;
+        };
+        points.ring(point).for_each(|(other, k)| all[other].corners[k] = (3 * face + corner) as u32);
+    }
+    for first in links.edges() {
+        let chart = |side: &HalfEdge| {
+            ChartKey::of(side.corners().map(|corner| base.vertices_of(side.face())[corner]))
+        };
+        let least = links.sides(first).min_by(|a, b| chart(a).order(&chart(b))).unwrap_or(first);
+        for side in links.sides(first) {
+            all[side.face()].edges[side.opposite()] =
+                2 * least.0 + u32::from(points.ends(side) != points.ends(least));
+        }
+    }
+    all
 }
 
 fn owners_mut(base: &mut BaseMesh, face: usize) -> &mut [Owners; 3] {

@@ -1,5 +1,7 @@
 //! A model that is mended and joined, with its hard edges found.
 
+use std::sync::Arc;
+
 use glam::{DVec3, Vec3};
 
 use super::creases::Creases;
@@ -7,7 +9,7 @@ use super::facets::Facet;
 use super::links::{HalfEdge, Links};
 use super::repair::Joined;
 use super::wedges::{self, Wedge};
-use super::{Mended, Soup, Survey, WHITE};
+use super::{Curved, Mended, Soup, Survey, WHITE};
 use crate::math::Ball;
 
 /// The default tolerance, as a share of the longest side: a few roundings of a 32-bit or a six-digit number.
@@ -54,6 +56,8 @@ pub(crate) struct Shell {
     pub offset: DVec3,
     pub bounds: Ball,
     pub survey: Survey,
+    /// The smooth surface that its triangles stand for, if they are not the surface themselves.
+    pub(super) curved: Option<Arc<Curved>>,
 }
 
 impl Shell {
@@ -72,20 +76,25 @@ impl Shell {
             }
         };
         let materials = joined.soup.renumber_materials();
+        let mut facets = Facet::all(&joined.points);
+        let creases = Creases::find(&joined, &mut facets, joining.crease_angle);
+        let mut shell = Self::of_joined(joined, &facets, &creases);
+        shell.survey.mended = mended;
+        Ok((shell, materials))
+    }
+
+    pub(super) fn of_joined(joined: Joined, facets: &[Facet], creases: &Creases) -> Self {
         let corners = || joined.soup.used_corners();
         // Some exporters give every corner one dummy UV.
         let first_uv = corners().find_map(|corner| corner.uv);
         let has_uvs = corners().any(|corner| corner.uv.is_some() && corner.uv != first_uv);
 
-        let mut facets = Facet::all(&joined.points);
-        let creases = Creases::find(&joined, &mut facets, joining.crease_angle);
-        let (wedges, faces) = wedges::build(&joined, &facets, &creases, has_uvs);
+        let (wedges, faces) = wedges::build(&joined, facets, creases, has_uvs);
         let survey = Survey {
-            mended,
             has_uvs,
             has_normals: corners().any(|corner| corner.normal.is_some()),
             has_colors: corners().any(|corner| corner.color != WHITE),
-            ..Survey::new(&joined, &creases, &wedges, &faces)
+            ..Survey::new(&joined, creases, &wedges, &faces)
         };
         let face = |(index, wedges): (usize, [u32; 3])| Face {
             wedges,
@@ -96,7 +105,7 @@ impl Shell {
         let faces = faces.into_iter().enumerate().map(face).collect();
         let Joined { points, links, .. } = joined;
         let (positions, offset, bounds) = (points.positions, points.offset, points.bounds);
-        Ok((Self { positions, wedges, faces, links, offset, bounds, survey }, materials))
+        Self { positions, wedges, faces, links, offset, bounds, survey, curved: None }
     }
 
     /// In triangles.

@@ -56,7 +56,7 @@ impl SoupCorner {
 pub(super) fn blend_colors(a: [u8; 3], b: [u8; 3], share: f32) -> [u8; 3] {
     use crate::asset::color::{bytes_from_linear, linear_from_bytes};
     let [from, to] = [a, b].map(|color| Vec3::from(linear_from_bytes(color)));
-    if a == b { a } else { bytes_from_linear(from.lerp(to, share).into()) }
+    if a == b { a } else { bytes_from_linear((from * (1.0 - share) + to * share).into()) }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -29,13 +29,18 @@ pub(super) struct Wedge {
 impl Wedge {
     /// Swapping the two gives the same bits.
     pub fn between(&self, other: &Self, point: u32) -> Self {
+        self.toward(other, 0.5, point)
+    }
+
+    pub fn toward(&self, other: &Self, share: f32, point: u32) -> Self {
+        let rest = 1.0 - share;
         Self {
             point,
             material: self.material,
-            uv: self.uv.midpoint(other.uv),
-            normal: self.normal.midpoint(other.normal),
-            face_normal: self.face_normal.midpoint(other.face_normal),
-            color: blend_colors(self.color.min(other.color), self.color.max(other.color), 0.5),
+            uv: self.uv * rest + other.uv * share,
+            normal: self.normal * rest + other.normal * share,
+            face_normal: self.face_normal * rest + other.face_normal * share,
+            color: blend_colors(self.color, other.color, share),
         }
     }
 

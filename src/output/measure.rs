@@ -49,7 +49,11 @@ pub(crate) fn measure(
     reference: &Reference,
 ) -> Result<Errors> {
     // A normal map's detail is no part of the true surface.
-    let bare = |material: &Material| Material { height_layer: material.height_layer, ..Material::default() };
+    let bare = |material: &Material| Material {
+        height_layer: material.height_layer,
+        tile: material.tile,
+        ..Material::default()
+    };
     let materials =
         Arc::new(Materials { list: scene.materials.list.iter().map(bare).collect(), ..Materials::default() });
     let (scene, shot) = (

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::sync::{Arc, Weak};
 
+use bytemuck::cast_slice;
 use glam::Vec3;
 
 use crate::Result;
@@ -15,7 +16,7 @@ use crate::lighting::reflections::prefiltered;
 use crate::mesh::BaseMesh;
 use crate::resolve::FrameDescription;
 use crate::settings::{Background, Shading};
-use crate::surface::source::Source;
+use crate::surface::source::{Source, VectorSource};
 use crate::surface::{Base, BaseSurface};
 
 /// What has been made from each value that is still in use.
@@ -62,7 +63,7 @@ impl Assets {
             vec![self.material_maps.of(materials, |materials| upload_material_maps(gpu, materials))?];
         for source in surface.displacement.sources() {
             match source {
-                Source::Map(source) => {
+                Source::Map(source) | Source::Vector(VectorSource { texels: source, .. }) => {
                     maps.push(self.height_maps.of(&source.map, |map| upload_heights(gpu, map))?)
                 }
                 Source::Noise(_) => {}
@@ -87,9 +88,21 @@ impl Assets {
 }
 
 fn upload_base(gpu: &Gpu, base: &BaseMesh) -> Result<Named> {
+    // One table each, since OpenGL 4.1 promises a stage only 16 samplers.
+    let triangles: Vec<[u32; 4]> = [cast_slice(&base.triangles), cast_slice(&base.stand_ins)].concat();
+    let (patches, cage): (Vec<[u32; 4]>, Vec<_>) =
+        base.curved.as_ref().map_or_else(Default::default, |curved| {
+            let (bicubics, ends) = (&curved.bicubics, curved.cage_edges.as_flattened());
+            (
+                [cast_slice(&curved.domains), &bicubics.nodes[..], cast_slice(&bicubics.leaves)].concat(),
+                ends.iter().map(|end| end.extend(1.0)).collect(),
+            )
+        });
     Ok(vec![
+        ("base_patches", Table::new(gpu, Format::Rgba32ui, &patches)?.texture),
+        ("cage_ends", Table::new(gpu, Format::Rgba32f, &cage)?.texture),
         ("base_vertices", Table::new(gpu, Format::Rgba32f, &base.vertices)?.texture),
-        ("base_triangles", Table::new(gpu, Format::Rgba32ui, &base.triangles)?.texture),
+        ("base_triangles", Table::new(gpu, Format::Rgba32ui, &triangles)?.texture),
         ("base_seams", Table::new(gpu, Format::Rgba32ui, &base.seams)?.texture),
         (
             "base_margins",

@@ -4,6 +4,7 @@
 //! kept from one frame of a view to the next belongs to that view's [`ViewState`].
 
 mod assets;
+mod cage;
 mod context;
 mod dense;
 mod gbuffer;
@@ -23,6 +24,7 @@ use crate::monitor::Monitor;
 use crate::resolve::FrameDescription;
 use crate::settings::Ao;
 use crate::{Error, Result};
+use cage::CagePass;
 use context::RenderContext;
 pub(crate) use context::uses_compute;
 use gbuffer::GBufferPass;
@@ -87,6 +89,7 @@ pub(crate) struct FrameRenderer {
     gbuffer: GBufferPass,
     occlusion: OcclusionPass,
     blur: BlurPass,
+    cage: CagePass,
     shade: ShadePass,
 }
 
@@ -98,6 +101,7 @@ impl FrameRenderer {
             gbuffer: GBufferPass::default(),
             occlusion: OcclusionPass::new(&gpu)?,
             blur: BlurPass::default(),
+            cage: CagePass::default(),
             shade: ShadePass::default(),
             context: RenderContext::new(gpu)?,
         })
@@ -171,6 +175,8 @@ impl FrameRenderer {
                 let noisy = clock.gpu("occlusion", || self.occlusion.run(context, method, gbuffer))?;
                 occlusion = Some(clock.gpu("blur", || self.blur.run(context, gbuffer, noisy))?);
             }
+            let caged = frame.film.cage.then(|| self.cage.run(context)).transpose()?;
+            let gbuffer = &caged.map_or_else(|| gbuffer.clone(), |lines| gbuffer.with("cage_buffer", lines));
             clock.gpu("shade", || self.shade.run(context, gbuffer, occlusion, sample + 1 == samples))?;
         }
         gpu.check()?;

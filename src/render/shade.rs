@@ -31,6 +31,7 @@ impl ShadePass {
             .choice("AO", context.frame.occlusion.method)
             .switch("HAS_OCCLUSION", occlusion.is_some())
             .switch("WIREFRAME", film.wireframe && !raw)
+            .switch("CAGE", film.cage)
             .switch("DITHER", film.view == View::Lit && appearance.normals == Normals::Smooth)
             .switch("LINEAR", linear)
             .switch("RAW", raw)

@@ -22,6 +22,8 @@ uniform_block! {
         centre: Vec3,
         /// Whatever the base's own file needs.
         base_parameters: Vec4,
+        /// Where the stand-ins start in the table of triangles.
+        triangle_count: i32,
         view_from_origin: Mat4,
         clip_from_view: Mat4,
         model_from_view: Mat3,
@@ -71,6 +73,7 @@ uniform_block! {
         /// The texel beyond a map that lies once.
         map_border: f32,
         texel_density: f32,
+        vector_basis: Mat3,
         /// The north pole's texel and the width of its cap, then the south pole's.
         pole_caps: Vec4,
         seam_band: f32,
@@ -125,6 +128,7 @@ impl FrameUniforms {
             origin_excess: (origin.length_squared() - 1.0) as f32,
             centre: surface.mesh().bounds.centre.as_vec3(),
             base_parameters: surface.base.shader_parameters(),
+            triangle_count: surface.mesh().triangles.len() as i32,
             view_from_origin: viewpoint.view_from(origin).as_mat4(),
             clip_from_view: viewpoint.clip_from_view().as_mat4(),
             model_from_view: viewpoint.view_from_model.inverse().as_mat3(),
@@ -191,6 +195,10 @@ impl FrameUniforms {
                 }
                 self.texel_density = source.texel_density(1.0) as f32;
                 self.pole_caps = [north.0, north.1, south.0, south.1].map(|value| value as f32).into();
+            }
+            Source::Vector(source) => {
+                self.set_source(&source.texels.clone().into(), origin);
+                self.vector_basis = source.basis.as_mat3();
             }
             Source::Noise(noise) => {
                 (self.noise_frequency, self.noise_octaves) =

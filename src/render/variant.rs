@@ -67,6 +67,9 @@ impl Variant {
             .switch("HAS_MARGINS", borders.is_some() || fades_seams)
             .switch("HAS_MITRES", borders.is_some_and(|borders| borders.mitre_band.is_some()))
             .switch("HAS_KEPT_FACES", borders.is_some_and(|borders| borders.kept.is_some()))
+            .switch("HAS_STAND_INS", !surface.mesh().stand_ins.is_empty())
+            .switch("HAS_OWN_NORMALS", surface.base.traits().has_own_normals)
+            .switch("HAS_UV_PATCHES", surface.mesh().has_uv_patches())
             .switch("FADES_SEAMS", fades_seams)
             .switch("HAS_CUT_OUTS", surface.cut_outs.is_some())
             .projection(surface);
@@ -75,6 +78,9 @@ impl Variant {
                 .switch("HAS_SEAMS", map.has_seams())
                 .switch("HAS_ONE_LAYER", map.has_one_layer())
                 .switch("HAS_STEPS", map.map.survey.has_steps),
+            Source::Vector(vectors) => {
+                variant.choice("VECTOR_SPACE", vectors.space).switch("HAS_STEPS", false)
+            }
             Source::Noise(_) => variant,
             #[cfg(test)]
             Source::Twist(_) => variant,

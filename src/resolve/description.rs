@@ -86,6 +86,8 @@ pub(crate) struct Film {
     /// In stops.
     pub exposure: f64,
     pub wireframe: bool,
+    /// Whether the polygons that a smooth base stands for are drawn over it.
+    pub cage: bool,
     pub samples: u32,
     /// Fewer samples are taken if they would come to more triangles than this in all.
     pub sample_budget: u64,

@@ -29,9 +29,13 @@ pub(crate) fn detail_rule(scene: &Scene, settings: &Settings) -> DetailRule {
     }
 }
 
-/// Cutting a part into even triangles stands for some of the splits, so `--subdivide` gives no more than it says.
+/// Cutting a part into even triangles, or subdividing a coarse cage, stands for some of the splits, so `--subdivide` gives no more than it says.
 fn given_splits(scene: &Scene, settings: &Settings) -> Option<u32> {
-    let evened = scene.sources.prepared.as_ref().filter(|prepared| prepared.preparation.fineness.is_some());
+    let evened = scene
+        .sources
+        .prepared
+        .as_ref()
+        .filter(|prepared| prepared.preparation.fineness.is_some() || prepared.smoothing.is_some());
     let growth =
         evened.map_or(1, |prepared| scene.base.mesh().triangles.len().div_ceil(prepared.shell.len()));
     settings.subdivide.map(|splits| splits.saturating_sub(growth.next_power_of_two().ilog2().div_ceil(2)))

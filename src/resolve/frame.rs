@@ -12,7 +12,7 @@ use crate::lighting::light::Lighting;
 use crate::monitor::Monitor;
 use crate::refine::patches::DetailRule;
 use crate::settings::{Ao, Lod, Technique, View};
-use crate::surface::Surface;
+use crate::surface::{BaseSurface, Surface};
 use crate::{Result, Scene, Settings};
 
 const DEFAULT_SAMPLES: u32 = 8;
@@ -170,6 +170,7 @@ fn film(scene: &Scene, settings: &Settings, shot: &Shot, driver: Driver) -> Film
         background: settings.background,
         exposure: exposure(scene, settings),
         wireframe: settings.wireframe,
+        cage: settings.cage && encoding != Encoding::Raw && scene.base.mesh().curved.is_some(),
         samples: if encoding == Encoding::Raw { 1 } else { settings.samples.unwrap_or(DEFAULT_SAMPLES) },
         sample_budget: if driver.is_software && settings.samples.is_none() {
             SOFTWARE_WORK

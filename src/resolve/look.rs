@@ -34,7 +34,7 @@ pub(crate) fn shading(scene: &Scene, settings: &Settings) -> Shading {
 pub(crate) fn ramp(scene: &Scene, settings: &Settings) -> Ramp {
     settings.ramp.unwrap_or(match (scene.base.traits().subject, settings.displace) {
         // Faces with one normal must have one colour.
-        _ if settings.normals == Normals::Flat => Ramp::Off,
+        _ if settings.normals == Normals::Flat || scene.has_vectors() => Ramp::Off,
         (Subject::Model, _) | (_, Displace::None) => Ramp::Off,
         (_, Displace::Texture) if scene.is_material_set => Ramp::Off,
         (Subject::Ground, Displace::Texture) if scene.has_height_file => Ramp::Terrain,

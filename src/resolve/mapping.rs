@@ -61,10 +61,12 @@ pub(super) fn mapping(scene: &Scene, settings: &Settings) -> TextureMapping {
 
 fn projection(scene: &Scene, settings: &Settings) -> Projection {
     let is_globe = scene.base.traits().subject == Subject::Globe;
-    match settings.mapping {
+    match scene.mapping(settings) {
         Mapping::Triplanar => Projection::Triplanar,
         Mapping::Sphere => Projection::Equirectangular,
-        Mapping::Auto if is_globe && scene.is_material_set && settings.repeat => Projection::Triplanar,
+        Mapping::Auto if is_globe && scene.is_material_set && settings.repeat && !scene.has_vectors() => {
+            Projection::Triplanar
+        }
         _ if is_globe => Projection::Equirectangular,
         // The other mappings have given the base its UVs.
         _ if scene.base.mesh().has_uvs => Projection::Uv,

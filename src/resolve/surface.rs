@@ -1,13 +1,14 @@
 //! The displaced surface: its sources, their amount, how maps lie on it, and the technique that can show it.
 
-use glam::{DVec3, Vec3Swizzles};
+use glam::{DMat3, DVec3, Vec3Swizzles};
 
 use super::dense_splits;
 use super::mapping::{mapping, repeat_width};
+use crate::import::model::upright;
 use crate::monitor::Monitor;
-use crate::settings::{Choice, Displace, Lod, Technique, Up};
+use crate::settings::{Choice, Displace, Lod, Technique, Up, VectorOrder, VectorSpace};
 use crate::surface::source::noise::MAX_OCTAVES;
-use crate::surface::source::{MapSource, Noise, Source};
+use crate::surface::source::{MapSource, Noise, Source, VectorSource};
 use crate::surface::technique::Rungs;
 use crate::surface::{BaseSurface, Displacement, Subject, Surface, TextureMapping};
 use crate::{Scene, Settings};
@@ -51,15 +52,22 @@ fn sources(
         };
         let levels = if settings.invert { [-gain, 1.0 - bias] } else { [gain, bias] };
         let (base, materials) = (scene.base.clone().into(), scene.materials.clone().into());
-        MapSource::new(
+        let levels = if scene.has_vectors() { [1.0, 0.0] } else { levels };
+        let texels = MapSource::new(
             scene.height_map.clone().into(),
             levels,
             mapping,
             base,
             materials,
             [amount, settings.midlevel],
-        )
-        .into()
+        );
+        match scene.has_vectors() {
+            true => {
+                VectorSource { texels, space: settings.vector_space, basis: vector_basis(scene, settings) }
+                    .into()
+            }
+            false => texels.into(),
+        }
     };
     let noise = || {
         let enough = if settings.lod == Lod::Fixed { FIXED_LEVEL_OCTAVES } else { MAX_OCTAVES };
@@ -77,6 +85,16 @@ fn sources(
         Displace::Noise => vec![noise()],
         Displace::Both => vec![map(), noise()],
         Displace::None => Vec::new(),
+    }
+}
+
+/// Tangent-space vectors turn with the map.
+fn vector_basis(scene: &Scene, settings: &Settings) -> DMat3 {
+    let turn = DMat3::from_rotation_z(settings.map_rotation.to_radians());
+    match (settings.vector_space, settings.vector_order) {
+        (VectorSpace::Object, _) => upright(scene.file_up(settings)),
+        (VectorSpace::Tangent, VectorOrder::Tnb) => turn * DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::Y),
+        (VectorSpace::Tangent, VectorOrder::Tbn) => turn,
     }
 }
 
@@ -124,6 +142,8 @@ pub(crate) fn default_amount(scene: &Scene, settings: &Settings) -> f64 {
         settings.tile
     };
     let on_the_base = match settings.displace {
+        Displace::Both if scene.has_vectors() => 1.0,
+        Displace::Texture if scene.has_vectors() => repeats.max(1.0).recip(),
         Displace::Texture => per_repeat() / range / repeats.max(1.0),
         Displace::Both => noise / 2.0,
         Displace::Noise | Displace::None => noise,
@@ -160,7 +180,7 @@ fn obstacle(
             ("there is neither height nor a normal map".into(), Technique::Smooth)
         }
         _ if Rungs::of(technique).casts_rays() && !displacement.is_height_field() => {
-            ("the displacement is not a height field".into(), Technique::Tessellation)
+            ("it needs a height field, and cannot show a vector map".into(), Technique::Tessellation)
         }
         _ => return None,
     })

@@ -55,6 +55,52 @@ choices! {
         Cylinder = "cylinder",
     }
 
+    /// What a model's polygons stand for.
+    BaseKind {
+        /// The polygons themselves.
+        Flat = "flat",
+        /// A subdivision cage, whose limit surface is drawn.
+        CatmullClark = "catmull-clark",
+        /// Triangles that are rounded by their normals.
+        Pn = "pn",
+    }
+
+    /// What stays sharp on an open cage.
+    Boundary {
+        /// Its border, as in Blender.
+        Edges = "edges",
+        /// Its border and its corners, as in USD and Maya.
+        Corners = "corners",
+        /// Nothing. Faces that touch the border are not drawn, as in OpenSubdiv.
+        None = "none",
+    }
+
+    /// How a cage's UVs are subdivided.
+    UvSmooth {
+        /// Smooth, with straight island borders, as in Blender.
+        Borders = "borders",
+        /// Smooth, with only the islands' corners fixed.
+        Corners = "corners",
+        /// Not smoothed.
+        Linear = "linear",
+    }
+
+    /// The axes of a vector map.
+    VectorSpace {
+        /// Along u, up the map and along the normal.
+        Tangent = "tangent",
+        /// Those of the model's file.
+        Object = "object",
+    }
+
+    /// What red, green and blue hold in a tangent-space vector map.
+    VectorOrder {
+        /// Tangent, normal and bitangent, as Blender, Maya and Mudbox write them.
+        Tnb = "tnb",
+        /// Tangent, bitangent and normal.
+        Tbn = "tbn",
+    }
+
     /// The axis that is up in a mesh file.
     Up {
         /// As in OBJ's custom and in glTF.

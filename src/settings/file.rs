@@ -164,11 +164,13 @@ impl Settings {
 
 /// The way from a folder to a file. On another drive it is the whole path.
 fn relative(path: &Path, folder: &Path) -> std::io::Result<PathBuf> {
-    let (resolved, folder) = (path.canonicalize()?, folder.canonicalize()?);
-    // A link stays one: its name and its neighbours decide how the file is used.
+    let folder = folder.canonicalize()?;
+    // A link stays one: its name and its neighbours decide how the file is used. A name with `<UDIM>` is no file.
     let path = match (path.parent(), path.file_name()) {
-        (Some(parent), Some(name)) if path.is_symlink() => parent.join(".").canonicalize()?.join(name),
-        _ => resolved,
+        (Some(parent), Some(name)) if path.is_symlink() || name.to_string_lossy().contains('<') => {
+            parent.join(".").canonicalize()?.join(name)
+        }
+        _ => path.canonicalize()?,
     };
     let shared = path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
     let steps_up = if shared > 0 { folder.components().count() - shared } else { 0 };

@@ -50,7 +50,7 @@ impl Settings {
         changed.check_range(declared)?;
         *self = changed;
         Ok(match (key, self.text(key)) {
-            (Key::height | Key::maps, Some(_)) => {
+            (Key::height | Key::maps | Key::vector_map, Some(_)) => {
                 self.displace = Displace::Texture;
                 Some(Key::displace)
             }

@@ -14,8 +14,8 @@ macro_rules! scenes {
 }
 
 /// In the order of their number keys.
-pub(crate) const SCENES: [BuiltInScene; 6] =
-    scenes!["classic", "checker", "planet", "terrain", "bricks", "knot"];
+pub(crate) const SCENES: [BuiltInScene; 7] =
+    scenes!["classic", "checker", "planet", "terrain", "bricks", "knot", "sculpt"];
 
 impl BuiltInScene {
     /// Opens as a scene file does.

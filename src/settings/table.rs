@@ -29,6 +29,12 @@ settings! {
             /// The axis that is up in mesh files, read or written. The picture always has +Y up,
             /// and so has glTF. An FBX file tells its own.
             up: Up = Up::Y;
+            /// What a model's polygons stand for. By default `flat`, or `catmull-clark` for an FBX that says it is a cage.
+            base: Option<BaseKind> = None;
+            /// With `catmull-clark`, what stays sharp on an open cage. By default the file's rule, or else `edges`.
+            boundary: Option<Boundary> = None;
+            /// With `catmull-clark`, how UVs are subdivided. It must match the bake.
+            uv_smooth: UvSmooth = UvSmooth::Borders;
             /// Scales the base first, so that its longest side is this long. All other lengths are then in those units.
             size: Option<f64> = None, in 1e-6..=1e9;
             /// Scales the displaced model along the axes of its file. One number scales all three.
@@ -46,6 +52,13 @@ settings! {
             /// A folder of maps, named as ambientCG, Poly Haven, Substance or Quixel name them.
             /// Implies `--displace texture`.
             maps: Option<PathBuf> = None;
+            /// A vector displacement map, instead of the height map. Implies `--displace texture`. The amount is then 1
+            /// by default, and the midlevel does not apply.
+            vector_map: Option<PathBuf> = None;
+            /// The axes of the vector map.
+            vector_space: VectorSpace = VectorSpace::Tangent;
+            /// The channels of a tangent-space vector map.
+            vector_order: VectorOrder = VectorOrder::Tnb;
             /// The part of the height map's picture that gives heights.
             height_channel: HeightChannel = HeightChannel::Auto;
             /// The source of height.
@@ -77,7 +90,7 @@ settings! {
             map_offset: [f64; 2] = [0.0; 2], in -1024..=1024;
             /// Off applies the maps once, as for a logo. The height at the map's border goes on beyond it.
             repeat: bool = true;
-            /// Turns the maps upside down, for a model whose v runs the other way.
+            /// Turns the maps upside down, each UDIM tile by itself, for a model whose v runs the other way.
             flip_v: bool = false;
             /// Flat faces of a model that stay as they are.
             keep: Keep = Keep::None;
@@ -202,6 +215,8 @@ settings! {
             view: View = View::Lit;
             /// Draws the triangles' edges over any view.
             wireframe: bool = false;
+            /// Draws the polygons of a `catmull-clark` or `pn` base over it.
+            cage: bool = false;
             /// Marks back faces in green.
             backfaces: bool = false;
             /// The picture's size in pixels.

@@ -18,6 +18,8 @@ pub(crate) struct Displacement {
     /// Of the mean.
     extents: Extents,
     borders: Option<Borders>,
+    /// The base, if one of its triangles stands in for the others where they meet.
+    stand_ins: Option<Shared<Base>>,
 }
 
 /// Of a base that has hard edges or kept faces.
@@ -44,13 +46,15 @@ impl Displacement {
             marched: mean(|extents| extents.marched),
             bounds: mean(|extents| extents.bounds),
             sideways: each.iter().fold(0.0, |sum, extents| sum + share * extents.sideways),
+            longest: each.iter().fold(0.0, |sum, extents| sum + share * extents.longest),
         };
-        Self { sources, amount, midlevel, magnification: 1.0, extents, borders: None }
+        Self { sources, amount, midlevel, magnification: 1.0, extents, borders: None, stand_ins: None }
     }
 
     /// Takes in a base's hard edges and kept faces.
     pub(super) fn fit_to(&mut self, base: &Shared<Base>) {
         let mesh = base.mesh();
+        self.stand_ins = (!mesh.stand_ins.is_empty() && !self.sources.is_empty()).then(|| base.clone());
         let Some(margins) = mesh.margins.as_ref().filter(|margins| margins.has_mitres || margins.has_kept)
         else {
             return;
@@ -93,7 +97,7 @@ impl Displacement {
     #[inline]
     pub fn heading(&self, site: &Site) -> DVec3 {
         match &self.borders {
-            Some(Borders { base, mitre_band: Some(band), .. }) => margins::heading(base.mesh(), site, *band),
+            Some(Borders { base, mitre_band: Some(band), .. }) => margins::heading(base, site, *band),
             _ => site.direction.normalize_or_zero(),
         }
     }
@@ -119,6 +123,14 @@ impl Displacement {
     /// Without detail finer than `footprint`, a length. At 0 it has all its detail.
     #[inline]
     pub fn sample(&self, site: &Site, footprint: f64) -> Sample {
+        match &self.stand_ins {
+            Some(base) => self.within_borders(&base.shared(site), footprint),
+            None => self.within_borders(site, footprint),
+        }
+    }
+
+    #[inline]
+    fn within_borders(&self, site: &Site, footprint: f64) -> Sample {
         if self.borders.is_none() {
             return self.mean(site, footprint);
         }
@@ -193,6 +205,11 @@ impl Displacement {
     /// No point leaves the line of its direction by more than this length.
     pub fn sideways_reach(&self) -> f64 {
         self.amount.abs() * self.extents.sideways + self.borders.as_ref().map_or(0.0, |borders| borders.lean)
+    }
+
+    /// No point moves further than this, or than the offsets and the sideways reach allow.
+    pub(super) fn furthest(&self) -> f64 {
+        self.amount.abs() * self.extents.longest + self.borders.as_ref().map_or(0.0, |borders| borders.lean)
     }
 
     /// Drops the detail that could add no more than `allowed` to a source's samples, and returns what it could add.

@@ -5,7 +5,7 @@
 
 use glam::DVec3;
 
-use super::Site;
+use super::{Base, BaseSurface, Site};
 use crate::asset::error_pyramid::HALVINGS;
 use crate::math::smoothstep;
 use crate::mesh::BaseMesh;
@@ -25,11 +25,16 @@ pub(super) fn band(mesh: &BaseMesh, wanted: f64) -> f64 {
 }
 
 /// Where an offset of 1 takes a site.
-pub(super) fn heading(mesh: &BaseMesh, site: &Site, band: f64) -> DVec3 {
+pub(super) fn heading(base: &Base, site: &Site, band: f64) -> DVec3 {
+    let mesh = base.mesh();
     let Some(margins) = &mesh.margins else { return site.direction };
     let corners = mesh.triangles[site.triangle].corners;
     let inward = (margins.distances(corners, site.weights).x / band).min(1.0);
-    site.direction * (1.0 - inward) + margins.face_normal(corners, site.weights) * inward
+    let (mitre, normal) = match base.traits().has_own_normals {
+        true => (Site::in_triangle(mesh, site.triangle, site.weights).direction, site.direction),
+        false => (site.direction, margins.face_normal(corners, site.weights)),
+    };
+    mitre * (1.0 - inward) + normal * inward
 }
 
 /// Relief that gives way to one height toward a border.

@@ -29,6 +29,9 @@ use technique::Rungs;
 /// Until displacement makes the surface this many times as large, lengths on the base stand for those on screen.
 const USUAL_SWELL: f64 = 2.0;
 
+/// How near a surface with overhangs is taken to be, in radii, to a point within its bounds.
+const OVERHANG_CLEARANCE: f64 = 0.01;
+
 /// It is cheap to clone and to compare, so it serves as a cache key.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Surface {
@@ -152,7 +155,11 @@ impl Surface {
 
     fn ball_with(&self, offsets: [f64; 2]) -> Ball {
         let Ball { centre, radius } = self.base.bounds(offsets);
-        Ball { centre, radius: radius + self.displacement.sideways_reach() }
+        let (leaning, base) = (radius + self.displacement.sideways_reach(), self.mesh().bounds);
+        match base.radius + self.displacement.furthest() {
+            radius if radius < leaning && !self.displacement.is_height_field() => Ball { radius, ..base },
+            _ => Ball { centre, radius: leaning },
+        }
     }
 
     /// If every point lies straight over its site on the unit sphere, the least distance that any has from the
@@ -162,10 +169,18 @@ impl Surface {
         is_radial.then(|| 1.0 + self.offset_bounds()[0])
     }
 
-    /// The distance to the surface under a point, negative below it.
+    /// The distance to the surface under a point, negative below it or where that is not known.
     pub fn altitude(&self, point: DVec3) -> f64 {
         let bounds = self.bounds();
         let outside = point.distance(bounds.centre) - bounds.radius;
+        // An overhang may be anywhere.
+        if !self.displacement.is_height_field() {
+            return if outside > 0.0 {
+                outside.max(OVERHANG_CLEARANCE * bounds.radius)
+            } else {
+                -OVERHANG_CLEARANCE * bounds.radius
+            };
+        }
         // From this far, a search for the site is not worth its time.
         if !self.base.traits().is_analytic && outside > bounds.radius {
             return outside;

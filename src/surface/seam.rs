@@ -58,9 +58,10 @@ fn defer_to_owner(
 /// A site's own chart, or its owner's if it lies exactly on a seam.
 pub(super) fn chart_at(mesh: &BaseMesh, site: &Site) -> Chart {
     let mut own = mesh.triangles[site.triangle].corners;
-    let owners =
-        mesh.owners_of(site.triangle).and_then(|owners| defer_to_owner(mesh, site.weights, owners, &mut own));
-    owners.unwrap_or(Chart { uv: site.uv, material: mesh.material_of(site.triangle) })
+    let owners = mesh.owners_of(site.triangle).filter(|_| mesh.stand_ins.is_empty());
+    owners
+        .and_then(|owners| defer_to_owner(mesh, site.weights, owners, &mut own))
+        .unwrap_or(Chart { uv: site.uv, material: mesh.material_of(site.triangle) })
 }
 
 /// What `read` gives at a site, reconciled with the owners of the seams that its triangle touches.
@@ -68,7 +69,9 @@ pub(super) fn across_seams<T: Blendable>(mesh: &BaseMesh, site: &Site, read: imp
     let own_chart = Chart { uv: site.uv, material: mesh.material_of(site.triangle) };
     let Some(owners) = mesh.owners_of(site.triangle) else { return read(own_chart) };
     let (mut own, weights) = (mesh.triangles[site.triangle].corners, site.weights);
-    let mut value = read(defer_to_owner(mesh, weights, owners, &mut own).unwrap_or(own_chart));
+    // A stand-in is the owner already, and its UVs may be curved.
+    let owners_chart = defer_to_owner(mesh, weights, owners, &mut own).filter(|_| mesh.stand_ins.is_empty());
+    let mut value = read(owners_chart.unwrap_or(own_chart));
 
     let nearness = |distance: f64| 1.0 - smoothstep(0.0, mesh.seam_band.into(), distance);
     let is_inside = weights.min_element() > 0.0;

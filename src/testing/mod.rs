@@ -1,6 +1,7 @@
 //! What the tests of several modules share.
 
 mod solid;
+mod subdivision;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -13,6 +14,7 @@ use proptest::test_runner::TestRunner;
 use crate::Settings;
 use crate::settings::{Assignments, declaration};
 pub(crate) use solid::Solid;
+pub(crate) use subdivision::Polygons;
 
 pub(crate) fn corpus() -> PathBuf {
     std::env::var_os("RELIEVO_CORPUS").expect("RELIEVO_CORPUS must name the corpus").into()
@@ -132,6 +134,20 @@ impl Files {
         let centre = |texel: u32| (f64::from(texel) + 0.5) / f64::from(side);
         let texel = |x, y| image::Rgb((color(centre(x), centre(y)) * 255.0).round().as_u8vec3().to_array());
         image::ImageBuffer::from_fn(side, side, texel).save(self.path(name)).unwrap();
+        self.path(name)
+    }
+
+    /// A square float EXR, from each texel's centre in 0..1.
+    pub fn vectors(&self, name: &str, side: u32, vector: impl Fn(f64, f64) -> DVec3) -> String {
+        let centre = |texel: u32| (f64::from(texel) + 0.5) / f64::from(side);
+        let texel = |x: usize, y: usize| {
+            <(f32, f32, f32)>::from(vector(centre(x as u32), centre(y as u32)).as_vec3())
+        };
+        let texels: Vec<_> = (0..(side * side) as usize)
+            .map(|index| texel(index % side as usize, index / side as usize))
+            .collect();
+        let side = side as usize;
+        exr::prelude::write_rgb_file(self.path(name), side, side, |x, y| texels[y * side + x]).unwrap();
         self.path(name)
     }
 

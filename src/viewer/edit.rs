@@ -80,6 +80,13 @@ impl Edit {
                 settings.wireframe = !settings.wireframe;
                 format!("Wireframe {}", on_or_off(settings.wireframe))
             }
+            Self::ToggleCage if scene.base.mesh().curved.is_none() => {
+                "Only a smooth base has a cage; see --base".into()
+            }
+            Self::ToggleCage => {
+                settings.cage = !settings.cage;
+                format!("Cage {}", on_or_off(settings.cage))
+            }
             Self::NextTechnique => cycle("Technique", &mut settings.technique),
             Self::NextView => cycle("View", &mut settings.view),
             Self::NextNormals => cycle("Normals", &mut settings.normals),

@@ -38,6 +38,7 @@ pub(super) enum Edit {
     MoreRelief,
     LessRelief,
     ToggleWireframe,
+    ToggleCage,
     NextView,
     NextNormals,
     NextShape,
@@ -90,6 +91,7 @@ pub(super) const BINDINGS: &[(&str, &[Binding])] = &[
             edit(&[Key::P], Edit::NextTechnique, "Next technique"),
             edit(&[Key::F], Edit::NextNormals, "Flat or smooth"),
             edit(&[Key::W], Edit::ToggleWireframe, "Wireframe"),
+            edit(&[Key::G], Edit::ToggleCage, "Cage"),
             edit(&[Key::V], Edit::NextView, "Next view"),
             key(&[Key::C], Action::ToggleComparison, "Comparison"),
         ],
@@ -123,6 +125,7 @@ pub(super) const BINDINGS: &[(&str, &[Binding])] = &[
             scene(&[Key::Num4], 3),
             scene(&[Key::Num5], 4),
             scene(&[Key::Num6], 5),
+            scene(&[Key::Num7], 6),
         ],
     ),
 ];
@@ -174,6 +177,7 @@ pub(super) fn keys_of(setting: Setting) -> Vec<String> {
         }
         Action::Edit(Edit::MoreRelief | Edit::LessRelief) => setting == Setting::amount,
         Action::Edit(Edit::ToggleWireframe) => setting == Setting::wireframe,
+        Action::Edit(Edit::ToggleCage) => setting == Setting::cage,
         Action::Edit(Edit::NextView) => setting == Setting::view,
         Action::Edit(Edit::NextNormals) => setting == Setting::normals,
         Action::Edit(Edit::NextShape) => setting == Setting::shape,

@@ -24,6 +24,7 @@ const GOLDENS: &[(&str, &[&str])] = &[
     ("scene-terrain", &["--scene terrain"]),
     ("scene-bricks", &["--scene bricks --resolution 240x128 --subdivide 6 --samples 2 --ui off"]),
     ("scene-knot", &["--scene knot --samples 2"]),
+    ("scene-sculpt", &["--scene sculpt --samples 2"]),
     ("technique-tessellation", &[SLAB, "--color-map color.png --technique tessellation"]),
     ("technique-vertex", &[SLAB, "--color-map color.png --technique vertex --subdivide 4"]),
     ("technique-occlusion", &[SLAB, "--color-map color.png --technique occlusion"]),
@@ -76,6 +77,8 @@ const GOLDENS: &[(&str, &[&str])] = &[
     ("mapping-box", &[GLOBE, "--mapping box"]),
     ("mapping-cylinder", &[GLOBE, "--mapping cylinder --tile-size 1.2 --map-rotation 20"]),
     ("mapping-planar", &[PART, "--shape cube --mapping planar --mapping-axis z --repeat off --tile 1.5"]),
+    ("base-catmull-clark", &[CUBE, "--base catmull-clark --eye 2,1.7,3"]),
+    ("base-pn", &[PART, "--shape cylinder --base pn"]),
     ("opacity-map", &[SLAB, SUN, "--color-map color.png --opacity-map height.png"]),
     ("flat-normals", &[BALL, "--normals flat --level 1 --subdivide 2"]),
 ];

@@ -6,11 +6,13 @@ mod knot;
 mod lattice;
 mod scales;
 mod terrain;
+mod toadstools;
 
 use std::path::{Path, PathBuf};
 
 use glam::{DVec2, DVec3, dvec2};
 
+use super::map_id::MapId;
 use super::picture::Image;
 use super::recipe::Recipe;
 use crate::asset::raster::Raster;
@@ -29,13 +31,20 @@ type Set = (&'static str, usize, fn(DVec2) -> Spot);
 
 const SETS: [Set; 2] = [("builtin:bricks", 768, bricks::at), ("builtin:scales", 256, scales::at)];
 
+/// Both a cage and its maps.
+const TOADSTOOLS: &str = "builtin:toadstools";
+
 fn unknown(path: &Path) -> Error {
-    let known =
-        "--height builtin:terrain, --maps builtin:bricks, --maps builtin:scales and --mesh builtin:knot";
+    let known = "--height builtin:terrain, --maps builtin:bricks, --maps builtin:scales, --mesh builtin:knot, and builtin:toadstools as both --mesh and --maps";
     Error::read(path, format!("the built-in assets are {known}"))
 }
 
 pub(super) fn recipe(folder: &Path) -> Result<Recipe> {
+    if folder == Path::new(TOADSTOOLS) {
+        let (height_map, color_map) =
+            (Some(MapId::of_vectors(folder.join("vdm"))), Some(folder.join("color").into()));
+        return Ok(Recipe { height_map, color_map, ..Recipe::default() });
+    }
     let (name, ..) =
         SETS.iter().find(|(name, ..)| Path::new(name) == folder).ok_or_else(|| unknown(folder))?;
     let [height_map, color_map, roughness_map] =
@@ -46,6 +55,15 @@ pub(super) fn recipe(folder: &Path) -> Result<Recipe> {
 pub(super) fn picture(path: &Path) -> Result<Image> {
     if path == Path::new("builtin:terrain") {
         return Ok(sampled(1024, |place| [terrain::height(place)]));
+    }
+    match path.strip_prefix(TOADSTOOLS).ok().and_then(Path::to_str) {
+        Some("vdm") => {
+            return Ok(Image::of_vectors(texels(384, |place| {
+                toadstools::vector(place).map(|part| part as f32)
+            })));
+        }
+        Some("color") => return Ok(sampled(768, toadstools::color)),
+        _ => {}
     }
     let set = SETS.iter().find(|(name, ..)| Some(Path::new(name)) == path.parent());
     match (set, path.file_name().and_then(|name| name.to_str())) {
@@ -58,13 +76,20 @@ pub(super) fn picture(path: &Path) -> Result<Image> {
 
 /// The text of an OBJ file.
 pub(super) fn mesh(path: &Path) -> Result<String> {
-    if path == Path::new("builtin:knot") { Ok(knot::obj()) } else { Err(unknown(path)) }
+    match path.to_str() {
+        Some("builtin:knot") => Ok(knot::obj()),
+        Some(TOADSTOOLS) => Ok(toadstools::obj()),
+        _ => Err(unknown(path)),
+    }
+}
+
+fn texels<T: Copy + Send>(side: usize, at: impl Fn(DVec2) -> T + Sync) -> Raster<T> {
+    Raster::from_fn(side, side, |x, y| at((dvec2(x as f64, y as f64) + 0.5) / side as f64))
 }
 
 fn sampled<const CHANNELS: usize>(side: usize, at: impl Fn(DVec2) -> [f64; CHANNELS] + Sync) -> Image {
-    let texel =
-        |x, y| at((dvec2(x as f64, y as f64) + 0.5) / side as f64).map(|value| (value * 65535.0) as u16);
-    Image::generated([side; 2], CHANNELS, Raster::from_fn(side, side, texel).texels.into_flattened())
+    let words = texels(side, |place| at(place).map(|value| (value * 65535.0) as u16));
+    Image::generated([side; 2], CHANNELS, words.texels.into_flattened())
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use ufbx::{AllocatorOpts, CoordinateAxes, CoordinateAxis, ErrorType, LoadOpts, M
 
 use super::file::Reading;
 use super::polygon::Cutter;
-use super::{instances, limits};
+use super::{fbx_cage, instances, limits};
 use crate::import::fault::Fault;
 use crate::import::map_id::MapId;
 use crate::import::recipe::Recipe;
@@ -50,7 +50,10 @@ pub(super) fn read(reading: &mut Reading, bytes: &[u8]) -> Result<(), Fault> {
     for (node, mesh) in objects {
         let slots: Vec<_> = node.materials.iter().map(|material| materials.get(reading, material)).collect();
         let soup = polygons(reading, mesh, &slots)?;
-        reading.file.soup.place(&soup, to_axes * affine(&node.geometry_to_world));
+        let transform = to_axes * affine(&node.geometry_to_world);
+        reading.file.soup.place(&soup, transform);
+        let material_of = |face: usize| slot_of(mesh, &slots, face).map_or(0, |slot| slot.material);
+        fbx_cage::add(&mut reading.file.cage, &scene, mesh, (&soup, transform), material_of);
     }
     reading.file.up = Some(up);
     Ok(())
@@ -118,14 +121,18 @@ struct Slot {
     has_color_map: bool,
 }
 
+fn slot_of<'a>(mesh: &ufbx::Mesh, slots: &'a [Slot], face: usize) -> Option<&'a Slot> {
+    slots.get(mesh.face_material.get(face).map_or(0, |&slot| slot as usize))
+}
+
+/// It has one corner for each of the mesh's, in order.
 fn polygons(reading: &mut Reading, mesh: &ufbx::Mesh, slots: &[Slot]) -> Result<Soup, Fault> {
     let (mut soup, mut cutter, mut outline) = (Soup::default(), Cutter::default(), Vec::new());
     soup.corners.reserve(mesh.num_indices);
     let (plain, vector) = (Slot::default(), |at: ufbx::Vec3| dvec3(at.x, at.y, at.z));
     for (place, face) in mesh.faces.iter().enumerate() {
         reading.monitor.check()?;
-        let slot =
-            slots.get(mesh.face_material.get(place).map_or(0, |&slot| slot as usize)).unwrap_or(&plain);
+        let slot = slot_of(mesh, slots, place).unwrap_or(&plain);
         let named = mesh.uv_sets.iter().find(|set| *set.name == *slot.uv_set);
         let uvs = named.map_or(&mesh.vertex_uv, |set| &set.vertex_uv);
         // Under a colour map they are nearly always a shader's masks.

@@ -9,7 +9,7 @@ use super::locate::Locator;
 use super::text::{quoted, read_bytes};
 use crate::import::fault::{Fault, caught};
 use crate::import::recipe::Recipe;
-use crate::mesh::Soup;
+use crate::mesh::{Cage, Soup};
 use crate::monitor::Monitor;
 use crate::settings::Up;
 use crate::{Error, Result};
@@ -19,6 +19,8 @@ use crate::{Error, Result};
 pub(in crate::import) struct ModelFile {
     /// In the file's coordinates.
     pub soup: Soup,
+    /// The same as polygons. It stays empty in a format that has only triangles.
+    pub cage: Cage,
     /// The axis that the file declares, which overrules `--up`.
     pub up: Option<Up>,
     /// As the soup's faces count them. A face whose material is not here gets a plain one.

@@ -3,6 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
+use crate::import::tiles::TileSet;
+
 /// How many of a name's last parts are tried.
 const DEEPEST: usize = 16;
 
@@ -18,6 +20,12 @@ impl Locator {
     /// The name as written; else ever shorter ends of it in any letter case, in `folder` or its `textures`.
     pub fn find(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
         let name = name.trim_matches('"').replace('\\', "/");
+        if let Some(set) = TileSet::of(Path::new(&name)).filter(|set| set.is_token) {
+            let (missing, mut tiles) = (self.missing.clone(), set.likely_paths());
+            let first = tiles.find_map(|tile| self.find(folder, tile.to_str()?));
+            self.missing = missing;
+            return first.and_then(|first| Some(TileSet::of(&first)?.pattern()));
+        }
         let parts: Vec<&str> = name.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
         // Windows would contact the server that a name such as `//host/share` gives.
         let as_written = (!name.starts_with("//")).then(|| folder.join(name.trim_start_matches("./")));

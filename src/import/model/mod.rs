@@ -1,6 +1,7 @@
 //! Model files of any format to shells. A format is one reader, and one row of [`FORMATS`].
 
 mod fbx;
+mod fbx_cage;
 mod file;
 mod gltf;
 mod instances;
@@ -15,13 +16,14 @@ mod tests;
 mod text;
 mod threemf;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use glam::{DMat3, DVec3};
 
 use super::recipe::Recipe;
 use crate::disk::extension;
-use crate::mesh::{Joining, Shell, Unusable};
+use crate::mesh::{Cage, Joining, Shell, Unusable};
 use crate::monitor::Monitor;
 use crate::settings::Up;
 use crate::{Error, Result};
@@ -69,6 +71,7 @@ pub(crate) fn upright(up: Up) -> DMat3 {
 #[derive(Debug)]
 pub(crate) struct Model {
     pub shell: Shell,
+    pub cage: Option<Cage>,
     /// Those that faces use, in the order that vertices count them. There is at least one.
     pub materials: Vec<Recipe>,
     pub facts: MeshFacts,
@@ -117,6 +120,7 @@ impl Model {
         }
         if file.up.unwrap_or(up) != Up::Y {
             let turn = upright(file.up.unwrap_or(up));
+            file.cage.positions.iter_mut().for_each(|position| *position = turn * *position);
             for corner in &mut file.soup.corners {
                 corner.position = turn * corner.position;
                 corner.normal = corner.normal.map(|normal| turn.as_mat3() * normal);
@@ -139,6 +143,11 @@ impl Model {
             // Vertex colours multiply the material's.
             Recipe { color: recipe.color.or(shell.survey.has_colors.then_some([1.0; 3])), ..recipe }
         };
-        Ok(Self { materials: used.iter().map(recipe).collect(), shell, facts })
+        let numbers: HashMap<u32, u32> = used.iter().copied().zip(0..).collect();
+        let mut cage = Some(file.cage).filter(|cage| !cage.is_empty());
+        for material in cage.iter_mut().flat_map(|cage| &mut cage.materials) {
+            *material = numbers.get(material).copied().unwrap_or(0);
+        }
+        Ok(Self { cage, materials: used.iter().map(recipe).collect(), shell, facts })
     }
 }

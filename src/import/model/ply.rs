@@ -12,7 +12,7 @@ use super::polygon::Cutter;
 use super::text::{number, quoted};
 use crate::import::fault::Fault;
 use crate::import::recipe::Recipe;
-use crate::mesh::{BY_ANGLE, Soup, SoupCorner, WHITE};
+use crate::mesh::{BY_ANGLE, Cage, Soup, SoupCorner, WHITE};
 
 /// Where each property goes in [`Row::scalars`].
 const POSITION: usize = 0;
@@ -161,7 +161,7 @@ pub(super) fn read(reading: &mut Reading, bytes: &[u8]) -> Result<(), Fault> {
     if words.next().is_some() || (header.encoding != Encoding::Ascii && !payload.trim_ascii().is_empty()) {
         reading.leave_out("the data after its last element");
     }
-    reading.file.soup = soup;
+    (reading.file.soup, reading.file.cage) = (soup, faces.cage);
     for comment in &header.comments {
         if let Some((_, name)) =
             comment.split_once(' ').filter(|(key, _)| key.eq_ignore_ascii_case("TextureFile"))
@@ -238,6 +238,7 @@ struct Faces {
     vertices: usize,
     cutter: Cutter,
     outline: Vec<u32>,
+    cage: Cage,
 }
 
 impl Faces {
@@ -263,7 +264,12 @@ impl Faces {
             }
             self.outline.push(vertex);
         }
-        self.cutter.add(soup, &self.outline, u32::from(row.scalars[TEXTURE] as u16), BY_ANGLE)
+        let (material, corners) = (
+            u32::from(row.scalars[TEXTURE] as u16),
+            self.outline.iter().map(|&corner| soup.corners[corner as usize]),
+        );
+        self.cage.add(row.indices.iter().map(|&index| index as u32).zip(corners), material);
+        self.cutter.add(soup, &self.outline, material, BY_ANGLE)
     }
 
     /// A negative index starts the next strip.

@@ -34,6 +34,10 @@ impl Image {
         Ok(doubt.or(is_constant.then(|| "has one height everywhere, so it gives no relief".into())))
     }
 
+    pub fn has_logo_in_alpha(&self) -> bool {
+        self.varying_alpha().is_some_and(|alpha| self.is_logo(alpha, self.is_grey()))
+    }
+
     /// Whether it tells opacity by its alpha, as against its grey.
     pub fn has_opacity_in_alpha(&self) -> bool {
         self.varying_alpha().is_some() || (self.alpha_channel().is_some() && !self.is_grey())
@@ -70,8 +74,9 @@ impl Image {
             (false, true) => Some("alpha"),
             (false, false) => None,
         };
+        let vectors = if !is_grey && varying.len() > 1 { ", and --vector-map takes all three" } else { "" };
         let doubt = |unused| {
-            format!("gives heights by its {name}, and not by its {unused}; --height-channel chooses")
+            format!("gives heights by its {name}, and not by its {unused}; --height-channel chooses{vectors}")
         };
         (Band::Channel(chosen), unused.map(doubt))
     }

@@ -74,7 +74,7 @@ impl Image {
         })
     }
 
-    fn raster<T: Send>(&self, texel: impl Fn(usize) -> T + Sync) -> Raster<T> {
+    pub(super) fn raster<T: Send>(&self, texel: impl Fn(usize) -> T + Sync) -> Raster<T> {
         Raster { width: self.size[0], height: self.size[1], texels: self.pixels().map(&texel).collect() }
     }
 }

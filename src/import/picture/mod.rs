@@ -14,6 +14,7 @@ mod raw;
 #[cfg(test)]
 mod tests;
 mod tiff;
+mod vectors;
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Cursor, Seek};

@@ -33,6 +33,7 @@ pub(crate) struct Gauge<'a> {
     surface: Surface,
     /// What that could add.
     left_out: f64,
+    error: f64,
     /// Samples lie at most this length apart.
     spacing: f64,
     /// Of each source.
@@ -53,12 +54,17 @@ impl<'a> Gauge<'a> {
             .sources()
             .iter()
             .fold(widest, |spacing, source| source.smooth_spacing(BETWEEN_SAMPLES * error / scale, spacing));
-        Self { surface, left_out, spacing, estimators, monitor }
+        Self { surface, error, left_out, spacing, estimators, monitor }
     }
 
     /// The error of the triangle between three places in a patch, and whether it is the largest there.
     /// The search ends at the first that is above `enough`.
     pub fn measure(&self, patch: &Patch, places: [DVec3; 3], enough: f64) -> Result<(f64, bool)> {
+        if let Some(width) =
+            self.width_across_seam(patch, places).filter(|&width| width <= enough.min(self.error))
+        {
+            return Ok((width, true));
+        }
         let point = |at: DVec3| {
             self.surface.point(&patch.site(&self.surface, blend(places, at)), 0.0) * self.surface.scale
         };
@@ -99,6 +105,22 @@ impl<'a> Gauge<'a> {
             .filter(|sample| sample.0 > 0.75 * highest && (sample.0 > 0.6 * enough || enough.is_infinite()));
         let error = promising.map(climb).fold(highest, f64::max);
         Ok((error, highest > 0.6 * enough || enough.is_infinite()))
+    }
+
+    /// Where vectors jump at a seam the surface has a wall, and a triangle that spans it is as near as it is narrow.
+    fn width_across_seam(&self, patch: &Patch, places: [DVec3; 3]) -> Option<f64> {
+        let surface = &self.surface;
+        surface
+            .mesh()
+            .owners_of(patch.triangle as usize)
+            .filter(|_| !surface.displacement.is_height_field())?;
+        let [a, b, c] = places.map(|place| patch.site(surface, place));
+        let longest = [(a, b), (b, c), (c, a)]
+            .map(|(from, to)| ((from.position - to.position) * surface.scale).length());
+        [a, b, c]
+            .iter()
+            .any(|site| site.weights.min_element() == 0.0)
+            .then(|| DVec3::from(longest).max_element())
     }
 
     fn lattice(&self, patch: &Patch, places: [DVec3; 3]) -> Lattice {

@@ -24,7 +24,7 @@ pub(super) struct Face {
 
 #[derive(Default)]
 pub(super) struct Topology {
-    /// On the base surface.
+    /// On the base surface, or on the flat triangles of one that has patches.
     pub points: Vec<DVec3>,
     pub faces: Vec<Face>,
 }
@@ -100,7 +100,12 @@ impl Topology {
             position: 0.5 * (self.points[ends[0] as usize] + self.points[ends[1] as usize]),
             ..Site::default()
         };
-        self.points.push(base.lift(middle).position);
+        // Patches stretch their triangles unevenly, and by lengths on them the longest edge need never shrink.
+        self.points.push(if base.traits().is_analytic {
+            base.lift(middle).position
+        } else {
+            middle.position
+        });
         let (ring, mut halves) = (self.ring(edge).collect::<Vec<_>>(), [Vec::new(), Vec::new()]);
         for side in ring {
             // The face keeps corners k and i, and the new one takes k and j.

@@ -60,6 +60,15 @@ impl<'a> Culler<'a> {
 
     pub fn hides(&self, corners: [&Corner; 3], edges: [&Edge; 3]) -> bool {
         let highest = |of: fn(&Edge) -> f64| edges.into_iter().map(of).fold(f64::MIN, f64::max);
+        let stray = highest(|edge| edge.relief.stray + 0.25 * edge.length);
+        if let [Some(a), Some(b), Some(c)] = corners.map(|corner| corner.displaced)
+            && stray.is_finite()
+        {
+            let is_beyond = |side: &DVec4| {
+                [a, b, c].iter().all(|point| side.dot((point - self.eye).extend(1.0)) < -stray)
+            };
+            return self.sides.iter().any(is_beyond);
+        }
         let slack = highest(|edge| edge.relief.slack);
         let low =
             -f64::min(highest(|edge| -edge.relief.ends[0]) + slack, highest(|edge| -edge.relief.limits[0]));
@@ -104,13 +113,22 @@ impl<'a> Culler<'a> {
         self.sides.iter().any(|side| side.dot((centre - self.eye).extend(1.0)) < -radius)
     }
 
+    /// Whether the base's own answer is a bound, as against an estimate.
+    fn knows_sag(&self) -> bool {
+        let traits = self.surface.base.traits();
+        traits.is_flat || traits.is_analytic
+    }
+
     fn is_outside_view(&self, corners: [&Corner; 3], offsets: [f64; 2], turn: f64) -> bool {
         // Normalising an interpolated direction bulges the patch out of its prism.
         let shortest =
             corners.iter().map(|corner| corner.site.direction.length_squared()).fold(1.0, f64::min);
-        let sag = (0..3)
-            .map(|k| self.surface.base.sag(&corners[k].site, &corners[(k + 1) % 3].site))
-            .fold(0.0, f64::max);
+        let sag_between = |a: &Site, b: &Site| match self.knows_sag() {
+            true => self.surface.base.sag(a, b),
+            false => 0.25 * a.position.distance(b.position),
+        };
+        let sag =
+            (0..3).map(|k| sag_between(&corners[k].site, &corners[(k + 1) % 3].site)).fold(0.0, f64::max);
         let bulge = offsets[0].abs().max(offsets[1].abs()) * (1.0 - shortest + turn * turn / 3.0)
             + 2.0 * sag
             + self.surface.displacement.sideways_reach();
@@ -151,7 +169,7 @@ impl<'a> Culler<'a> {
         slope: f64,
     ) -> bool {
         let moves_straight = |corner: &&Corner| self.surface.displacement.moves_straight(&corner.site);
-        if slope > MAX_CULLED_SLOPE || !corners.iter().all(moves_straight) {
+        if slope > MAX_CULLED_SLOPE || !self.knows_sag() || !corners.iter().all(moves_straight) {
             return false;
         }
         let [a, b, c] = corners.map(|corner| corner.site.position);

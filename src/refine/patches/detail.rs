@@ -26,6 +26,8 @@ const TINY: f64 = 1.5 * FINEST;
 /// A mesh of this many triangles has little of the budget left to divide them, and asking each takes a second.
 const DENSE_MESH: usize = 500_000;
 const DENSE_TINY: f64 = 0.75;
+/// Vectors may stretch an edge many times.
+const STRETCHED_TINY: f64 = TINY / 8.0;
 
 /// How fine the triangles are to be, from any viewpoint.
 #[derive(Clone, Debug, PartialEq)]
@@ -129,7 +131,11 @@ impl Detail {
             reach: furthest + surface.displacement.sideways_reach(),
             pixel_width: viewpoint.pixel_width(),
             magnification: surface.magnification(),
-            tiny_share: if surface.mesh().triangles.len() > DENSE_MESH { DENSE_TINY } else { TINY },
+            tiny_share: match surface.mesh().triangles.len() {
+                _ if !surface.displacement.is_height_field() => STRETCHED_TINY,
+                ..=DENSE_MESH => TINY,
+                _ => DENSE_TINY,
+            },
             everywhere: Relief::everywhere(surface),
         }
     }

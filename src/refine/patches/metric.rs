@@ -9,6 +9,7 @@ use super::detail::FINEST;
 use super::relief::{Relief, ReliefEstimator};
 use crate::asset::race_to_init;
 use crate::camera::{Lens, Viewpoint};
+use crate::math::distance_to_segment;
 use crate::mesh::NO_SEAM;
 use crate::settings::Lod;
 use crate::surface::source::Bends;
@@ -25,6 +26,12 @@ const GENTLE_REACH: f64 = 0.06;
 const BACK_EDGE: f64 = 0.07;
 const BACK_SPLIT_LEVEL: f32 = 3.0;
 
+/// A steeper slope is the rim of a UV island, not a part of the surface.
+const MOST_STRETCH: f64 = 16.0;
+/// An edge counts as stretched by this share of the steepest slope near it, for a spike between its ends. On the built-in
+/// sculpt 0.5 takes three times the triangles, for an error of 0.3 pixels in place of 0.6.
+const SLOPE_SHARE: f64 = 0.12;
+
 /// Barycentric weights stay exact in `f32` for this many halvings.
 const MAX_DEPTH: u8 = 23;
 
@@ -34,6 +41,8 @@ pub(super) struct Corner {
     pub up: DVec3,
     /// The offset here, where levels depend on it.
     pub offset: f64,
+    /// Where it ends up, if levels depend on that and the offset does not tell.
+    pub displaced: Option<DVec3>,
     /// Subdivision depth: 0 for a base vertex, else one more than the deeper end of its parent edge.
     depth: u8,
     pub on_seam: bool,
@@ -102,13 +111,19 @@ impl<'a> EdgeMetric<'a> {
             (0..3).any(on)
         });
         let up = self.surface.base.up(&site);
-        let offset = match self.detail.lod {
-            Lod::Screen => {
-                self.surface.displacement.offset_at(&site, self.detail.filter_at(site.position, up).footprint)
+        let (displacement, footprint) =
+            (&self.surface.displacement, || self.detail.filter_at(site.position, up).footprint);
+        let (offset, displaced) = match self.detail.lod {
+            Lod::Screen if displacement.is_height_field() => {
+                (displacement.offset_at(&site, footprint()), None)
             }
-            Lod::Fixed | Lod::Distance => 0.0,
+            Lod::Screen => {
+                let vector = displacement.vector(&site, footprint());
+                (vector.dot(up), Some(site.position + vector))
+            }
+            Lod::Fixed | Lod::Distance => (0.0, None),
         };
-        Corner { site, up, offset, depth, on_seam }
+        Corner { site, up, offset, displaced, depth, on_seam }
     }
 
     pub fn edge(&self, a: &Corner, b: &Corner) -> Edge {
@@ -153,9 +168,21 @@ impl<'a> EdgeMetric<'a> {
             }
         };
         let (relief, bends) = self.relief.around(a, b, length, detail.filter_at(nearest, up));
-        let distance = detail.distance(nearest, up, surface.as_drawn(relief.ends));
+        let (distance, to_eye, stretched) = match a.displaced.zip(b.displaced) {
+            None => (
+                detail.distance(nearest, up, surface.as_drawn(relief.ends)),
+                detail.eye - nearest,
+                surface.magnification(),
+            ),
+            Some((from, to)) => {
+                let distance = distance_to_segment(detail.eye, [from, to]);
+                let longest = from.distance(to).max(SLOPE_SHARE * relief.slope.min(MOST_STRETCH) * length);
+                let nearest = (distance - f64::from(bends[0])).max(0.3 * distance).max(detail.clearance);
+                (nearest, detail.eye - from.midpoint(to), (longest / length).max(1.0))
+            }
+        };
 
-        let to_eye = (detail.eye - nearest).normalize_or_zero();
+        let to_eye = to_eye.normalize_or_zero();
         // In world space, where the model's scale may be uneven.
         let pixel = match viewpoint.lens {
             // Pixels are sized by depth, which toward the picture's corners is less than distance.
@@ -171,7 +198,7 @@ impl<'a> EdgeMetric<'a> {
         let edge_on = (1.0 - (2.5 * facing.abs()).min(1.0)) * f64::from(surface.mesh().is_solid);
         let tolerance = (pixel * (detail.tolerance() * (1.0 - 0.25 * edge_on) / self.stretch(up))) as f32;
         let span = self.even_scale.map_or_else(|| (viewpoint.scale * along).length(), |scale| scale * length);
-        let aimed = (span * surface.magnification() / (pixel * detail.edge_pixels)) as f32;
+        let aimed = (span * stretched / (pixel * detail.edge_pixels)) as f32;
         let level = match level_within(&bends, tolerance) {
             enough if enough >= aimed => enough.min(aimed / FINEST as f32),
             // Where the ground is not flat, finer triangles still give better normals and outlines.

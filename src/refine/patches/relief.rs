@@ -8,6 +8,9 @@ use crate::settings::Lod;
 use crate::surface::source::{Bends, Estimator, LocalRelief, Neighbourhood, ReliefSource};
 use crate::surface::{BaseSurface, Surface};
 
+/// Bends are estimates, and culling needs a bound.
+const STRAY_MARGIN: f64 = 4.0;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Relief {
     /// The offsets at the edge's ends.
@@ -20,6 +23,8 @@ pub(super) struct Relief {
     pub slope: f64,
     /// Whether some of it is flat and some rough.
     pub is_mixed: bool,
+    /// With overhangs, how far the surface may lie from the straight line between the displaced ends.
+    pub stray: f64,
 }
 
 impl Relief {
@@ -35,6 +40,7 @@ impl Relief {
             limits: surface.offset_bounds(),
             slack: 0.0,
             is_mixed: false,
+            stray: f64::INFINITY,
             slope: if surface.displacement.is_zero() { 0.0 } else { f64::INFINITY },
         }
     }
@@ -64,8 +70,10 @@ impl<'a> ReliefEstimator<'a> {
     ) -> (Relief, Bends) {
         let displacement = &self.surface.displacement;
         let footprint = footprint / self.surface.magnification();
-        let around =
-            &Neighbourhood { ends: [&a.site, &b.site], length, footprint, on_seam: [a.on_seam, b.on_seam] };
+        let shared = (!self.surface.mesh().stand_ins.is_empty())
+            .then(|| self.surface.base.shared_edge([&a.site, &b.site]));
+        let ends = shared.as_ref().map_or([&a.site, &b.site], <[_; 2]>::each_ref);
+        let around = &Neighbourhood { ends, length, footprint, on_seam: [a.on_seam, b.on_seam] };
         let (mut bends, mut slope, mut slack) = (Bends::default(), 0.0, 0.0);
         let mut heights = [if self.sources.is_empty() { displacement.midlevel } else { 0.0 }; 2];
         let mut is_mixed = !self.sources.is_empty();
@@ -96,6 +104,7 @@ impl<'a> ReliefEstimator<'a> {
         for (halvings, bend) in bends.iter_mut().enumerate() {
             *bend = *bend * moved_share as f32 + sag / (1 << (2 * halvings)) as f32;
         }
-        (Relief { ends, slack, limits: displacement.offsets(heights), slope, is_mixed }, bends)
+        let stray = slack.min(STRAY_MARGIN * f64::from(bends[0])) + 2.0 * f64::from(sag);
+        (Relief { ends, slack, limits: displacement.offsets(heights), slope, is_mixed, stray }, bends)
     }
 }

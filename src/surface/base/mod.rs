@@ -3,6 +3,7 @@
 //! Every kind has triangles, which become patches. What it owns is how a place in a triangle becomes a point of
 //! the surface, and how the surface curves there. Nothing outside this folder asks which kind it has.
 
+mod bicubic;
 mod plane;
 mod polygons;
 mod sphere;
@@ -15,6 +16,7 @@ use glam::{DVec2, DVec3, Vec4};
 use super::Site;
 use crate::math::Ball;
 use crate::mesh::BaseMesh;
+pub(crate) use bicubic::Bicubic;
 pub(crate) use plane::Plane;
 pub(crate) use polygons::Polygons;
 pub(crate) use sphere::Sphere;
@@ -27,6 +29,7 @@ pub(crate) enum Base {
     Plane,
     Torus,
     Polygons,
+    Bicubic,
 }
 
 /// What users take a base for, which decides the automatic settings.
@@ -53,6 +56,8 @@ pub(crate) struct Traits {
     pub is_analytic: bool,
     /// A site is its position alone, and the ball under the relief hides what lies behind it.
     pub is_unit_sphere: bool,
+    /// A site's direction is the surface's own unit normal, as against a blend of the vertices'.
+    pub has_own_normals: bool,
 }
 
 #[enum_dispatch]
@@ -67,6 +72,11 @@ pub(crate) trait BaseSurface {
 
     /// The unit normal for shading.
     fn normal(&self, site: &Site) -> DVec3;
+
+    /// The unit vectors along u and up the maps, at right angles to a site's direction. Only a base with UVs has them.
+    fn tangents(&self, site: &Site) -> [DVec3; 2] {
+        triangles::tangents(self.mesh(), site)
+    }
 
     /// A site some lengths away along two tangents, which turn counter-clockwise about the normal.
     fn moved(&self, site: &Site, by: DVec2) -> Site;
@@ -96,6 +106,32 @@ impl Base {
     #[inline]
     pub fn midpoint(&self, a: &Site, b: &Site) -> Site {
         self.lift(a.toward(b, 0.5))
+    }
+
+    /// The site as the triangle that stands in there has it. All triangles that meet there get the same bits.
+    #[inline]
+    pub fn shared(&self, site: &Site) -> Site {
+        let is_inside = site.weights.min_element() > 0.0 && site.weights.max_element() < 1.0;
+        if is_inside {
+            *site
+        } else {
+            self.site_like(site, self.mesh().stand_in(site.triangle, site.weights))
+        }
+    }
+
+    /// The same for both ends of an edge, in one triangle.
+    pub fn shared_edge(&self, [a, b]: [&Site; 2]) -> [Site; 2] {
+        let along =
+            (0..3).find(|&k| a.weights[k] == 0.0 && b.weights[k] == 0.0 && !self.mesh().stand_ins.is_empty());
+        [a, b].map(|end| {
+            along.map_or(*end, |k| {
+                self.site_like(end, self.mesh().stand_in_along(end.triangle, k, end.weights))
+            })
+        })
+    }
+
+    fn site_like(&self, site: &Site, (triangle, weights): (usize, DVec3)) -> Site {
+        self.lift(Site { position: site.position, ..Site::in_triangle(self.mesh(), triangle, weights) })
     }
 
     /// A site's direction, of unit length.

@@ -43,6 +43,7 @@ impl BaseSurface for Plane {
             is_flat: true,
             is_analytic: true,
             is_unit_sphere: false,
+            has_own_normals: true,
         }
     }
 

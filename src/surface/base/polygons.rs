@@ -7,11 +7,22 @@ use crate::math::Ball;
 use crate::mesh::BaseMesh;
 use crate::surface::Site;
 
-/// How far a site may leave its triangle, as a barycentric weight. Further out, its UVs mean nothing.
-const OVERHANG: f64 = 0.01;
-
 #[derive(Clone, Debug)]
 pub(crate) struct Polygons(pub BaseMesh);
+
+impl Polygons {
+    /// How far a site may leave its triangle, as a barycentric weight. Further out, its UVs mean nothing.
+    pub(super) const OVERHANG: f64 = 0.01;
+    pub(super) const TRAITS: Traits = Traits {
+        name: "polygons",
+        subject: Subject::Model,
+        toward_eye: DVec3::new(0.52, 0.26, 0.8),
+        is_flat: true,
+        is_analytic: false,
+        is_unit_sphere: false,
+        has_own_normals: false,
+    };
+}
 
 impl BaseSurface for Polygons {
     fn mesh(&self) -> &BaseMesh {
@@ -19,14 +30,7 @@ impl BaseSurface for Polygons {
     }
 
     fn traits(&self) -> Traits {
-        Traits {
-            name: "polygons",
-            subject: Subject::Model,
-            toward_eye: DVec3::new(0.52, 0.26, 0.8),
-            is_flat: true,
-            is_analytic: false,
-            is_unit_sphere: false,
-        }
+        Self::TRAITS
     }
 
     fn lift(&self, blended: Site) -> Site {
@@ -38,7 +42,7 @@ impl BaseSurface for Polygons {
     }
 
     fn moved(&self, site: &Site, by: DVec2) -> Site {
-        triangles::moved(&self.0, site, by, -OVERHANG)
+        triangles::moved(&self.0, site, by, -Self::OVERHANG)
     }
 
     fn site_under(&self, point: DVec3) -> Site {
@@ -49,8 +53,8 @@ impl BaseSurface for Polygons {
         0.0
     }
 
-    fn bounds(&self, [low, high]: [f64; 2]) -> Ball {
-        Ball { radius: self.0.bounds.radius + low.abs().max(high.abs()), ..self.0.bounds }
+    fn bounds(&self, offsets: [f64; 2]) -> Ball {
+        triangles::bounds(&self.0, offsets)
     }
 
     fn size(&self) -> DVec3 {

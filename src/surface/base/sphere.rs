@@ -91,6 +91,7 @@ impl BaseSurface for Sphere {
             is_flat: false,
             is_analytic: true,
             is_unit_sphere: true,
+            has_own_normals: true,
         }
     }
 

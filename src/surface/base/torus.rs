@@ -51,7 +51,7 @@ impl Torus {
         let mesh = Shell::new(soup, Joining::default())
             .expect("the grid is sound")
             .0
-            .prepare(&Preparation::default());
+            .prepare(&Preparation { has_vectors: true, ..Preparation::default() });
         Self(BaseMesh { bounds: Ball { centre: DVec3::ZERO, radius: MAJOR_RADIUS + MINOR_RADIUS }, ..mesh })
     }
 }
@@ -69,6 +69,7 @@ impl BaseSurface for Torus {
             is_flat: false,
             is_analytic: true,
             is_unit_sphere: false,
+            has_own_normals: true,
         }
     }
 

@@ -4,13 +4,24 @@ use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 
 use super::tangent_step;
-use crate::math::{blend, doubled_area, enclosing_box};
+use crate::math::{Ball, blend, doubled_area, enclosing_box};
 use crate::mesh::BaseMesh;
 use crate::surface::Site;
 
 pub(super) fn normal(mesh: &BaseMesh, site: &Site) -> DVec3 {
     let normals = mesh.vertices_of(site.triangle).map(|vertex| vertex.normal.as_dvec3());
     blend(normals, site.weights).normalize_or(normals[0])
+}
+
+pub(super) fn tangents(mesh: &BaseMesh, site: &Site) -> [DVec3; 2] {
+    let (vertices, normal) = (mesh.vertices_of(site.triangle), site.direction.normalize_or_zero());
+    let right = blend(vertices.map(|vertex| vertex.tangent.into()), site.weights);
+    let right = (right - normal * right.dot(normal)).normalize_or_zero();
+    [right, normal.cross(right) * f64::from(vertices[0].signed_material.signum())]
+}
+
+pub(super) fn bounds(mesh: &BaseMesh, [low, high]: [f64; 2]) -> Ball {
+    Ball { radius: mesh.bounds.radius + low.abs().max(high.abs()), ..mesh.bounds }
 }
 
 /// A site some lengths away in the plane of its triangle, with no weight under `least_weight`.

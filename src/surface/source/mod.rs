@@ -7,6 +7,7 @@ mod map;
 pub(crate) mod noise;
 #[cfg(test)]
 mod twist;
+mod vector;
 
 use enum_dispatch::enum_dispatch;
 use glam::DVec3;
@@ -17,12 +18,14 @@ pub(crate) use map::MapSource;
 pub(crate) use noise::Noise;
 #[cfg(test)]
 pub(crate) use twist::Twist;
+pub(crate) use vector::VectorSource;
 
 #[enum_dispatch(ReliefSource)]
 #[derive(Clone, PartialEq)]
 pub(crate) enum Source {
     Map(MapSource),
     Noise(Noise),
+    Vector(VectorSource),
     #[cfg(test)]
     Twist(Twist),
 }
@@ -51,6 +54,8 @@ pub(crate) struct Extents {
     pub bounds: [f64; 2],
     /// No sideways vector is longer. It is zero in a height field.
     pub sideways: f64,
+    /// No whole vector is longer, with the height counted from the midlevel. It may be infinite.
+    pub longest: f64,
 }
 
 /// The disc that has an edge as its diameter. A triangle's three discs cover it.

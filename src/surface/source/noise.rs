@@ -160,7 +160,13 @@ impl ReliefSource for Noise {
 
     /// Octaves all but never peak together, so the sum keeps well inside its bounds.
     fn extents(&self) -> Extents {
-        Extents { usual: [0.22, 0.78], marched: [0.1, 0.9], bounds: [0.0, 1.0], sideways: 0.0 }
+        Extents {
+            usual: [0.22, 0.78],
+            marched: [0.1, 0.9],
+            bounds: [0.0, 1.0],
+            sideways: 0.0,
+            longest: f64::INFINITY,
+        }
     }
 
     fn estimator(&self, scale: f64) -> Estimator<'_> {

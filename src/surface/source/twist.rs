@@ -30,7 +30,7 @@ impl ReliefSource for Twist {
     }
 
     fn extents(&self) -> Extents {
-        Extents { usual: [0.5; 2], marched: [0.5; 2], bounds: [0.5; 2], sideways: 0.5 }
+        Extents { usual: [0.5; 2], marched: [0.5; 2], bounds: [0.5; 2], sideways: 0.5, longest: 0.5 }
     }
 
     fn estimator(&self, scale: f64) -> Estimator<'_> {

@@ -159,7 +159,8 @@ fn culling_a_mesh_removes_triangles_and_changes_no_pixel() {
     // With the whole mesh in view, only patches that face away can go. That takes a bound on the slope,
     // which only flat relief and screen LOD have.
     for (line, hides_its_back) in [
-        (format!("mesh={cube} amount=0.02 noise-frequency=2 noise-octaves=2 lod=screen subdivide=6"), true),
+        (format!("mesh={cube} amount=0.02 noise-frequency=2 noise-octaves=2 lod=screen subdivide=6"), false),
+        ("mesh=builtin:knot amount=0.002 noise-frequency=2 noise-octaves=2 subdivide=1".into(), true),
         (format!("mesh={cube} height={map} amount=0.3 lod=screen subdivide=3"), false),
         (format!("mesh={cube} amount=0.2 noise-frequency=2 lod=distance detail=40 subdivide=4"), false),
         (format!("mesh={cube} height={map} amount=0.1 scale=1,2,0.5 level=3 subdivide=3"), false),

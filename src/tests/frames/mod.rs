@@ -9,6 +9,7 @@ mod materials;
 mod meshes;
 mod occlusion;
 mod parts;
+mod sculpts;
 mod shadow_cache;
 mod techniques;
 mod torus;

@@ -16,6 +16,11 @@ fn where_it_applies(flag: &str) -> &'static str {
         "keep" => "shape=cube height=MAP amount=0.5 midlevel=0 eye=0,0.1,8 target=0,0,0",
         "repeat" | "flip-v" => "shape=plane height=MAP color-map=MAP tile=2 amount=0.5",
         "height-channel" => "shape=plane height=RAINBOW amount=0.5",
+        "base" => "mesh=BOWL crease-angle=180 displace=none resolution=128x96",
+        "boundary" => "mesh=BOWL base=catmull-clark displace=none eye=1.5,6,2 target=1.5,0,1.5",
+        "uv-smooth" => "mesh=BOWL base=catmull-clark displace=none color-map=MAP resolution=128x96",
+        "cage" => "shape=cube base=catmull-clark displace=none",
+        "vector-space" | "vector-order" => "shape=cube base=catmull-clark vector-map=RAINBOW amount=0.5",
         "invert" | "stretch" => "shape=plane height=MAP amount=0.5",
         "normal-format" => "shape=plane displace=none normal-map=TILTED",
         "technique" => "shape=plane height=MAP color-map=MAP amount=0.5 subdivide=2 lod-distance=4 eye=0,2,3",
@@ -50,6 +55,11 @@ fn every_choice_and_switch_draws() {
     let (tilted, cube) = (files.colors("tilted.png", 4, |_, _| dvec3(0.5, 0.8, 0.9)), files.cube());
     let rainbow = |x: u32, y: u32| image::Rgba([x, y, 15 - x, 15 - y / 2].map(|level| 17 * level as u8));
     image::RgbaImage::from_fn(16, 16, rainbow).save(files.path("rainbow.png")).unwrap();
+    let spread = |index: u32| [0.0, 0.15, 0.3, 1.0][index as usize];
+    let point = |(x, z): (u32, u32)| format!("v {x} {} {z}\nvt {} {}\n", x * z % 2, spread(x), spread(z));
+    let face = |a: u32| format!("f {}\n", [a, a + 4, a + 5, a + 1].map(|at| format!("{at}/{at}")).join(" "));
+    let lines = (0..16).map(|index| point((index % 4, index / 4))).chain((0..9).map(|n| face(n + n / 3 + 1)));
+    let bowl = files.text("bowl.obj", &lines.collect::<String>());
     let mut faults = Vec::new();
     for declared in DECLARATIONS {
         let flag = declared.name();
@@ -62,6 +72,7 @@ fn every_choice_and_switch_draws() {
         let line = format!("displace=both resolution=64x48 {}", where_it_applies(&flag));
         let line = line.replace("=MAP", &format!("={map}")).replace("=TILTED", &format!("={tilted}"));
         let line = line.replace("=CUBE", &format!("={cube}")).replace("RAINBOW", &files.path("rainbow.png"));
+        let line = line.replace("BOWL", &bowl);
         let mut earlier: Vec<(&str, Vec<[u8; 4]>)> = Vec::new();
         for value in values {
             let settings = settings(&format!("{line} {flag}={value}"));

@@ -1,14 +1,19 @@
 //! Users' own models and maps, from their files to an exported mesh.
 
+mod cages;
 mod edges;
 mod maps;
 mod materials;
 mod placing;
 mod repair;
+mod tiles;
+mod vectors;
 
 use glam::{DVec3, Vec3};
 
-use crate::math::enclosing_box;
+use rayon::prelude::*;
+
+use crate::math::{distance_to_triangle, enclosing_box};
 use crate::testing::{Files, Solid, open_edges, settings};
 use crate::{Mesh, Scene};
 
@@ -50,6 +55,10 @@ impl Exported {
         self.mesh.positions.iter().map(|&position| Vec3::from(position).into())
     }
 
+    fn wide_triangles(&self) -> Vec<[DVec3; 3]> {
+        self.triangles.iter().map(|corners| corners.map(DVec3::from)).collect()
+    }
+
     fn extent(&self) -> [DVec3; 2] {
         enclosing_box(self.points())
     }
@@ -68,6 +77,20 @@ impl Exported {
             .min_by(|a, b| a.abs().total_cmp(&b.abs()))
             .expect("the line meets it")
     }
+}
+
+/// The points that are further than this from every triangle.
+fn strays(points: &[DVec3], triangles: &[[DVec3; 3]], distance: f64) -> Vec<DVec3> {
+    let groups: Vec<_> = triangles
+        .chunks(128)
+        .map(|group| (enclosing_box(group.as_flattened().iter().copied()), group))
+        .collect();
+    let is_stray = |point: &DVec3| {
+        let near =
+            groups.iter().filter(|([low, high], _)| point.distance(point.clamp(*low, *high)) <= distance);
+        !near.flat_map(|(_, group)| *group).any(|&corners| distance_to_triangle(*point, corners) <= distance)
+    };
+    points.par_iter().copied().filter(is_stray).collect()
 }
 
 /// A block in the top left of a black square, which tells all eight ways of laying it apart.

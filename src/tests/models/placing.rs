@@ -113,3 +113,55 @@ fn a_flag_that_cannot_act_says_so() {
     }
     assert!(Exported::new("level=1 weld=1 keep=top").warnings.lines().count() == 2);
 }
+
+#[test]
+fn a_handle_or_a_foot_leaves_a_logo_on_the_wall_as_it_was() {
+    let (files, cup) =
+        (Files::new(), Solid::revolved(96, &[(0.0, 0.0), (10.0, 0.0), (10.0, 40.0), (0.0, 40.0)]));
+    let logo = format!("height={} amount=1 mapping=cylinder repeat=off tile-size=20", marker(&files));
+    let marked = |solid: &Solid| {
+        let exported = Exported::of(solid, &logo);
+        let is_raised =
+            |point: &DVec3| (10.7..11.1).contains(&point.xy().length()) && point.z > 20.0 && point.y < 0.0;
+        crate::math::enclosing_box(exported.points().filter(is_raised))
+    };
+    let handle = Solid::cuboid(dvec3(8.0, 4.0, 20.0)).moved(|point| point + dvec3(16.0, 0.0, 20.0));
+    let footed =
+        Solid::revolved(96, &[(0.0, 0.0), (20.0, 0.0), (20.0, 3.0), (10.0, 3.0), (10.0, 40.0), (0.0, 40.0)]);
+    let expected = marked(&cup);
+    for found in [cup.with(&handle), footed].iter().map(marked) {
+        assert!((0..2).all(|end| found[end].abs_diff_eq(expected[end], 0.4)), "{found:?} for {expected:?}");
+    }
+}
+
+#[test]
+fn an_export_that_misses_its_aim_says_so() {
+    let (files, plate) = (Files::new(), Solid::cuboid(dvec3(40.0, 40.0, 1.0)));
+    let logo = format!("height={} mapping=planar repeat=off tile-size=20 max-error=0.3", marker(&files));
+    assert_eq!(Exported::of(&plate, &format!("{logo} amount=-0.6")).warnings, "");
+    for (line, words) in [
+        ("amount=1 map-offset=10,0", "nothing is displaced"),
+        ("amount=1 keep=top", "nothing is displaced"),
+        ("amount=-1.5 keep=bottom", "cuts through"),
+        ("amount=0.6 midlevel=0.5", "--midlevel 0.00 leaves them"),
+        ("mapping=uv", "has no UVs"),
+    ] {
+        assert!(Exported::of(&plate, &format!("{logo} {line}")).warnings.contains(words), "{line}");
+    }
+}
+
+#[test]
+fn a_coloured_logo_on_a_part_is_its_relief() {
+    let files = Files::new();
+    let texel =
+        |x: u32, y: u32| image::Rgba([200, 20, 20, if x.min(y) > 4 && x.max(y) < 10 { 255 } else { 0 }]);
+    image::RgbaImage::from_fn(16, 16, texel).save(files.path("logo.png")).unwrap();
+    let part = Solid::cuboid(DVec3::ONE);
+    for (model, is_relief) in
+        [(files.bytes("a.stl", &part.stl()), true), (files.text("a.obj", &part.obj()), false)]
+    {
+        let mut settings = crate::Settings::default();
+        crate::Scene::open([model, files.path("logo.png")], &mut settings).unwrap();
+        assert_eq!((settings.height.is_some(), settings.color_map.is_some()), (is_relief, !is_relief));
+    }
+}

@@ -7,7 +7,9 @@ use super::super::edit::{has_noise, has_texture};
 use super::super::state::State;
 use crate::mesh::Projector;
 use crate::settings::Key;
-use crate::settings::{Ao, CameraPath, Declaration, Layout, Lod, Shading, Technique, View};
+use crate::settings::{
+    Ao, BaseKind, CameraPath, Declaration, Layout, Lod, Shading, Technique, VectorSpace, View,
+};
 use crate::surface::{BaseSurface, Subject};
 use crate::{Scene, Settings, resolve};
 
@@ -29,6 +31,7 @@ impl<'a> Situation<'a> {
         let mut chosen = Settings {
             amount: Some(resolve::amount(scene, settings)),
             size: settings.size.or(Some(scene.longest_side())),
+            base: Some(scene.base_kind(settings)),
             material: Some(resolve::shading(scene, settings)),
             roughness,
             metalness,
@@ -69,7 +72,13 @@ impl<'a> Situation<'a> {
             // The window itself decides these.
             Key::time | Key::resolution | Key::ui => false,
             Key::shape => settings.mesh.is_none(),
-            Key::amount | Key::midlevel => has_map || has_noise,
+            Key::amount => has_map || has_noise,
+            Key::midlevel => has_noise || (has_map && !scene.has_vectors()),
+            Key::base => scene.shell(settings).is_some(),
+            Key::boundary | Key::uv_smooth => scene.base_kind(settings) == BaseKind::CatmullClark,
+            Key::cage => scene.base.mesh().curved.is_some(),
+            Key::vector_space => scene.has_vectors(),
+            Key::vector_order => scene.has_vectors() && settings.vector_space == VectorSpace::Tangent,
             Key::weld => scene.sources.mesh.is_some(),
             Key::crease_angle => {
                 scene.sources.mesh.as_ref().is_some_and(|mesh| mesh.shell.survey.is_creased_by_angle)
@@ -86,7 +95,8 @@ impl<'a> Situation<'a> {
                     && scene.base.mesh().layout.is_some_and(|layout| layout.projector != Projector::Box)
             }
             Key::keep | Key::keep_at => (has_map || has_noise) && scene.sources.prepared.is_some(),
-            Key::invert | Key::stretch | Key::blur | Key::height_channel => has_map,
+            Key::blur => has_map,
+            Key::invert | Key::stretch | Key::height_channel => has_map && !scene.has_vectors(),
             Key::normal_format => !scene.materials.normals.is_empty(),
             Key::roughness | Key::light | Key::light_strength | Key::shadows => shading != Shading::Ambient,
             Key::metalness => shading == Shading::Pbr,

@@ -74,9 +74,15 @@ fn picture(scene: &Scene, role: Role, id: &MapId) -> ColorImage {
         })
     };
     match role {
-        Role::Height => {
-            let (map, [low, high]) = (&scene.height_map.layers[layer][0], scene.height_map.range);
-            shrunk(map.size(), |x, y| Vec3::splat((map.at(x, y) - low) / (high - low).max(f32::MIN_POSITIVE)))
+        Role::Height | Role::Vector => {
+            let (map, channels, [low, high]) =
+                (&scene.height_map, scene.height_map.channels(), scene.height_map.range);
+            let texel = |x, y| {
+                Vec3::from(
+                    [0, 1, 2].map(|channel| map.layers[channels * layer + channel % channels][0].at(x, y)),
+                )
+            };
+            shrunk(map.size(), |x, y| (texel(x, y) - low) / (high - low).max(f32::MIN_POSITIVE))
         }
         Role::Color => bytes(&materials.colors[layer], None),
         Role::Normal => bytes(&materials.normals[layer], None),

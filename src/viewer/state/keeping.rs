@@ -11,8 +11,9 @@ impl State {
     pub(super) fn toggle_face_at(&mut self, place: DVec2) {
         let (scene, settings) = (&self.contents.scene, self.loader.intended(&self.settings));
         // A smooth model is all one face, and a stray click must not flatten it.
-        let Some(prepared) =
-            scene.prepared_for(&settings).filter(|prepared| prepared.shell.survey.has_mitres)
+        let Some(prepared) = scene
+            .prepared_for(&settings)
+            .filter(|prepared| prepared.shell.survey.has_mitres && prepared.smoothing.is_none())
         else {
             return;
         };

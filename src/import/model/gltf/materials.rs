@@ -119,6 +119,7 @@ impl Materials {
             roughness_map: packed.clone(),
             metalness_map: packed,
             bump_map: None,
+            tile: None,
             height_map,
             color_map,
             normal_map,

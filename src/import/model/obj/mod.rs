@@ -3,6 +3,7 @@
 mod mtl;
 mod normalise;
 mod soup;
+mod tags;
 #[cfg(test)]
 mod tests;
 
@@ -31,5 +32,5 @@ pub(super) fn read(path: &Path, monitor: &Monitor) -> Result<ModelFile> {
     (file.materials, file.libraries) =
         mtl::recipes(path, &plain.libraries, &names, &mut file.locator, monitor);
     file.dropped_triangles = plain.triangles - file.soup.faces.len();
-    Ok(file)
+    Ok(ModelFile { cage: plain.cage, ..file })
 }

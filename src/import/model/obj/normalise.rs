@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::fmt::Write;
 use std::path::Path;
 
+use super::tags;
 use crate::import::model::limits::{CORNERS, TRIANGLES, VERTICES};
 use crate::import::model::text::{first_word, number, quoted, statements, uncommented};
-use crate::mesh::{BY_ANGLE, FLAT};
+use crate::mesh::{BY_ANGLE, Cage, FLAT, MAX_CAGE_CORNERS};
 use crate::{Error, Result};
 
 /// `tobj` buffers and hashes a whole group, so small ones save memory and time.
@@ -29,6 +30,10 @@ pub(super) struct Plain {
     pub faces: String,
     /// One for each of `faces`.
     pub polygons: Vec<Polygon>,
+    /// The `v` of each corner, counted from 0, as far as a cage may go.
+    pub vertices: Vec<u32>,
+    /// With the file's creases and its rule for borders.
+    pub cage: Cage,
     pub triangles: usize,
     /// The names that polygons count. The first is empty, for those without a material.
     pub materials: Vec<String>,
@@ -67,6 +72,7 @@ impl Plain {
                         plain.materials.len() as u32 - 1
                     });
                 }
+                "t" => tags::add(&mut plain.cage, uncommented(rest)).map_err(|reason| fault(line, reason))?,
                 "mtllib" => plain.libraries.push(rest.to_owned()),
                 _ => {}
             }
@@ -133,7 +139,7 @@ impl Plain {
     }
 
     fn add_face(&mut self, polygon: Polygon, rest: &str) -> Result<(), String> {
-        let (start, mut corners) = (self.faces.len(), 0);
+        let (start, recorded, mut corners) = (self.faces.len(), self.vertices.len(), 0);
         self.faces.push_str(if self.polygons.len().is_multiple_of(FACES_PER_GROUP) { "g g\nf" } else { "f" });
         for corner in uncommented(rest).split_whitespace() {
             corners += 1;
@@ -149,6 +155,7 @@ impl Plain {
         if corners < 3 {
             // It is a line or a point.
             self.faces.truncate(start);
+            self.vertices.truncate(recorded);
             return Ok(());
         }
         self.faces.push('\n');
@@ -163,7 +170,11 @@ impl Plain {
     fn add_index(&mut self, list: usize, word: &str, line: usize) -> Result<(), String> {
         let (keyword, length) = (LISTS[list].0, self.lengths[list]);
         let index: Result<isize, _> = if word.is_empty() && list > 0 { Ok(0) } else { word.parse() };
-        match index.map_err(|_| format!("{} is not an index of a `{keyword}`", quoted(word)))? {
+        let index = index.map_err(|_| format!("{} is not an index of a `{keyword}`", quoted(word)))?;
+        if list == 0 && self.vertices.len() <= MAX_CAGE_CORNERS + CORNERS {
+            self.vertices.push(if index > 0 { index - 1 } else { length as isize + index } as u32);
+        }
+        match index {
             0 if list == 0 => return Err("a face uses `v` 0, and indices start at 1".to_owned()),
             0 => self.faces.push_str("-1"),
             index @ 1.. => {

@@ -27,7 +27,7 @@ pub(super) fn read(path: &Path, plain: &mut Plain, monitor: &Monitor) -> Result<
     // Colours run to 1, or else to 255.
     let white = if plain.brightest > 2.0 { 255.0 } else { 1.0 };
     let (mut polygons, mut cutter) = (take(&mut plain.polygons).into_iter(), Cutter::default());
-    let (mut outline, mut dropped_lines) = (Vec::new(), Vec::new());
+    let (mut outline, mut dropped_lines, mut vertices) = (Vec::new(), Vec::new(), &plain.vertices[..]);
     for tobj::Model { mesh, .. } in groups {
         let first = soup.corners.len() as u32;
         soup.corners.extend((0..mesh.positions.len() / 3).map(|index| corner(&mesh, index, white)));
@@ -36,6 +36,10 @@ pub(super) fn read(path: &Path, plain: &mut Plain, monitor: &Monitor) -> Result<
         while let Some(indices) = rest.split_off(..arities.next().map_or(3, |&arity| arity as usize))
             && let Some(polygon) = polygons.next()
         {
+            let corners = indices.iter().map(|index| soup.corners[(first + index) as usize]);
+            if let Some(numbers) = vertices.split_off(..indices.len()) {
+                plain.cage.add(numbers.iter().copied().zip(corners), polygon.material);
+            }
             outline.clear();
             outline.extend(indices.iter().map(|index| soup.corners[(first + index) as usize].position));
             if !outline.iter().all(|position| position.is_finite()) {

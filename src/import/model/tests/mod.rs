@@ -35,7 +35,7 @@ pub(super) struct Opened {
 impl Opened {
     pub fn new(path: &Path, up: Up) -> Result<Self> {
         let monitor = Monitor::default();
-        let Model { shell, materials, facts } = Model::open(path, up, Joining::default(), &monitor)?;
+        let Model { shell, materials, facts, .. } = Model::open(path, up, Joining::default(), &monitor)?;
         let warnings = monitor.take_warnings().iter().map(|warning| format!("{warning}\n")).collect();
         let base = shell.prepare(&Preparation::default());
         Ok(Self { base, survey: shell.survey, facts, materials, warnings }).inspect(assert_sound)

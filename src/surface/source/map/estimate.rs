@@ -16,11 +16,11 @@ use crate::surface::{BaseSurface, Projection};
 const FACING_MARGIN: f64 = 0.05;
 
 /// The part of the map that lies around an edge.
-struct MapRegion {
-    profile: Profile,
-    texel_density: f64,
+pub(in crate::surface::source) struct MapRegion {
+    pub profile: Profile,
+    pub texel_density: f64,
     /// The step in height that may lie anywhere in it, beyond what the profile knows.
-    step: f64,
+    pub step: f64,
 }
 
 pub(super) fn local_relief(
@@ -68,7 +68,12 @@ fn rough_sphere_uv(direction: DVec3) -> DVec2 {
     dvec2(0.5 + angles.x.copysign(direction.x) / TAU, angles.y / PI)
 }
 
-fn map_region(map: &MapSource, pyramid: &ErrorPyramid, around: &Neighbourhood, reach: f64) -> MapRegion {
+pub(in crate::surface::source) fn map_region(
+    map: &MapSource,
+    pyramid: &ErrorPyramid,
+    around: &Neighbourhood,
+    reach: f64,
+) -> MapRegion {
     let ([a, b], mapping) = (around.ends, map.mapping);
     let everywhere = pyramid.everywhere();
     // The two sides of a seam see different parts of the map, and must still agree.

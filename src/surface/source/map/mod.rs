@@ -1,6 +1,6 @@
 //! Height from maps laid on the base surface: the twin of `glsl/source/map.glsl`.
 
-mod estimate;
+pub(super) mod estimate;
 
 use std::f64::consts::{PI, TAU};
 
@@ -18,7 +18,7 @@ use crate::surface::seam::{Chart, across_seams, chart_at, chart_of};
 use crate::surface::{Base, BaseSurface, Projection, Site, TextureMapping};
 
 /// How far a bicubic curve can overshoot its texels, as a share of their range.
-const OVERSHOOT: f64 = 0.28;
+pub(super) const OVERSHOOT: f64 = 0.28;
 /// The width over which relief fades toward a seam, as a share of its depth. The sides of the fade are then about as
 /// steep as 45°.
 const SEAM_BAND: f64 = 0.75;
@@ -33,11 +33,11 @@ pub(crate) struct MapSource {
     /// The height is `gain` × texel + `bias`.
     pub gain: f64,
     pub bias: f64,
-    mapping: TextureMapping,
-    base: Shared<Base>,
-    materials: Shared<Materials>,
+    pub(super) mapping: TextureMapping,
+    pub(super) base: Shared<Base>,
+    pub(super) materials: Shared<Materials>,
     /// The height of materials without a map.
-    midlevel: f64,
+    pub(super) midlevel: f64,
     has_bare_material: bool,
     /// With it, the two sides of a seam meet at one height. Without, one side is bent to meet the other.
     pub seam_fade: Option<Fade>,
@@ -61,6 +61,9 @@ impl MapSource {
     /// There is none for a map that was baked for the mesh, which matches across its seams already.
     fn fade_for_seams(&self, amount: f64) -> Option<Fade> {
         let (mesh, survey) = (self.mesh(), &self.map.survey);
+        if self.map.holds_vectors() || self.materials.has_tiles() {
+            return None;
+        }
         let seams = &mesh.margins.as_ref().filter(|_| self.mapping.projection == Projection::Uv)?.some_seams;
         let texel = if self.mapping.is_once { survey.border } else { survey.median };
         let ground =
@@ -80,7 +83,7 @@ impl MapSource {
         is_unmatched.then(|| Fade { band: margins::band(mesh, share * amount.abs() * (high - low)), ground })
     }
 
-    fn size(&self) -> DVec2 {
+    pub(super) fn size(&self) -> DVec2 {
         self.map.size().map(|side| side as f64).into()
     }
 
@@ -215,6 +218,7 @@ impl ReliefSource for MapSource {
             marched: self.texel_range(),
             bounds: self.bounds(),
             sideways: 0.0,
+            longest: f64::INFINITY,
         }
     }
 

@@ -1,0 +1,5 @@
+layout(location = 0) out vec4 linear_depth;
+
+void main() {
+    linear_depth = vec4(1.0 / gl_FragCoord.w);
+}

@@ -1,0 +1,80 @@
+//! Smooth surfaces that a model's polygons stand for, as bicubic patches under a base of triangles.
+//!
+//! A Catmull-Clark face is one bicubic patch where the mesh round it is regular. Elsewhere it is subdivided, and its
+//! regular children are patches, until the rest is within a tolerance of the limit (feature-adaptive subdivision,
+//! Nießner et al. 2012). A quadtree leads from a place in the face to its patch (Brainerd et al. 2016).
+
+mod bezier;
+mod bicubics;
+mod cage;
+mod isolate;
+mod level;
+mod limit;
+mod pn;
+mod triangulate;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec2, DVec3, Vec3, dvec2};
+
+pub(crate) use bicubics::{Bicubics, Jet};
+pub(crate) use cage::{Cage, MAX_CAGE_CORNERS};
+pub(crate) use limit::CageRules;
+
+#[derive(Debug, Default)]
+pub(crate) struct Curved {
+    pub bicubics: Bicubics,
+    /// One for each triangle.
+    pub domains: Vec<Domain>,
+    /// Whether normals are the patches' own, as against a blend of the vertices'.
+    pub has_own_normals: bool,
+    pub has_uv_patches: bool,
+    /// The edges of the polygons that it stands for.
+    pub cage_edges: Vec<[Vec3; 2]>,
+    /// The sides of the box round it.
+    pub size: DVec3,
+}
+
+/// Where a triangle lies in the patches.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Domain {
+    /// The quadtrees of positions and of UVs.
+    pub roots: [u32; 2],
+    /// The three corners' places, in sixths: four bits for each coordinate.
+    sixths: u32,
+    padding: u32,
+}
+
+impl Domain {
+    fn new(roots: [u32; 2], places: [DVec2; 3]) -> Self {
+        let parts = places.iter().flat_map(DVec2::to_array).rev();
+        Self {
+            roots,
+            sixths: parts.fold(0, |bits, part| bits << 4 | (6.0 * part).round() as u32),
+            padding: 0,
+        }
+    }
+
+    pub fn corners(&self) -> [DVec2; 3] {
+        [0, 8, 16]
+            .map(|shift| self.sixths >> shift)
+            .map(|bits| dvec2((bits & 15).into(), (bits >> 4 & 15).into()) / 6.0)
+    }
+
+    pub fn place(&self, weights: DVec3) -> DVec2 {
+        let [a, b, c] = self.corners();
+        a * weights.x + b * weights.y + c * weights.z
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum TooComplex {
+    #[error(
+        "a smooth base may have {MAX_CAGE_CORNERS} corners of faces; use the low-resolution model, or --base flat"
+    )]
+    Corners,
+    #[error("{0} edges meet at one vertex or bound one face, and the limit for a cage is {limit}; use --base flat", limit = cage::MAX_VALENCE)]
+    Valence(usize),
+    #[error("every face of the cage touches its border, so --boundary none leaves nothing")]
+    AllBorder,
+}

@@ -1,0 +1,94 @@
+//! Faces of a curved surface to the triangles of its shell.
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, Vec2, Vec3};
+
+use super::{Curved, Domain};
+use crate::math::{Ball, enclosing_box};
+use crate::mesh::creases::Creases;
+use crate::mesh::facets::Facet;
+use crate::mesh::links::Links;
+use crate::mesh::points::Points;
+use crate::mesh::repair::Joined;
+use crate::mesh::{Shell, Soup, SoupCorner, SoupFace};
+
+/// A point of a face's outline, or its centre.
+#[derive(Clone, Copy)]
+pub(super) struct Spot {
+    /// The same in every face that has it.
+    pub point: usize,
+    /// In the face's patches.
+    pub place: DVec2,
+    pub uv: Vec2,
+    pub normal: Option<Vec3>,
+    pub color: [u8; 3],
+    /// Of the outline from here to the next spot.
+    pub is_hard: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Triangulation {
+    pub curved: Curved,
+    soup: Soup,
+    /// For each spot's point.
+    numbers: Vec<Option<u32>>,
+    positions: Vec<Vec3>,
+    faces: Vec<[u32; 3]>,
+    is_hard: Vec<bool>,
+}
+
+impl Triangulation {
+    pub fn new(curved: Curved) -> Self {
+        Self { curved, ..Self::default() }
+    }
+
+    /// A fan from the centre, or without one from the first spot.
+    pub fn add(&mut self, roots: [u32; 2], material: u32, outline: &[Spot], centre: Option<Spot>) {
+        let (first, count) = (self.soup.corners.len() as u32, outline.len());
+        let spots: Vec<(Spot, u32)> =
+            outline.iter().chain(&centre).map(|&spot| (spot, self.add_corner(roots[0], spot))).collect();
+        let (hub, steps) = if centre.is_some() { (count, 0..count) } else { (0, 1..count - 1) };
+        for corners in steps.map(|step| [hub, step, (step + 1) % count]) {
+            let is_hard =
+                |from: usize, to: usize| from < count && (from + 1) % count == to && outline[from].is_hard;
+            self.is_hard.extend([1, 2, 0].map(|k| is_hard(corners[k], corners[(k + 1) % 3])));
+            self.faces.push(corners.map(|corner| spots[corner].1));
+            self.soup
+                .faces
+                .push(SoupFace { material, ..SoupFace::plain(corners.map(|corner| first + corner as u32)) });
+            self.curved.domains.push(Domain::new(roots, corners.map(|corner| spots[corner].0.place)));
+        }
+    }
+
+    /// Returns the number of its point.
+    fn add_corner(&mut self, root: u32, Spot { point, place, uv, normal, color, .. }: Spot) -> u32 {
+        self.numbers.resize(self.numbers.len().max(point + 1), None);
+        let number = *self.numbers[point].get_or_insert_with(|| {
+            self.positions.push(self.curved.bicubics.at(root, place).value.as_vec3() + 0.0);
+            self.positions.len() as u32 - 1
+        });
+        self.soup.corners.push(SoupCorner {
+            position: self.positions[number as usize].into(),
+            uv: Some(uv),
+            normal,
+            color,
+        });
+        number
+    }
+
+    /// `samples` span the surface, which bulges out between the triangles' corners.
+    pub fn into_shell(mut self, offset: DVec3, samples: Vec<DVec3>) -> Shell {
+        let all = || samples.iter().copied().chain(self.positions.iter().map(|position| position.as_dvec3()));
+        let [low, high] = enclosing_box(all());
+        let radius = all().map(|point| point.distance(low.midpoint(high))).fold(0.0, f64::max);
+        self.curved.size = high - low;
+
+        let mut points = Points::new(self.positions, self.faces, offset);
+        (points.bounds, points.size) =
+            (Ball { centre: low.midpoint(high), radius: 1.005 * radius }, high - low);
+        let joined = Joined { soup: self.soup, links: Links::new(&points), points };
+        let (facets, creases) = (Facet::all(&joined.points), Creases::given(&joined, self.is_hard));
+        Shell { curved: Some(Arc::new(self.curved)), ..Shell::of_joined(joined, &facets, &creases) }
+    }
+}

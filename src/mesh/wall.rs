@@ -1,0 +1,90 @@
+//! The round wall that the cylinder mapping wraps. A handle or a foot must not move its axis or change its radius.
+
+use glam::{DMat2, DVec2, DVec3, dvec2};
+
+use super::Shell;
+use crate::math::doubled_area;
+
+/// The normal of a wall's facet passes within about this share of the radius from the axis.
+const STRAY: f64 = 0.1;
+const ROUNDS: i32 = 12;
+
+pub(super) struct Wall {
+    /// On the axis, halfway along the model.
+    pub centre: DVec3,
+    pub radius: f64,
+}
+
+/// A face that stands along the axis, as seen from its end.
+struct Facet {
+    area: f64,
+    normal: DVec2,
+    corners: [DVec2; 3],
+    /// Where its middle lies across its normal.
+    across: f64,
+}
+
+impl Facet {
+    fn miss(&self, axis: DVec2) -> f64 {
+        self.normal.perp_dot(axis) - self.across
+    }
+}
+
+impl Shell {
+    pub(super) fn wall(&self, axis: DVec3) -> Wall {
+        let (x, y) = axis.any_orthonormal_pair();
+        let flat = |vector: DVec3| dvec2(vector.dot(x), vector.dot(y));
+        let facet = |face: usize| {
+            let area = flat(doubled_area(self.of_face(face)));
+            let (normal, corners) =
+                (area.try_normalize()?, self.of_face(face).map(|at| flat(at - self.bounds.centre)));
+            let across = DVec3::from(corners.map(|corner| normal.perp_dot(corner)));
+            Some(Facet {
+                area: area.length(),
+                normal,
+                corners,
+                across: across.min_element().midpoint(across.max_element()),
+            })
+        };
+        let facets: Vec<Facet> = (0..self.faces.len()).filter_map(facet).collect();
+        let scale = median_radius(&facets, DVec2::ZERO).unwrap_or(self.bounds.radius);
+        let share = |axis: DVec2| {
+            let near = facets.iter().filter(|facet| facet.miss(axis).abs() < STRAY * scale);
+            near.map(|facet| facet.area).sum::<f64>() / facets.iter().map(|facet| facet.area).sum::<f64>()
+        };
+        let fitted = meeting_point(&facets, scale);
+        let axis = if share(fitted) > f64::max(0.5, 1.2 * share(DVec2::ZERO)) { fitted } else { DVec2::ZERO };
+        Wall {
+            centre: self.bounds.centre + x * axis.x + y * axis.y,
+            radius: median_radius(&facets, axis).unwrap_or(scale),
+        }
+    }
+}
+
+/// Where most normals meet, by least squares that weigh strays less with each round.
+fn meeting_point(facets: &[Facet], scale: f64) -> DVec2 {
+    (0..ROUNDS).fold(DVec2::ZERO, |point, round| {
+        let (width, mut products, mut sum) =
+            (scale * f64::max(0.7f64.powi(round), 0.5 * STRAY), DMat2::ZERO, DVec2::ZERO);
+        for facet in facets {
+            let (weight, side) =
+                (facet.area / (1.0 + (facet.miss(point) / width).powi(2)).powi(2), facet.normal.perp());
+            products += DMat2::from_cols(side * side.x, side * side.y) * weight;
+            sum += side * facet.across * weight;
+        }
+        products.inverse_or_zero() * sum
+    })
+}
+
+/// By area, of the facets that look away from the axis.
+fn median_radius(facets: &[Facet], axis: DVec2) -> Option<f64> {
+    let outward = facets.iter().filter(|facet| facet.normal.dot(facet.corners[0] - axis) > 0.0);
+    let radius = |facet: &Facet| facet.corners.iter().map(|corner| corner.distance(axis)).fold(0.0, f64::max);
+    let mut radii: Vec<(f64, f64)> = outward.map(|facet| (radius(facet), facet.area)).collect();
+    radii.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut rest = radii.iter().map(|(_, area)| area).sum::<f64>() / 2.0;
+    radii.into_iter().find_map(|(radius, area)| {
+        rest -= area;
+        (rest <= 0.0).then_some(radius)
+    })
+}

@@ -1,0 +1,32 @@
+//! Draws the polygons that a smooth base stands for, as the depths of lines that the shading then lays over the picture.
+
+use super::context::FrameContext;
+use super::variant::Variant;
+use crate::Result;
+use crate::gpu::{Draw, Format, Geometry, Stage, Target, Texture};
+
+#[derive(Default)]
+pub(super) struct CagePass {
+    target: Option<Target>,
+}
+
+impl CagePass {
+    pub fn run(&mut self, context: &mut FrameContext) -> Result<&Texture> {
+        let (gpu, camera) = (context.gpu, &context.frame.camera);
+        let lines = camera.surface.mesh().curved.as_ref().map_or(0, |curved| curved.cage_edges.len());
+        let target =
+            Target::reuse(&mut self.target, gpu, camera.viewpoint.size, &[Format::R32f, Format::Depth])?;
+        target.clear_color([0.0; 4]);
+        target.clear_depth();
+        let stages = [(Stage::Vertex, "raster/cage.vert"), (Stage::Fragment, "raster/cage.frag")];
+        let program = &context.shaders.program(&stages, Variant::default(), &[])?;
+        gpu.draw(&Draw {
+            program,
+            inputs: &context.inputs(&[]),
+            target,
+            geometry: Geometry::Lines(lines),
+            cull_back_faces: false,
+        })?;
+        Ok(&target.images[0])
+    }
+}
