@@ -1,4 +1,4 @@
-"""Times Relievo and f3d on the bumpy scene in one run, and prints Markdown tables."""
+"""Times Relievo and f3d in one run, and prints Markdown tables."""
 
 import argparse
 import json
@@ -21,10 +21,24 @@ HERE = Path(__file__).resolve().parent
 CAMERA = "--eye 0,0,5 --target 0,0,0 --fov 30 --samples 1"
 BUMPY = f"--height bumpy.png --amount 0.4 --ao-radius 0.25 {CAMERA}"
 FIXED = f"{BUMPY} --subdivide 4 --level 13 --resolution 1920x1080"
-ADAPTIVE = f"{BUMPY} --edge-pixels 15 --resolution 1920x1080"
 NOISE = f"--displace noise --noise-octaves 6 --ao gtao {CAMERA} --resolution 3840x2160"
 SOFTWARE = f"{BUMPY} --subdivide 3 --level 13 --resolution 1280x720"
 PASSES = ["patches", "surface", "gbuffer", "occlusion", "blur", "shade"]
+
+# Their files lie in the corpus.
+EVERYDAY = {
+    "Bumpy sphere": "--height corpus/heightmaps/bumpy.png --amount 0.4 --ao-radius 0.25"
+    " --eye 0,0,5 --target 0,0,0 --fov 30",
+    "The Alps": "corpus/heightmaps/alps-montblanc.png",
+    "Knot": "--scene knot",
+    "Rocks": "corpus/materials/aerial_rocks_01/aerial_rocks_01_1k.obj",
+    "CAD part": "corpus/models/stl/featuretype.STL --maps builtin:bricks",
+    "Bunny": "corpus/meshes/stanford-bunny.obj corpus/materials/Rock031",
+    "Horns": "corpus/sculpts/horns/cage.obj --base catmull-clark"
+    " --vector-map corpus/sculpts/horns/vdm_tangent.<UDIM>.exr",
+}
+# What f3d draws of each is the export at a fixed level that comes nearest to this.
+PEER_TRIANGLES = 1_300_000
 
 # Each folder holds shaders that do the least that these passes could.
 FLOORS = {"raster": ["surface"], "screen": ["gbuffer", "occlusion", "blur", "shade"]}
@@ -63,8 +77,8 @@ def run(command: list[str]) -> Run:
         return Run(seconds, usage.ru_maxrss / 1024, output.read())
 
 
-def peer(arguments: str) -> Run:
-    return run([sys.executable, "-B", str(HERE / "peer.py"), "bumpy.png", *arguments.split()])
+def peer(arguments: str, file: str = "bumpy.png") -> Run:
+    return run([sys.executable, "-B", str(HERE / "peer.py"), file, *arguments.split()])
 
 
 def row(*cells: object) -> str:
@@ -82,17 +96,20 @@ class Comparison:
     def relievo(self, arguments: str) -> Run:
         return run([self.program, *arguments.split(), "--json"])
 
-    def bench(self, name: str, flags: str) -> float:
+    def middle_bench(self, flags: str) -> dict[str, Any]:
         rounds = [self.relievo(f"bench {flags} --frames {self.frames}").json() for _ in range(ROUNDS)]
-        self.benches[name] = sorted(rounds, key=lambda figures: figures["frame_ms"])[ROUNDS // 2]
+        return sorted(rounds, key=lambda figures: figures["frame_ms"])[ROUNDS // 2]
+
+    def bench(self, name: str, flags: str) -> float:
+        self.benches[name] = self.middle_bench(flags)
         self.floors[name] = {}
         for folder, passes in FLOORS.items():
             times = self.relievo(f"bench {flags} --frames 15 --shaders {folder}").json()["passes"]
             self.floors[name] |= {each: times[each] for each in passes}
         return float(self.benches[name]["frame_ms"])
 
-    def peer_frame(self, arguments: str) -> float:
-        figures = peer(f"{arguments} frames {self.frames}").json()
+    def peer_frame(self, arguments: str, file: str = "bumpy.png") -> float:
+        figures = peer(f"{arguments} frames {self.frames}", file).json()
         if figures["renderer"] != self.renderer:
             sys.exit(f"f3d draws on {figures['renderer']} and Relievo on {self.renderer}, so they cannot be compared.")
         return float(figures["frame_ms"])
@@ -101,12 +118,33 @@ class Comparison:
         ours = self.bench(name, flags)
         return row(name, f"{ours:.2f} ms", f"f3d: {theirs:.1f} ms", f"{theirs / ours:.1f}×")
 
+    def export_for_peer(self, scene: str) -> int:
+        """Returns its triangles. Each patch has 6 at level 2, and 3n²/2 at level n."""
+        patches = self.relievo(f"export {scene} --level 2 -o peer.ply").json()["triangles"] / 6
+        # Only a shape has too few patches for the highest level to do.
+        splits = next(splits for splits in range(9) if patches * 4**splits * 1.5 * 64**2 >= PEER_TRIANGLES)
+        level = round((PEER_TRIANGLES / 1.5 / patches / 4**splits) ** 0.5)
+        exported = self.relievo(f"export {scene} --subdivide {splits} --level {level} -o peer.ply")
+        return int(exported.json()["triangles"])
+
+    def everyday_rows(self, size: str) -> Iterator[str]:
+        headings = ["Scene", "Triangles", "Patches", "Frame", "Live", "f3d's triangles", "f3d", "Result", "Error, px"]
+        yield row(*headings)
+        yield row(*["---"] * len(headings))
+        ratios = []
+        for name, scene in EVERYDAY.items():
+            triangles, theirs = self.export_for_peer(scene), self.peer_frame(f"- {size}", "peer.ply")
+            flags = f"{scene} --resolution {size}"
+            ours, live = self.middle_bench(f"{flags} --samples 1"), self.middle_bench(f"{flags} --live")
+            error = self.relievo(f"measure {flags} --ao off --rays 1").json()["position_error_px"]
+            ratios.append(theirs / ours["frame_ms"])
+            times = (f"{each:.2f}" for each in (ours["passes"]["patches"], ours["frame_ms"], live["frame_ms"]))
+            against = (f"{triangles:,}", f"{theirs:.1f}", f"{ratios[-1]:.1f}×")
+            yield row(name, f"{ours['triangles']:,}", *times, *against, f"{error:.2f}")
+        yield row("Geometric mean", *[""] * 6, f"{statistics.geometric_mean(ratios):.1f}×", "")
+
     def gpu_rows(self) -> Iterator[str]:
-        theirs = self.peer_frame("8 1920x1080")
-        yield self.against("1080p, fixed", FIXED, theirs)
-        yield self.against("1080p, adaptive", ADAPTIVE, theirs)
-        strays = self.relievo(f"measure {ADAPTIVE} --ao off --rays 1").json()["position_error_px"]
-        yield row("Its distance from the true surface, 99th percentile", f"{strays:.2f} px", "", "")
+        yield self.against("1080p, fixed", FIXED, self.peer_frame("8 1920x1080"))
         noise = self.bench("4K, noise, GTAO", NOISE)
         yield row("4K, noise, GTAO", f"{noise:.2f} ms", "", f"{1000 / noise:.0f} a second")
         yield from self.recording_rows()
@@ -149,6 +187,12 @@ class Comparison:
 
     def print_tables(self) -> None:
         print(f"{self.renderer}, {os.cpu_count()} CPU cores, medians of {self.frames} frames\n")
+        if Path("corpus").exists():
+            for line in self.everyday_rows("1280x720" if is_software(self.renderer) else "1920x1080"):
+                print(line, flush=True)
+        else:
+            print("The everyday scenes are left out, since RELIEVO_CORPUS names no folder.")
+        print()
         print(row("Work", "Relievo", "Against", "Result"), row(*["---"] * 4), sep="\n")
         for line in self.software_rows() if is_software(self.renderer) else self.gpu_rows():
             print(line, flush=True)
@@ -170,6 +214,8 @@ def main() -> None:
     arguments = parser.parse_args()
     program = str(arguments.program.resolve())
     with tempfile.TemporaryDirectory() as folder:
+        if corpus := os.environ.get("RELIEVO_CORPUS"):
+            Path(folder, "corpus").symlink_to(Path(corpus).resolve())
         os.chdir(folder)
         for name in FLOORS:
             shutil.copytree(HERE.parent.parent / "glsl", name)

@@ -1,8 +1,9 @@
-"""f3d on the bumpy scene. It cannot displace, so numpy builds the surface from the map as a static mesh.
+"""f3d, which cannot displace. For the bumpy scene, numpy builds the surface from the map as a static mesh.
 
 peer.py MAP SPLITS WIDTHxHEIGHT frames COUNT   prints the median frame time, as JSON
 peer.py MAP SPLITS WIDTHxHEIGHT still OUT      saves one picture with ambient occlusion
 peer.py MAP SPLITS WIDTHxHEIGHT occlusion OUT  saves the occlusion alone
+peer.py MESH - WIDTHxHEIGHT frames COUNT       times a mesh from a file, framed by its bounds
 """
 
 import ctypes
@@ -26,6 +27,8 @@ Indices = NDArray[np.int64]
 GL_RENDERER = 0x1F01
 OCCLUSION = "render.effect.ambient_occlusion"
 WARM_UP_FRAMES = 3
+# In degrees, so that a terrain is not seen edge-on.
+ELEVATION = 25
 
 
 def unit(vectors: Floats) -> Floats:
@@ -75,9 +78,9 @@ def displaced(path: str, splits: int) -> f3d.Mesh:
     )
 
 
-def aim(engine: f3d.Engine, angle: float) -> None:
+def aim(engine: f3d.Engine) -> None:
     camera = engine.window.camera
-    camera.position, camera.focal_point = (5 * math.sin(angle), 0, 5 * math.cos(angle)), (0, 0, 0)
+    camera.position, camera.focal_point = (0, 0, 5), (0, 0, 0)
     camera.view_up, camera.view_angle = (0, 1, 0), 30
 
 
@@ -88,9 +91,9 @@ def time_frames(engine: f3d.Engine, count: int) -> None:
     finish = ctypes.CFUNCTYPE(None)(look_up(b"glFinish"))
     get_string = ctypes.CFUNCTYPE(ctypes.c_char_p, ctypes.c_uint)(look_up(b"glGetString"))
     times = []
-    for frame in range(-WARM_UP_FRAMES, count):
+    for _ in range(WARM_UP_FRAMES + count):
         start = time.perf_counter()
-        aim(engine, math.tau * frame / count)
+        engine.window.camera.azimuth(360 / count)
         engine.window.render()
         finish()
         times.append(1000 * (time.perf_counter() - start))
@@ -109,8 +112,12 @@ def main(path: str, splits: str, size: str, task: str, argument: str) -> None:
     width, height = map(int, size.split("x"))
     engine.window.size = (width, height)
     engine.options[OCCLUSION] = True
-    engine.scene.add(displaced(path, int(splits)))
-    aim(engine, 0)
+    if splits == "-":
+        engine.scene.add(Path(path))
+        engine.window.camera.elevation(ELEVATION)
+    else:
+        engine.scene.add(displaced(path, int(splits)))
+        aim(engine)
     if task == "frames":
         time_frames(engine, int(argument))
     elif task == "still":
