@@ -67,7 +67,7 @@ Horizon horizon(vec2 centre, vec3 position, Ground ground, Side side, float radi
     float width = pixel_width_at(-position.z), reach = radius / width;
     float seen = 1.0, guessed = 1.0, last_offset = 0.0;
     // Triangles are a few pixels wide, so the nearest ground is known better by the height function.
-    for (int index = 0; index < (ground.side == 0.0 ? 0 : NEAR_STEPS); ++index) {
+    for (int index = 0; index < (ground.side == 0.0 || NEAR_STEPS == 0 ? 0 : ROLLED(NEAR_STEPS)); ++index) {
         vec3 step = side.tangent * min(0.6 * width * exp2(float(index) + jitter), radius);
         seen = min(seen, flatness(side, step - ground.up * min(ground.side * height_above(ground, step, 0.0), 1e3 * width) * ground.side));
     }
@@ -104,7 +104,7 @@ Horizon horizon(vec2 centre, vec3 position, Ground ground, Side side, float radi
 }
 
 bool is_blocked(Ground ground, vec3 direction, float radius, float jitter) {
-    for (int index = RAY_STEPS; index > 0; --index) {
+    for (int index = ROLLED(RAY_STEPS); index > 0; --index) {
         // The ray's end is always tested: a wall that the radius cuts through is met only there.
         float along = index == RAY_STEPS ? 1.0 : (float(index) - jitter) / float(RAY_STEPS - 1);
         float distance = radius * along * (0.3 + 0.7 * along);
@@ -131,7 +131,7 @@ void run(ivec2 pixel) {
     // The occluded weight, after the sum of its directions.
     vec4 occluded = vec4(0.0);
     float total = 0.0;
-    for (int index = 0; index < 2 * SLICES; ++index) {
+    for (int index = 0; index < ROLLED(2 * SLICES); ++index) {
         float turn = (atan(random.y, random.x) / TAU + float(index)) * PI / float(SLICES);
         vec3 across = around * vec3(cos(turn), sin(turn), 0.0);
         vec2 in_slice = vec2(dot(facing, view), dot(facing, across));
@@ -144,7 +144,7 @@ void run(ivec2 pixel) {
         float whole = weight_to(side, tangent), above = weight_to(side, open);
         total += whole;
         occluded += (whole - above) * vec4(direction_at(side, 0.5 * (open + tangent)), 1.0);
-        for (int ray = 0; ray < (found.is_sure || ground.side == 0.0 ? 0 : RAYS); ++ray) {
+        for (int ray = 0; ray < (found.is_sure || ground.side == 0.0 ? 0 : ROLLED(RAYS)); ++ray) {
             float angle = open * (float(ray) + jitter) / float(RAYS);
             vec3 direction = direction_at(side, angle);
             if (dot(direction, normal) > 0.05 && is_blocked(ground, direction, frame.ao_radius, fract(7.0 * jitter + 0.38 * float(ray)))) {

@@ -9,7 +9,19 @@ Corner corner_of(vec4 position_and_level, vec4 weights_and_triangle, int k) {
     return Corner(position_and_level, weights_and_triangle, vec4(vertex.direction, vertex.density), vec3(vertex.uv, vertex.material));
 }
 
+// The layout of `WholePatch` in `src/refine/patches/clusters/`.
+uniform usamplerBuffer whole_patches;
+
 Corner patch_corner(int patch_index, int k) {
+#if HAS_WHOLE_PATCHES
+    if (patch_index >= frame.listed_patches) {
+        uvec2 whole = texelFetch(whole_patches, patch_index - frame.listed_patches).xy;
+        Vertex vertex = base_vertex(texelFetch(base_triangles, int(whole.x))[k]);
+        precise vec3 position = vertex.position - frame.origin;
+        return Corner(vec4(position, float(whole.y >> uint(10 * k) & 1023u) / LEVEL_STEPS), vec4(k == 0, k == 1, k == 2, whole.x),
+                      vec4(vertex.direction, vertex.density), vec3(vertex.uv, vertex.material));
+    }
+#endif
     int first = 2 * (3 * patch_index + k);
     return corner_of(texelFetch(patch_corners, first), texelFetch(patch_corners, first + 1), k);
 }

@@ -36,7 +36,7 @@ float marched_hit(Ray ray, float nearest) {
     if (below.y > 0.0 || REFINE == REFINE_NONE) {
         return closest.x;
     }
-    for (int halving = 0; halving < (REFINE == REFINE_BINARY ? 8 : 0); ++halving) {
+    for (int halving = 0; halving < (REFINE == REFINE_BINARY ? ROLLED(8) : 0); ++halving) {
         float t = 0.5 * (above.x + below.x);
         vec2 middle = vec2(t, side * clearance(ray, t, false));
         above = middle.y > 0.0 ? middle : above;

@@ -1,10 +1,10 @@
 #include "raster/place.glsl"
 
-#if LOD == LOD_FIXED
-layout(triangles, equal_spacing, ccw) in;
-#else
+#if IS_FRACTIONAL
 // New vertices grow out of old ones, so nothing pops.
 layout(triangles, fractional_odd_spacing, ccw) in;
+#else
+layout(triangles, equal_spacing, ccw) in;
 #endif
 
 in Corner corners[];

@@ -1,12 +1,16 @@
 // Moves a vertex of a patch to the displaced surface.
 #if LOD == LOD_FIXED
 #define UNFILTERED
+#elif IS_THRIFTY
+#define ROUGHLY_FILTERED
 #endif
 #include "surface/technique.glsl"
 
 #if !RADIAL
 out Placed {
+#if FACETS
     vec3 view_position;
+#endif
     vec2 place;
     flat int patch_index;
 } placed;
@@ -22,8 +26,10 @@ void place_vertex(int index, Corner a, Corner b, Corner c, vec3 place) {
     float share = shares_at(site).moved;
     vec3 position = share > 0.0 ? displaced(site, share) : site.position;
     vec4 view_position = frame.view_from_origin * vec4(position, 1.0);
-#if !RADIAL
+#if FACETS
     placed.view_position = view_position.xyz;
+#endif
+#if !RADIAL
     placed.place = place.yz;
     placed.patch_index = index;
 #endif

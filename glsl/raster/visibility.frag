@@ -5,7 +5,9 @@
 
 #if !RADIAL
 in Placed {
+#if FACETS
     vec3 view_position;
+#endif
     vec2 place;
     flat int patch_index;
 } placed;
@@ -27,7 +29,7 @@ void main() {
 #if RADIAL
     visibility = vec4(side / gl_FragCoord.w);
 #else
-    visibility = vec4(-side * placed.view_position.z, placed.place, placed.patch_index);
+    visibility = vec4(side / gl_FragCoord.w, placed.place, placed.patch_index);
 #endif
 #if FACETS
     vec3 across = dFdx(facet_weights), down = dFdy(facet_weights);

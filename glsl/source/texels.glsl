@@ -80,6 +80,10 @@ vec3 filtered_texel(Site site, vec2 uv, float layer) {
     if (site.is_rough) {
         return vec3(0.0, 0.0, textureLod(height_map, vec3(uv, layer), floor(level) + blend).r);
     }
+#ifdef ROUGHLY_FILTERED
+    // A vertex needs no slope, and where texels are smaller than pixels the hardware's terraces are too.
+    return vec3(0.0, 0.0, mix(catmull_rom(uv, layer, 0).z, textureLod(height_map, vec3(uv, layer), max(level - 0.5, 0.0)).r, smoothstep(0.5, 1.0, level)));
+#endif
     vec3 texel = vec3(0.0);
     int coarser = 0;
     do {

@@ -52,7 +52,7 @@ float nearness(float distance) {
 float seam_correction(Site site, uvec4 own, vec3 weights) {
     bool is_inside = min(weights.x, min(weights.y, weights.z)) > 0.0;
     float sum = 0.0;
-    for (int term = 0; term < frame.seam_terms; ++term) {
+    for (int term = 0; term < ROLLED(18); ++term) {
         int k = term / 6, kind = term / 2 % 3, i = (k + 1) % 3, j = (k + 2) % 3;
         uvec4 owners = texelFetch(base_seams, 3 * int(own.w) + k);
         uvec4 ends = kind == 0 ? uvec4(owners.xx, own[k], own[k]) : uvec4(owners.yz, own[i], own[j]);
@@ -76,6 +76,9 @@ vec4 texel_across_seams(Site site, bool with_gradient) {
         defer_to_owner(site, own);
     }
     vec4 texel = texel_in_chart(site);
+#if !BENDS_AT_SEAMS
+    return texel;
+#endif
     // The gradient comes from a small step toward corner 1, then toward corner 2.
     const float STEP = 1.0 / 1024.0;
     vec3 corrections = vec3(0.0);

@@ -7,6 +7,9 @@
 // The layout of `src/render/patch_buffer.rs`.
 uniform samplerBuffer patch_corners;
 
+// The bound of a loop round the height function. Unrolled, such loops take NVIDIA's compiler ten seconds.
+#define ROLLED(count) ((count) + frame.zero)
+
 #define BLEND(a, b, c, weights) ((a) * (weights).x + (b) * (weights).y + (c) * (weights).z)
 
 // Corner k of a patch, with vertex k of its base triangle. A unit sphere needs only the first member.

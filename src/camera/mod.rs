@@ -159,6 +159,7 @@ impl Viewpoint {
     /// The point of a ball that is nearest the eye. Shaders count from it, so that `f32` is most
     /// precise where pixels are smallest.
     pub fn origin_within(&self, ball: Ball) -> DVec3 {
-        ball.centre + (self.eye - ball.centre).clamp_length_max(ball.radius)
+        // A shader that subtracts it from a vertex then gets the same bits as Rust does.
+        (ball.centre + (self.eye - ball.centre).clamp_length_max(ball.radius)).as_vec3().as_dvec3()
     }
 }

@@ -1,6 +1,6 @@
 //! `relievo bench`: frame times, whole and per pass.
 
-use clap::{Arg, Command, value_parser};
+use clap::{Arg, ArgAction, Command, value_parser};
 use indicatif::DecimalBytes;
 use serde_json::{Map, Value, json};
 
@@ -28,6 +28,12 @@ pub(super) fn command() -> Command {
         .about("Times frames while the camera orbits")
         .after_help(EXAMPLES)
         .arg(frames)
+        .arg(
+            Arg::new("live")
+                .long("live")
+                .action(ArgAction::SetTrue)
+                .help("Times frames as the window draws them while the camera moves"),
+        )
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Report> {
@@ -35,7 +41,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
     let (scene, settings) = arguments.load()?;
     let variants = settings.variants()?;
     let mut renderer = Renderer::headless(&arguments.monitor)?;
-    let rows = variants.iter().map(|variant| benchmark(&mut renderer, &scene, variant, frames));
+    let rows = variants
+        .iter()
+        .map(|variant| benchmark(&mut renderer, &scene, variant, frames, arguments.matches.get_flag("live")));
     let rows = rows.collect::<Result<Vec<_>>>()?;
     arguments.monitor.check()?;
 

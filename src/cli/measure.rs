@@ -80,7 +80,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
             ao: if variant.ao == Ao::Reference { Ao::Off } else { variant.ao },
             ..variant.clone()
         };
-        let timings = benchmark(&mut renderer, scene, &drawn, frames)?;
+        let timings = benchmark(&mut renderer, scene, &drawn, frames, false)?;
         let surface = resolve::surface(scene, variant, variant.time);
         let viewpoint = resolve::viewpoint(&surface, variant, variant.time, variant.resolution);
         let description = resolve::trace(&surface, viewpoint, scene, variant);

@@ -16,6 +16,7 @@ pub(crate) enum Format {
     Srgba8,
     Rgba16f,
     Rgba32f,
+    Rg32ui,
     Rgba32ui,
     Depth,
 }
@@ -31,6 +32,7 @@ impl Format {
             Self::Srgba8 => (glow::SRGB8_ALPHA8, glow::RGBA, glow::UNSIGNED_BYTE),
             Self::Rgba16f => (glow::RGBA16F, glow::RGBA, glow::FLOAT),
             Self::Rgba32f => (glow::RGBA32F, glow::RGBA, glow::FLOAT),
+            Self::Rg32ui => (glow::RG32UI, glow::RG_INTEGER, glow::UNSIGNED_INT),
             Self::Rgba32ui => (glow::RGBA32UI, glow::RGBA_INTEGER, glow::UNSIGNED_INT),
             Self::Depth => (glow::DEPTH_COMPONENT32F, glow::DEPTH_COMPONENT, glow::FLOAT),
         }
@@ -41,7 +43,7 @@ impl Format {
         match self {
             Self::R16 => 2,
             Self::R32f | Self::Rgba8 | Self::Srgba8 | Self::Depth => 4,
-            Self::Rg32f => 8,
+            Self::Rg32f | Self::Rg32ui => 8,
             Self::Rgba16f | Self::Rgba32f | Self::Rgba32ui => 16,
         }
     }

@@ -10,7 +10,7 @@ use glam::DQuat;
 use super::video::Grabber;
 use crate::gpu::Target;
 use crate::render::Stats;
-use crate::resolve::Shot;
+use crate::resolve::{Driver, Pace, Shot};
 use crate::settings::CameraPath;
 use crate::{Renderer, Result, Scene, Settings};
 
@@ -41,16 +41,20 @@ struct TimedFrame {
     passes: Vec<(&'static str, f64)>,
 }
 
-/// Times settings that hold no comparison.
+/// Times settings that hold no comparison. If `is_live`, frames are drawn as the window draws them.
 pub(crate) fn benchmark(
     renderer: &mut Renderer,
     scene: &Scene,
     settings: &Settings,
     frames: u32,
+    is_live: bool,
 ) -> Result<Timings> {
     settings.validate()?;
     let scene = scene.update(settings, &renderer.monitor)?;
     let camera = super::resolved_camera(&scene, settings, 0.0, settings.resolution);
+    let can_hurry =
+        settings.samples.is_none() && Driver::window_samples(renderer.gpu().device().is_software) > 1;
+    let pace = if is_live && can_hurry { Pace::Moving } else { Pace::Still };
     let settings = Settings {
         samples: settings.samples.or(Some(1)),
         target: Some(camera.target.into()),
@@ -62,7 +66,12 @@ pub(crate) fn benchmark(
             let progress = f64::from(step) / f64::from(steps);
             let turns = if settings.camera == CameraPath::Turntable { progress } else { 0.0 };
             let offset = DQuat::from_rotation_y(TAU * turns) * (camera.eye - camera.target);
-            let shot = Shot { timed, ..Shot::new(progress * settings.seconds, settings.resolution) };
+            let shot = Shot {
+                timed,
+                pace,
+                progressive: is_live,
+                ..Shot::new(progress * settings.seconds, settings.resolution)
+            };
             (Settings { eye: Some((camera.target + offset).into()), ..settings.clone() }, shot)
         })
     };

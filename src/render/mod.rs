@@ -15,6 +15,7 @@ mod raster;
 mod shade;
 mod shaders;
 mod shadow;
+mod temporal;
 mod traced;
 mod uniforms;
 mod variant;
@@ -37,6 +38,7 @@ use shade::ShadePass;
 pub(crate) use shaders::MAX_PROGRAMS;
 pub(crate) use shaders::built_in_shaders;
 use shadow::ShadowMap;
+use temporal::History;
 use traced::{TracedOcclusion, Tracers};
 
 pub(crate) struct Frame<'a> {
@@ -65,6 +67,7 @@ pub(crate) struct ViewState {
     patches: PatchBuffer,
     shadow: ShadowMap,
     traced: TracedOcclusion,
+    history: History,
 }
 
 impl ViewState {
@@ -73,6 +76,7 @@ impl ViewState {
             patches: PatchBuffer::new(gpu)?,
             shadow: ShadowMap::new(gpu)?,
             traced: TracedOcclusion::default(),
+            history: History::default(),
         })
     }
 
@@ -122,12 +126,12 @@ impl FrameRenderer {
     }
 
     /// Draws a frame without waiting for it.
-    pub fn draw(
-        &mut self,
-        view: &mut ViewState,
+    pub fn draw<'a>(
+        &'a mut self,
+        view: &'a mut ViewState,
         frame: &FrameDescription,
         monitor: &Monitor,
-    ) -> Result<Frame<'_>> {
+    ) -> Result<Frame<'a>> {
         let context = &mut self.context.begin(frame)?;
         let (gpu, camera, output) = (context.gpu, &frame.camera, Output::for_picture(frame));
         let mut clock = Stopwatch::new(gpu, frame.execution.is_timed);
@@ -152,15 +156,20 @@ impl FrameRenderer {
         }
 
         let affordable = frame.film.sample_budget / view.patches.work.max(1);
-        let (samples, method) =
-            (affordable.clamp(1, frame.film.samples.into()) as u32, frame.occlusion.method);
+        let (reuses, method) = (frame.film.reuses_frames, frame.occlusion.method);
+        if !reuses {
+            view.history.forget();
+        }
+        let continued = view.history.next_sample(&uniforms, &camera.viewpoint);
+        let samples =
+            if continued.is_some() { 1 } else { affordable.clamp(1, frame.film.samples.into()) as u32 };
         let counts = DrawCounts::new(gpu)?;
         for sample in 0..samples {
             monitor.check()?;
             if sample > 0 {
                 clock.gpu("surface", || self.raster.clear(context, camera, output))?;
             }
-            context.set_uniforms(&uniforms.for_sample(sample, samples));
+            context.set_uniforms(&continued.clone().unwrap_or_else(|| uniforms.for_sample(sample, samples)));
             let draw = |draw: &Draw| counts.count(|| gpu.draw(draw));
             let rasterised =
                 clock.gpu("surface", || self.raster.run(context, camera, &view.patches, output, draw))?;
@@ -177,12 +186,16 @@ impl FrameRenderer {
             }
             let caged = frame.film.cage.then(|| self.cage.run(context)).transpose()?;
             let gbuffer = &caged.map_or_else(|| gbuffer.clone(), |lines| gbuffer.with("cage_buffer", lines));
-            clock.gpu("shade", || self.shade.run(context, gbuffer, occlusion, sample + 1 == samples))?;
+            let is_last = sample + 1 == samples;
+            clock.gpu("shade", || self.shade.run(context, gbuffer, occlusion, is_last && !reuses))?;
+            if is_last && reuses {
+                clock.gpu("history", || view.history.add(context, gbuffer, self.shade.mean()))?;
+            }
         }
         gpu.check()?;
         let is_refining = frame.occlusion.traced.is_some() && view.traced.is_refining();
         Ok(Frame {
-            picture: self.shade.picture(),
+            picture: if reuses { view.history.picture() } else { self.shade.picture() },
             stats: Stats { counts, geometry_bytes: view.patches.bytes(), passes: clock, is_refining },
         })
     }

@@ -1,17 +1,17 @@
 //! One view's patches as shaders read them: for each corner its position and the opposite edge's level, then its
-//! weights and its base triangle, which a unit sphere does without.
+//! weights and its base triangle, which a unit sphere does without. Whole base triangles follow in a table of their own.
 
 use std::ops::Range;
 use std::rc::Rc;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::context::FrameContext;
 use super::dense::DenseMesh;
 use super::uniforms::FrameUniforms;
 use crate::Result;
 use crate::gpu::{Format, Geometry, Gpu, Table, Texture};
-use crate::refine::patches::{Patch, Patches, triangle_count};
+use crate::refine::patches::{Clusters, Detail, Patches, triangle_count};
 use crate::resolve::Rasterisation;
 use crate::surface::BaseSurface;
 
@@ -21,7 +21,11 @@ const SOFTWARE_VERTICES_PER_DRAW: u64 = 16_000;
 
 pub(super) struct PatchBuffer {
     table: Table,
+    whole: Table,
     table_bytes: usize,
+    clusters: Option<Clusters>,
+    /// The cache key of the tables, with the detail that they have and the length of the first.
+    held: Option<(Rasterisation, Detail, usize)>,
     draws: Vec<Range<usize>>,
     /// In place of the tessellator, for the `vertex` technique.
     pub dense: Option<Rc<DenseMesh>>,
@@ -32,17 +36,45 @@ pub(super) struct PatchBuffer {
 impl PatchBuffer {
     pub fn new(gpu: &Gpu) -> Result<Self> {
         let table = Table::new::<f32>(gpu, Format::Rgba32f, &[])?;
-        Ok(Self { table, table_bytes: 0, draws: Vec::new(), dense: None, work: 0 })
+        let whole = Table::new::<u32>(gpu, Format::Rg32ui, &[])?;
+        Ok(Self {
+            table,
+            whole,
+            table_bytes: 0,
+            clusters: None,
+            held: None,
+            draws: Vec::new(),
+            dense: None,
+            work: 0,
+        })
     }
 
     /// Chooses and uploads a view's patches, and returns the uniforms that show them.
     pub fn fill(&mut self, context: &mut FrameContext, view: &Rasterisation) -> Result<FrameUniforms> {
-        let Patches { list, detail, triangles } =
-            Patches::choose(&view.surface, &view.detail, &view.chooser)?;
         let origin = view.viewpoint.origin_within(view.surface.bounds());
+        let held = match self.held.take().filter(|held| held.0 == *view) {
+            Some(held) => held,
+            None => self.upload(context, view, origin)?,
+        };
+        let (_, detail, listed) = self.held.insert(held);
+        Ok(FrameUniforms {
+            listed_patches: *listed as i32,
+            ..FrameUniforms::new(context.frame, &view.viewpoint, detail, origin)
+        })
+    }
+
+    fn upload(
+        &mut self,
+        context: &mut FrameContext,
+        view: &Rasterisation,
+        origin: DVec3,
+    ) -> Result<(Rasterisation, Detail, usize)> {
+        let patches =
+            Patches::choose_for_frame(&view.surface, &view.detail, &view.chooser, &mut self.clusters)?;
+        let Patches { list, whole, triangles, .. } = &patches;
         let has_weights = !view.surface.base.traits().is_unit_sphere;
         let mut texels = Vec::with_capacity(list.len() * if has_weights { 6 } else { 3 });
-        for patch in &list {
+        for patch in list {
             for k in 0..3 {
                 texels.push((patch.positions[k] - origin).as_vec3().extend(patch.levels[k]));
                 if has_weights {
@@ -51,14 +83,20 @@ impl PatchBuffer {
             }
         }
         self.table.write(&texels)?;
-        self.table_bytes = size_of_val(texels.as_slice());
-        self.draws = runs(&list, context.gpu.device().is_software);
-        self.work = triangles + 4 * list.len() as u64;
+        self.whole.write(whole)?;
+        self.table_bytes = size_of_val(texels.as_slice()) + size_of_val(whole.as_slice());
+        self.draws = runs(&patches, context.gpu.device().is_software);
+        self.work = triangles + 4 * (list.len() + whole.len()) as u64;
         let earlier = self.dense.take();
         if let Some(side) = view.grid_side {
             self.dense = Some(context.dense_meshes.of(context.gpu, (list.len(), side), earlier)?);
         }
-        Ok(FrameUniforms::new(context.frame, &view.viewpoint, &detail, origin))
+        Ok((view.clone(), patches.detail.clone(), list.len()))
+    }
+
+    /// Lets go of the assets that its keys hold.
+    pub fn forget(&mut self) {
+        (self.held, self.clusters) = (None, None);
     }
 
     /// What the GPU holds for them, beside the base mesh.
@@ -71,7 +109,7 @@ impl PatchBuffer {
             .as_deref()
             .map(DenseMesh::input)
             .into_iter()
-            .chain([("patch_corners", &self.table.texture)])
+            .chain([("patch_corners", &self.table.texture), ("whole_patches", &self.whole.texture)])
     }
 
     pub fn geometry(&self) -> Geometry<'_> {
@@ -80,12 +118,12 @@ impl PatchBuffer {
 }
 
 /// The patches of each draw call.
-fn runs(patches: &[Patch], is_software: bool) -> Vec<Range<usize>> {
+fn runs(patches: &Patches, is_software: bool) -> Vec<Range<usize>> {
     let (mut runs, mut start, mut vertices) = (Vec::new(), 0, 0);
     if is_software {
-        for (index, patch) in patches.iter().enumerate() {
+        for (index, levels) in patches.levels().enumerate() {
             // A bound that holds for either spacing, and if the control shader rounds a level up.
-            let highest = patch.levels.into_iter().fold(0.0, f32::max) + 0.01;
+            let highest = levels.into_iter().fold(0.0, f32::max) + 0.01;
             let patch_vertices = triangle_count([highest; 3], true) / 2 + 2 * highest as u64 + 4;
             if vertices + patch_vertices > SOFTWARE_VERTICES_PER_DRAW {
                 runs.push(start..index);
@@ -94,6 +132,6 @@ fn runs(patches: &[Patch], is_software: bool) -> Vec<Range<usize>> {
             vertices += patch_vertices;
         }
     }
-    runs.push(start..patches.len());
+    runs.push(start..patches.list.len() + patches.whole.len());
     runs
 }

@@ -83,6 +83,8 @@ impl RasterPass {
         }
         let variant = Variant::of_surface(context.frame)
             .choice("LOD", view.detail.lod)
+            .switch("IS_FRACTIONAL", view.detail.is_fractional(&view.surface))
+            .switch("IS_THRIFTY", view.detail.thrift > 0.0)
             .switch("FACETS", has_facets)
             .switch("CAPTURE", captures);
         let program =

@@ -57,6 +57,11 @@ impl ShadePass {
         context.run(pass, if is_last { &mut self.picture } else { next }).map(drop)
     }
 
+    /// Of the samples so far, in linear colour.
+    pub fn mean(&self) -> &Texture {
+        &self.means[0].as_ref().expect("a sample has been added").images[0]
+    }
+
     pub fn picture(&self) -> &Target {
         self.picture.as_ref().expect("every frame has a last sample")
     }

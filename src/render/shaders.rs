@@ -12,7 +12,7 @@ use super::uniforms::FrameUniforms;
 use super::variant::Variant;
 use crate::gpu::{Block, Gpu, Program, ShaderFiles, ShaderSource, Stage};
 use crate::lighting::reflections;
-use crate::refine::patches::MAX_ODD_LEVEL;
+use crate::refine::patches::{LEVEL_STEPS, MAX_ODD_LEVEL};
 use crate::settings::{DECLARATIONS, Kind};
 use crate::surface::mapping::TRIPLANAR_CUTOFF;
 use crate::surface::source::noise;
@@ -37,6 +37,7 @@ fn preamble(gpu: &Gpu) -> String {
         .value("LADDER_BLEND", technique::BLEND)
         .value("TRIPLANAR_CUTOFF", TRIPLANAR_CUTOFF)
         .value("MAX_ODD_LEVEL", format_args!("{MAX_ODD_LEVEL:?}"))
+        .value("LEVEL_STEPS", format_args!("{LEVEL_STEPS:?}"))
         .value("RANDOM_TILE", RANDOM_TILE);
     for declared in DECLARATIONS {
         if let Kind::Choice(choices) = declared.kind {

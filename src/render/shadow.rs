@@ -28,6 +28,7 @@ impl ShadowMap {
     /// Lets go of the assets that the key holds.
     pub fn forget(&mut self) {
         self.drawn = None;
+        self.patches.forget();
     }
 
     pub fn update(&mut self, context: &mut FrameContext, light: &Rasterisation) -> Result<&Texture> {

@@ -24,6 +24,8 @@ uniform_block! {
         base_parameters: Vec4,
         /// Where the stand-ins start in the table of triangles.
         triangle_count: i32,
+        /// The number of the first whole patch.
+        listed_patches: i32,
         view_from_origin: Mat4,
         clip_from_view: Mat4,
         model_from_view: Mat3,
@@ -41,6 +43,9 @@ uniform_block! {
         sample_share: f32,
         pattern_turn: Vec2,
         pattern_shift: f32,
+        /// To where a point was in the last frame, without its jitter, and this frame's weight against that one.
+        earlier_clip_from_view: Mat4,
+        frame_share: f32,
 
         detail_eye: Vec3,
         clearance: f32,
@@ -77,8 +82,8 @@ uniform_block! {
         /// The north pole's texel and the width of its cap, then the south pole's.
         pole_caps: Vec4,
         seam_band: f32,
-        /// Always 18. As a uniform it keeps drivers from unrolling a large loop.
-        seam_terms: i32,
+        /// Always 0, which a compiler cannot know.
+        zero: i32,
         /// The width of the fade toward seams, and the texel that it ends at.
         seam_fade: Vec2,
         mitre_band: f32,
@@ -140,6 +145,7 @@ impl FrameUniforms {
                 .as_vec4(),
             jitter: Vec2::ZERO,
             sample_share: 1.0,
+            frame_share: 1.0,
             pattern_turn: Vec2::X,
             pattern_shift: 0.0,
             detail_eye: (detail.eye - origin).as_vec3(),
@@ -164,7 +170,6 @@ impl FrameUniforms {
                 .map_or(0.0, |fade| fade.band as f32),
             repeats: pair(surface.mapping.repeat.map(f64::from)),
             seam_band: surface.mesh().seam_band,
-            seam_terms: 18,
             ao_radius: frame.occlusion.radius as f32,
             ao_strength: frame.occlusion.strength as f32,
             ramp: ramp_stops(appearance.ramp),

@@ -3,6 +3,7 @@
 use std::fmt::{Display, Write};
 
 use crate::gpu::{Format, Gpu};
+use crate::refine::patches::Clusters;
 use crate::resolve::FrameDescription;
 use crate::settings::{Choice, Normals, View};
 use crate::surface::source::{ReliefSource, Source};
@@ -70,12 +71,14 @@ impl Variant {
             .switch("HAS_STAND_INS", !surface.mesh().stand_ins.is_empty())
             .switch("HAS_OWN_NORMALS", surface.base.traits().has_own_normals)
             .switch("HAS_UV_PATCHES", surface.mesh().has_uv_patches())
+            .switch("HAS_WHOLE_PATCHES", Clusters::suit(surface, &frame.camera.detail))
             .switch("FADES_SEAMS", fades_seams)
             .switch("HAS_CUT_OUTS", surface.cut_outs.is_some())
             .projection(surface);
         displacement.sources().iter().fold(variant, |variant, source| match source {
             Source::Map(map) => variant
                 .switch("HAS_SEAMS", map.has_seams())
+                .switch("BENDS_AT_SEAMS", map.bends_at_seams)
                 .switch("HAS_ONE_LAYER", map.has_one_layer())
                 .switch("HAS_STEPS", map.map.survey.has_steps),
             Source::Vector(vectors) => {

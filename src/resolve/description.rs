@@ -89,6 +89,8 @@ pub(crate) struct Film {
     /// Whether the polygons that a smooth base stands for are drawn over it.
     pub cage: bool,
     pub samples: u32,
+    /// Whether earlier frames of the view may stand in for all samples but one.
+    pub reuses_frames: bool,
     /// Fewer samples are taken if they would come to more triangles than this in all.
     pub sample_budget: u64,
 }

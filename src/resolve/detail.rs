@@ -1,8 +1,9 @@
 //! How fine the triangles are.
 
 use super::size_factor;
+use crate::math::smoothstep;
 use crate::monitor::Monitor;
-use crate::refine::patches::DetailRule;
+use crate::refine::patches::{DetailRule, FINE_EDGE};
 use crate::settings::Lod;
 use crate::surface::{BaseSurface, Subject, Surface};
 use crate::{Scene, Settings};
@@ -12,7 +13,16 @@ pub(crate) const DEFAULT_LEVEL: u32 = 32;
 /// The mesh of the `vertex` technique has at most this many triangles by default, about as tessellation has.
 const DENSE_TRIANGLES: u32 = 1_400_000;
 
-pub(crate) fn detail_rule(scene: &Scene, settings: &Settings) -> DetailRule {
+/// Thrift sets in over this much more of `--edge-pixels` than the fine edge, which is what older scene files hold.
+const THRIFT_SPAN: f64 = 2.0;
+/// The sides of squares with the pixels of 540p and of 1080p.
+const SMALL_SIDE: f64 = 720.0;
+const LARGE_SIDE: f64 = 1440.0;
+
+pub(crate) fn detail_rule(scene: &Scene, settings: &Settings, size: [u32; 2]) -> DetailRule {
+    // In a small picture the triangles cost little, and each pixel counts for more.
+    let slack = (settings.edge_pixels - FINE_EDGE).clamp(0.0, THRIFT_SPAN);
+    let largeness = smoothstep(SMALL_SIDE, LARGE_SIDE, (f64::from(size[0]) * f64::from(size[1])).sqrt());
     // A plane's two patches are too few to vary with distance.
     let is_too_few = settings.lod == Lod::Distance && scene.base.traits().subject == Subject::Ground;
     DetailRule {
@@ -20,7 +30,8 @@ pub(crate) fn detail_rule(scene: &Scene, settings: &Settings) -> DetailRule {
         subdivide: given_splits(scene, settings).unwrap_or(if is_too_few { 3 } else { 0 }),
         level: settings.level.unwrap_or(DEFAULT_LEVEL),
         distance_detail: settings.detail,
-        edge_pixels: settings.edge_pixels,
+        edge_pixels: settings.edge_pixels - slack * (1.0 - largeness),
+        thrift: slack / THRIFT_SPAN * largeness,
         ladder_distance: settings
             .lod_distance
             .map_or(f64::INFINITY, |distance| distance / size_factor(scene, settings)),

@@ -38,7 +38,7 @@ pub(crate) fn export(
             budget,
         }
     } else {
-        let asked = detail_rule(scene, settings);
+        let asked = detail_rule(scene, settings, settings.resolution);
         let rule = if is_unchosen { DetailRule::even(asked.subdivide) } else { asked };
         let rule = DetailRule { max_triangles: budget, cull: false, ..rule };
         warn_of_budget(&surface, &rule, monitor);

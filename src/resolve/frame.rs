@@ -16,6 +16,7 @@ use crate::surface::{BaseSurface, Surface};
 use crate::{Result, Scene, Settings};
 
 const DEFAULT_SAMPLES: u32 = 8;
+const HASTY_SAMPLES: u32 = 4;
 /// The triangles, over all samples, that a software driver draws in a few seconds.
 const SOFTWARE_WORK: u64 = 6_000_000;
 /// In a dense mesh, splits past these make more patches, not larger grids.
@@ -24,6 +25,20 @@ const MAX_GRID_SPLITS: u32 = 6;
 const SHADOW_SHARPNESS: f64 = 1.75;
 /// The shadow map's texels are smaller than pixels, so its triangles may span more of them.
 const SHADOW_COARSENING: f64 = 1.4;
+
+/// The camera's thrift has used up this much of that.
+const THRIFT_IN_SHADOWS: f64 = 0.15;
+
+/// How a frame follows the last, which decides how it is anti-aliased.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Pace {
+    /// It is a function of its settings and its time.
+    Still,
+    /// A setting is being changed, so it takes fewer samples.
+    Changing,
+    /// Only the camera and the time have changed.
+    Moving,
+}
 
 /// Which frame to draw, and in what form.
 #[derive(Clone, Debug)]
@@ -41,6 +56,7 @@ pub(crate) struct Shot {
     pub frozen: Option<Viewpoint>,
     /// Whether kept faces are tinted, as they are while the user picks them.
     pub marks_kept_faces: bool,
+    pub pace: Pace,
 }
 
 impl Shot {
@@ -53,7 +69,15 @@ impl Shot {
             progressive: false,
             frozen: None,
             marks_kept_faces: false,
+            pace: Pace::Still,
         }
+    }
+}
+
+impl Driver {
+    /// For a window whose user has chosen none. A software driver has no time for more, or for reusing frames.
+    pub fn window_samples(is_software: bool) -> u32 {
+        if is_software { 1 } else { DEFAULT_SAMPLES }
     }
 }
 
@@ -92,7 +116,7 @@ pub(crate) fn frame_of(
         let splits = dense_splits(scene, settings);
         (DetailRule::even(splits.saturating_sub(MAX_GRID_SPLITS)), Some(1 << splits.min(MAX_GRID_SPLITS)))
     } else {
-        (detail_rule(scene, settings), None)
+        (detail_rule(scene, settings, shot.size), None)
     };
     let camera =
         Rasterisation { surface, detail, grid_side, chooser: shot.frozen.unwrap_or(viewpoint), viewpoint };
@@ -122,7 +146,8 @@ fn shadow(camera: &Rasterisation, lighting: &Lighting) -> Rasterisation {
     let viewpoint = Viewpoint::from_light(surface.bounds(), toward_light, side);
     Rasterisation {
         detail: DetailRule {
-            edge_pixels: camera.detail.edge_pixels * SHADOW_COARSENING,
+            edge_pixels: camera.detail.edge_pixels
+                * (SHADOW_COARSENING - THRIFT_IN_SHADOWS * camera.detail.thrift),
             // `auto` casts the shadows of the whole relief, whatever the camera makes of it.
             ladder_distance: f64::INFINITY,
             cull: false,
@@ -171,7 +196,12 @@ fn film(scene: &Scene, settings: &Settings, shot: &Shot, driver: Driver) -> Film
         exposure: exposure(scene, settings),
         wireframe: settings.wireframe,
         cage: settings.cage && encoding != Encoding::Raw && scene.base.mesh().curved.is_some(),
-        samples: if encoding == Encoding::Raw { 1 } else { settings.samples.unwrap_or(DEFAULT_SAMPLES) },
+        samples: match (encoding, shot.pace) {
+            (Encoding::Raw, _) => 1,
+            (_, Pace::Still) => settings.samples.unwrap_or(DEFAULT_SAMPLES),
+            (_, Pace::Changing | Pace::Moving) => HASTY_SAMPLES,
+        },
+        reuses_frames: shot.pace == Pace::Moving && encoding == Encoding::Srgb,
         sample_budget: if driver.is_software && settings.samples.is_none() {
             SOFTWARE_WORK
         } else {

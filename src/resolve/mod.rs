@@ -18,6 +18,6 @@ pub(crate) use detail::{DEFAULT_LEVEL, dense_splits, detail_rule};
 pub(crate) use export::export;
 #[cfg(test)]
 pub(crate) use frame::frame_of;
-pub(crate) use frame::{Driver, Shot, frame, trace};
+pub(crate) use frame::{Driver, Pace, Shot, frame, trace};
 pub(crate) use look::{ao_radius, exposure, given_factors, lighting, ramp, shading};
 pub(crate) use surface::{amount, default_amount, noise_frequency, size_factor, surface};

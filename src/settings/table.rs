@@ -154,9 +154,9 @@ settings! {
             /// Splits each base triangle in four this many times first. With `--technique vertex` the
             /// default gives about a million triangles.
             subdivide: Option<u32> = None, in 0..=12;
-            /// With `--lod screen`, the edge length to aim for, in pixels. Edges are down to a third as
-            /// long where the surface bends, and longer where it is flat.
-            edge_pixels: f64 = 8.0, in 1..=512;
+            /// With `--lod screen`, the edge length to aim for, in pixels. Edges are shorter
+            /// where the surface bends, and longer where it is flat.
+            edge_pixels: f64 = 10.0, in 1..=512;
             /// With `--lod distance`, the level of an edge that is as long as it is far from the eye.
             detail: f64 = 200.0, in 1..=10000;
             /// A budget of triangles, kept by coarsening everything evenly. With `--lod screen` the default
@@ -221,9 +221,9 @@ settings! {
             backfaces: bool = false;
             /// The picture's size in pixels.
             resolution: [u32; 2] = [1280, 720], in 1..=32768;
-            /// Samples a pixel for anti-aliasing; 1 is none. By default 8 in a still, 4 in a video and
-            /// in the window, and 1 in a benchmark. A software driver takes 1 in the window, and fewer
-            /// than 8 for a still of over 750,000 triangles.
+            /// Samples a pixel for anti-aliasing; 1 is none. By default 8 in a still and in the window
+            /// at rest, 4 in a video, and 1 in a benchmark. A software driver takes 1 in the window, and
+            /// fewer than 8 for a still of over 750,000 triangles.
             samples: Option<u32> = None, in 1..=256;
             /// The shader stage that runs the screen-space passes.
             passes: Passes = Passes::Auto;

@@ -11,10 +11,13 @@ use crate::gpu::{Format, Gpu, Overlay, Rect, Target};
 use crate::monitor::Monitor;
 use crate::output::compose::Composer;
 use crate::render::Stats;
-use crate::resolve::Shot;
+use crate::resolve::{Pace, Shot};
 use crate::{Renderer, Result, Warning};
 
 const REFINE_POLL: Duration = Duration::from_millis(400);
+
+/// A picture that has not changed for this long is drawn as a still.
+const REST: Duration = Duration::from_millis(150);
 
 pub(super) struct Screen {
     renderer: Renderer,
@@ -24,7 +27,7 @@ pub(super) struct Screen {
     pub picture: Option<Target>,
     canvas: Option<Target>,
     last_request: Option<Request>,
-    /// When to draw the same picture again, because more rays may have arrived.
+    /// When to draw the same picture again, because it has come to rest or more rays may have arrived.
     refine_at: Option<Instant>,
     /// Read one frame late, when the GPU has the answers.
     unread_stats: Vec<Stats>,
@@ -82,13 +85,26 @@ impl Screen {
     /// Makes the picture show the state, or takes the state back to the picture.
     pub fn update_picture(&mut self, state: &mut State) -> Result<()> {
         let request = state.request();
-        if self.last_request.as_ref() == Some(&request) && self.until_refined() != Some(Duration::ZERO) {
-            return Ok(());
-        }
+        let pace = match &self.last_request {
+            Some(last) if *last == request && self.until_refined() != Some(Duration::ZERO) => return Ok(()),
+            Some(last) if *last == request => Pace::Still,
+            _ if !state.may_hurry() => Pace::Still,
+            Some(last) if request.continues(last) => Pace::Moving,
+            _ => Pace::Changing,
+        };
+        self.show(state, request, pace)
+    }
+
+    /// Draws the picture as it is at rest.
+    pub fn settle(&mut self, state: &mut State) -> Result<()> {
+        self.show(state, state.request(), Pace::Still)
+    }
+
+    fn show(&mut self, state: &mut State, request: Request, pace: Pace) -> Result<()> {
         if self.last_request.as_ref().is_none_or(|last| last.settings.compare != request.settings.compare) {
             self.composer.start_from(&state.contents.compared);
         }
-        match self.draw(state, &request) {
+        match self.draw(state, &request, pace) {
             Ok(()) => state.was_drawn(),
             Err(error) => {
                 state.failed_to_draw(error)?;
@@ -107,11 +123,13 @@ impl Screen {
         Ok(())
     }
 
-    fn draw(&mut self, state: &State, request: &Request) -> Result<()> {
+    fn draw(&mut self, state: &State, request: &Request, pace: Pace) -> Result<()> {
+        self.refine_at = None;
         let gpu = self.gpu().clone();
         let shot = Shot {
             timed: true,
             progressive: true,
+            pace,
             frozen: request.frozen,
             marks_kept_faces: request.marks_kept_faces,
             ..Shot::new(request.time, request.size)
@@ -125,8 +143,8 @@ impl Screen {
         )?;
         let picture = Target::reuse(&mut self.picture, &gpu, request.size, &[Format::Rgba8])?;
         composed.picture.blit(Rect::whole(request.size), Some(picture), Rect::whole(request.size));
-        self.refine_at =
-            composed.stats.iter().any(|stats| stats.is_refining).then(|| Instant::now() + REFINE_POLL);
+        let poll = composed.stats.iter().any(|stats| stats.is_refining).then_some(REFINE_POLL);
+        self.refine_at = (pace != Pace::Still).then_some(REST).or(poll).map(|wait| Instant::now() + wait);
         self.unread_stats = composed.stats;
         gpu.check()
     }

@@ -19,6 +19,7 @@ use super::watch::{Input, Watch};
 use crate::gpu::Gpu;
 use crate::monitor::Monitor;
 use crate::output::video::ffmpeg_is_installed;
+use crate::resolve::Driver;
 use crate::settings::file::is_scene_file;
 use crate::{Error, Result, Settings};
 
@@ -58,7 +59,7 @@ impl Session {
     ) -> Result<Self> {
         let (egui, mut watch) = (egui::Context::default(), Watch::new(&monitor, wake));
         super::theme::apply(&egui);
-        let state = State::new(contents, settings, size, if gpu.device().is_software { 1 } else { 4 });
+        let state = State::new(contents, settings, size, Driver::window_samples(gpu.device().is_software));
         watch.follow(state.inputs());
         Ok(Self {
             state,
@@ -130,7 +131,7 @@ impl Session {
 
     fn save_picture(&mut self, path: Option<PathBuf>) -> Result<()> {
         self.state.set_capturing(true);
-        let drawn = self.screen.update_picture(&mut self.state);
+        let drawn = self.screen.settle(&mut self.state);
         self.state.set_capturing(self.recorder.is_some());
         drawn?;
         if let Some(picture) = &self.screen.picture {

@@ -4,7 +4,7 @@ use std::fs;
 
 use toml::Table;
 
-use crate::support::{Folder, assert_no_faults, compare_picture, save_picture};
+use crate::support::{Folder, Tolerance, assert_no_faults, compare_picture, save_picture};
 use crate::{fixture, is_recording, recorded};
 
 const SMALL: &str = "--resolution 128x96 --samples 2";
@@ -70,6 +70,8 @@ fn saved_scenes_open_whole_and_keep_their_pictures() {
         if is_recording() {
             save_picture(&drawn, &picture);
         }
+        // A mesh's levels come from tables, which triangulates it otherwise, as another driver would.
+        let tolerance = if name == "knot" { Tolerance::Gpu } else { tolerance };
         faults.extend(compare_picture(&drawn, &picture, tolerance).err());
     }
     assert_no_faults(faults);

@@ -107,13 +107,12 @@ impl<'a> Gauge<'a> {
         Ok((error, highest > 0.6 * enough || enough.is_infinite()))
     }
 
-    /// Where vectors jump at a seam the surface has a wall, and a triangle that spans it is as near as it is narrow.
+    /// Where vectors jump at an edge the surface has a wall, and a triangle that spans it is as near as it is narrow.
     fn width_across_seam(&self, patch: &Patch, places: [DVec3; 3]) -> Option<f64> {
         let surface = &self.surface;
-        surface
-            .mesh()
-            .owners_of(patch.triangle as usize)
-            .filter(|_| !surface.displacement.is_height_field())?;
+        if surface.displacement.is_height_field() {
+            return None;
+        }
         let [a, b, c] = places.map(|place| patch.site(surface, place));
         let longest = [(a, b), (b, c), (c, a)]
             .map(|(from, to)| ((from.position - to.position) * surface.scale).length());

@@ -5,7 +5,7 @@ use glam::{DVec3, DVec4};
 use super::horizon::{Horizon, SLACK_SHARE};
 use super::metric::{Corner, Edge, EdgeMetric};
 use super::relief::Relief;
-use crate::camera::Lens;
+use crate::camera::{Lens, Viewpoint};
 use crate::math::doubled_area;
 use crate::surface::{BaseSurface, Site, Surface};
 
@@ -18,12 +18,37 @@ const TILT_MARGIN: f64 = 0.15;
 /// Steeper relief faces every way.
 const MAX_CULLED_SLOPE: f64 = 4.0;
 
+pub(super) struct Frustum {
+    eye: DVec3,
+    /// The four sides of the view, facing inward, for points counted from the eye.
+    pub sides: [DVec4; 4],
+}
+
+impl Frustum {
+    pub fn new(viewpoint: &Viewpoint) -> Self {
+        let side = |axis: usize, sign: f64| {
+            let widening = 1.0 + 2.0 * BORDER_PIXELS / f64::from(viewpoint.size[axis]);
+            let (inward, distance) = match viewpoint.lens {
+                Lens::Perspective(half) => (DVec3::AXES[axis] * sign - DVec3::Z * half[axis] * widening, 0.0),
+                Lens::Parallel(half) => (DVec3::AXES[axis] * sign, half * widening),
+            };
+            (viewpoint.view_from_model.transpose() * inward).normalize().extend(distance)
+        };
+        Self { eye: viewpoint.eye, sides: [side(0, 1.0), side(0, -1.0), side(1, 1.0), side(1, -1.0)] }
+    }
+
+    /// How far a point is inside the nearest side.
+    pub fn depth_of(&self, point: DVec3) -> f64 {
+        self.sides.iter().map(|side| side.dot((point - self.eye).extend(1.0))).fold(f64::MAX, f64::min)
+    }
+}
+
 pub(super) struct Culler<'a> {
     surface: &'a Surface,
     eye: DVec3,
     /// From a sphere's centre.
     toward_eye: DVec3,
-    /// The four sides of the view, facing inward, for points counted from the eye.
+    /// Of the [`Frustum`].
     sides: [DVec4; 4],
     /// The radius of the ball under a sphere's deepest valley, if there is one.
     core: Option<f64>,
@@ -36,14 +61,6 @@ pub(super) struct Culler<'a> {
 impl<'a> Culler<'a> {
     pub fn new(metric: &'a EdgeMetric) -> Self {
         let EdgeMetric { surface, detail, viewpoint, .. } = *metric;
-        let side = |axis: usize, sign: f64| {
-            let widening = 1.0 + 2.0 * BORDER_PIXELS / f64::from(viewpoint.size[axis]);
-            let (inward, distance) = match viewpoint.lens {
-                Lens::Perspective(half) => (DVec3::AXES[axis] * sign - DVec3::Z * half[axis] * widening, 0.0),
-                Lens::Parallel(half) => (DVec3::AXES[axis] * sign, half * widening),
-            };
-            (viewpoint.view_from_model.transpose() * inward).normalize().extend(distance)
-        };
         // Coarse triangles cut below the valleys.
         let core =
             (1.0 + surface.as_drawn(surface.displacement.marched_offsets())[0]) * (1.0 - detail.sphere_sag());
@@ -51,7 +68,7 @@ impl<'a> Culler<'a> {
             surface,
             eye: viewpoint.eye,
             toward_eye: viewpoint.eye.normalize_or_zero(),
-            sides: [side(0, 1.0), side(0, -1.0), side(1, 1.0), side(1, -1.0)],
+            sides: Frustum::new(viewpoint).sides,
             core: (surface.least_radius().is_some() && core > 0.0).then_some(core),
             sees_only_fronts: viewpoint.sees_only_fronts(surface) && surface.displacement.is_height_field(),
             horizon: Horizon::new(metric),
@@ -106,11 +123,6 @@ impl<'a> Culler<'a> {
             |site: &Site| limit.is_none_or(|limit| site.position.dot(self.toward_eye) > limit);
         !may_face_away
             && corners.iter().all(|corner| is_before_horizon(&corner.site) && is_in_view(&corner.site))
-    }
-
-    /// Whether all of a ball is outside the view.
-    pub fn hides_ball(&self, centre: DVec3, radius: f64) -> bool {
-        self.sides.iter().any(|side| side.dot((centre - self.eye).extend(1.0)) < -radius)
     }
 
     /// Whether the base's own answer is a bound, as against an estimate.

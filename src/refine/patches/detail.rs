@@ -1,31 +1,46 @@
 //! How fine the triangles of one view are, and how much of the height their vertices take in.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, FloatExt, Vec4};
 
+use super::Clusters;
 use super::relief::Relief;
 use crate::camera::Viewpoint;
 use crate::math::smoothstep;
 use crate::settings::Lod;
+use crate::surface::source::Bends;
 use crate::surface::technique::{BLEND, FLAT_PIXELS};
 use crate::surface::{Site, Surface};
 
 /// The highest level that fractional odd spacing gives.
 pub(crate) const MAX_ODD_LEVEL: f64 = 63.0;
 
+/// Where some patches are whole, levels are multiples of one over this, which lets three share a word.
+pub(crate) const LEVEL_STEPS: f32 = 8.0;
+/// From this many base triangles on, levels are low, and the slivers of fractional spacing would be half of all triangles.
+const WHOLE_LEVELS_FROM: usize = 4096;
+
 /// The `--edge-pixels` at which the surface may stray by [`TOLERANCE`] pixels. The estimate of how far it
 /// strays is the worst in a whole region, so nearly all of it strays far less.
-const USUAL_EDGE: f64 = 8.0;
+pub(crate) const FINE_EDGE: f64 = 8.0;
 const TOLERANCE: f64 = 1.3;
+/// With thrift it may stray by this share of that, which keeps 99% of the noise planet's pixels within 0.9.
+const THRIFTY_TOLERANCE: f64 = 0.79;
+/// How much finer an edge on the silhouette is, without thrift and with it. Such edges take many triangles for few pixels.
+const SILHOUETTE_GAINS: [f64; 2] = [0.25, 0.1];
+/// Where the ground is not flat, triangles down to `--edge-pixels` still give better normals and outlines. It counts as
+/// flat under this share of the tolerance.
+const FLAT_SHARE: f32 = 1.0 / 8.0;
 
 /// Edges go down to this share of `--edge-pixels` where the surface bends.
-pub(super) const FINEST: f64 = 1.0 / 3.0;
+const FINEST: f64 = 1.0 / 3.0;
+/// With thrift they stop at this many pixels, which keeps 99% of rough rock's within one.
+const THRIFTY_FINEST: f64 = 4.1;
 
-/// An edge under this share of `--edge-pixels` is not divided, since just above level 1 odd spacing already makes
+/// An edge under so many of the finest is not divided, since just above level 1 odd spacing already makes
 /// three segments.
-const TINY: f64 = 1.5 * FINEST;
-/// A mesh of this many triangles has little of the budget left to divide them, and asking each takes a second.
+const TINY: f64 = 1.5;
+/// A mesh of this many triangles has little of the budget left to divide them.
 const DENSE_MESH: usize = 500_000;
-const DENSE_TINY: f64 = 0.75;
 /// Vectors may stretch an edge many times.
 const STRETCHED_TINY: f64 = TINY / 8.0;
 
@@ -41,6 +56,8 @@ pub(crate) struct DetailRule {
     pub distance_detail: f64,
     /// For `screen`.
     pub edge_pixels: f64,
+    /// For `screen`, from 0 to 1: how far to spare the triangles that change the picture least.
+    pub thrift: f64,
     /// At which the `auto` technique leaves tessellation, however large the relief looks.
     pub ladder_distance: f64,
     /// Without it, `screen` keeps what can be seen within a budget that follows the picture's size.
@@ -49,6 +66,12 @@ pub(crate) struct DetailRule {
 }
 
 impl DetailRule {
+    /// Whether new vertices grow out of old ones, as against levels being whole numbers.
+    pub fn is_fractional(&self, surface: &Surface) -> bool {
+        let is_dense = surface.mesh().triangles.len() >= WHOLE_LEVELS_FROM && Clusters::suit(surface, self);
+        self.lod != Lod::Fixed && !(is_dense && self.thrift > 0.0)
+    }
+
     /// Every base triangle split evenly into patches of level 1.
     pub const fn even(subdivide: u32) -> Self {
         Self {
@@ -56,7 +79,8 @@ impl DetailRule {
             subdivide,
             level: 1,
             distance_detail: 1.0,
-            edge_pixels: USUAL_EDGE,
+            edge_pixels: FINE_EDGE,
+            thrift: 0.0,
             ladder_distance: f64::INFINITY,
             max_triangles: None,
             cull: false,
@@ -74,6 +98,10 @@ pub(crate) struct Detail {
     /// For `distance`: the level of an edge as long as it is far away.
     pub distance_detail: f64,
     pub(super) edge_pixels: f64,
+    thrift: f64,
+    finest_pixels: f64,
+    pub is_fractional: bool,
+    has_level_steps: bool,
     /// For `screen`: what levels are multiplied by to keep to a budget.
     pub(super) thinning: f32,
     pub eye: DVec3,
@@ -86,7 +114,8 @@ pub(crate) struct Detail {
     pub(super) reach: f64,
     pixel_width: DVec2,
     magnification: f64,
-    tiny_share: f64,
+    /// An edge that is no longer is at level 1.
+    pub(super) tiny_pixels: f64,
     /// The relief of the whole surface.
     pub(super) everywhere: Relief,
 }
@@ -103,23 +132,32 @@ pub(super) struct Filter {
 pub(crate) fn triangle_count(levels: [f32; 3], odd: bool) -> u64 {
     // Without SSE4, `ceil` is a call into the C library.
     let ceiling = |level: f32| level as u32 + u32::from((level as u32 as f32) < level);
-    let segments = levels.map(|level| u64::from(ceiling(level) | u32::from(odd)));
-    match segments.into_iter().max() {
-        Some(inner @ 2..) => segments.iter().sum::<u64>() + 3 * (inner - 2) + 3 * (inner - 2).pow(2) / 2,
-        _ => 1,
-    }
+    triangles_within(levels.map(|level| ceiling(level) | u32::from(odd)))
+}
+
+#[inline]
+pub(super) fn triangles_within(segments: [u32; 3]) -> u64 {
+    let [a, b, c] = segments.map(i64::from);
+    let inner = a.max(b).max(c);
+    // Rounding down makes this hold at level 1 too.
+    (a + b + c + ((3 * inner * (inner - 2)) >> 1)) as u64
 }
 
 impl Detail {
     pub(super) fn new(surface: &Surface, rule: &DetailRule, viewpoint: &Viewpoint) -> Self {
         let shell @ [low, high] = surface.displacement.usual_offsets();
         let furthest = surface.offset_bounds().into_iter().fold(0.0, |reach, offset| offset.abs().max(reach));
+        let finest_pixels = f64::max(FINEST * rule.edge_pixels, THRIFTY_FINEST * rule.thrift.sqrt());
         Self {
+            thrift: rule.thrift,
+            finest_pixels,
             lod: rule.lod,
             subdivide: rule.subdivide,
             level: rule.level as f32,
             distance_detail: rule.distance_detail,
             edge_pixels: rule.edge_pixels,
+            is_fractional: rule.is_fractional(surface),
+            has_level_steps: Clusters::suit(surface, rule),
             thinning: 1.0,
             eye: viewpoint.eye,
             clearance: viewpoint.clearance(),
@@ -131,11 +169,12 @@ impl Detail {
             reach: furthest + surface.displacement.sideways_reach(),
             pixel_width: viewpoint.pixel_width(),
             magnification: surface.magnification(),
-            tiny_share: match surface.mesh().triangles.len() {
-                _ if !surface.displacement.is_height_field() => STRETCHED_TINY,
-                ..=DENSE_MESH => TINY,
-                _ => DENSE_TINY,
-            },
+            tiny_pixels: finest_pixels
+                * match surface.mesh().triangles.len() {
+                    _ if !surface.displacement.is_height_field() => STRETCHED_TINY,
+                    ..=DENSE_MESH if !rule.is_fractional(surface) => 1.0,
+                    _ => TINY,
+                },
             everywhere: Relief::everywhere(surface),
         }
     }
@@ -146,17 +185,20 @@ impl Detail {
             level: (self.level / factor as f32).floor().max(1.0),
             distance_detail: self.distance_detail / factor,
             edge_pixels: self.edge_pixels * factor,
+            finest_pixels: self.finest_pixels * factor,
+            tiny_pixels: self.tiny_pixels * factor,
             ..self.clone()
         }
     }
 
     pub(super) fn thinned(&self, level: f32) -> f32 {
-        (level * self.thinning).max(1.0)
+        let level = (level * self.thinning).max(1.0);
+        if self.has_level_steps { (level * LEVEL_STEPS + 0.5) as u32 as f32 / LEVEL_STEPS } else { level }
     }
 
     /// Triangles per pixel, next to the usual.
     pub(super) fn density(&self) -> f64 {
-        (USUAL_EDGE / self.edge_pixels).powi(2)
+        (FINE_EDGE / self.edge_pixels).powi(2)
     }
 
     /// A vertex's footprint is `x` times its distance, plus `y`. It depends on the vertex alone and
@@ -175,7 +217,22 @@ impl Detail {
 
     /// How far the surface may stray, in pixels.
     pub(super) fn tolerance(&self) -> f64 {
-        TOLERANCE * (self.edge_pixels / USUAL_EDGE).powi(2)
+        TOLERANCE * (self.edge_pixels / FINE_EDGE).powi(2) * 1.0.lerp(THRIFTY_TOLERANCE, self.thrift)
+    }
+
+    pub(super) fn silhouette_gain(&self) -> f64 {
+        SILHOUETTE_GAINS[0].lerp(SILHOUETTE_GAINS[1], self.thrift)
+    }
+
+    /// For an edge that is this long on screen, and may stray by `tolerance`, a length.
+    #[inline]
+    pub(super) fn level(&self, bends: &Bends, tolerance: f64, pixels: f64) -> f32 {
+        let (aimed, tolerance) = ((pixels / self.edge_pixels) as f32, tolerance as f32);
+        let level = match level_within(bends, tolerance) {
+            enough if enough >= aimed => enough.min((pixels / self.finest_pixels) as f32),
+            _ => level_within(bends, FLAT_SHARE * tolerance).min(aimed),
+        };
+        level.max(1.0)
     }
 
     /// For the vertex at a point of the base surface, where `up` is of unit length.
@@ -200,7 +257,7 @@ impl Detail {
     pub(super) fn is_tiny(&self, a: DVec3, b: DVec3) -> bool {
         let distance = self.eye.distance(0.5 * (a + b)) - self.reach;
         a.distance(b) * self.magnification
-            <= self.tiny_share * self.edge_pixels * self.pixel_width.dot(DVec2::new(distance, 1.0))
+            <= self.tiny_pixels * self.pixel_width.dot(DVec2::new(distance, 1.0))
     }
 
     /// How far a triangle may lie inside the unit sphere that its corners are on.
@@ -222,5 +279,20 @@ impl Detail {
         // The control shader picks these levels; this copy serves to count triangles.
         let distance = self.eye.distance((a + b) / 2.0).max(self.clearance);
         (self.distance_detail * a.distance(b) / distance).clamp(1.0, MAX_ODD_LEVEL) as f32
+    }
+}
+
+/// The lowest level at which the surface strays no further than `tolerance`.
+fn level_within(bends: &Bends, tolerance: f32) -> f32 {
+    match bends.iter().position(|&bend| bend <= tolerance) {
+        None => f32::INFINITY,
+        Some(0) => 1.0,
+        Some(halvings) => {
+            // Interpolates as if the error fell with the square of the level, as it does on a smooth surface.
+            let strays = Vec4::new(bends[halvings - 1], tolerance, bends[halvings], tolerance);
+            let [coarse, wanted, fine, _] =
+                strays.max(Vec4::splat(tolerance / 16.0)).sqrt().recip().to_array();
+            (1 << (halvings - 1)) as f32 * (1.0 + (wanted - coarse) / (fine - coarse))
+        }
     }
 }

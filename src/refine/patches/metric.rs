@@ -2,21 +2,21 @@
 
 use std::sync::OnceLock;
 
-use glam::{DVec3, Vec4};
+use glam::DVec3;
 
 use super::Detail;
-use super::detail::FINEST;
+use super::detail::Filter;
 use super::relief::{Relief, ReliefEstimator};
 use crate::asset::race_to_init;
 use crate::camera::{Lens, Viewpoint};
-use crate::math::distance_to_segment;
+use crate::math::{Ball, distance_to_segment};
 use crate::mesh::NO_SEAM;
 use crate::settings::Lod;
 use crate::surface::source::Bends;
 use crate::surface::{BaseSurface, Site, Surface};
 
 /// An edge that needs a higher level is split, which lets its halves differ and be culled apart.
-const SPLIT_LEVEL: f32 = 31.0;
+pub(super) const SPLIT_LEVEL: f32 = 31.0;
 /// Edges that are mixed, or longer than this many radii, are split sooner. That costs patches and saves triangles.
 const LONG_EDGE: f64 = 0.17;
 const EARLY_SPLIT_LEVEL: f32 = 5.0;
@@ -25,6 +25,9 @@ const EARLY_SPLIT_LEVEL: f32 = 5.0;
 const GENTLE_REACH: f64 = 0.06;
 const BACK_EDGE: f64 = 0.07;
 const BACK_SPLIT_LEVEL: f32 = 3.0;
+
+/// An edge counts as on the silhouette until the cosine of its angle from the eye is one over this.
+pub(super) const SILHOUETTE_SHARPNESS: f64 = 2.5;
 
 /// A steeper slope is the rim of a UV island, not a part of the surface.
 const MOST_STRETCH: f64 = 16.0;
@@ -46,6 +49,46 @@ pub(super) struct Corner {
     /// Subdivision depth: 0 for a base vertex, else one more than the deeper end of its parent edge.
     depth: u8,
     pub on_seam: bool,
+}
+
+impl Corner {
+    /// With a footprint for a position and an up, it is displaced too.
+    pub fn new(
+        surface: &Surface,
+        site: Site,
+        depth: u8,
+        footprint: Option<&impl Fn(DVec3, DVec3) -> f64>,
+    ) -> Self {
+        let on_seam = surface.mesh().owners_of(site.triangle).is_some_and(|owners| {
+            let on = |k: usize| match site.weights[k] {
+                0.0 => owners[k].edge[0] != NO_SEAM,
+                weight => weight == 1.0 && owners[k].corner != NO_SEAM,
+            };
+            (0..3).any(on)
+        });
+        let (up, displacement) = (surface.base.up(&site), &surface.displacement);
+        let (offset, displaced) = match footprint.map(|footprint| footprint(site.position, up)) {
+            Some(footprint) if displacement.is_height_field() => {
+                (displacement.offset_at(&site, footprint), None)
+            }
+            Some(footprint) => {
+                let vector = displacement.vector(&site, footprint);
+                (vector.dot(up), Some(site.position + vector))
+            }
+            None => (0.0, None),
+        };
+        Self { site, up, offset, displaced, depth, on_seam }
+    }
+}
+
+pub(super) struct Survey {
+    /// Round the displaced edge. A triangle's three hold it.
+    pub ball: Ball,
+    pub up: DVec3,
+    /// As the displacement stretches it.
+    pub length: f64,
+    pub bends: Bends,
+    pub is_mixed: bool,
 }
 
 pub(super) struct Edge {
@@ -86,7 +129,7 @@ pub(super) struct EdgeMetric<'a> {
     /// The model's scale, if it is the same along every axis.
     even_scale: Option<f64>,
     /// The cosine of the angle to the picture's corners.
-    least_cosine: f64,
+    pub least_cosine: f64,
 }
 
 impl<'a> EdgeMetric<'a> {
@@ -103,27 +146,36 @@ impl<'a> EdgeMetric<'a> {
     }
 
     pub fn corner(&self, site: Site, depth: u8) -> Corner {
-        let on_seam = self.surface.mesh().owners_of(site.triangle).is_some_and(|owners| {
-            let on = |k: usize| match site.weights[k] {
-                0.0 => owners[k].edge[0] != NO_SEAM,
-                weight => weight == 1.0 && owners[k].corner != NO_SEAM,
-            };
-            (0..3).any(on)
-        });
-        let up = self.surface.base.up(&site);
-        let (displacement, footprint) =
-            (&self.surface.displacement, || self.detail.filter_at(site.position, up).footprint);
-        let (offset, displaced) = match self.detail.lod {
-            Lod::Screen if displacement.is_height_field() => {
-                (displacement.offset_at(&site, footprint()), None)
-            }
-            Lod::Screen => {
-                let vector = displacement.vector(&site, footprint());
-                (vector.dot(up), Some(site.position + vector))
-            }
-            Lod::Fixed | Lod::Distance => (0.0, None),
+        let footprint = |position, up| self.detail.filter_at(position, up).footprint;
+        Corner::new(self.surface, site, depth, (self.detail.lod == Lod::Screen).then_some(&footprint))
+    }
+
+    /// An edge whose level a table has given.
+    pub fn edge_at_level(&self, a: &Corner, b: &Corner, level: f32) -> Edge {
+        Edge { level, is_split: false, ..self.edge(a, b) }
+    }
+
+    /// What an edge is like from any viewpoint.
+    pub fn survey(&self, a: &Corner, b: &Corner) -> Survey {
+        let (a, b) = if in_order(a, b) { (a, b) } else { (b, a) };
+        let length = a.site.position.distance(b.site.position);
+        let (relief, bends) = self.relief.around(a, b, length, Filter { footprint: 0.0, moved_share: 1.0 });
+        let [from, to] = [a, b].map(|end| end.displaced.unwrap_or(end.site.position + end.up * end.offset));
+        let ([low, high], turn) = (relief.offsets(1.0), a.up.distance(b.up));
+        let (stretch, stray) = match a.displaced {
+            Some(_) => (stretch_between([from, to], &relief, length), relief.stray),
+            None => (
+                self.surface.magnification(),
+                high - low + turn * low.abs().max(high.abs()) + self.surface.displacement.sideways_reach(),
+            ),
         };
-        Corner { site, up, offset, displaced, depth, on_seam }
+        Survey {
+            ball: Ball { centre: from.midpoint(to), radius: 0.75 * length.max(from.distance(to)) + stray },
+            up: (a.up + b.up).normalize_or_zero(),
+            length: length * stretch,
+            bends,
+            is_mixed: relief.is_mixed,
+        }
     }
 
     pub fn edge(&self, a: &Corner, b: &Corner) -> Edge {
@@ -176,9 +228,8 @@ impl<'a> EdgeMetric<'a> {
             ),
             Some((from, to)) => {
                 let distance = distance_to_segment(detail.eye, [from, to]);
-                let longest = from.distance(to).max(SLOPE_SHARE * relief.slope.min(MOST_STRETCH) * length);
                 let nearest = (distance - f64::from(bends[0])).max(0.3 * distance).max(detail.clearance);
-                (nearest, detail.eye - from.midpoint(to), (longest / length).max(1.0))
+                (nearest, detail.eye - from.midpoint(to), stretch_between([from, to], &relief, length))
             }
         };
 
@@ -195,15 +246,12 @@ impl<'a> EdgeMetric<'a> {
         };
         // On a silhouette the error lies across the view, where all of it shows.
         let facing = to_eye.dot(up);
-        let edge_on = (1.0 - (2.5 * facing.abs()).min(1.0)) * f64::from(surface.mesh().is_solid);
-        let tolerance = (pixel * (detail.tolerance() * (1.0 - 0.25 * edge_on) / self.stretch(up))) as f32;
+        let edge_on =
+            (1.0 - (SILHOUETTE_SHARPNESS * facing.abs()).min(1.0)) * f64::from(surface.mesh().is_solid);
+        let tolerance =
+            pixel * detail.tolerance() * (1.0 - detail.silhouette_gain() * edge_on) / self.stretch(up);
         let span = self.even_scale.map_or_else(|| (viewpoint.scale * along).length(), |scale| scale * length);
-        let aimed = (span * stretched / (pixel * detail.edge_pixels)) as f32;
-        let level = match level_within(&bends, tolerance) {
-            enough if enough >= aimed => enough.min(aimed / FINEST as f32),
-            // Where the ground is not flat, finer triangles still give better normals and outlines.
-            _ => level_within(&bends, tolerance / 8.0).min(aimed),
-        };
+        let level = detail.level(&bends, tolerance, span * stretched / pixel);
 
         // Long edges span too many distances, and too much of the object to be culled, above all round
         // a sphere's back. Mixed ones would spend the triangles of rough ground on flat ground.
@@ -218,21 +266,11 @@ impl<'a> EdgeMetric<'a> {
         } else {
             SPLIT_LEVEL
         };
-        (level.max(1.0), level > most, relief)
+        (level, level > most, relief)
     }
 }
 
-/// The lowest level at which the surface strays no further than `tolerance`.
-fn level_within(bends: &Bends, tolerance: f32) -> f32 {
-    match bends.iter().position(|&bend| bend <= tolerance) {
-        None => f32::INFINITY,
-        Some(0) => 1.0,
-        Some(halvings) => {
-            // Interpolates as if the error fell with the square of the level, as it does on a smooth surface.
-            let strays = Vec4::new(bends[halvings - 1], tolerance, bends[halvings], tolerance);
-            let [coarse, wanted, fine, _] =
-                strays.max(Vec4::splat(tolerance / 16.0)).sqrt().recip().to_array();
-            (1 << (halvings - 1)) as f32 * (1.0 + (wanted - coarse) / (fine - coarse))
-        }
-    }
+/// How many times as long vectors make an edge, whose ends they take to these points.
+fn stretch_between([from, to]: [DVec3; 2], relief: &Relief, length: f64) -> f64 {
+    (from.distance(to) / length).max(SLOPE_SHARE * relief.slope.min(MOST_STRETCH)).max(1.0)
 }

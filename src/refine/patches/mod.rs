@@ -3,8 +3,9 @@
 //! Whether an edge is split, and its level if it is not, depend on that edge alone, never on the
 //! triangle that asks. So two neighbours always agree, however deep each is, with no record of who
 //! neighbours whom and none of earlier frames. A triangle with one, two or three split edges
-//! becomes two, three or four.
+//! becomes two, three or four. For a picture of a mesh, `clusters` spares most base triangles that tree.
 
+mod clusters;
 mod cull;
 mod detail;
 mod even;
@@ -22,7 +23,9 @@ use crate::settings::Lod;
 use crate::surface::{BaseSurface, Site, Surface};
 use crate::{Error, Result};
 
-pub(crate) use detail::{Detail, DetailRule, MAX_ODD_LEVEL, triangle_count};
+pub(crate) use clusters::{Clusters, WholePatch};
+pub(crate) use detail::{Detail, DetailRule, FINE_EDGE, LEVEL_STEPS, MAX_ODD_LEVEL, triangle_count};
+use metric::EdgeMetric;
 pub(crate) use pattern::Pattern;
 use relief::ReliefEstimator;
 
@@ -38,6 +41,8 @@ const MAX_TRIANGLES: u64 = 1 << 30;
 /// bring a descent's error further under a pixel.
 const TRIANGLES_PER_PIXEL: f64 = 0.7;
 const LEAST_BUDGET: f64 = 1.45e6;
+/// Overhangs put several layers behind a pixel, and none of them is culled.
+const OVERHANG_LAYERS: f64 = 3.0;
 /// Base patches past these add to that budget, or a dense mesh would have none left for its relief.
 const FREE_PATCHES: u64 = 50_000;
 
@@ -63,6 +68,8 @@ impl Patch {
 /// The patches for one view, and the detail that they were chosen with.
 pub(crate) struct Patches {
     pub list: Vec<Patch>,
+    /// Only [`Self::choose_for_frame`] gives any.
+    pub whole: Vec<WholePatch>,
     pub detail: Detail,
     pub triangles: u64,
 }
@@ -70,8 +77,29 @@ pub(crate) struct Patches {
 impl Patches {
     /// The patches that a rule asks for from a viewpoint, coarsened evenly if they pass the budget.
     pub fn choose(surface: &Surface, rule: &DetailRule, viewpoint: &Viewpoint) -> Result<Self> {
-        let surface = &surface.geometry();
-        let detail = Detail::new(surface, rule, viewpoint);
+        Self::with_clusters(&surface.geometry(), rule, viewpoint, None)
+    }
+
+    /// The same for a picture, which need not refine what it cannot see. `kept` makes the next call quicker.
+    pub fn choose_for_frame(
+        surface: &Surface,
+        rule: &DetailRule,
+        viewpoint: &Viewpoint,
+        kept: &mut Option<Clusters>,
+    ) -> Result<Self> {
+        let (surface, earlier) = (&surface.geometry(), kept.take());
+        *kept = Clusters::suit(surface, rule).then(|| Clusters::updated(earlier, surface, rule));
+        Self::with_clusters(surface, rule, viewpoint, kept.as_ref())
+    }
+
+    fn with_clusters(
+        surface: &Surface,
+        rule: &DetailRule,
+        viewpoint: &Viewpoint,
+        clusters: Option<&Clusters>,
+    ) -> Result<Self> {
+        let tabulated = Detail::new(surface, rule, viewpoint);
+        let detail = tabulated.clone();
         let base_patches = (surface.mesh().triangles.len() as u64) << (2 * detail.subdivide);
         if base_patches > MAX_PATCHES {
             return Err(Error::Limit(format!(
@@ -85,7 +113,22 @@ impl Patches {
             )));
         }
         let relief = &ReliefEstimator::new(surface, rule.lod);
-        let within = |budget, detail, cull| Self::within(budget, relief, detail, viewpoint, cull);
+        let within = |budget: u64, detail, cull| {
+            // The base patches themselves cannot be merged.
+            Self::within(budget.max(base_patches), detail, |detail, give_up_at| {
+                let metric = &EdgeMetric::new(relief, &detail, viewpoint);
+                let sorted = clusters.map(|clusters| clusters.sort(metric, &tabulated, cull));
+                let (list, triangles) =
+                    tree::grow(metric, sorted.as_ref().map(|sorted| &sorted.roots[..]), cull, give_up_at);
+                let sorted = sorted.unwrap_or_default();
+                let mut patches =
+                    Self { list, whole: sorted.whole, detail, triangles: triangles + sorted.triangles };
+                if patches.detail.thinning < 1.0 {
+                    patches.thin_whole(&patches.whole.clone());
+                }
+                patches
+            })
+        };
         if let Some(budget) = rule.max_triangles {
             return Ok(within(budget.into(), detail, rule.cull));
         }
@@ -94,36 +137,31 @@ impl Patches {
         }
         // The default budget counts only what can be seen, so that culling never changes the picture.
         let pixels = viewpoint.size.map(f64::from).iter().product::<f64>();
-        let budget = (TRIANGLES_PER_PIXEL * pixels * detail.density()).max(LEAST_BUDGET) as u64
+        let layers = if surface.displacement.is_height_field() { 1.0 } else { OVERHANG_LAYERS };
+        let budget = (TRIANGLES_PER_PIXEL * pixels * detail.density() * layers).max(LEAST_BUDGET) as u64
             + base_patches.saturating_sub(FREE_PATCHES);
         let visible = within(budget, detail, true);
         let is_whole = matches!(viewpoint.lens, Lens::Parallel(_));
         Ok(if rule.cull || is_whole { visible } else { within(32 * budget, visible.detail, false) })
     }
 
-    fn within(
-        budget: u64,
-        relief: &ReliefEstimator,
-        mut detail: Detail,
-        viewpoint: &Viewpoint,
-        cull: bool,
-    ) -> Self {
-        // The base patches themselves cannot be merged.
-        let budget = budget.max((relief.surface.mesh().triangles.len() as u64) << (2 * detail.subdivide));
+    /// `grow` may give up at the number of triangles that it is told.
+    fn within(budget: u64, mut detail: Detail, grow: impl Fn(Detail, u64) -> Self) -> Self {
         let (wanted, mut factor, mut too_fine, mut retries) = (detail.clone(), 1.0, 1.0, 3);
         loop {
-            let (list, triangles) = tree::grow(relief, &detail, viewpoint, cull, THINNABLE * budget);
-            let mut patches = Self { list, detail, triangles };
+            let mut patches = grow(detail, THINNABLE * budget);
+            let triangles = patches.triangles;
             let excess = |patches: &Self| (patches.triangles as f64 / budget as f64).sqrt();
             // Lowering the levels is much quicker than choosing the patches again.
             let can_thin = patches.detail.lod == Lod::Screen
                 && triangles < THINNABLE * budget
-                && 16 * (patches.list.len() as u64) < budget;
+                && 16 * ((patches.list.len() + patches.whole.len()) as u64) < budget;
             if can_thin && triangles > budget {
-                let whole: Vec<_> = patches.list.iter().map(|patch| patch.levels).collect();
+                let levels: Vec<_> = patches.list.iter().map(|patch| patch.levels).collect();
+                let whole = patches.whole.clone();
                 while patches.triangles > budget {
                     patches.detail.thinning *= (0.985 / excess(&patches)) as f32;
-                    patches.thin(&whole);
+                    patches.thin(&levels, &whole);
                 }
             }
             if patches.triangles > budget {
@@ -137,10 +175,23 @@ impl Patches {
         }
     }
 
-    fn thin(&mut self, whole_levels: &[[f32; 3]]) {
-        for (patch, levels) in self.list.iter_mut().zip(whole_levels) {
+    /// From the levels that were asked for.
+    fn thin(&mut self, levels: &[[f32; 3]], whole: &[WholePatch]) {
+        for (patch, levels) in self.list.iter_mut().zip(levels) {
             patch.levels = levels.map(|level| self.detail.thinned(level));
         }
-        self.triangles = self.list.iter().map(|patch| triangle_count(patch.levels, true)).sum();
+        self.thin_whole(whole);
+    }
+
+    fn thin_whole(&mut self, asked: &[WholePatch]) {
+        for (patch, asked) in self.whole.iter_mut().zip(asked) {
+            *patch = asked.with_levels(asked.levels().map(|level| self.detail.thinned(level)));
+        }
+        self.triangles = self.levels().map(|levels| triangle_count(levels, self.detail.is_fractional)).sum();
+    }
+
+    /// Of the list, and then of the whole patches.
+    pub fn levels(&self) -> impl Iterator<Item = [f32; 3]> {
+        self.list.iter().map(|patch| patch.levels).chain(self.whole.iter().map(WholePatch::levels))
     }
 }

@@ -2,17 +2,16 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 use rayon::prelude::*;
 
+use super::clusters::Root;
 use super::cull::Culler;
 use super::detail::MAX_ODD_LEVEL;
 use super::metric::{Corner, Edge, EdgeMetric};
-use super::relief::ReliefEstimator;
 use super::{Detail, Patch, even, triangle_count};
-use crate::camera::Viewpoint;
 use crate::settings::Lod;
-use crate::surface::{BaseSurface, Surface};
+use crate::surface::Surface;
 
 /// A triangle is worth threads of its own once an edge asks for this level, or so many forced splits remain.
 const PARALLEL_LEVEL: f32 = 70.0;
@@ -67,27 +66,30 @@ struct Node<'a> {
     depth: u32,
 }
 
-/// The patches and their triangles. If those come to `give_up_at`, the list is not complete.
+/// The patches of these roots, or of all base triangles, and their triangles. If those come to `give_up_at`, the list
+/// is not complete.
 pub(super) fn grow(
-    relief: &ReliefEstimator,
-    detail: &Detail,
-    viewpoint: &Viewpoint,
+    metric: &EdgeMetric,
+    roots: Option<&[Root]>,
     cull: bool,
     give_up_at: u64,
 ) -> (Vec<Patch>, u64) {
-    let (surface, metric) = (relief.surface, &EdgeMetric::new(relief, detail, viewpoint));
+    let EdgeMetric { surface, detail, .. } = *metric;
+    let count = roots.map_or(surface.mesh().triangles.len(), <[_]>::len);
     let culler = cull.then(|| Culler::new(metric));
-    let tree = Tree { surface, detail, metric, culler, triangles: AtomicU64::new(0), give_up_at };
-    let count = surface.mesh().triangles.len();
+    let has_few_roots = count < ROOT_RUNS;
+    let tree =
+        Tree { surface, detail, metric, culler, has_few_roots, triangles: AtomicU64::new(0), give_up_at };
+    let root = |index: usize| roots.map_or((index as u32, [None; 3]), |roots| roots[index]);
     let base_patches = count << (2 * detail.subdivide);
     let mut all = Leaves::default();
-    if detail.lod != Lod::Screen && base_patches <= SERIAL_PATCHES {
+    if count == 0 || (detail.lod != Lod::Screen && base_patches <= SERIAL_PATCHES) {
         all.patches.reserve(base_patches);
-        (0..count).for_each(|triangle| tree.grow_root(triangle, &mut all));
+        (0..count).for_each(|index| tree.grow_root(root(index), &mut all));
     } else {
         let run = count.div_ceil(ROOT_RUNS);
         all.add_grown((0..count).into_par_iter().step_by(run).with_max_len(1), |first, leaves| {
-            (first..count.min(first + run)).for_each(|triangle| tree.grow_root(triangle, leaves));
+            (first..count.min(first + run)).for_each(|index| tree.grow_root(root(index), leaves));
         });
     }
     // Past `give_up_at` the count depends on the threads' timing, which must not show.
@@ -100,38 +102,28 @@ struct Tree<'a> {
     detail: &'a Detail,
     metric: &'a EdgeMetric<'a>,
     culler: Option<Culler<'a>>,
+    has_few_roots: bool,
     triangles: AtomicU64,
     give_up_at: u64,
 }
 
 impl Tree<'_> {
     fn add(&self, patch: Patch, leaves: &mut Leaves) {
-        leaves.unreported += triangle_count(patch.levels, self.detail.lod != Lod::Fixed);
+        leaves.unreported += triangle_count(patch.levels, self.detail.is_fractional);
         leaves.patches.push(patch);
         if leaves.unreported >= REPORT_EVERY {
             self.triangles.fetch_add(std::mem::take(&mut leaves.unreported), Ordering::Relaxed);
         }
     }
 
-    /// Most of a dense mesh's triangles are out of view or tiny, which is quick to tell.
-    fn grow_root(&self, triangle: usize, leaves: &mut Leaves) {
-        if self.surface.base.traits().is_flat {
-            let positions @ [a, b, c] = self.surface.mesh().positions_of(triangle);
-            let radius = a.distance(b).max(a.distance(c)) + self.detail.reach;
-            if self.culler.as_ref().is_some_and(|culler| culler.hides_ball(a, radius)) {
-                return;
-            }
-            let is_plain = self.detail.lod == Lod::Screen && self.detail.subdivide == 0;
-            if is_plain && self.detail.is_tiny(a, b) && self.detail.is_tiny(b, c) && self.detail.is_tiny(c, a)
-            {
-                let weights = Vec3::AXES.map(Into::into);
-                return self
-                    .add(Patch { triangle: triangle as u32, positions, weights, levels: [1.0; 3] }, leaves);
-            }
-        }
-        let [a, b, c] =
-            &DVec3::AXES.map(|weights| self.metric.corner(self.surface.base.site(triangle, weights), 0));
-        let edges = [&self.metric.edge(b, c), &self.metric.edge(c, a), &self.metric.edge(a, b)];
+    fn grow_root(&self, (triangle, levels): Root, leaves: &mut Leaves) {
+        let [a, b, c] = &DVec3::AXES
+            .map(|weights| self.metric.corner(self.surface.base.site(triangle as usize, weights), 0));
+        let edge = |k: usize, from, to| match levels[k] {
+            Some(level) => self.metric.edge_at_level(from, to, level),
+            None => self.metric.edge(from, to),
+        };
+        let edges = [&edge(0, b, c), &edge(1, c, a), &edge(2, a, b)];
         self.descend(Node { corners: [a, b, c], edges, depth: 0 }, leaves);
     }
 
@@ -163,7 +155,7 @@ impl Tree<'_> {
             return;
         }
         // Of a few base triangles, the nearest would be most of the work.
-        let is_one_of_few = depth == 0 && self.surface.mesh().triangles.len() < ROOT_RUNS;
+        let is_one_of_few = depth == 0 && self.has_few_roots;
         let is_large = self.detail.lod == Lod::Screen
             && (is_one_of_few || edges.iter().any(|edge| edge.level > PARALLEL_LEVEL));
         node.split(self.metric, is_split, |children| {

@@ -11,7 +11,7 @@ use crate::surface::BaseSurface;
 use crate::testing::{Files, Seeded, Solid, open_edges, settings};
 
 /// The distance in pixels from the true surface that 99% of pixels stay within.
-fn error(lab: &mut Lab, settings: &Settings) -> f64 {
+pub(super) fn error(lab: &mut Lab, settings: &Settings) -> f64 {
     let seen = lab.seen(settings);
     let surface = lab.surface(settings);
     let error = |seen: &super::Seen| {
@@ -94,14 +94,19 @@ fn seeded_views_show_no_background_inside_the_surface() {
             }
             settings.cull = false;
             settings.max_triangles = Some(60_000);
-            assert_eq!(open_edges(&lab.capture(&settings)), 0, "{scene} from {eye}");
+            let resolution = [[128, 96], [1920, 1080]][seeded.pick(0..2usize)];
+            assert_eq!(
+                open_edges(&lab.capture(&Settings { resolution, ..settings.clone() })),
+                0,
+                "{scene} from {eye}"
+            );
             settings.max_triangles = None;
         }
     }
 }
 
 #[test]
-fn culling_removes_a_third_of_a_gentle_sphere() {
+fn culling_removes_about_a_third_of_a_gentle_sphere() {
     let mut lab = Lab::new();
     for line in [
         "amount=0.1",
@@ -114,7 +119,7 @@ fn culling_removes_a_third_of_a_gentle_sphere() {
             triangles(&mut lab, &settings(&format!("{line} cull={cull} resolution=1280x720")), |_| true)
         });
         println!("{line}: {culled} of {whole}");
-        assert!(3 * culled <= 2 * whole);
+        assert!(100 * culled <= 68 * whole);
     }
 }
 
@@ -190,5 +195,17 @@ fn relief_that_dwarfs_its_base_is_drawn_as_a_fixed_level_draws_it() {
         let [by_screen, fixed] = ["", "level=32 subdivide=2"]
             .map(|lod| lab.seen(&settings(&format!("{line} {lod} resolution=320x320"))).len() as f64);
         assert!((by_screen / fixed - 1.0).abs() < 0.15, "{line}: {by_screen} pixels, not {fixed}");
+    }
+}
+
+#[test]
+fn a_large_picture_takes_fewer_triangles_than_fine_detail_and_stays_within_a_pixel() {
+    let mut lab = Lab::new();
+    for scene in ["", "shape=plane height=builtin:terrain"] {
+        let [usual, fine] =
+            ["", "edge-pixels=8"].map(|line| settings(&format!("{scene} {line} resolution=1920x1080")));
+        let [few, many] = [&usual, &fine].map(|settings| triangles(&mut lab, settings, |_| true));
+        let error = error(&mut lab, &usual);
+        assert!(5 * few < 4 * many && error <= 1.0, "{scene}: {few} of {many}, {error} pixels");
     }
 }

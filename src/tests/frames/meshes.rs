@@ -149,7 +149,7 @@ fn the_back_of_an_open_surface_is_lit_or_marked_green() {
 fn culling_a_mesh_removes_triangles_and_changes_no_pixel() {
     let (mut lab, mut seeded, files) = (Lab::new(), Seeded::new(), Files::new());
     let map = files.heights("map.png", 64, |u, v| u * (0.5 + 0.5 * (9.0 * v).sin()));
-    let cube = files.cube();
+    let (cube, ball) = (files.cube(), files.text("ball.obj", &crate::testing::Solid::ball(1.0).obj()));
     // A bowl, whose back is not hidden by a front.
     let open = files.text(
         "open.obj",
@@ -160,7 +160,10 @@ fn culling_a_mesh_removes_triangles_and_changes_no_pixel() {
     // which only flat relief and screen LOD have.
     for (line, hides_its_back) in [
         (format!("mesh={cube} amount=0.02 noise-frequency=2 noise-octaves=2 lod=screen subdivide=6"), false),
-        ("mesh=builtin:knot amount=0.002 noise-frequency=2 noise-octaves=2 subdivide=1".into(), true),
+        (
+            format!("mesh={ball} amount=0.004 noise-frequency=2 noise-octaves=2 subdivide=1 edge-pixels=1"),
+            true,
+        ),
         (format!("mesh={cube} height={map} amount=0.3 lod=screen subdivide=3"), false),
         (format!("mesh={cube} amount=0.2 noise-frequency=2 lod=distance detail=40 subdivide=4"), false),
         (format!("mesh={cube} height={map} amount=0.1 scale=1,2,0.5 level=3 subdivide=3"), false),

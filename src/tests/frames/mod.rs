@@ -1,5 +1,6 @@
 //! Frames against known answers. These need an OpenGL context, and fail without one.
 
+mod clusters;
 mod detail;
 mod geometry;
 mod height;
@@ -7,6 +8,7 @@ mod light;
 mod maps;
 mod materials;
 mod meshes;
+mod motion;
 mod occlusion;
 mod parts;
 mod sculpts;

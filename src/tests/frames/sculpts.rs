@@ -47,7 +47,7 @@ fn displaced_cages(files: &Files) -> Vec<String> {
     let heights = files.heights("waves.1001.png", 64, |u, v| 0.5 + 0.5 * waves(u, v).z);
     let (gourd, knob) = (
         gourd(files),
-        files.bytes("knob.stl", &Solid::prism(9, 1.2, 2.0).moved(|point| point - DVec3::Z).stl()),
+        files.text("knob.obj", &Solid::prism(9, 1.2, 2.0).moved(|point| point - DVec3::Z).obj()),
     );
     vec![
         format!("mesh={gourd} base=catmull-clark vector-map={vectors}"),

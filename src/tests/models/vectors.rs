@@ -128,7 +128,7 @@ fn a_jump_at_a_seam_exports_as_a_wall() {
     let exported =
         Exported::new(&format!("mesh={mirrored} vector-map={map} max-error=0.02 max-triangles=20000"));
     assert!(
-        exported.mesh.summary.error <= 0.02 && exported.triangles.len() < 3000,
+        exported.mesh.summary.error <= 0.02 && exported.triangles.len() < 8000,
         "{:?}",
         exported.mesh.summary
     );

@@ -35,6 +35,19 @@ pub(super) struct Request {
     pub marks_kept_faces: bool,
 }
 
+impl Request {
+    /// Whether it differs from an earlier one only in the camera and the time.
+    pub fn continues(&self, earlier: &Self) -> bool {
+        let Settings { eye, target, fov, .. } = self.settings;
+        *self
+            == Self {
+                settings: Settings { eye, target, fov, ..earlier.settings.clone() },
+                time: self.time,
+                ..earlier.clone()
+            }
+    }
+}
+
 pub(super) struct State {
     pub contents: Contents,
     pub settings: Settings,
@@ -146,6 +159,11 @@ impl State {
             frozen: self.frozen,
             marks_kept_faces: self.settings.ui && !self.window_layout.is_capturing,
         }
+    }
+
+    /// Whether frames may take fewer samples until the picture rests.
+    pub fn may_hurry(&self) -> bool {
+        self.settings.samples.is_none() && self.default_samples > 1
     }
 
     pub fn samples(&self) -> Option<u32> {

@@ -1,5 +1,6 @@
 mod files;
 mod keeping;
+mod motion;
 mod random;
 mod state;
 

@@ -11,7 +11,7 @@ use crate::asset::Shared;
 use crate::asset::height_map::{HeightMap, Pole};
 use crate::asset::material::Materials;
 use crate::math::smoothstep;
-use crate::mesh::BaseMesh;
+use crate::mesh::{BaseMesh, NO_SEAM};
 use crate::surface::mapping::{on_the_map, sphere_uv};
 use crate::surface::margins::{self, Fade};
 use crate::surface::seam::{Chart, across_seams, chart_at, chart_of};
@@ -41,6 +41,8 @@ pub(crate) struct MapSource {
     has_bare_material: bool,
     /// With it, the two sides of a seam meet at one height. Without, one side is bent to meet the other.
     pub seam_fade: Option<Fade>,
+    /// There is nothing to bend where each seam lies a whole number of repeats from its owner.
+    pub bends_at_seams: bool,
 }
 
 impl MapSource {
@@ -53,9 +55,40 @@ impl MapSource {
         [amount, midlevel]: [f64; 2],
     ) -> Self {
         let has_bare_material = materials.list.iter().any(|material| material.height_layer.is_none());
-        let source =
-            Self { map, gain, bias, mapping, base, materials, midlevel, has_bare_material, seam_fade: None };
-        Self { seam_fade: source.fade_for_seams(amount), ..source }
+        let source = Self {
+            map,
+            gain,
+            bias,
+            mapping,
+            base,
+            materials,
+            midlevel,
+            has_bare_material,
+            seam_fade: None,
+            bends_at_seams: false,
+        };
+        let seam_fade = source.fade_for_seams(amount);
+        let bends_at_seams = seam_fade.is_none() && source.has_seams() && !source.repeats_across_seams();
+        Self { seam_fade, bends_at_seams, ..source }
+    }
+
+    fn repeats_across_seams(&self) -> bool {
+        let (mesh, mapping) = (self.mesh(), self.mapping);
+        let is_repeat = |own: u32, owner: u32| {
+            let [a, b] = [own, owner].map(|index| mesh.vertices[index as usize].uv().as_dvec2());
+            let apart = mapping.transform.matrix2 * (a - b);
+            ((apart - apart.round()) * self.size()).length() < 0.02
+        };
+        let matches = |triangle: usize| {
+            let (own, owners) = (mesh.triangles[triangle].corners, mesh.owners_of(triangle));
+            owners.into_iter().flatten().zip(0..).all(|(owners, k)| {
+                let pairs = [(k, owners.corner), (k + 1, owners.edge[0]), (k + 2, owners.edge[1])];
+                pairs.into_iter().all(|(k, owner)| owner == NO_SEAM || is_repeat(own[k % 3], owner))
+            })
+        };
+        (mapping.projection, mapping.repeat) == (Projection::Uv, [true; 2])
+            && self.has_one_layer()
+            && (0..mesh.triangles.len()).all(matches)
     }
 
     /// There is none for a map that was baked for the mesh, which matches across its seams already.
@@ -207,7 +240,8 @@ impl ReliefSource for MapSource {
             Some(fade) => {
                 fade.apply(read(chart_at(self.mesh(), site)), margins::distances(self.mesh(), site).y)
             }
-            None if self.has_seams() => across_seams(self.mesh(), site, read),
+            None if self.bends_at_seams => across_seams(self.mesh(), site, read),
+            None if self.has_seams() => read(chart_at(self.mesh(), site)),
             None => read(Chart { uv: site.uv, material: self.mesh().material_of(site.triangle) }),
         })
     }

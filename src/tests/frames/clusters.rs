@@ -1,0 +1,92 @@
+//! Meshes whose levels come from tables: closed beside the tree's patches, true, and the same whatever came before.
+
+use glam::DVec3;
+
+use super::Lab;
+use super::detail::error;
+use crate::Settings;
+use crate::refine::patches::{Patches, triangle_count};
+use crate::settings::View;
+use crate::testing::{Files, Seeded, Solid, open_edges, settings};
+
+/// Of radius 1, with 9,000 triangles.
+fn dense_ball(files: &Files) -> String {
+    let angles = (0..=48).map(|step| std::f64::consts::PI * f64::from(step) / 48.0);
+    let outline: Vec<_> = angles.map(|angle| ((1e9 * angle.sin()).round() / 1e9, -angle.cos())).collect();
+    files.text("ball.obj", &Solid::revolved(96, &outline).obj())
+}
+
+fn chosen(lab: &mut Lab, settings: &Settings) -> Patches {
+    lab.load(settings);
+    let view = lab.frame_of(lab.surface(settings), settings).camera;
+    Patches::choose_for_frame(&view.surface, &view.detail, &view.chooser, &mut None).unwrap()
+}
+
+#[test]
+fn seeded_views_are_closed_and_culling_changes_no_pixel() {
+    let (mut lab, files, mut seeded) = (Lab::new(), Files::new(), Seeded::new());
+    let views = if lab.renderer.gpu().device().is_software { 5 } else { 60 };
+    let mut mixed_views = 0;
+    for scene in [
+        format!("mesh={} amount=0.1", dense_ball(&files)),
+        format!("mesh={} maps=builtin:bricks", files.text("coarse.obj", &Solid::ball(1.0).obj())),
+        "mesh=builtin:knot maps=builtin:scales".into(),
+        "shape=cylinder maps=builtin:bricks keep=top".into(),
+        "mesh=builtin:knot displace=none".into(),
+    ] {
+        let mut settings = settings(&format!("{scene} resolution=320x240"));
+        lab.load(&settings);
+        for _ in 0..views {
+            let surface = lab.surface(&settings);
+            let (ball, count) = (surface.mesh().bounds, surface.mesh().triangles.len());
+            let site = surface.base.site(seeded.pick(0..count), DVec3::splat(1.0 / 3.0));
+            let (ground, height) = (surface.point(&site, 0.0), ball.radius * seeded.pick(-4.0..1.6f64).exp());
+            settings.eye = Some((ground + surface.base.up(&site) * height).into());
+            settings.target = Some((ground + seeded.direction() * 0.4 * height).into());
+            let [culled, whole] =
+                [true, false].map(|cull| lab.raw(&Settings { cull, ..settings.clone() }, View::Position));
+            assert!(culled == whole, "{scene} from {:?}", settings.eye);
+            let budget = Some(seeded.pick(30_000..300_000u32));
+            // A large picture filters its vertices in another way.
+            let resolution = [[320, 240], [1920, 1080]][seeded.pick(0..2usize)];
+            let uncut = Settings { cull: false, max_triangles: budget, resolution, ..settings.clone() };
+            let (triangles, patches) = (lab.capture(&uncut), chosen(&mut lab, &uncut));
+            assert_eq!(open_edges(&triangles), 0, "{scene} from {:?}", settings.eye);
+            assert_eq!(triangles.len() as u64, patches.triangles, "{scene}");
+            mixed_views += usize::from(!patches.list.is_empty() && !patches.whole.is_empty());
+        }
+    }
+    assert!(mixed_views >= views, "{mixed_views}");
+}
+
+#[test]
+fn a_dense_mesh_is_true_from_whole_patches_and_spends_little_on_its_back() {
+    let (mut lab, files) = (Lab::new(), Files::new());
+    let settings = settings(&format!(
+        "mesh={} amount=0.04 eye=0,0,4 target=0,0,0 resolution=1920x1080",
+        dense_ball(&files)
+    ));
+    let patches = chosen(&mut lab, &settings);
+    assert!(patches.list.is_empty());
+    let surface = lab.surface(&settings);
+    let [front, back] = [1.0, -1.0].map(|side| {
+        let there = patches
+            .whole
+            .iter()
+            .filter(|patch| side * surface.mesh().positions_of(patch.triangle as usize)[0].z > 0.0);
+        there.map(|patch| triangle_count(patch.levels(), false)).sum::<u64>()
+    });
+    let error = error(&mut lab, &settings);
+    assert!(4 * back < front && error <= 1.0, "{back} and {front}; {error} pixels");
+}
+
+#[test]
+fn a_picture_does_not_depend_on_those_before_it() {
+    let (mut lab, scene) = (Lab::new(), "mesh=builtin:knot maps=builtin:scales resolution=400x300");
+    for change in ["amount=0.01", "edge-pixels=30", "eye=0,0.5,3", "tile=3", "mesh=builtin:toadstools"] {
+        lab.picture(&settings(&format!("{scene} {change}")));
+        let after = lab.picture(&settings(scene));
+        lab.renderer.views.clear();
+        assert!(after == lab.picture(&settings(scene)), "after {change}");
+    }
+}
