@@ -26,7 +26,7 @@ impl Scene {
     ///
     /// # let folder = tempfile::tempdir().unwrap();
     /// # std::env::set_current_dir(&folder).unwrap();
-    /// # image::GrayImage::new(8, 8).save("alps.png").unwrap();
+    /// # image::GrayImage::from_fn(8, 8, |x, _| [x as u8].into()).save("alps.png").unwrap();
     /// let mut settings = Settings::default();
     /// let scene = Scene::open(["alps.png"], &mut settings)?;
     /// assert_eq!((settings.height, settings.shape), (Some("alps.png".into()), Shape::Plane));
