@@ -23,6 +23,7 @@
 // Some of the core serves only the program.
 #![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 
+mod advice;
 mod asset;
 mod camera;
 #[cfg(feature = "cli")]

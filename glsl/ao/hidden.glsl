@@ -1,4 +1,5 @@
 // Answers from the height function what the screen cannot: whether a hidden point is under the relief.
+#define ALWAYS_ADRIFT_AND_ROUGH
 #include "surface/displacement.glsl"
 #include "gbuffer/seen.glsl"
 

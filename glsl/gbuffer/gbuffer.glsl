@@ -32,7 +32,11 @@ void find_relief(inout Site site, inout vec3 position, inout Orientation base, S
     float offset = ONLY_MARCHES ? 0.0 : offset_at(start);
     Ray ray = Ray(start, base.normal, shares.moved * offset, direction);
     float distance = length(frame.model_from_view * position);
+#if MARCHES_RAYS
     float marched = shares.marched > 0.0 ? marched_hit(ray, -0.95 * distance) : 0.0;
+#else
+    float marched = 0.0;
+#endif
     // Only a marched hit is sure enough to move the position.
     position *= 1.0 + marched * shares.marched * (1.0 - shares.moved) / distance;
     float elevation;
@@ -46,9 +50,11 @@ float sunlit(Site site, Orientation base, float offset, vec3 polygon, vec3 relie
     // The map holds what the polygons hold; for `auto`, the whole relief.
     vec3 point = FADES != 0 ? mix(site.position + site.direction * offset, polygon, shares.moved) : polygon;
     float lit = sunlit_share(point, side * (MOVES_VERTICES != 0 ? normalize(relief_normal + base.normal) : base.normal));
-    if (ONLY_MARCHES && lit > 0.0 && side > 0.0) {
+#if MARCHES_RAYS && !MOVES_VERTICES
+    if (lit > 0.0 && side > 0.0) {
         lit *= marched_light(Ray(site, base.normal, offset, normalize(frame.model_from_view * frame.light_direction)), frame.pattern_shift);
     }
+#endif
     return lit;
 #else
     return 1.0;
@@ -68,9 +74,11 @@ void run(ivec2 pixel) {
     Orientation base = add_derivatives(site);
     float width = pixel_width_at(-position.z);
     Shares shares = shares_at(site);
+#if SHIFTS_LOOKUPS && (FADES || !MOVES_VERTICES)
     if (shares.moved < 1.0 && shares.shifted > 0.0) {
         find_relief(site, position, base, shares, ray);
     }
+#endif
 
     Relief relief = relief_at(site, true);
     vec3 relief_normal = displaced_normal(site, base, relief, shares.tilted, vec3(0.0));

@@ -37,6 +37,7 @@ vec3 view_value(ivec2 pixel, vec4 position) {
     case VIEW_AO: return vec3(openness);
     case VIEW_AMBIENT: return ambient_light(normal.xyz);
     case VIEW_HEIGHT: return position.www;
+    case VIEW_DEPTH: return -position.zzz;
     case VIEW_ALBEDO: return albedo.rgb;
     case VIEW_LOD: return decode_srgb(heat(normal.w)) * (0.35 + 0.65 * abs(normal.z));
     }
@@ -46,6 +47,12 @@ vec3 view_value(ivec2 pixel, vec4 position) {
     return frame.exposure * reflected_light(Point(normal.xyz, bent, -normalize(position.xyz), albedo.rgb, openness, specular.x, specular.y, specular.z));
 }
 
+// From 1 at the object's front to 0 at its back. Equal ratios get equal steps, so that a close-up has contrast too.
+float nearness_of(float depth) {
+    float far = frame.view_bounds.w - frame.view_bounds.z, near = max(far - 2.0 * frame.view_bounds.w, 1e-3 * far);
+    return saturate(log(far / depth) / log(far / near));
+}
+
 // The linear colour that shows a value. Measurements come out of the sRGB encoding as they are.
 vec3 displayed(vec3 value) {
     switch (VIEW) {
@@ -53,6 +60,7 @@ vec3 displayed(vec3 value) {
     case VIEW_AMBIENT: return tone_map(0.6 * value * frame.light_gain * frame.exposure);
     case VIEW_NORMAL: return decode_srgb(0.5 + 0.5 * value);
     case VIEW_POSITION: return decode_srgb(clamp(0.5 + 0.5 * (value - frame.view_bounds.xyz) / frame.view_bounds.w, 0.0, 1.0));
+    case VIEW_DEPTH: return decode_srgb(vec3(nearness_of(value.x)));
     case VIEW_AO:
     case VIEW_HEIGHT: return decode_srgb(clamp(value, 0.0, 1.0));
     default: return value;
@@ -68,6 +76,10 @@ vec3 with_wireframe(vec3 color, ivec2 pixel) {
     float cover = saturate(half_width + 0.5 - texelFetch(facet_buffer, pixel, 0).w);
     return mix(color, 0.06 * color, 0.9 * cover);
 }
+#endif
+
+#if PATCH_BORDERS
+uniform sampler2D border_buffer;
 #endif
 
 #if CAGE
@@ -90,6 +102,9 @@ void run(ivec2 pixel) {
         color = vec4(LINEAR != 0 ? value : displayed(value), 1.0);
 #if WIREFRAME
         color.rgb = with_wireframe(color.rgb, pixel);
+#endif
+#if PATCH_BORDERS
+        color.rgb = mix(color.rgb, vec3(1.0), 0.9 * texelFetch(border_buffer, pixel, 0).r);
 #endif
     } else if (RAW == 0) {
         color = vec4(background(pixel), 1.0);

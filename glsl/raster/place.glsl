@@ -6,7 +6,10 @@
 #endif
 #include "surface/technique.glsl"
 
-#if !RADIAL
+#if WIREFRAME
+out vec4 captured_position;
+out vec4 captured_place;
+#elif !RADIAL
 out Placed {
 #if FACETS
     vec3 view_position;
@@ -16,25 +19,25 @@ out Placed {
 } placed;
 #endif
 
-#if CAPTURE
-out vec3 model_position;
-#endif
-
 void place_vertex(int index, Corner a, Corner b, Corner c, vec3 place) {
     Site site = site_between(a, b, c, place);
     site.footprint = LOD == LOD_FIXED ? 0.0 : dot(frame.vertex_filter, vec2(distance_from_eye(site), 1.0));
+#if MOVES_VERTICES
     float share = shares_at(site).moved;
     vec3 position = share > 0.0 ? displaced(site, share) : site.position;
+#else
+    vec3 position = site.position;
+#endif
     vec4 view_position = frame.view_from_origin * vec4(position, 1.0);
+#if WIREFRAME
+    captured_position = vec4(position, 1.0);
+    captured_place = vec4(place.yz, index, 0.0);
+#elif !RADIAL
+    placed.place = place.yz;
+    placed.patch_index = index;
 #if FACETS
     placed.view_position = view_position.xyz;
 #endif
-#if !RADIAL
-    placed.place = place.yz;
-    placed.patch_index = index;
 #endif
     gl_Position = frame.clip_from_view * view_position;
-#if CAPTURE
-    model_position = position;
-#endif
 }

@@ -1,4 +1,5 @@
 // Records only what is seen where. All per-pixel work waits for `gbuffer.glsl`, which does it once a pixel.
+#include "lib/math.glsl"
 #if HAS_CUT_OUTS
 #include "surface/cut_outs.glsl"
 #endif
@@ -17,12 +18,32 @@ in Placed {
 layout(location = 0) out vec4 visibility;
 
 #if FACETS
-flat in vec3 facet_normal;
-in vec3 facet_weights;
-
-// The triangle's normal, and the distance in pixels to its nearest edge.
+// The triangle's normal, and for the wireframe the distance in pixels to its nearest edge.
 layout(location = 1) out vec4 facet;
 #endif
+
+#if WIREFRAME
+in vec3 facet_weights;
+#endif
+
+#if PATCH_BORDERS
+// How much of the pixel the line round its patch covers.
+#if FACETS
+layout(location = 2) out vec4 border;
+#else
+layout(location = 1) out vec4 border;
+#endif
+#endif
+
+// The heights in pixels of the triangle that these barycentric weights lie in.
+vec3 heights_of(vec3 weights) {
+    vec3 across = dFdx(weights), up = dFdy(weights);
+    return inversesqrt(max(across * across + up * up, 1e-20));
+}
+
+float least(vec3 values) {
+    return min(min(values.x, values.y), values.z);
+}
 
 void main() {
     float side = gl_FrontFacing ? 1.0 : -1.0;
@@ -32,9 +53,17 @@ void main() {
     visibility = vec4(side / gl_FragCoord.w, placed.place, placed.patch_index);
 #endif
 #if FACETS
-    vec3 across = dFdx(facet_weights), down = dFdy(facet_weights);
-    vec3 distances = facet_weights * inversesqrt(max(across * across + down * down, 1e-20));
-    facet = vec4(facet_normal, min(min(distances.x, distances.y), min(distances.z, 100.0)));
+    // Steps within a flat triangle span its plane.
+    vec3 across = normalize_or(dFdx(placed.view_position), vec3(0.0)), up = normalize_or(dFdy(placed.view_position), vec3(0.0));
+    facet = vec4(side * normalize_or(cross(across, up), vec3(0.0, 0.0, 1.0)), 100.0);
+#endif
+#if WIREFRAME
+    facet.w = min(least(facet_weights * heights_of(facet_weights)), 100.0);
+#endif
+#if PATCH_BORDERS
+    // Round patches of a few pixels, the lines would cover all.
+    vec3 weights = vec3(1.0 - placed.place.x - placed.place.y, placed.place), heights = heights_of(weights);
+    border = vec4(saturate(max(0.8, frame.size.y / 900.0) + 0.5 - least(weights * heights)) * smoothstep(2.0, 16.0, -least(-heights)));
 #endif
 #if HAS_CUT_OUTS
     int index = placed.patch_index;

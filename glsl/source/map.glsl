@@ -34,8 +34,10 @@ vec4 texel_in_chart(Site site) {
 Relief map_relief(Site site, bool with_gradient) {
 #if FADES_SEAMS
     vec4 texel = texel_toward_seams(site);
+#elif HAS_SEAMS && !defined(ALWAYS_ADRIFT_AND_ROUGH)
+    vec4 texel = texel_across_seams(site, with_gradient);
 #else
-    vec4 texel = HAS_SEAMS != 0 && !site.is_adrift ? texel_across_seams(site, with_gradient) : texel_in_chart(site);
+    vec4 texel = texel_in_chart(site);
 #endif
     Relief relief = relief_of_height(texel * frame.map_gain + vec4(0.0, 0.0, 0.0, frame.map_bias));
     relief.texel_gradient = texel.xyz;

@@ -69,25 +69,34 @@ vec3 catmull_rom(vec2 uv, float layer, int level) {
     return vec3(curve.xy * size, middle + curve.z);
 }
 
-// The same, without detail finer than the site's footprint.
+vec3 rough_texel(vec2 uv, float layer, float level) {
+    return vec3(0.0, 0.0, textureLod(height_map, vec3(uv, layer), level).r);
+}
+
+// Without detail finer than the site's footprint. Drivers inline every call before they drop dead code, so what a
+// stage cannot reach is left out by the preprocessor.
 vec3 filtered_texel(Site site, vec2 uv, float layer) {
 #ifdef UNFILTERED
     return catmull_rom(uv, layer, 0);
-#endif
+#else
     float width = site.footprint * frame.texel_density * (PROJECTION == PROJECTION_UV ? site.density : 1.0);
     float level = min(log2(max(width, 1.0)), frame.map_last_level);
     float blend = smoothstep(0.5, 1.0, fract(level));
-    if (site.is_rough) {
-        return vec3(0.0, 0.0, textureLod(height_map, vec3(uv, layer), floor(level) + blend).r);
-    }
-#ifdef ROUGHLY_FILTERED
+#ifdef ALWAYS_ADRIFT_AND_ROUGH
+    return rough_texel(uv, layer, floor(level) + blend);
+#elif defined(ROUGHLY_FILTERED)
     // A vertex needs no slope, and where texels are smaller than pixels the hardware's terraces are too.
     return vec3(0.0, 0.0, mix(catmull_rom(uv, layer, 0).z, textureLod(height_map, vec3(uv, layer), max(level - 0.5, 0.0)).r, smoothstep(0.5, 1.0, level)));
-#endif
+#else
+    if (site.is_rough) {
+        return rough_texel(uv, layer, floor(level) + blend);
+    }
     vec3 texel = vec3(0.0);
     int coarser = 0;
     do {
         texel += (catmull_rom(uv, layer, int(level) + coarser) - texel) * (coarser == 0 ? 1.0 : blend);
     } while (++coarser < (blend > 0.0 ? 2 : 1));
     return texel;
+#endif
+#endif
 }

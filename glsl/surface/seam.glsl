@@ -71,23 +71,23 @@ float seam_correction(Site site, uvec4 own, vec3 weights) {
 
 vec4 texel_across_seams(Site site, bool with_gradient) {
     uvec4 own = texelFetch(base_triangles, site.triangle);
-    bool touches_seam = own.w != NO_SEAM;
+    bool touches_seam = own.w != NO_SEAM && !site.is_adrift;
     if (touches_seam) {
         defer_to_owner(site, own);
     }
     vec4 texel = texel_in_chart(site);
-#if !BENDS_AT_SEAMS
-    return texel;
-#endif
+#if BENDS_AT_SEAMS
     // The gradient comes from a small step toward corner 1, then toward corner 2.
     const float STEP = 1.0 / 1024.0;
     vec3 corrections = vec3(0.0);
-    for (int probe = 0; probe < (!touches_seam ? 0 : with_gradient ? 3 : 1); ++probe) {
+    for (int probe = 0; probe < (!touches_seam ? 0 : with_gradient ? ROLLED(3) : 1); ++probe) {
         vec3 toward = probe == 0 ? vec3(0.0) : vec3(-1.0, probe == 1, probe == 2);
         vec3 weights = with_gradient ? mix(site.weights, vec3(1.0 / 3.0), 4.0 * STEP) + STEP * toward : site.weights;
-        corrections[probe] = seam_correction(site, own, weights);
+        corrections += vec3(equal(ivec3(probe), ivec3(0, 1, 2))) * seam_correction(site, own, weights);
     }
-    return texel + vec4(site.weight_gradients * (corrections - corrections.x) / STEP, corrections.x);
+    texel += vec4(site.weight_gradients * (corrections - corrections.x) / STEP, corrections.x);
+#endif
+    return texel;
 }
 
 // For a map that does not match across the seams: both sides fade to one height.

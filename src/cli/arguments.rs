@@ -62,6 +62,7 @@ fn setting_flag(declared: &Declaration) -> Arg {
         Kind::Resolution => "WxH",
         Kind::Path if declared.is_folder() => "DIR",
         Kind::Path => "FILE",
+        Kind::Text => "TEXT",
         Kind::Comparison => "SETTING=A,B",
         Kind::Choice(_) => "NAME",
     };

@@ -40,7 +40,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
     let frames: u32 = *arguments.matches.get_one("frames").expect("it has a default");
     let (scene, settings) = arguments.load()?;
     let variants = settings.variants()?;
-    let mut renderer = Renderer::headless(&arguments.monitor)?;
+    let mut renderer = Renderer::headless(settings.gpu.as_deref(), &arguments.monitor)?;
     let rows = variants
         .iter()
         .map(|variant| benchmark(&mut renderer, &scene, variant, frames, arguments.matches.get_flag("live")));

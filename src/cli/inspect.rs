@@ -1,4 +1,4 @@
-//! `relievo inspect`: what each file holds and how it will be used, or with no file, the GL device.
+//! `relievo inspect`: what each file holds and how it will be used, or with no file, the GL devices.
 
 use std::path::Path;
 
@@ -7,7 +7,6 @@ use glam::Vec3Swizzles;
 use serde_json::{Value, json};
 
 use super::{Arguments, Report};
-use crate::gpu::Gpu;
 use crate::import::picture::{PictureFacts, SampleType};
 use crate::import::slope::{Evidence, Verdict};
 use crate::import::sources::{MeshSource, Role};
@@ -25,7 +24,7 @@ Examples:
 pub(super) fn command() -> Command {
     Command::new("inspect")
         .arg(super::arguments::files())
-        .about("Says what each file holds and how it will be used; with no file, describes the GL device")
+        .about("Says what each file holds and how it will be used; with no file, describes the GL devices")
         .after_help(EXAMPLES)
 }
 
@@ -47,8 +46,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
     });
     let files: Vec<Entry> = mesh.into_iter().chain(pictures).collect();
     if files.is_empty() {
-        let device = device()?;
-        return Ok(Report { text: listing(&device), json: device });
+        return super::devices::report(settings.gpu.as_deref(), &arguments.monitor);
     }
     let mut usage = usage(&scene, &settings);
     let texts: Vec<String> = files.iter().chain([&usage]).map(Entry::text).collect();
@@ -257,30 +255,4 @@ fn with_verdict(mut entry: Entry, verdict: Verdict) -> Entry {
 /// Four significant digits.
 fn rounded(number: f64) -> String {
     format!("{number:.3e}").parse().unwrap_or(number).to_string()
-}
-
-fn device() -> Result<Value> {
-    let gpu = Gpu::headless()?;
-    let device = gpu.device();
-    Ok(json!({
-        "renderer": device.renderer,
-        "vendor": device.vendor,
-        "version": device.version,
-        "software": device.is_software,
-        "compute_shaders": device.has_compute(),
-        "max_texture_side": device.max_texture_side,
-    }))
-}
-
-/// An object for people: a line for each key.
-fn listing(object: &Value) -> String {
-    let line = |(key, value): (&String, &Value)| {
-        let text = match value {
-            Value::String(text) => text.clone(),
-            Value::Bool(holds) => if *holds { "yes" } else { "no" }.into(),
-            other => other.to_string(),
-        };
-        format!("{:20}{text}\n", key.replace('_', " "))
-    };
-    object.as_object().into_iter().flatten().map(line).collect()
 }

@@ -69,7 +69,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
     let mut scenes = scene.compared(&settings, &arguments.monitor)?;
     let guard = arguments.guard(&scene, &scenes);
     heat_map.map_or(Ok(()), |path| guard.check(path))?;
-    let mut renderer = Renderer::headless(&arguments.monitor)?;
+    let mut renderer = Renderer::headless(settings.gpu.as_deref(), &arguments.monitor)?;
     let variants = prepare_variants(&scene, &mut scenes, &settings, settings.time, settings.resolution)?;
     let (mut all_errors, mut rows) = (Vec::new(), Vec::new());
     let mut traced: Option<(TraceDescription, Reference, f64)> = None;

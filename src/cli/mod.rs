@@ -3,6 +3,7 @@
 mod arguments;
 mod bench;
 mod console;
+mod devices;
 mod export;
 mod inspect;
 mod manual;
@@ -64,8 +65,14 @@ fn program() -> Command {
 #[cfg(feature = "window")]
 fn open_window(arguments: &Arguments) -> Result<Report> {
     let (scene, settings) = arguments.load()?;
-    crate::viewer::run(scene, settings, &arguments.files, console::dialog_failures(), &arguments.monitor)?;
-    Ok(Report { text: String::new(), json: serde_json::json!({}) })
+    let keys = crate::viewer::run(
+        scene,
+        settings,
+        &arguments.files,
+        console::dialog_failures(),
+        &arguments.monitor,
+    )?;
+    Ok(Report { text: String::new(), json: serde_json::json!({ "keys": keys }) })
 }
 
 #[cfg(not(feature = "window"))]
@@ -78,6 +85,13 @@ fn open_window(_: &Arguments) -> Result<Report> {
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
     console::install_logger();
+    // PowerShell takes `{frame}` for a script, and passes this in its place.
+    if std::env::args_os().any(|argument| argument == "-encodedCommand") {
+        log::error!(
+            "PowerShell has cut an argument at its braces; put it in quotes, as in -o 'frames/{{frame}}.png'"
+        );
+        return WRONG_USAGE.into();
+    }
     let matches = program().get_matches();
     let chosen = COMMANDS.iter().find(|(command, _)| Some(command().get_name()) == matches.subcommand_name());
     let run = chosen.map_or(open_window as Run, |(_, run)| *run);

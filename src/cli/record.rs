@@ -53,17 +53,23 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
     }
     let compared = scene.compared(&settings, &arguments.monitor)?;
     let guard = arguments.guard(&scene, &compared);
-    let (mut renderer, frames) = (Renderer::headless(&arguments.monitor)?, part.end - part.start);
+    let (mut renderer, frames) =
+        (Renderer::headless(settings.gpu.as_deref(), &arguments.monitor)?, part.end - part.start);
     let progress = progress_bar(frames, "Recording {wide_bar} {pos}/{len} frames, {eta} left");
     record(&mut renderer, (&scene, &compared), &settings, path, &guard, part, || progress.inc(1))?;
 
-    let (device, fps) = (&renderer.gpu().device().renderer, settings.fps);
+    let (device, fps) = (renderer.gpu().device(), settings.fps);
     Ok(Report {
-        text: format!("{}: {} at {fps} a second, on {device}\n", path.display(), counted(frames, "frame")),
+        text: format!(
+            "{}: {} at {fps} a second, on {}\n",
+            path.display(),
+            counted(frames, "frame"),
+            device.title()
+        ),
         json: json!({
             "output": path.to_string_lossy(),
             "resolution": settings.resolution,
-            "renderer": device,
+            "renderer": device.renderer,
             "frames": frames,
             "fps": fps,
         }),

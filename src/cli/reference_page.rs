@@ -17,6 +17,7 @@ fn row(declared: &Declaration) -> String {
         }
         (Kind::Switch, _) => "`on`, `off`".into(),
         (Kind::Path, _) => "A path".into(),
+        (Kind::Text, _) => "Text".into(),
         (Kind::Comparison, _) => "`SETTING=A,B`".into(),
         (Kind::Vector, _) => "`X,Y,Z`".into(),
         (Kind::Numbers(form), _) => format!("`{form}`"),

@@ -36,9 +36,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
     if settings.compare.is_some() && settings.layout == Some(Layout::Sequence) {
         arguments.monitor.warn("a still cannot show a sequence, so the values are side by side");
     }
-    let mut renderer = Renderer::headless(&arguments.monitor)?;
+    let mut renderer = Renderer::headless(settings.gpu.as_deref(), &arguments.monitor)?;
 
-    let device = renderer.gpu().device().renderer.clone();
+    let device = renderer.gpu().device().clone();
     let mut composer = Composer::new(renderer.gpu())?;
     composer.start_from(&compared);
     let shot = Shot { linear, ..Shot::new(settings.time, settings.resolution) };
@@ -52,14 +52,15 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
     let counts: Vec<String> = triangles.iter().map(u64::to_string).collect();
     let report = Report {
         text: format!(
-            "{}: {width}x{height}, {} triangles, on {device}\n",
+            "{}: {width}x{height}, {} triangles, on {}\n",
             path.display(),
-            counts.join(" | ")
+            counts.join(" | "),
+            device.title()
         ),
         json: json!({
             "output": path.to_string_lossy(),
             "resolution": settings.resolution,
-            "renderer": device,
+            "renderer": device.renderer,
             "triangles": triangles[0],
         }),
     };

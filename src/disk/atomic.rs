@@ -3,10 +3,15 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::{Guard, Unfinished, publish};
 use crate::monitor::Monitor;
 use crate::{Error, Result};
+
+/// A virus scanner holds a new file for a moment.
+const RETRIES: u32 = if cfg!(windows) { 5 } else { 0 };
+const RETRY_PAUSE: Duration = Duration::from_millis(40);
 
 /// What an encoder of any kind may fail with.
 pub(crate) type Encoded = Result<(), Box<dyn std::error::Error>>;
@@ -76,14 +81,42 @@ impl AtomicFile {
                 .and_then(|()| replace(file.temporary.path(), &file.target))
                 .map_err(|error| Error::write(&file.path, error))
         };
-        publish(&self.monitor, || side_files.iter().chain([&self]).try_for_each(rename))
+        publish(&self.monitor, || {
+            // One that fails must not lose the others.
+            side_files.iter().chain([&self]).map(rename).fold(Ok(()), Result::and)
+        })
     }
 }
 
-/// Renames a finished file. It takes the mode of any that it replaces.
+/// Renames a finished file. It takes the mode of any that it replaces. Windows replaces no file that another program
+/// has open, and then the work is kept under a name that the error gives.
 pub(crate) fn replace(finished: &Path, target: &Path) -> io::Result<()> {
     copy_access(target, finished, 0);
-    fs::rename(finished, target)
+    let mut renamed = fs::rename(finished, target);
+    for _ in 0..RETRIES {
+        renamed = renamed.or_else(|_| {
+            std::thread::sleep(RETRY_PAUSE);
+            fs::rename(finished, target)
+        });
+    }
+    renamed.map_err(|error| match set_aside(finished, target) {
+        Some(kept) => io::Error::other(format!(
+            "{error}. Another program may have it open. The new file is kept as {}",
+            kept.file_name().unwrap_or_default().display()
+        )),
+        None => error,
+    })
+}
+
+/// Gives a file the first free name like the target's.
+fn set_aside(finished: &Path, target: &Path) -> Option<PathBuf> {
+    let mut names = (1..1000).map(|number| {
+        let mut name = target.file_stem().unwrap_or_default().to_owned();
+        name.push(format!("-new-{number}."));
+        name.push(target.extension().unwrap_or_default());
+        target.with_file_name(name)
+    });
+    names.find(|name| name.symlink_metadata().is_err()).filter(|name| fs::rename(finished, name).is_ok())
 }
 
 /// Copies the mode, with `extra` bits, and the group that the mode speaks of.

@@ -33,6 +33,28 @@ fn a_failed_or_cancelled_write_leaves_the_old_file_and_nothing_else() {
 }
 
 #[test]
+fn work_that_cannot_take_its_name_is_kept_under_another() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.mp4");
+    fs::write(folder.path().join("a-new-1.mp4"), "mine").unwrap();
+    let complete = AtomicFile::create(&path, &no_inputs()).unwrap();
+    complete.file().write_all(b"new").unwrap();
+    // As a player opens it.
+    #[cfg(windows)]
+    let _open =
+        std::os::windows::fs::OpenOptionsExt::share_mode(File::options().write(true).create_new(true), 1)
+            .open(&path)
+            .unwrap();
+    #[cfg(not(windows))]
+    fs::create_dir(&path).unwrap();
+    assert!(complete.commit().unwrap_err().to_string().contains("kept as a-new-2.mp4"));
+    assert_eq!(
+        ["a-new-1.mp4", "a-new-2.mp4"].map(|name| fs::read_to_string(folder.path().join(name)).unwrap()),
+        ["mine", "new"]
+    );
+}
+
+#[test]
 fn a_new_file_has_the_permissions_of_any_other() {
     let folder = tempfile::tempdir().unwrap();
     let [plain, atomic] = ["plain", "atomic"].map(|name| folder.path().join(name));

@@ -119,6 +119,14 @@ impl Process {
         // Ctrl-C goes to the terminal's whole process group. What becomes of this one is decided here.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(command, 0);
+        #[cfg(windows)]
+        {
+            use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW};
+            std::os::windows::process::CommandExt::creation_flags(
+                command,
+                CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW,
+            );
+        }
         let mut registry = open_registry().map_err(io::Error::other)?;
         let child = Arc::new(Mutex::new(command.spawn()?));
         registry.processes.retain(|process| process.strong_count() > 0);

@@ -27,7 +27,7 @@ impl Buffer {
 /// An array of texels that any stage can index: OpenGL 4.1 has no storage buffers.
 /// Its texture keeps the memory alive by itself.
 pub(crate) struct Table {
-    buffer: Buffer,
+    pub(super) buffer: Buffer,
     format: Format,
     pub texture: Texture,
 }
@@ -39,15 +39,30 @@ impl Table {
         Ok(table)
     }
 
+    /// Room that transform feedback is to fill.
+    pub fn blank(gpu: &Gpu, format: Format, texels: usize) -> Result<Self> {
+        let table = Self::new::<u8>(gpu, format, &[])?;
+        let bytes = (texels * format.texel_bytes()) as i32;
+        table.fill(texels, || unsafe {
+            gpu.gl().bind_buffer(glow::COPY_WRITE_BUFFER, Some(table.buffer.0.name));
+            gpu.gl().buffer_data_size(glow::COPY_WRITE_BUFFER, bytes, glow::STREAM_COPY);
+        })?;
+        Ok(table)
+    }
+
     pub fn write<T: Pod>(&self, rows: &[T]) -> Result<()> {
+        self.fill(size_of_val(rows) / self.format.texel_bytes(), || self.buffer.write(rows))
+    }
+
+    fn fill(&self, texels: usize, write: impl FnOnce()) -> Result<()> {
         let gpu = &self.buffer.0.gpu;
-        let (texels, limit) = (size_of_val(rows) / self.format.texel_bytes(), gpu.device().max_table_texels);
+        let limit = gpu.device().max_table_texels;
         if texels > limit {
             return Err(Error::Limit(format!(
                 "the mesh needs a table of {texels} entries and this GPU holds {limit}; use fewer triangles"
             )));
         }
-        self.buffer.write(rows);
+        write();
         self.texture.bind();
         unsafe {
             gpu.gl().tex_buffer(glow::TEXTURE_BUFFER, self.format.layout().0, Some(self.buffer.0.name))

@@ -5,14 +5,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use glow::HasContext;
-use glutin::config::Config;
-use glutin::context::{ContextApi, ContextAttributesBuilder, GlProfile, NotCurrentContext};
-use glutin::context::{PossiblyCurrentContext, Version};
-use glutin::display::GetGlDisplay;
-use glutin::prelude::*;
-use raw_window_handle::RawWindowHandle;
 
 use super::Device;
+use super::host::{Host, no_driver};
 use super::window::Presenter;
 use crate::{Error, Result};
 
@@ -30,55 +25,41 @@ struct Context {
     device: Device,
     vertex_array: glow::VertexArray,
     live_objects: Cell<usize>,
-    context: PossiblyCurrentContext,
-    presenter: Option<Presenter>,
-}
-
-pub(super) fn no_driver(cause: impl std::fmt::Display) -> Error {
-    Error::Graphics(format!(
-        "no OpenGL 4.1 driver was found ({cause}). Install your GPU's driver, or Mesa's software \
-         driver (on Debian: apt install libegl1 libgl1 libgl1-mesa-dri)"
-    ))
-}
-
-/// Asks for 4.3 core, which has compute shaders, and then for 4.1. NVIDIA's driver gives no more than it is asked for.
-pub(super) fn create_context(config: &Config, window: Option<RawWindowHandle>) -> Result<NotCurrentContext> {
-    let create = |minor| {
-        let attributes = ContextAttributesBuilder::new()
-            .with_context_api(ContextApi::OpenGl(Some(Version::new(4, minor))))
-            .with_profile(GlProfile::Core)
-            .build(window);
-        unsafe { config.display().create_context(config, &attributes) }
-    };
-    create(3).or_else(|_| create(1)).map_err(no_driver)
+    /// `glGetGraphicsResetStatus`, which glow lacks.
+    reset_status: Option<unsafe extern "system" fn() -> u32>,
+    host: Box<dyn Host>,
 }
 
 impl Gpu {
-    /// Takes a context that has just been made current.
-    pub(super) fn from_current(
-        context: PossiblyCurrentContext,
-        presenter: Option<Presenter>,
-    ) -> Result<Self> {
+    pub(super) fn new(host: impl Host + 'static) -> Result<Self> {
         CURRENT.set(std::ptr::null());
-        let display = context.display();
-        let gl = unsafe { glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name)) };
+        host.make_current()?;
+        let gl = unsafe { glow::Context::from_loader_function_cstr(|name| host.address(name)) };
         let device = Device::query(&gl);
         if device.version_number < (4, 1) {
             return Err(no_driver(format!("{} has {}", device.renderer, device.version)));
         }
+        if device.compiles_in_background {
+            unsafe { gl.max_shader_compiler_threads(u32::MAX) };
+        }
+        let reset_status = match gl.supported_extensions().contains("GL_ARB_robustness") {
+            // The extension gives it this signature, and a null pointer becomes `None`.
+            true => unsafe {
+                std::mem::transmute::<*const std::ffi::c_void, Option<unsafe extern "system" fn() -> u32>>(
+                    host.address(c"glGetGraphicsResetStatusARB"),
+                )
+            },
+            false => None,
+        };
         let vertex_array = unsafe { gl.create_vertex_array() }.map_err(Error::Graphics)?;
-        let (gl, live_objects) = (Arc::new(gl), Cell::new(0));
-        Ok(Self(Rc::new(Context { gl, device, vertex_array, live_objects, context, presenter })))
+        let (gl, live_objects, host) = (Arc::new(gl), Cell::new(0), Box::new(host));
+        Ok(Self(Rc::new(Context { gl, device, vertex_array, live_objects, reset_status, host })))
     }
 
     /// The function table, with this context made current.
     pub(super) fn gl(&self) -> &Arc<glow::Context> {
         if CURRENT.replace(Rc::as_ptr(&self.0)) != Rc::as_ptr(&self.0) {
-            let made_current = match &self.0.presenter {
-                Some(presenter) => self.0.context.make_current(&presenter.surface),
-                None => super::headless::make_current(&self.0.context),
-            };
-            made_current.expect("the OpenGL context was lost");
+            self.0.host.make_current().expect("the OpenGL context was lost");
         }
         &self.0.gl
     }
@@ -91,9 +72,9 @@ impl Gpu {
         self.0.vertex_array
     }
 
-    pub(super) fn presenter(&self) -> Option<(&Presenter, &PossiblyCurrentContext)> {
+    pub(super) fn presenter(&self) -> Option<&Presenter> {
         self.gl();
-        self.0.presenter.as_ref().map(|presenter| (presenter, &self.0.context))
+        self.0.host.presenter()
     }
 
     /// Makes a GL object that `delete` frees when its owner drops.
@@ -123,13 +104,19 @@ impl Gpu {
         unsafe { self.gl().finish() }
     }
 
-    /// Reports any error that the driver has recorded since the last check.
+    /// Reports any error that the driver has recorded since the last check. Some of glow's and egui's functions
+    /// read and drop it, so this comes before them.
     pub fn check(&self) -> Result<()> {
-        match unsafe { self.gl().get_error() } {
+        let code = unsafe { self.gl().get_error() };
+        let was_reset = self.0.reset_status.is_some_and(|status| unsafe { status() } != glow::NO_ERROR);
+        match if was_reset { glow::CONTEXT_LOST } else { code } {
             glow::NO_ERROR => Ok(()),
             glow::OUT_OF_MEMORY => {
                 Err(Error::Limit("the GPU is out of memory; use a lower resolution or smaller maps".into()))
             }
+            glow::CONTEXT_LOST => Err(Error::Graphics(
+                "the system has reset the GPU; start again, with a lower resolution or --ao-quality".into(),
+            )),
             code => Err(Error::Graphics(format!("OpenGL error {code:#06x} on {}", self.device().renderer))),
         }
     }
@@ -139,10 +126,6 @@ impl Drop for Context {
     fn drop(&mut self) {
         // A later context may be given this address.
         CURRENT.set(std::ptr::null());
-        if self.context.is_current() {
-            // The driver frees a context only once it is not current; a failure merely delays that.
-            let _ = self.context.make_not_current_in_place();
-        }
     }
 }
 

@@ -2,8 +2,22 @@
 
 use glow::HasContext;
 
+use crate::advice::{self, THIS_SYSTEM};
+
 /// Parts of the names of renderers that run on the CPU.
-const SOFTWARE_RENDERERS: [&str; 4] = ["llvmpipe", "softpipe", "swrast", "software"];
+const SOFTWARE_RENDERERS: [&str; 5] = ["llvmpipe", "softpipe", "swrast", "software", "basic render"];
+
+/// The same for GPUs that are part of a processor. OpenGL has no way to ask.
+const INTEGRATED_RENDERERS: [&str; 6] =
+    ["intel", "radeon graphics", "radeon(tm) graphics", "vega 8", "0m (", "0m graphics"];
+
+/// From fast to slow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Class {
+    Discrete,
+    Integrated,
+    Software,
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Device {
@@ -12,6 +26,7 @@ pub(crate) struct Device {
     pub version: String,
     pub version_number: (u32, u32),
     pub is_software: bool,
+    pub compiles_in_background: bool,
     pub max_texture_side: usize,
     pub max_texture_layers: usize,
     pub max_table_texels: usize,
@@ -24,6 +39,9 @@ impl Device {
         let renderer = text(glow::RENDERER);
         Self {
             is_software: SOFTWARE_RENDERERS.iter().any(|name| renderer.to_lowercase().contains(name)),
+            compiles_in_background: ["GL_KHR_parallel_shader_compile", "GL_ARB_parallel_shader_compile"]
+                .iter()
+                .any(|name| gl.supported_extensions().contains(*name)),
             renderer,
             vendor: text(glow::VENDOR),
             version: text(glow::VERSION),
@@ -32,6 +50,27 @@ impl Device {
             max_texture_layers: number(glow::MAX_ARRAY_TEXTURE_LAYERS),
             max_table_texels: number(glow::MAX_TEXTURE_BUFFER_SIZE),
         }
+    }
+
+    pub(super) fn class(&self) -> Class {
+        let name = self.renderer.to_lowercase();
+        let is_a_card = ["nvidia", " rx ", "arc(tm) a", "arc(tm) b"].iter().any(|part| name.contains(part));
+        match !is_a_card && INTEGRATED_RENDERERS.iter().any(|part| name.contains(part)) {
+            _ if self.is_software => Class::Software,
+            true => Class::Integrated,
+            false => Class::Discrete,
+        }
+    }
+
+    /// For a summary.
+    pub fn title(&self) -> String {
+        format!("{}{}", self.renderer, if self.is_software { ", a software driver" } else { "" })
+    }
+
+    pub fn software_notice(&self) -> Option<String> {
+        let advice = advice::on_drivers(THIS_SYSTEM).split(", or ").next().unwrap_or_default();
+        self.is_software
+            .then(|| format!("no GPU is in use, so drawing is slow, on {}. {advice}", self.title()))
     }
 
     pub fn has_compute(&self) -> bool {

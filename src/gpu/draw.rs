@@ -27,10 +27,26 @@ pub(crate) enum Geometry<'a> {
     Patches(&'a [Range<usize>]),
     /// So many, of two vertices each.
     Lines(usize),
-    /// Triangles from a buffer of `count` 32-bit indices.
-    Indexed { indices: &'a Buffer, count: usize },
+    /// So many, of three vertices each.
+    Triangles(usize),
+    /// Runs of triangles from a buffer of 32-bit indices, one draw call each.
+    Indexed { indices: &'a Buffer, runs: &'a [Range<usize>] },
 }
 
+impl Geometry<'_> {
+    /// One for each draw call.
+    pub fn parts(self) -> Vec<Self> {
+        match self {
+            Self::Patches(runs) => runs.chunks(1).map(Self::Patches).collect(),
+            Self::Indexed { indices, runs } => {
+                runs.chunks(1).map(|runs| Self::Indexed { indices, runs }).collect()
+            }
+            whole => vec![whole],
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
 pub(crate) struct Draw<'a> {
     pub program: &'a Program,
     pub inputs: &'a Inputs<'a>,
@@ -55,7 +71,12 @@ impl Gpu {
                 gl.bind_image_texture(unit, name, 0, false, 0, glow::WRITE_ONLY, format);
             }
             gl.dispatch_compute(columns, rows, 1);
-            gl.memory_barrier(glow::TEXTURE_FETCH_BARRIER_BIT | glow::FRAMEBUFFER_BARRIER_BIT);
+            // The images are next sampled, copied or read back, or written again by a later dispatch.
+            gl.memory_barrier(
+                glow::TEXTURE_FETCH_BARRIER_BIT
+                    | glow::FRAMEBUFFER_BARRIER_BIT
+                    | glow::SHADER_IMAGE_ACCESS_BARRIER_BIT,
+            );
         }
         Ok(())
     }
@@ -78,32 +99,7 @@ impl Gpu {
         compute.then_some(group).into_iter().chain(outputs.iter().zip(0..).map(declare)).collect()
     }
 
-    /// Draws, and returns the first `vertices` values of the program's captured `vec3` output.
-    #[cfg(test)]
-    pub fn capture(&self, draw: &Draw, vertices: usize) -> Result<Vec<[f32; 3]>> {
-        let mut captured = vec![[f32::NAN; 3]; vertices.max(1)];
-        let buffer = Buffer::new(self)?;
-        buffer.write(&captured);
-        self.prepare(draw)?;
-        let gl = self.gl();
-        unsafe {
-            gl.enable(glow::RASTERIZER_DISCARD);
-            gl.bind_buffer_base(glow::TRANSFORM_FEEDBACK_BUFFER, 0, Some(buffer.0.name));
-            gl.begin_transform_feedback(glow::TRIANGLES);
-            self.submit(draw.geometry);
-            gl.end_transform_feedback();
-            gl.disable(glow::RASTERIZER_DISCARD);
-            gl.get_buffer_sub_data(
-                glow::TRANSFORM_FEEDBACK_BUFFER,
-                0,
-                bytemuck::cast_slice_mut(&mut captured),
-            );
-        }
-        captured.truncate(vertices);
-        self.check().map(|()| captured)
-    }
-
-    fn prepare(&self, draw: &Draw) -> Result<()> {
+    pub(super) fn prepare(&self, draw: &Draw) -> Result<()> {
         draw.target.bind();
         self.bind_program(draw.program, draw.inputs)?;
         let gl = self.gl();
@@ -115,8 +111,17 @@ impl Gpu {
         Ok(())
     }
 
-    fn submit(&self, geometry: Geometry) {
+    pub(super) fn submit(&self, geometry: Geometry) {
         let gl = self.gl();
+        let each = |runs: &[Range<usize>], draw: &dyn Fn(i32, i32)| {
+            for (number, run) in runs.iter().enumerate() {
+                if number > 0 {
+                    // Windows times each submission by itself, and a software driver starts to rasterise.
+                    self.flush();
+                }
+                draw(3 * run.start as i32, 3 * run.len() as i32);
+            }
+        };
         match geometry {
             Geometry::Screen => unsafe { gl.draw_arrays(glow::TRIANGLES, 0, 3) },
             Geometry::Masked { depth, covered } => unsafe {
@@ -133,18 +138,15 @@ impl Gpu {
             },
             Geometry::Patches(runs) => unsafe {
                 gl.patch_parameter_i32(glow::PATCH_VERTICES, 3);
-                for (number, run) in runs.iter().enumerate() {
-                    if number > 0 {
-                        // A software driver rasterises these on other threads while this one tessellates the next.
-                        gl.flush();
-                    }
-                    gl.draw_arrays(glow::PATCHES, 3 * run.start as i32, 3 * run.len() as i32);
-                }
+                each(runs, &|first, count| gl.draw_arrays(glow::PATCHES, first, count));
             },
             Geometry::Lines(count) => unsafe { gl.draw_arrays(glow::LINES, 0, 2 * count as i32) },
-            Geometry::Indexed { indices, count } => unsafe {
+            Geometry::Triangles(count) => unsafe { gl.draw_arrays(glow::TRIANGLES, 0, 3 * count as i32) },
+            Geometry::Indexed { indices, runs } => unsafe {
                 gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(indices.0.name));
-                gl.draw_elements(glow::TRIANGLES, count as i32, glow::UNSIGNED_INT, 0);
+                each(runs, &|first, count| {
+                    gl.draw_elements(glow::TRIANGLES, count, glow::UNSIGNED_INT, 4 * first)
+                });
             },
         }
     }

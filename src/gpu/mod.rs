@@ -10,13 +10,18 @@ mod buffer;
 mod context;
 mod device;
 mod draw;
+mod feedback;
 mod headless;
+mod host;
+mod offload;
 mod overlay;
 mod program;
 mod query;
 mod readback;
 mod source;
 mod target;
+#[cfg(test)]
+mod tests;
 mod texture;
 mod window;
 
@@ -26,7 +31,7 @@ pub(crate) use context::Gpu;
 pub(crate) use device::Device;
 pub(crate) use draw::{Draw, Geometry, Inputs};
 pub(crate) use overlay::Overlay;
-pub(crate) use program::{Program, Stage};
+pub(crate) use program::{Compilation, Program, Stage};
 pub(crate) use query::{DrawCounts, Stopwatch};
 pub(crate) use readback::Readback;
 pub(crate) use source::{ShaderFiles, ShaderSource};

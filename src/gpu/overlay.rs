@@ -11,16 +11,24 @@ pub(crate) struct Overlay {
 
 impl Overlay {
     pub fn new(gpu: &Gpu) -> Result<Self> {
+        gpu.check()?;
         let painter = egui_glow::Painter::new(gpu.gl().clone(), "", None, false);
         Ok(Self { painter: painter.map_err(|error| Error::Graphics(error.to_string()))?, gpu: gpu.clone() })
     }
 
     /// Blends over an 8-bit target that holds sRGB-encoded values.
-    pub fn paint(&mut self, target: &Target, context: &egui::Context, mut output: egui::FullOutput) {
+    pub fn paint(
+        &mut self,
+        target: &Target,
+        context: &egui::Context,
+        mut output: egui::FullOutput,
+    ) -> Result<()> {
+        let so_far = self.gpu.check();
         target.bind();
         let scale = output.pixels_per_point;
         let primitives = context.tessellate(std::mem::take(&mut output.shapes), scale);
         self.painter.paint_and_update_textures(target.size(), scale, &primitives, &mut output.textures_delta);
+        so_far
     }
 }
 

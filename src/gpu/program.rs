@@ -12,7 +12,6 @@ pub(crate) enum Stage {
     Vertex = glow::VERTEX_SHADER,
     Control = glow::TESS_CONTROL_SHADER,
     Evaluation = glow::TESS_EVALUATION_SHADER,
-    Geometry = glow::GEOMETRY_SHADER,
     Fragment = glow::FRAGMENT_SHADER,
     Compute = glow::COMPUTE_SHADER,
 }
@@ -33,32 +32,52 @@ pub(crate) struct Program {
     pub(super) blocks: Vec<String>,
 }
 
-impl Program {
+/// A program that the driver may still be working on, on threads of its own.
+pub(crate) struct Compilation {
+    object: Owned<glow::Program>,
+    shaders: Vec<(Owned<glow::Shader>, ShaderSource)>,
+}
+
+impl Compilation {
     /// `captured` names the outputs that transform feedback records.
-    pub fn new(gpu: &Gpu, stages: &[(Stage, ShaderSource)], captured: &[&str]) -> Result<Self> {
+    pub fn start(gpu: &Gpu, stages: Vec<(Stage, ShaderSource)>, captured: &[&str]) -> Result<Self> {
         let object = gpu.own(|gl| unsafe { gl.create_program() }, glow::Context::delete_program)?;
-        let (gl, program) = (gpu.gl(), object.name);
+        let (gl, mut shaders) = (gpu.gl(), Vec::new());
         for (stage, source) in stages {
-            // The driver keeps an attached shader for as long as its program.
             let shader =
-                gpu.own(|gl| unsafe { gl.create_shader(*stage as u32) }, glow::Context::delete_shader)?;
+                gpu.own(|gl| unsafe { gl.create_shader(stage as u32) }, glow::Context::delete_shader)?;
             unsafe {
                 gl.shader_source(shader.name, &source.text);
                 gl.compile_shader(shader.name);
-                if !gl.get_shader_compile_status(shader.name) {
-                    return Err(Error::Graphics(source.explain(&gl.get_shader_info_log(shader.name))));
-                }
-                gl.attach_shader(program, shader.name);
+                gl.attach_shader(object.name, shader.name);
             }
+            shaders.push((shader, source));
         }
         unsafe {
-            gl.transform_feedback_varyings(program, captured, glow::INTERLEAVED_ATTRIBS);
-            gl.link_program(program);
+            gl.transform_feedback_varyings(object.name, captured, glow::INTERLEAVED_ATTRIBS);
+            gl.link_program(object.name);
+        }
+        Ok(Self { object, shaders })
+    }
+
+    /// Whether there is no gain in putting off [`finish`](Self::finish).
+    pub fn is_done(&self) -> bool {
+        let gpu = &self.object.gpu;
+        !gpu.device().compiles_in_background
+            || unsafe { gpu.gl().get_program_completion_status(self.object.name) }
+    }
+
+    /// Waits for the driver.
+    pub fn finish(self) -> Result<Program> {
+        let Self { object, shaders } = self;
+        let (gl, program) = (object.gpu.gl(), object.name);
+        unsafe {
             if !gl.get_program_link_status(program) {
-                return Err(Error::Graphics(format!(
-                    "shaders do not link: {}",
-                    gl.get_program_info_log(program)
-                )));
+                let broken = shaders.iter().find(|(shader, _)| !gl.get_shader_compile_status(shader.name));
+                return Err(Error::Graphics(match broken {
+                    Some((shader, source)) => source.explain(&gl.get_shader_info_log(shader.name)),
+                    None => format!("shaders do not link: {}", gl.get_program_info_log(program)),
+                }));
             }
             gl.use_program(Some(program));
             let uniforms =
@@ -72,9 +91,10 @@ impl Program {
             }
             let block_count = gl.get_program_parameter_i32(program, glow::ACTIVE_UNIFORM_BLOCKS) as u32;
             (0..block_count).for_each(|block| gl.uniform_block_binding(program, block, block));
+            object.gpu.check()?;
             let blocks =
                 (0..block_count).map(|block| gl.get_active_uniform_block_name(program, block)).collect();
-            Ok(Self { object, samplers, blocks })
+            Ok(Program { object, samplers, blocks })
         }
     }
 }

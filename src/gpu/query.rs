@@ -8,30 +8,36 @@ use super::Gpu;
 use super::context::Owned;
 use crate::Result;
 
-fn query(gpu: &Gpu) -> Result<Owned<glow::Query>> {
+pub(super) fn query(gpu: &Gpu) -> Result<Owned<glow::Query>> {
     gpu.own(|gl| unsafe { gl.create_query() }, glow::Context::delete_query)
 }
 
-fn around<T>(query: &Owned<glow::Query>, kind: u32, work: impl FnOnce() -> T) -> T {
+pub(super) fn around<T>(query: &Owned<glow::Query>, kind: u32, work: impl FnOnce() -> T) -> T {
     unsafe { query.gpu.gl().begin_query(kind, query.name) };
     let outcome = work();
     unsafe { query.gpu.gl().end_query(kind) };
     outcome
 }
 
-fn result(query: &Owned<glow::Query>) -> u32 {
-    unsafe { query.gpu.gl().get_query_parameter_u32(query.name, glow::QUERY_RESULT) }
+pub(super) fn result(query: &Owned<glow::Query>) -> u64 {
+    // glow's plain 64-bit getter needs OpenGL 4.5. With no query buffer bound, this one's offset is an address.
+    let mut value = 0u64;
+    let address = (&raw mut value).expose_provenance();
+    unsafe { query.gpu.gl().get_query_parameter_u64_with_offset(query.name, glow::QUERY_RESULT, address) };
+    value
 }
 
 /// What some draws came to.
 pub(crate) struct DrawCounts {
     triangles: Owned<glow::Query>,
     any_pixel: Owned<glow::Query>,
+    repeats: u64,
 }
 
 impl DrawCounts {
-    pub fn new(gpu: &Gpu) -> Result<Self> {
-        Ok(Self { triangles: query(gpu)?, any_pixel: query(gpu)? })
+    /// For draws that send each triangle this many times.
+    pub fn new(gpu: &Gpu, repeats: u64) -> Result<Self> {
+        Ok(Self { triangles: query(gpu)?, any_pixel: query(gpu)?, repeats })
     }
 
     /// Replaces the counts with those of these draws.
@@ -43,7 +49,7 @@ impl DrawCounts {
 
     /// As generated, before any is clipped.
     pub fn triangles(&self) -> u64 {
-        result(&self.triangles).into()
+        result(&self.triangles) / self.repeats
     }
 
     pub fn covers_a_pixel(&self) -> bool {
@@ -98,7 +104,7 @@ impl Stopwatch {
         let mut totals: Vec<(&'static str, f64)> = Vec::new();
         for (name, lap) in &self.laps {
             let milliseconds = match lap {
-                Lap::Query(query) => f64::from(result(query)) * 1e-6,
+                Lap::Query(query) => result(query) as f64 * 1e-6,
                 Lap::Milliseconds(milliseconds) => *milliseconds,
             };
             match totals.iter_mut().find(|(known, _)| known == name) {

@@ -37,10 +37,28 @@ impl ShaderFiles {
     }
 }
 
+/// With the same lines. GLSL 4.10 allows only a part of ASCII, even in a comment.
+fn without_comments(mut text: &str) -> String {
+    let mut code = String::new();
+    while let Some(start) =
+        text.match_indices('/').map(|(at, _)| at).find(|at| text[at + 1..].starts_with(['/', '*']))
+    {
+        let rest = &text[start + 2..];
+        let length = match text[start..].starts_with("//") {
+            true => rest.find('\n'),
+            false => rest.find("*/").map(|end| end + 2),
+        };
+        let (comment, after) = rest.split_at(length.unwrap_or(rest.len()));
+        code.extend([&text[..start], " "].into_iter().chain(comment.matches('\n')));
+        text = after;
+    }
+    code + text
+}
+
 /// One stage's whole text.
 #[derive(Default)]
 pub(crate) struct ShaderSource {
-    pub(super) text: String,
+    pub text: String,
     /// The file and line of each line of the text. Mesa drops the file number of `#line`.
     origins: Vec<(usize, usize)>,
     files: Vec<String>,
@@ -62,7 +80,7 @@ impl ShaderSource {
         }
         let file = self.files.len();
         self.files.push(name.to_owned());
-        for (line, number) in files.read(name)?.lines().zip(1..) {
+        for (line, number) in without_comments(&files.read(name)?).lines().zip(1..) {
             match line.strip_prefix("#include").map(str::trim) {
                 Some(quoted) if quoted.starts_with('"') => {
                     self = self.include(files, quoted.trim_matches('"'), slots)?
@@ -98,5 +116,14 @@ impl ShaderSource {
             }
         };
         log.lines().map(explain_line).collect::<Vec<_>>().join("\n")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn comments_go_and_lines_stay() {
+        let code = super::without_comments("a / b; // π /* ÷\nc /* x // ²\n */ d\n/* open");
+        assert_eq!(code, "a / b;  \nc  \n d\n ");
     }
 }

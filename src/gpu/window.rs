@@ -1,5 +1,6 @@
 //! A context that draws into a window.
 
+use std::ffi::{CStr, c_void};
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
@@ -9,17 +10,33 @@ use glutin::prelude::*;
 use glutin::surface::{Surface, SwapInterval, WindowSurface};
 use glutin_winit::{DisplayBuilder, GlWindow};
 use raw_window_handle::HasWindowHandle;
-use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::event_loop::ActiveEventLoop;
 use winit::window::{Window, WindowAttributes};
 
-use super::context::{create_context, no_driver};
-use super::{Gpu, Rect, Target};
+use super::host::{GlutinContext, Host, no_driver};
+use super::{Gpu, Rect, Target, offload};
+use crate::monitor::Monitor;
 use crate::{Error, Result};
 
+/// In the order in which they must go.
 pub(super) struct Presenter {
-    pub surface: Surface<WindowSurface>,
-    /// Declared last, so that it outlives its surface.
+    context: GlutinContext,
+    surface: Surface<WindowSurface>,
     _window: Arc<Window>,
+}
+
+impl Host for Presenter {
+    fn make_current(&self) -> Result<()> {
+        self.context.0.make_current(&self.surface).map_err(no_driver)
+    }
+
+    fn address(&self, name: &CStr) -> *const c_void {
+        self.context.address(name)
+    }
+
+    fn presenter(&self) -> Option<&Presenter> {
+        Some(self)
+    }
 }
 
 /// Frames arrive finished, so the window needs neither depth nor multisampling.
@@ -32,47 +49,50 @@ fn plainest(configs: Box<dyn Iterator<Item = Config> + '_>) -> Config {
 }
 
 impl Gpu {
-    /// Opens a window with vertical sync.
+    /// Opens a window with vertical sync, on the device that `--gpu` names or else on a laptop's faster one.
     pub fn with_window(
         events: &ActiveEventLoop,
         attributes: WindowAttributes,
+        choice: Option<&str>,
+        monitor: &Monitor,
     ) -> Result<(Self, Arc<Window>)> {
+        let wanted = offload::steer(choice)?;
         let builder = DisplayBuilder::new().with_window_attributes(Some(attributes));
-        Self::in_window(builder.build(events, template(), plainest).map_err(no_driver)?)
-    }
-
-    pub(super) fn with_hidden_window() -> Result<Self> {
-        let events = EventLoop::new().map_err(no_driver)?;
-        let hidden = Window::default_attributes().with_visible(false);
-        let builder = DisplayBuilder::new().with_window_attributes(Some(hidden));
-        Ok(Self::in_window(builder.build(&events, template(), plainest).map_err(no_driver)?)?.0)
-    }
-
-    fn in_window((window, config): (Option<Window>, Config)) -> Result<(Self, Arc<Window>)> {
+        let (window, config) = builder.build(events, template(), plainest).map_err(no_driver)?;
         let window = Arc::new(window.ok_or_else(|| no_driver("no window was made"))?);
-        let context = create_context(&config, Some(window.window_handle().map_err(no_driver)?.as_raw()))?;
+        let context = GlutinContext::new(&config, Some(window.window_handle().map_err(no_driver)?.as_raw()))?;
         let attributes = window.build_surface_attributes(Default::default()).map_err(no_driver)?;
         let surface =
             unsafe { config.display().create_window_surface(&config, &attributes) }.map_err(no_driver)?;
-        let context = context.make_current(&surface).map_err(no_driver)?;
-        if let Err(error) = surface.set_swap_interval(&context, SwapInterval::Wait(NonZeroU32::MIN)) {
+        let presenter = Presenter { context, surface, _window: window.clone() };
+        presenter.make_current()?;
+        let in_step = SwapInterval::Wait(NonZeroU32::MIN);
+        if let Err(error) = presenter.surface.set_swap_interval(&presenter.context.0, in_step) {
             log::debug!("no vertical sync: {error}");
         }
-        Ok((Self::from_current(context, Some(Presenter { surface, _window: window.clone() }))?, window))
+        let gpu = Self::new(presenter)?;
+        let used = &gpu.device().renderer;
+        if let Some(wanted) = wanted.filter(|wanted| wanted.renderer != *used) {
+            monitor.warn(format_args!(
+                "this display cannot draw on {}, so the window uses {used}",
+                wanted.renderer
+            ));
+        }
+        Ok((gpu, window))
     }
 
     /// Tells the driver the window's new size in pixels.
     pub fn resize_window(&self, [width, height]: [NonZeroU32; 2]) {
-        if let Some((presenter, context)) = self.presenter() {
-            presenter.surface.resize(context, width, height);
+        if let Some(presenter) = self.presenter() {
+            presenter.surface.resize(&presenter.context.0, width, height);
         }
     }
 
     /// Shows a picture of the window's size.
     pub fn present(&self, picture: &Target) -> Result<()> {
-        let Some((presenter, context)) = self.presenter() else { return Ok(()) };
+        let Some(presenter) = self.presenter() else { return Ok(()) };
         picture.blit(Rect::whole(picture.size()), None, Rect::whole(picture.size()));
-        let swapped = presenter.surface.swap_buffers(context);
+        let swapped = presenter.surface.swap_buffers(&presenter.context.0);
         swapped.map_err(|error| Error::Graphics(format!("the window cannot be drawn: {error}")))
     }
 }

@@ -1,11 +1,13 @@
 //! The light that surrounds the scene, as an equirectangular picture.
 
 use std::f64::consts::{PI, TAU};
+use std::sync::OnceLock;
 
 use glam::{DVec3, dvec3};
 
 use crate::asset::raster::Raster;
 use crate::lighting::harmonics::Harmonics;
+use crate::lighting::reflections::prefiltered;
 use crate::math::smoothstep;
 
 /// Wider pictures are shrunk to this, which keeps their energy.
@@ -20,6 +22,7 @@ const SUN: DVec3 = dvec3(-0.74, 0.6, 0.32);
 pub(crate) struct Environment {
     pub radiance: Raster<[f32; 3]>,
     pub harmonics: Harmonics,
+    reflections: OnceLock<Vec<Raster<[f32; 3]>>>,
 }
 
 /// Where a texel's centre lies. The picture's centre is toward −Z and its top row at +Y.
@@ -42,7 +45,12 @@ impl Environment {
         if size != radiance.size() {
             radiance = radiance.resized(size);
         }
-        Self { harmonics: Harmonics::project(&radiance), radiance }
+        Self { harmonics: Harmonics::project(&radiance), radiance, reflections: OnceLock::new() }
+    }
+
+    /// Filtered on first use.
+    pub fn reflections(&self) -> &[Raster<[f32; 3]>] {
+        self.reflections.get_or_init(|| prefiltered(&self.radiance))
     }
 
     /// A low golden sun in a blue sky, with a blue glow opposite and dark warm ground.

@@ -1,27 +1,29 @@
-//! The labels and dividers of a comparison. They are laid out in points, which grow with the picture,
-//! and their glyphs are rasterised at the size at which they show.
+//! Words over a picture: a comparison's labels and dividers, legends, and the user's caption. They are laid out in
+//! points, which grow with the picture, and their glyphs are rasterised at the size at which they show.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use egui::text::LayoutJob;
-use egui::{Align2, Color32, FontId, Galley, Painter, Shape, Stroke, TextFormat, Vec2, pos2, vec2};
-
+use egui::{Align, Align2, Color32, FontId, Galley, Painter, Shape, Stroke, TextFormat, Vec2, pos2, vec2};
 use indicatif::DecimalBytes;
 
 use super::layout::{Arrangement, Cell};
+use super::legend::{DIM, Legend};
 use super::numbers::{abbreviated, three_digits};
-use crate::Result;
 use crate::gpu::{Gpu, Overlay, Target};
+use crate::monitor::Monitor;
 use crate::render::Stats;
-use crate::settings::{Comparison, Kind};
+use crate::settings::{Comparison, Kind, unquoted};
+use crate::{Result, Settings};
 
 const TEXT_SIZE: f32 = 22.0;
 const MARGIN: f32 = 12.0;
 const PADDING: Vec2 = vec2(12.0, 5.0);
 const HANDLE_RADIUS: f32 = 15.0;
 const PLATE: Color32 = Color32::from_rgba_premultiplied(7, 8, 11, 216);
-const DIM: Color32 = Color32::from_rgb(160, 170, 186);
+/// A legend's size over a picture, next to its size in a strip of its own.
+const LEGEND_SCALE: f32 = 0.72;
 
 /// The least that the picture's mean side and each cell's shorter side come to, in points.
 const PICTURE_POINTS: f32 = 880.0;
@@ -29,14 +31,50 @@ const CELL_POINTS: f32 = 400.0;
 /// Below this, text cannot be read.
 const MIN_PIXELS_PER_POINT: f32 = 0.42;
 
-pub(super) struct Legend<'a> {
-    pub title: &'a str,
-    /// The value at the scale's end.
-    pub most: f64,
-    pub color: fn(f64) -> [u8; 4],
+/// What is to be painted over one picture.
+pub(super) struct Lettering<'a> {
+    pub arrangement: Arrangement,
+    pub cells: Vec<Cell>,
+    /// For each value: the setting's name, unless the user has given the words, and the value. Or none at all.
+    pub labels: Vec<(String, String)>,
+    pub has_dividers: bool,
+    pub caption: Option<&'a str>,
+    /// The pixels that the caption leaves free under it.
+    pub raised: u32,
+    /// One for each cell, or none.
+    pub legends: Vec<Option<Legend>>,
+    pub stats: &'a [Stats],
 }
 
-pub(super) struct Captions {
+impl<'a> Lettering<'a> {
+    pub fn new(settings: &'a Settings, arrangement: Arrangement, cells: Vec<Cell>) -> Self {
+        let (caption, comparison) = (settings.caption.as_deref(), settings.compare.as_ref());
+        let own_labels = caption
+            .and_then(unquoted)
+            .filter(|texts| comparison.is_some_and(|comparison| comparison.values.len() == texts.len()));
+        let caption = caption.filter(|_| own_labels.is_none());
+        let labels = match (own_labels, comparison.filter(|_| settings.ui)) {
+            (Some(texts), _) => texts.into_iter().map(|text| (String::new(), text)).collect(),
+            (None, Some(comparison)) => short_values(comparison)
+                .into_iter()
+                .map(|value| (comparison.setting.to_string(), value.into()))
+                .collect(),
+            (None, None) => Vec::new(),
+        };
+        Self {
+            arrangement,
+            cells,
+            labels,
+            has_dividers: settings.ui,
+            caption,
+            raised: 0,
+            legends: Vec::new(),
+            stats: &[],
+        }
+    }
+}
+
+pub(crate) struct Captions {
     context: egui::Context,
     overlay: Overlay,
     max_texture_side: usize,
@@ -48,83 +86,70 @@ impl Captions {
         Ok(Self { context: egui::Context::default(), overlay: Overlay::new(gpu)?, max_texture_side })
     }
 
-    pub fn paint(
-        &mut self,
-        canvas: &Target,
-        comparison: &Comparison,
-        arrangement: Arrangement,
-        cells: &[Cell],
-        stats: &[Stats],
-    ) {
-        let pixels = |[x, y]: [u32; 2]| vec2(x as f32, y as f32);
-        let is_wipe = matches!(arrangement, Arrangement::Wipe(_));
+    pub(super) fn paint(&mut self, canvas: &Target, lettering: &Lettering, monitor: &Monitor) -> Result<()> {
+        let Lettering { cells, labels: texts, .. } = lettering;
+        let is_wipe = matches!(lettering.arrangement, Arrangement::Wipe(_));
         // A band counts at its mean width, so that text keeps its size while the divider moves.
         let room = pixels(cells[0].frame_size) / vec2(if is_wipe { cells.len() as f32 } else { 1.0 }, 1.0);
-        let scale = ((pixels(canvas.size()).x * pixels(canvas.size()).y).sqrt() / PICTURE_POINTS)
-            .min(room.min_elem() / CELL_POINTS)
-            .max(MIN_PIXELS_PER_POINT);
+        let scale = pixels_per_point(canvas, room);
         let area = |corner, size| egui::Rect::from_min_size(pixels(corner).to_pos2(), pixels(size)) / scale;
 
         self.paint_at_scale(canvas, scale, |painter| {
-            let labels = labels(painter, comparison, room.x / scale - 2.0 * (MARGIN + PADDING.x));
+            let words = texts.iter().map(|(_, value)| value.as_str()).chain(lettering.caption);
+            warn_of_missing_letters(painter, words, monitor);
+            let labels = labels(painter, texts, room.x / scale - 2.0 * (MARGIN + PADDING.x));
             let areas = cells.iter().map(|cell| area(cell.to.corner, cell.to.size));
             for (index, (cell, area)) in cells.iter().zip(areas.clone()).enumerate() {
                 let painter = &painter.with_clip_rect(area);
-                paint_label(painter, area, Align2::LEFT_TOP, labels[cell.variant].clone());
-                if let Some(stats) = stats.get(index) {
+                if let Some(label) = labels.get(cell.variant).filter(|label| !label.is_empty()) {
+                    paint_label(painter, area, Align2::LEFT_TOP, label.clone());
+                }
+                if let Some(stats) = lettering.stats.get(index) {
                     let figures =
                         painter.layout_no_wrap(figures(stats), FontId::monospace(0.6 * TEXT_SIZE), DIM);
                     paint_label(painter, area, Align2::LEFT_BOTTOM, figures);
                 }
+                let size = LEGEND_SCALE * Legend::SIZE;
+                if let Some(Some(legend)) =
+                    lettering.legends.get(index).filter(|_| size.x + 2.0 * MARGIN <= room.x / scale)
+                {
+                    // In a narrow cell it keeps clear of the label.
+                    let is_crowded = !labels.is_empty() && room.x / scale < 2.0 * size.x;
+                    let area = area.with_min_y(area.top() + if is_crowded { 2.0 * TEXT_SIZE } else { 0.0 });
+                    legend.paint(painter, paint_plate(painter, area, Align2::RIGHT_TOP, size));
+                }
             }
-            if is_wipe {
+            if lettering.has_dividers && is_wipe {
                 areas.skip(1).for_each(|band| paint_divider(painter, band));
-            } else {
+            } else if lettering.has_dividers {
                 areas.for_each(|cell| paint_borders(painter, cell));
             }
-        });
+            lettering.caption.inspect(|text| paint_words(painter, text, lettering.raised as f32 / scale));
+        })
+    }
+
+    /// What the window says of a key, above where a caption would be.
+    pub fn paint_notice(&mut self, canvas: &Target, text: &str) -> Result<()> {
+        let scale = pixels_per_point(canvas, pixels(canvas.size()));
+        self.paint_at_scale(canvas, scale, |painter| paint_words(painter, text, 3.5 * TEXT_SIZE))
     }
 
     /// Fills the bottom `strip` pixels with a colour scale.
-    pub fn paint_legend(&mut self, canvas: &Target, strip: u32, legend: &Legend) {
-        const STRIP_POINTS: f32 = 72.0;
-        const SLICES: u16 = 128;
-        self.paint_at_scale(canvas, (strip as f32 / STRIP_POINTS).max(0.1), |painter| {
-            let (whole, font) = (painter.ctx().content_rect(), FontId::proportional(17.0));
-            let bar = egui::Rect::from_center_size(
-                whole.center_bottom() - vec2(0.0, STRIP_POINTS / 2.0),
-                vec2(420.0, 14.0),
+    pub(super) fn paint_legend(&mut self, canvas: &Target, strip: u32, legend: &Legend) -> Result<()> {
+        self.paint_at_scale(canvas, (strip as f32 / Legend::SIZE.y).max(0.1), |painter| {
+            legend.paint(
+                painter,
+                Align2::CENTER_BOTTOM.align_size_within_rect(Legend::SIZE, painter.ctx().content_rect()),
             );
-            for share in (0..SLICES).map(|slice| f32::from(slice) / f32::from(SLICES)) {
-                let [red, green, blue, _] = (legend.color)(share.into());
-                painter.rect_filled(
-                    bar.with_min_x(bar.left() + share * bar.width()),
-                    0,
-                    Color32::from_rgb(red, green, blue),
-                );
-            }
-            painter.text(
-                bar.center_top() - vec2(0.0, 4.0),
-                Align2::CENTER_BOTTOM,
-                legend.title,
-                font.clone(),
-                Color32::WHITE,
-            );
-            for share in [0.0, 0.5, 1.0] {
-                let label =
-                    format!("{}{}", f64::from(share) * legend.most, if share == 1.0 { "+" } else { "" });
-                painter.text(
-                    bar.left_bottom() + vec2(share * bar.width(), 3.0),
-                    Align2::CENTER_TOP,
-                    label,
-                    font.clone(),
-                    DIM,
-                );
-            }
-        });
+        })
     }
 
-    fn paint_at_scale(&mut self, canvas: &Target, pixels_per_point: f32, paint: impl Fn(&Painter)) {
+    fn paint_at_scale(
+        &mut self,
+        canvas: &Target,
+        pixels_per_point: f32,
+        paint: impl Fn(&Painter),
+    ) -> Result<()> {
         let size = Vec2::from(canvas.size().map(|side| side as f32 / pixels_per_point));
         let mut input = egui::RawInput {
             screen_rect: Some(egui::Rect::from_min_size(pos2(0.0, 0.0), size)),
@@ -134,20 +159,54 @@ impl Captions {
         input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point =
             Some(pixels_per_point);
         let output = self.context.run_ui(input, |ui| paint(ui.painter()));
-        self.overlay.paint(canvas, &self.context, output);
+        self.overlay.paint(canvas, &self.context, output)
     }
 }
 
+fn pixels([x, y]: [u32; 2]) -> Vec2 {
+    vec2(x as f32, y as f32)
+}
+
+/// `room` is a cell's size in pixels.
+fn pixels_per_point(canvas: &Target, room: Vec2) -> f32 {
+    let mean_side = (pixels(canvas.size()).x * pixels(canvas.size()).y).sqrt();
+    (mean_side / PICTURE_POINTS).min(room.min_elem() / CELL_POINTS).max(MIN_PIXELS_PER_POINT)
+}
+
+fn warn_of_missing_letters<'a>(painter: &Painter, texts: impl Iterator<Item = &'a str>, monitor: &Monitor) {
+    let is_missing = |&letter: &char| {
+        !letter.is_ascii()
+            && !painter.fonts_mut(|fonts| fonts.has_glyph(&FontId::proportional(TEXT_SIZE), letter))
+    };
+    let missing: String = texts.flat_map(str::chars).filter(is_missing).take(20).collect();
+    if !missing.is_empty() {
+        monitor
+            .warn(format_args!("the font has Latin, Greek and Cyrillic, so these show as boxes: {missing}"));
+    }
+}
+
+/// Centred, this far above the picture's bottom margin. A long text wraps, and then shrinks to a third of the picture.
+fn paint_words(painter: &Painter, text: &str, raised: f32) {
+    let area = painter.ctx().content_rect().translate(vec2(0.0, -raised));
+    let at_size = |size: f32| {
+        let width = area.width() - 2.0 * (MARGIN + PADDING.x);
+        let job = LayoutJob::simple(text.into(), FontId::proportional(size), Color32::WHITE, width);
+        painter.layout_job(LayoutJob { halign: Align::Center, ..job })
+    };
+    let fit = (area.height() / 3.0 / at_size(TEXT_SIZE).size().y).sqrt().min(1.0);
+    paint_label(painter, area, Align2::CENTER_BOTTOM, at_size(fit * TEXT_SIZE));
+}
+
 /// Each value's text, all at one size at which the longest fits the width.
-fn labels(painter: &Painter, comparison: &Comparison, width: f32) -> Vec<Arc<Galley>> {
+fn labels(painter: &Painter, texts: &[(String, String)], width: f32) -> Vec<Arc<Galley>> {
     let at_size = |size: f32| -> Vec<_> {
         let format = |color| TextFormat::simple(FontId::proportional(size), color);
-        let label = |value| {
-            let mut text = LayoutJob::single_section(comparison.setting.to_string(), format(DIM));
-            text.append(value, 0.45 * size, format(Color32::WHITE));
+        let label = |(name, value): &(String, String)| {
+            let mut text = LayoutJob::single_section(name.clone(), format(DIM));
+            text.append(value, if name.is_empty() { 0.0 } else { 0.45 * size }, format(Color32::WHITE));
             painter.layout_job(text)
         };
-        short_values(comparison).into_iter().map(label).collect()
+        texts.iter().map(label).collect()
     };
     let longest = at_size(TEXT_SIZE).iter().map(|label| label.size().x).fold(1.0, f32::max);
     at_size(TEXT_SIZE * (width / longest).clamp(0.5, 1.0))
@@ -169,11 +228,16 @@ fn figures(stats: &Stats) -> String {
     format!("{triangles} triangles, {memory}, {} ms", three_digits(stats.milliseconds()))
 }
 
-fn paint_label(painter: &Painter, area: egui::Rect, corner: Align2, label: Arc<Galley>) {
-    let plate = corner.align_size_within_rect(label.size() + 2.0 * PADDING, area.shrink(MARGIN));
+fn paint_plate(painter: &Painter, area: egui::Rect, corner: Align2, size: Vec2) -> egui::Rect {
+    let plate = corner.align_size_within_rect(size, area.shrink(MARGIN));
     let rim = Stroke::new(1.0, Color32::from_white_alpha(36));
     painter.rect(plate, 8.0, PLATE, rim, egui::StrokeKind::Inside);
-    painter.galley(plate.min + PADDING, label, Color32::WHITE);
+    plate
+}
+
+fn paint_label(painter: &Painter, area: egui::Rect, corner: Align2, label: Arc<Galley>) {
+    let plate = paint_plate(painter, area, corner, label.size() + 2.0 * PADDING);
+    painter.galley(plate.min + PADDING - label.rect.min.to_vec2(), label, Color32::WHITE);
 }
 
 /// The line at a band's left edge, with a handle that points both ways.

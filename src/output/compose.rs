@@ -1,13 +1,15 @@
 //! Draws every value of a comparison onto one picture, for stills, videos and the window alike.
 
-use super::captions::Captions;
+use super::captions::{Captions, Lettering};
 pub(crate) use super::layout::Arrangement;
+use super::layout::Cell;
+use super::legend::Legend;
 use crate::camera::Camera;
 use crate::gpu::{Format, Gpu, Rect, Target};
 use crate::monitor::Monitor;
 use crate::render::Stats;
 use crate::resolve::Shot;
-use crate::settings::Key;
+use crate::settings::{Key, View};
 use crate::{Renderer, Result, Scene, Settings, resolve};
 
 /// Comparing one of these gives each value a camera of its own.
@@ -23,6 +25,13 @@ pub(crate) struct Composer {
     canvas: Option<Target>,
     /// Made on first use, since it compiles a shader.
     captions: Option<Captions>,
+}
+
+/// One value's frame, and its place in the picture.
+struct Part {
+    cell: Cell,
+    settings: Settings,
+    shot: Shot,
 }
 
 pub(crate) struct Composed<'a> {
@@ -50,6 +59,22 @@ impl Composer {
         self.scenes = scenes.to_vec();
     }
 
+    /// Starts to compile what a picture needs, and says of each program whether it is ready.
+    pub fn prepare(
+        &mut self,
+        renderer: &mut Renderer,
+        scene: &Scene,
+        settings: &Settings,
+        shot: &Shot,
+        arrangement: Arrangement,
+    ) -> Result<Vec<bool>> {
+        let mut programs = Vec::new();
+        for part in self.parts(scene, settings, shot, arrangement)? {
+            programs.extend(renderer.prepare(&self.scenes[part.cell.variant], &part.settings, &part.shot)?);
+        }
+        Ok(programs)
+    }
+
     /// Without a comparison this is the plain frame. A linear picture has no captions.
     pub fn draw<'a>(
         &'a mut self,
@@ -59,50 +84,88 @@ impl Composer {
         shot: &Shot,
         arrangement: Arrangement,
     ) -> Result<Composed<'a>> {
-        let Some(comparison) = &settings.compare else {
+        if self.is_warm.is_empty() {
+            // The driver then compiles them all at once.
+            self.prepare(renderer, scene, settings, shot, arrangement)?;
+        }
+        let values = settings.compare.as_ref().map_or(1, |comparison| comparison.values.len());
+        self.is_warm.resize(values, false);
+        renderer.views.truncate(values);
+        if shot.linear && settings.caption.is_some() {
+            renderer.monitor.warn("--caption goes unused, since a linear picture holds only its values");
+        }
+        let has_legend = settings.ui && settings.view == View::Lod;
+        let has_words = settings.caption.is_some() || has_legend || (settings.ui && values > 1);
+        if values == 1 && (shot.linear || !has_words) {
             self.scenes.clear();
-            renderer.views.truncate(1);
             let frame = renderer.draw(scene, settings, shot)?;
             return Ok(Composed { picture: frame.picture, stats: vec![frame.stats] });
-        };
+        }
+        let parts = self.parts(scene, settings, shot, arrangement)?;
         let format = if shot.linear { Format::Rgba32f } else { Format::Rgba8 };
         let canvas = Target::reuse(&mut self.canvas, &self.gpu, shot.size, &[format])?;
         canvas.clear_color([0.0, 0.0, 0.0, if shot.linear { 0.0 } else { 1.0 }]);
+        let mut stats = Vec::new();
+        for Part { cell, settings: variant, shot } in &parts {
+            let scene = &self.scenes[cell.variant];
+            if settings.stats && values > 1 && !std::mem::replace(&mut self.is_warm[cell.variant], true) {
+                // The first frame's time would be that of compiling its shaders.
+                renderer.draw_view(cell.variant, scene, variant, shot)?;
+            }
+            let frame = renderer.draw_view(cell.variant, scene, variant, shot)?;
+            frame.picture.blit(cell.from, Some(canvas), cell.to);
+            stats.push(frame.stats);
+        }
+        if has_words && !shot.linear {
+            let legend = |part: &Part| {
+                let surface = || resolve::surface(&self.scenes[part.cell.variant], &part.settings, shot.time);
+                (settings.ui && part.settings.view == View::Lod)
+                    .then(|| Legend::of_lod(surface().rungs().fades))
+            };
+            let lettering = Lettering {
+                legends: parts.iter().map(legend).collect(),
+                stats: if settings.stats && settings.ui && values > 1 { &stats } else { &[] },
+                ..Lettering::new(settings, arrangement, parts.iter().map(|part| part.cell).collect())
+            };
+            let captions = self.captions.take().map_or_else(|| Captions::new(&self.gpu), Ok)?;
+            self.captions.insert(captions).paint(canvas, &lettering, &renderer.monitor)?;
+        }
+        Ok(Composed { picture: canvas, stats })
+    }
 
+    /// Those that show. It brings the scenes up to date for them.
+    fn parts(
+        &mut self,
+        scene: &Scene,
+        settings: &Settings,
+        shot: &Shot,
+        arrangement: Arrangement,
+    ) -> Result<Vec<Part>> {
+        let Some(comparison) = &settings.compare else {
+            self.scenes = vec![scene.clone()];
+            let cell = Arrangement::Only(0).cells(1, shot.size)[0];
+            return Ok(vec![Part { cell, settings: settings.clone(), shot: shot.clone() }]);
+        };
         let cells = arrangement.cells(comparison.values.len(), shot.size);
         let variants = prepare_variants(scene, &mut self.scenes, settings, shot.time, cells[0].frame_size)?;
-        self.is_warm.resize(variants.len(), false);
-        renderer.views.truncate(variants.len());
-
         // Of compared resolutions the highest fills its cell, and the others are magnified to match.
         let highest = variants.iter().map(|variant| variant.resolution[1]).max().unwrap_or(1);
-        let mut stats = Vec::new();
-        for cell in &cells {
+        let part = |cell: Cell| {
             let variant = &variants[cell.variant];
             let reduce = |pixels: [u32; 2]| pixels.map(|count| count * variant.resolution[1] / highest);
             let reduce_size = |size| reduce(size).map(|side| side.max(1));
-            let shot =
-                Shot { size: reduce_size(cell.frame_size), timed: shot.timed || settings.stats, ..*shot };
-            if settings.stats && !std::mem::replace(&mut self.is_warm[cell.variant], true) {
-                // The first frame's time would be that of compiling its shaders.
-                renderer.draw_view(cell.variant, &self.scenes[cell.variant], variant, &shot)?;
-            }
-            let frame = renderer.draw_view(cell.variant, &self.scenes[cell.variant], variant, &shot)?;
             let from = Rect { corner: reduce(cell.from.corner), size: reduce_size(cell.from.size) };
-            frame.picture.blit(from, Some(canvas), cell.to);
-            stats.push(frame.stats);
-        }
-        if settings.ui && !shot.linear {
-            let captions = self.captions.take().map_or_else(|| Captions::new(&self.gpu), Ok)?;
-            self.captions.insert(captions).paint(
-                canvas,
-                comparison,
-                arrangement,
-                &cells,
-                if settings.stats { &stats } else { &[] },
-            );
-        }
-        Ok(Composed { picture: canvas, stats })
+            Part {
+                cell: Cell { from, ..cell },
+                settings: variant.clone(),
+                shot: Shot {
+                    size: reduce_size(cell.frame_size),
+                    timed: shot.timed || settings.stats,
+                    ..*shot
+                },
+            }
+        };
+        Ok(cells.into_iter().map(part).collect())
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::captions::{Captions, Legend};
+use super::captions::{Captions, Lettering};
 use super::layout::{Arrangement, Cell};
+use super::legend::Legend;
 use super::measure::ErrorMap;
 use super::still::save_picture;
 use crate::disk::Guard;
@@ -50,9 +51,10 @@ pub(crate) fn save_heat_map(
         cells.push(Cell { variant: index as usize, frame_size, from, to });
     }
     let mut captions = Captions::new(gpu)?;
-    if let Some(comparison) = &settings.compare {
-        captions.paint(&canvas, comparison, Arrangement::Side, &cells, &[]);
-    }
-    captions.paint_legend(&canvas, strip, &Legend { title, most, color });
+    let settings = &Settings { ui: true, ..settings.clone() };
+    let lettering = Lettering { raised: strip, ..Lettering::new(settings, Arrangement::Side, cells) };
+    captions.paint(&canvas, &lettering, guard.monitor())?;
+    let marks = vec!["0".into(), (most / 2.0).to_string(), format!("{most}+")];
+    captions.paint_legend(&canvas, strip, &Legend { title: title.into(), marks, color })?;
     save_picture(path, guard, &canvas)
 }

@@ -1,10 +1,11 @@
 //! Frames to files and figures: stills, videos, comparisons and benchmarks.
 
 pub(crate) mod benchmark;
-mod captions;
+pub(crate) mod captions;
 pub(crate) mod compose;
 pub(crate) mod heat_map;
 mod layout;
+mod legend;
 pub(crate) mod measure;
 mod mesh;
 pub(crate) mod numbers;

@@ -58,6 +58,10 @@ impl Renderer {
         let monitor = self.monitor.clone();
         // Those of a picture that failed.
         monitor.take_warnings();
+        if settings.gpu.is_some() && settings.gpu != self.choice {
+            monitor
+                .warn("the gpu setting goes unused, since the device is open already; see Renderer::on_gpu");
+        }
         let (size, scene) = (settings.resolution, scene.update(settings, &self.monitor)?);
         let shot = Shot { linear, ..Shot::new(settings.time, size) };
         let mut composer = Composer::new(self.gpu())?;

@@ -12,21 +12,32 @@ pub struct Renderer {
     /// One for each value of a comparison.
     pub(crate) views: Vec<ViewState>,
     pub(crate) monitor: Monitor,
+    /// What `--gpu` was when the device was opened.
+    pub(super) choice: Option<String>,
 }
 
 impl Renderer {
-    /// Opens the best OpenGL device, without a display on Linux. On macOS and Windows it opens a
-    /// hidden window, and can be called only once, on the main thread.
+    /// Opens the fastest OpenGL device. It shows no window, and works on any thread.
     pub fn new() -> Result<Self> {
-        Self::headless(&Monitor::logging())
+        Self::headless(None, &Monitor::logging())
     }
 
-    pub(crate) fn headless(monitor: &Monitor) -> Result<Self> {
-        Self::with_gpu(Gpu::headless()?, monitor)
+    /// Opens a device by its number or a part of its name, as `--gpu` does.
+    pub fn on_gpu(device: &str) -> Result<Self> {
+        Self::headless(Some(device), &Monitor::logging())
+    }
+
+    pub(crate) fn headless(choice: Option<&str>, monitor: &Monitor) -> Result<Self> {
+        Ok(Self { choice: choice.map(Into::into), ..Self::with_gpu(Gpu::open(choice, monitor)?, monitor)? })
     }
 
     pub(crate) fn with_gpu(gpu: Gpu, monitor: &Monitor) -> Result<Self> {
-        Ok(Self { frames: FrameRenderer::new(gpu)?, views: Vec::new(), monitor: monitor.clone() })
+        Ok(Self {
+            frames: FrameRenderer::new(gpu)?,
+            views: Vec::new(),
+            monitor: monitor.clone(),
+            choice: None,
+        })
     }
 
     pub(crate) fn gpu(&self) -> &Gpu {
@@ -39,6 +50,13 @@ impl Renderer {
             is_software: gpu.device().is_software,
             uses_compute: uses_compute(gpu, settings.passes)?,
         })
+    }
+
+    /// Starts to compile what a frame needs, and says of each program whether it is ready.
+    pub(crate) fn prepare(&mut self, scene: &Scene, settings: &Settings, shot: &Shot) -> Result<Vec<bool>> {
+        // Drawing gives the warnings.
+        let frame = resolve::frame(scene, settings, shot, self.driver(settings)?, &Monitor::default())?;
+        Ok(self.frames.prepare(&frame))
     }
 
     /// Draws a frame without waiting for it. `settings.compare` and `settings.resolution` are the caller's to apply.

@@ -12,7 +12,6 @@ use crate::asset::material::{Material, Materials};
 use crate::asset::raster::{Heights, Raster};
 use crate::gpu::{Format, Gpu, Table, Texture, Wrap};
 use crate::lighting::environment::Environment;
-use crate::lighting::reflections::prefiltered;
 use crate::mesh::BaseMesh;
 use crate::resolve::FrameDescription;
 use crate::settings::{Background, Shading};
@@ -186,6 +185,6 @@ fn upload_environment(gpu: &Gpu, environment: &Environment) -> Result<Named> {
     };
     Ok(vec![
         ("radiance", upload(std::slice::from_ref(&environment.radiance))?),
-        ("reflections", upload(&prefiltered(&environment.radiance))?),
+        ("reflections", upload(environment.reflections())?),
     ])
 }

@@ -1,6 +1,7 @@
 //! Draws the polygons that a smooth base stands for, as the depths of lines that the shading then lays over the picture.
 
 use super::context::FrameContext;
+use super::shaders::ProgramKey;
 use super::variant::Variant;
 use crate::Result;
 use crate::gpu::{Draw, Format, Geometry, Stage, Target, Texture};
@@ -8,6 +9,13 @@ use crate::gpu::{Draw, Format, Geometry, Stage, Target, Texture};
 #[derive(Default)]
 pub(super) struct CagePass {
     target: Option<Target>,
+}
+
+pub(super) fn program() -> ProgramKey {
+    ProgramKey::new(
+        &[(Stage::Vertex, "raster/cage.vert"), (Stage::Fragment, "raster/cage.frag")],
+        Variant::default(),
+    )
 }
 
 impl CagePass {
@@ -18,8 +26,7 @@ impl CagePass {
             Target::reuse(&mut self.target, gpu, camera.viewpoint.size, &[Format::R32f, Format::Depth])?;
         target.clear_color([0.0; 4]);
         target.clear_depth();
-        let stages = [(Stage::Vertex, "raster/cage.vert"), (Stage::Fragment, "raster/cage.frag")];
-        let program = &context.shaders.program(&stages, Variant::default(), &[])?;
+        let program = &context.program(program())?;
         gpu.draw(&Draw {
             program,
             inputs: &context.inputs(&[]),

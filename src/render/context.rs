@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use super::assets::{Assets, Named};
 use super::dense::DenseMeshes;
-use super::shaders::Shaders;
+use super::shaders::{ProgramKey, Shaders};
 use super::uniforms::FrameUniforms;
 use super::variant::Variant;
-use crate::gpu::{Block, Buffer, Draw, Format, Geometry, Gpu, Inputs, Stage, Target, Texture};
+use crate::gpu::{Block, Buffer, Draw, Format, Geometry, Gpu, Inputs, Program, Stage, Target, Texture};
 use crate::resolve::FrameDescription;
 use crate::settings::Passes;
 use crate::{Error, Result};
@@ -58,7 +58,6 @@ impl RenderContext {
     /// Checks the frame's size, and uploads what is new in it.
     pub fn begin<'a>(&'a mut self, frame: &'a FrameDescription) -> Result<FrameContext<'a>> {
         Target::check_size(&self.gpu, frame.camera.viewpoint.size)?;
-        self.shaders.use_folder(frame.execution.shader_folder.as_deref());
         Ok(FrameContext {
             assets: self.assets.of(&self.gpu, frame)?,
             gpu: &self.gpu,
@@ -86,16 +85,39 @@ impl<'a> ScreenInputs<'a> {
 }
 
 /// A screen-space pass: a GLSL file that defines `run`, and the images that it writes.
-pub(super) struct ScreenPass<'a> {
-    pub file: &'a str,
+pub(super) struct ScreenPass {
+    pub file: String,
     pub variant: Variant,
-    pub inputs: &'a ScreenInputs<'a>,
-    pub outputs: &'a [(&'static str, Format)],
+    pub outputs: Vec<(&'static str, Format)>,
     /// Whether only the surface's pixels matter, and zero in the first output will do for the others.
     pub skips_background: bool,
 }
 
+impl ScreenPass {
+    /// Each with whether it runs on the surface's pixels. A software driver runs both sides of a branch, so
+    /// fragment shaders draw the surface and the background apart.
+    pub fn programs(self, compute: bool) -> Vec<(ProgramKey, bool)> {
+        let (file, variant) = (&*self.file, self.variant.writing(&self.outputs, compute));
+        if compute {
+            return vec![(
+                ProgramKey::new(&[(Stage::Compute, file)], variant.value("PIXELS", "PIXELS_ALL")),
+                true,
+            )];
+        }
+        let stages = [(Stage::Vertex, "post/screen.vert"), (Stage::Fragment, file)];
+        let parts = &[("PIXELS_BACKGROUND", false), ("PIXELS_COVERED", true)][self.skips_background.into()..];
+        let program =
+            |&(pixels, covered)| (ProgramKey::new(&stages, variant.clone().value("PIXELS", pixels)), covered);
+        parts.iter().map(program).collect()
+    }
+}
+
 impl FrameContext<'_> {
+    /// Waits for the compiler. `programs::of` must list it, or the window would wait too.
+    pub fn program(&mut self, key: ProgramKey) -> Result<Rc<Program>> {
+        self.shaders.program(self.frame.execution.shader_folder.as_deref(), key)
+    }
+
     pub fn set_uniforms(&self, uniforms: &FrameUniforms) {
         self.uniforms.write(&uniforms.bytes());
     }
@@ -111,31 +133,26 @@ impl FrameContext<'_> {
     }
 
     /// Runs a pass into the target in `slot`, and returns that.
-    pub fn run<'t>(&mut self, pass: ScreenPass, slot: &'t mut Option<Target>) -> Result<&'t Target> {
+    pub fn run<'t>(
+        &mut self,
+        pass: ScreenPass,
+        ScreenInputs { depth, textures }: &ScreenInputs,
+        slot: &'t mut Option<Target>,
+    ) -> Result<&'t Target> {
         let (gpu, compute) = (self.gpu, self.frame.execution.uses_compute);
-        let ScreenInputs { depth, textures } = pass.inputs;
         let formats: Vec<Format> = pass.outputs.iter().map(|(_, format)| *format).collect();
         let target = Target::reuse(slot, gpu, self.frame.camera.viewpoint.size, &formats)?;
-        let variant = pass.variant.writing(pass.outputs, compute);
-        if compute {
-            let program = self.shaders.program(
-                &[(Stage::Compute, pass.file)],
-                variant.value("PIXELS", "PIXELS_ALL"),
-                &[],
-            )?;
-            gpu.dispatch(&program, &self.inputs(textures), target)?;
-            return Ok(target);
+        if pass.skips_background && !compute {
+            target.clear_color([0.0; 4]);
         }
-        // A software driver runs both sides of a branch, so the surface and the background are drawn apart.
-        for (pixels, covered) in [("PIXELS_BACKGROUND", false), ("PIXELS_COVERED", true)] {
-            if pass.skips_background && !covered {
-                target.clear_color([0.0; 4]);
-                continue;
+        for (key, covered) in pass.programs(compute) {
+            let (program, inputs) = (&self.program(key)?, &self.inputs(textures));
+            if compute {
+                gpu.dispatch(program, inputs, target)?;
+            } else {
+                let geometry = Geometry::Masked { depth, covered };
+                gpu.draw(&Draw { program, inputs, target, geometry, cull_back_faces: false })?;
             }
-            let stages = [(Stage::Vertex, "post/screen.vert"), (Stage::Fragment, pass.file)];
-            let program = &self.shaders.program(&stages, variant.clone().value("PIXELS", pixels), &[])?;
-            let (inputs, geometry) = (&self.inputs(textures), Geometry::Masked { depth, covered });
-            gpu.draw(&Draw { program, inputs, target, geometry, cull_back_faces: false })?;
         }
         Ok(target)
     }

@@ -3,7 +3,7 @@
 use std::rc::{Rc, Weak};
 
 use crate::Result;
-use crate::gpu::{Buffer, Format, Geometry, Gpu, Table, Texture};
+use crate::gpu::{Buffer, Format, Gpu, Table, Texture};
 
 /// Patches, and segments along a patch's edge.
 type Shape = (usize, u32);
@@ -30,7 +30,7 @@ pub(super) struct DenseMesh {
     shape: Shape,
     /// For each vertex, its place in its patch and the patch.
     vertices: Table,
-    indices: Buffer,
+    pub indices: Buffer,
     pub bytes: usize,
 }
 
@@ -71,7 +71,7 @@ impl DenseMesh {
         ("dense_vertices", &self.vertices.texture)
     }
 
-    pub fn geometry(&self) -> Geometry<'_> {
-        Geometry::Indexed { indices: &self.indices, count: 3 * self.shape.0 * self.shape.1.pow(2) as usize }
+    pub fn triangles(&self) -> usize {
+        self.shape.0 * self.shape.1.pow(2) as usize
     }
 }

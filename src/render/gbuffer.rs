@@ -4,6 +4,7 @@ use super::context::{FrameContext, ScreenInputs, ScreenPass};
 use super::variant::Variant;
 use crate::Result;
 use crate::gpu::{Format, Target, Texture};
+use crate::resolve::FrameDescription;
 use crate::settings::{Normals, Shading};
 
 /// The last is there only for materials that need it.
@@ -20,6 +21,30 @@ pub(super) struct GBufferPass {
     target: Option<Target>,
 }
 
+pub(super) fn pass(frame: &FrameDescription) -> ScreenPass {
+    let appearance = &frame.appearance;
+    let (materials, has_specular) = (&appearance.materials, appearance.shading != Shading::Ambient);
+    let mesh = frame.camera.surface.mesh();
+    let margins = mesh.margins.as_ref();
+    let variant = Variant::of_surface(frame)
+        .choice("REFINE", appearance.refine)
+        .switch("FLAT_NORMALS", appearance.normals == Normals::Flat)
+        .switch("MARK_BACK_FACES", appearance.marks_back_faces)
+        .switch(
+            "MARK_KEPT_FACES",
+            appearance.marks_kept_faces && margins.is_some_and(|margins| margins.has_kept),
+        )
+        .switch("HAS_VERTEX_COLORS", !mesh.colors.is_empty())
+        .switch("RAMP_GIVEN", appearance.ramp_wins)
+        .switch("HAS_COLOR_MAP", !materials.colors.is_empty())
+        .switch("HAS_NORMAL_MAP", !materials.normals.is_empty())
+        .switch("HAS_ORM_MAP", !materials.orms.is_empty())
+        .switch("HAS_SPECULAR", has_specular)
+        .switch("HAS_SHADOW_MAP", frame.shadow.is_some());
+    let outputs = IMAGES[..3 + usize::from(has_specular)].into();
+    ScreenPass { file: "gbuffer/gbuffer.glsl".into(), variant, outputs, skips_background: true }
+}
+
 impl GBufferPass {
     /// Returns the G-buffer's images with the rasterised ones.
     pub fn run<'a>(
@@ -28,30 +53,10 @@ impl GBufferPass {
         mut rasterised: ScreenInputs<'a>,
         shadow: Option<&Texture>,
     ) -> Result<ScreenInputs<'a>> {
-        let appearance = &context.frame.appearance;
-        let (materials, has_specular) = (&appearance.materials, appearance.shading != Shading::Ambient);
-        let mesh = context.frame.camera.surface.mesh();
-        let margins = mesh.margins.as_ref();
-        let variant = Variant::of_surface(context.frame)
-            .choice("REFINE", appearance.refine)
-            .switch("FLAT_NORMALS", appearance.normals == Normals::Flat)
-            .switch("MARK_BACK_FACES", appearance.marks_back_faces)
-            .switch(
-                "MARK_KEPT_FACES",
-                appearance.marks_kept_faces && margins.is_some_and(|margins| margins.has_kept),
-            )
-            .switch("HAS_VERTEX_COLORS", !mesh.colors.is_empty())
-            .switch("RAMP_GIVEN", appearance.ramp_wins)
-            .switch("HAS_COLOR_MAP", !materials.colors.is_empty())
-            .switch("HAS_NORMAL_MAP", !materials.normals.is_empty())
-            .switch("HAS_ORM_MAP", !materials.orms.is_empty())
-            .switch("HAS_SPECULAR", has_specular)
-            .switch("HAS_SHADOW_MAP", shadow.is_some());
         let inputs = &shadow.map_or_else(|| rasterised.clone(), |map| rasterised.with("shadow_map", map));
-        let outputs = &IMAGES[..3 + usize::from(has_specular)];
-        let pass =
-            ScreenPass { file: "gbuffer/gbuffer.glsl", variant, inputs, outputs, skips_background: true };
-        rasterised.textures.extend(SAMPLERS.into_iter().zip(&context.run(pass, &mut self.target)?.images));
+        rasterised.textures.extend(
+            SAMPLERS.into_iter().zip(&context.run(pass(context.frame), inputs, &mut self.target)?.images),
+        );
         Ok(rasterised)
     }
 }

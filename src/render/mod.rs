@@ -11,6 +11,7 @@ mod gbuffer;
 mod nv12;
 mod occlusion;
 mod patch_buffer;
+mod programs;
 mod raster;
 mod shade;
 mod shaders;
@@ -20,7 +21,7 @@ mod traced;
 mod uniforms;
 mod variant;
 
-use crate::gpu::{Draw, DrawCounts, Gpu, Stopwatch, Target};
+use crate::gpu::{DrawCounts, Gpu, Stopwatch, Target};
 use crate::monitor::Monitor;
 use crate::resolve::FrameDescription;
 use crate::settings::Ao;
@@ -125,6 +126,38 @@ impl FrameRenderer {
         self.context.shaders.fault.take()
     }
 
+    /// Starts to compile what a frame needs, and says of each program whether it is ready.
+    pub fn prepare(&mut self, frame: &FrameDescription) -> Vec<bool> {
+        let folder = frame.execution.shader_folder.as_deref();
+        programs::of(frame).into_iter().map(|key| self.context.shaders.prepare(folder, key)).collect()
+    }
+
+    /// How many programs the driver is working on.
+    pub fn backlog(&self) -> usize {
+        self.context.shaders.backlog()
+    }
+
+    /// How many programs the driver has been given so far.
+    #[cfg(test)]
+    pub fn compilations(&self) -> usize {
+        self.context.shaders.compilations
+    }
+
+    #[cfg(test)]
+    pub fn hold_up_compiler(&mut self, is_held_up: bool) {
+        self.context.shaders.is_held_up = is_held_up;
+    }
+
+    /// The text of each stage of each program of a frame.
+    #[cfg(all(test, target_os = "linux"))]
+    pub fn sources(&self, frame: &FrameDescription) -> Vec<Vec<(crate::gpu::Stage, String)>> {
+        let stages = |key: shaders::ProgramKey| key.sources(self.gpu(), None).unwrap().into_iter();
+        programs::of(frame)
+            .into_iter()
+            .map(|key| stages(key).map(|(stage, source)| (stage, source.text)).collect())
+            .collect()
+    }
+
     /// Draws a frame without waiting for it.
     pub fn draw<'a>(
         &'a mut self,
@@ -163,16 +196,16 @@ impl FrameRenderer {
         let continued = view.history.next_sample(&uniforms, &camera.viewpoint);
         let samples =
             if continued.is_some() { 1 } else { affordable.clamp(1, frame.film.samples.into()) as u32 };
-        let counts = DrawCounts::new(gpu)?;
+        let counts = DrawCounts::new(gpu, output.repeats())?;
         for sample in 0..samples {
             monitor.check()?;
             if sample > 0 {
                 clock.gpu("surface", || self.raster.clear(context, camera, output))?;
             }
             context.set_uniforms(&continued.clone().unwrap_or_else(|| uniforms.for_sample(sample, samples)));
-            let draw = |draw: &Draw| counts.count(|| gpu.draw(draw));
-            let rasterised =
-                clock.gpu("surface", || self.raster.run(context, camera, &view.patches, output, draw))?;
+            let rasterised = clock.gpu("surface", || {
+                counts.count(|| self.raster.run(context, camera, &view.patches, output))
+            })?;
             // The GPU rasterises while the other passes are submitted.
             gpu.flush();
             let gbuffer = &clock.gpu("gbuffer", || self.gbuffer.run(context, rasterised, shadow))?;
@@ -200,20 +233,20 @@ impl FrameRenderer {
         })
     }
 
-    /// The triangles that the GPU generates, in model space, and the point that they count from.
+    /// The triangles that the GPU generates for a wireframe, in model space, and the point that they count from.
     #[cfg(test)]
     pub fn capture(&mut self, frame: &FrameDescription) -> Result<(Vec<[glam::Vec3; 3]>, glam::Vec3)> {
         let context = &mut self.context.begin(frame)?;
-        let (gpu, mut patches) = (context.gpu, PatchBuffer::new(context.gpu)?);
-        self.raster.clear(context, &frame.camera, Output::Capture)?;
+        let (gpu, mut patches, mut corners) = (context.gpu, PatchBuffer::new(context.gpu)?, Vec::new());
+        self.raster.clear(context, &frame.camera, Output::Wireframe)?;
         let uniforms = patches.fill(context, &frame.camera)?;
         context.set_uniforms(&uniforms);
-        let (counts, mut corners) = (DrawCounts::new(gpu)?, Vec::new());
-        self.raster.run(context, &frame.camera, &patches, Output::Capture, |draw| {
-            counts.count(|| gpu.capture(draw, 0))?;
-            corners = gpu.capture(draw, 3 * counts.triangles() as usize)?;
-            Ok(())
+        self.raster.submit(context, &frame.camera, &patches, Output::Wireframe, |table, count| {
+            corners.extend(
+                gpu.read_table(table, 6 * count).iter().step_by(2).map(|texel| glam::Vec3::from_slice(texel)),
+            );
         })?;
-        Ok((bytemuck::cast_slice(&corners).to_vec(), uniforms.origin))
+        gpu.check()?;
+        Ok((corners.as_chunks().0.to_vec(), uniforms.origin))
     }
 }

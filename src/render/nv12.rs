@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::context::uses_compute;
-use super::shaders::Shaders;
+use super::shaders::{ProgramKey, Shaders};
 use super::variant::Variant;
 use crate::Result;
 use crate::gpu::{Draw, Format, Geometry, Gpu, Inputs, Program, Stage, Target};
@@ -27,7 +27,7 @@ impl Nv12Pass {
             false => &[(Stage::Vertex, "post/screen.vert"), (Stage::Fragment, FILE)],
         };
         let variant = Variant { has_no_frame: true, ..Variant::default() }.writing(&[OUTPUT], is_compute);
-        let program = Shaders::new(gpu).program(stages, variant, &[])?;
+        let program = Shaders::new(gpu).program(None, ProgramKey::new(stages, variant))?;
         Ok(Self { gpu: gpu.clone(), program, is_compute, target: None })
     }
 

@@ -6,15 +6,40 @@ use super::context::{FrameContext, ScreenInputs, ScreenPass};
 use super::variant::Variant;
 use crate::Result;
 use crate::gpu::{Format, Gpu, Target, Texture};
-use crate::resolve::Occlusion;
+use crate::resolve::{FrameDescription, Occlusion};
 use crate::settings::{Ao, Choice};
 
 /// The side of the tile of random directions, which is also the blur's width.
 pub(super) const RANDOM_TILE: usize = 4;
 
 /// Openness and the depth that the blur needs; from GTAO also how the normal is bent.
-fn outputs(method: Ao) -> [(&'static str, Format); 1] {
-    [("occlusion", if method == Ao::Gtao { Format::Rgba32f } else { Format::Rg32f })]
+fn outputs(method: Ao) -> Vec<(&'static str, Format)> {
+    vec![("occlusion", if method == Ao::Gtao { Format::Rgba32f } else { Format::Rg32f })]
+}
+
+/// Runs `glsl/ao/METHOD.glsl`.
+pub(super) fn pass(frame: &FrameDescription, method: Ao) -> ScreenPass {
+    let variant = if method == Ao::Gtao { Variant::of_surface(frame) } else { Variant::default() };
+    let variant = variant.choice("AO_QUALITY", frame.occlusion.quality);
+    ScreenPass {
+        file: format!("ao/{}.glsl", method.name()),
+        variant,
+        outputs: outputs(method),
+        skips_background: true,
+    }
+}
+
+pub(super) fn blur_passes(frame: &FrameDescription) -> [ScreenPass; 2] {
+    let Occlusion { method, quality, .. } = frame.occlusion;
+    ["ivec2(1, 0)", "ivec2(0, 1)"].map(|axis| ScreenPass {
+        file: "ao/blur.glsl".into(),
+        variant: Variant::default()
+            .value("BLUR_AXIS", axis)
+            .choice("AO", method)
+            .choice("AO_QUALITY", quality),
+        outputs: outputs(method),
+        skips_background: true,
+    })
 }
 
 pub(super) struct OcclusionPass {
@@ -43,20 +68,14 @@ impl OcclusionPass {
         Ok(Self { random_directions: texture, target: None })
     }
 
-    /// Runs `glsl/ao/METHOD.glsl`.
     pub fn run(
         &mut self,
         context: &mut FrameContext,
         method: Ao,
         gbuffer: &ScreenInputs,
     ) -> Result<&Texture> {
-        let file = &format!("ao/{}.glsl", method.name());
-        let variant =
-            if method == Ao::Gtao { Variant::of_surface(context.frame) } else { Variant::default() };
-        let variant = variant.choice("AO_QUALITY", context.frame.occlusion.quality);
         let inputs = &gbuffer.with("random_directions", &self.random_directions);
-        let pass = ScreenPass { file, variant, inputs, outputs: &outputs(method), skips_background: true };
-        Ok(&context.run(pass, &mut self.target)?.images[0])
+        Ok(&context.run(pass(context.frame, method), inputs, &mut self.target)?.images[0])
     }
 }
 
@@ -72,15 +91,8 @@ impl BlurPass {
         gbuffer: &ScreenInputs,
         mut occlusion: &'a Texture,
     ) -> Result<&'a Texture> {
-        let Occlusion { method, quality, .. } = context.frame.occlusion;
-        for (axis, slot) in ["ivec2(1, 0)", "ivec2(0, 1)"].into_iter().zip(&mut self.targets) {
-            let variant = Variant::default()
-                .value("BLUR_AXIS", axis)
-                .choice("AO", method)
-                .choice("AO_QUALITY", quality);
-            let (inputs, outputs) = (&gbuffer.with("occlusion_buffer", occlusion), &outputs(method));
-            let pass = ScreenPass { file: "ao/blur.glsl", variant, inputs, outputs, skips_background: true };
-            occlusion = &context.run(pass, slot)?.images[0];
+        for (pass, slot) in blur_passes(context.frame).into_iter().zip(&mut self.targets) {
+            occlusion = &context.run(pass, &gbuffer.with("occlusion_buffer", occlusion), slot)?.images[0];
         }
         Ok(occlusion)
     }

@@ -15,9 +15,21 @@ use crate::refine::patches::{Clusters, Detail, Patches, triangle_count};
 use crate::resolve::Rasterisation;
 use crate::surface::BaseSurface;
 
+/// The most triangles in one draw. Windows resets a GPU that is busy for 2 s, and a slow one takes a tenth of that.
+const GPU_TRIANGLES: u64 = 1 << 22;
+/// The same for the wireframe, whose table takes 96 bytes for each.
+pub(super) const CAPTURED_TRIANGLES: u64 = 1 << 19;
 /// Mesa's software driver gives wrong triangles past 65,535 vertices in one draw. With fewer still, it
 /// starts rasterising sooner.
-const SOFTWARE_VERTICES_PER_DRAW: u64 = 16_000;
+const SOFTWARE_VERTICES: u64 = 16_000;
+
+/// What limits one draw.
+#[derive(Clone, Copy, PartialEq)]
+enum Batching {
+    Gpu,
+    Captured,
+    Software,
+}
 
 pub(super) struct PatchBuffer {
     table: Table,
@@ -26,6 +38,7 @@ pub(super) struct PatchBuffer {
     clusters: Option<Clusters>,
     /// The cache key of the tables, with the detail that they have and the length of the first.
     held: Option<(Rasterisation, Detail, usize)>,
+    batching: Batching,
     draws: Vec<Range<usize>>,
     /// In place of the tessellator, for the `vertex` technique.
     pub dense: Option<Rc<DenseMesh>>,
@@ -43,6 +56,7 @@ impl PatchBuffer {
             table_bytes: 0,
             clusters: None,
             held: None,
+            batching: Batching::Gpu,
             draws: Vec::new(),
             dense: None,
             work: 0,
@@ -52,7 +66,13 @@ impl PatchBuffer {
     /// Chooses and uploads a view's patches, and returns the uniforms that show them.
     pub fn fill(&mut self, context: &mut FrameContext, view: &Rasterisation) -> Result<FrameUniforms> {
         let origin = view.viewpoint.origin_within(view.surface.bounds());
-        let held = match self.held.take().filter(|held| held.0 == *view) {
+        let batching = match (context.gpu.device().is_software, context.frame.film.wireframe) {
+            (true, _) => Batching::Software,
+            (false, true) => Batching::Captured,
+            (false, false) => Batching::Gpu,
+        };
+        let is_batched = std::mem::replace(&mut self.batching, batching) == batching;
+        let held = match self.held.take().filter(|held| is_batched && held.0 == *view) {
             Some(held) => held,
             None => self.upload(context, view, origin)?,
         };
@@ -85,12 +105,19 @@ impl PatchBuffer {
         self.table.write(&texels)?;
         self.whole.write(whole)?;
         self.table_bytes = size_of_val(texels.as_slice()) + size_of_val(whole.as_slice());
-        self.draws = runs(&patches, context.gpu.device().is_software);
         self.work = triangles + 4 * (list.len() + whole.len()) as u64;
         let earlier = self.dense.take();
-        if let Some(side) = view.grid_side {
-            self.dense = Some(context.dense_meshes.of(context.gpu, (list.len(), side), earlier)?);
-        }
+        self.draws = match view.grid_side {
+            Some(side) => {
+                let dense = context.dense_meshes.of(context.gpu, (list.len(), side), earlier)?;
+                let (all, most) = (self.dense.insert(dense).triangles(), CAPTURED_TRIANGLES as usize);
+                (0..all).step_by(most).map(|first| first..all.min(first + most)).collect()
+            }
+            None if self.batching == Batching::Gpu && *triangles <= GPU_TRIANGLES => {
+                std::iter::once(0..list.len() + whole.len()).collect()
+            }
+            None => runs(patches.levels(), self.batching),
+        };
         Ok((view.clone(), patches.detail.clone(), list.len()))
     }
 
@@ -113,25 +140,44 @@ impl PatchBuffer {
     }
 
     pub fn geometry(&self) -> Geometry<'_> {
-        self.dense.as_deref().map_or(Geometry::Patches(&self.draws), DenseMesh::geometry)
+        match &self.dense {
+            Some(dense) => Geometry::Indexed { indices: &dense.indices, runs: &self.draws },
+            None => Geometry::Patches(&self.draws),
+        }
     }
 }
 
 /// The patches of each draw call.
-fn runs(patches: &Patches, is_software: bool) -> Vec<Range<usize>> {
-    let (mut runs, mut start, mut vertices) = (Vec::new(), 0, 0);
-    if is_software {
-        for (index, levels) in patches.levels().enumerate() {
-            // A bound that holds for either spacing, and if the control shader rounds a level up.
-            let highest = levels.into_iter().fold(0.0, f32::max) + 0.01;
-            let patch_vertices = triangle_count([highest; 3], true) / 2 + 2 * highest as u64 + 4;
-            if vertices + patch_vertices > SOFTWARE_VERTICES_PER_DRAW {
-                runs.push(start..index);
-                (start, vertices) = (index, 0);
-            }
-            vertices += patch_vertices;
+fn runs(patches: impl Iterator<Item = [f32; 3]>, batching: Batching) -> Vec<Range<usize>> {
+    let (mut runs, mut run, mut sum) = (Vec::new(), 0..0, 0);
+    for levels in patches {
+        // A bound that holds for either spacing, and if the control shader rounds a level up.
+        let highest = levels.into_iter().fold(0.0, f32::max) + 0.01;
+        let triangles = triangle_count([highest; 3], true);
+        let (size, limit) = match batching {
+            Batching::Gpu => (triangles, GPU_TRIANGLES),
+            Batching::Captured => (triangles, CAPTURED_TRIANGLES),
+            Batching::Software => (triangles / 2 + 2 * highest as u64 + 4, SOFTWARE_VERTICES),
+        };
+        if sum + size > limit {
+            runs.push(run.clone());
+            (run.start, sum) = (run.end, 0);
         }
+        (run.end, sum) = (run.end + 1, sum + size);
     }
-    runs.push(start..patches.list.len() + patches.whole.len());
+    runs.push(run);
     runs
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_huge_frame_is_many_short_draws() {
+        let (patches, each) = (100_000, triangle_count([64.0; 3], false));
+        let runs = runs(std::iter::repeat_n([64.0; 3], patches), Batching::Gpu);
+        assert!(runs.iter().all(|run| run.len() as u64 * each <= GPU_TRIANGLES));
+        assert!(runs.into_iter().flatten().eq(0..patches));
+    }
 }

@@ -1,45 +1,85 @@
 //! Tessellates and rasterises the patches into a visibility buffer: which place of which patch each
 //! pixel shows, and how far away.
+//!
+//! The wireframe needs to know each triangle's corners, and Apple's GPUs have no geometry shader behind tessellation.
+//! So for it the triangles go to transform feedback, a batch at a time, and are drawn from there.
 
 use super::context::{FrameContext, ScreenInputs};
-use super::patch_buffer::PatchBuffer;
-use super::variant::{Variant, is_radial, needs_facets};
+use super::patch_buffer::{CAPTURED_TRIANGLES, PatchBuffer};
+use super::shaders::ProgramKey;
+use super::variant::{Variant, is_radial, needs_facets, shows_patches};
 use crate::Result;
-use crate::gpu::{Draw, Format, Stage, Target, Texture};
+use crate::gpu::{Draw, Format, Geometry, Stage, Table, Target, Texture};
 use crate::resolve::{FrameDescription, Rasterisation};
+
+/// One texel each, for every captured vertex.
+const CAPTURED: &[&str] = &["captured_position", "captured_place"];
 
 /// What rasterising leaves behind.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Output {
     Visibility,
-    /// Visibility, and each pixel's triangle normal and distance to an edge.
-    Facets,
+    /// Visibility, with each pixel's distance to its triangle's edges.
+    Wireframe,
     /// Depth alone, for a shadow map.
     Depth,
-    /// Nothing; positions go to transform feedback.
-    #[cfg(test)]
-    Capture,
 }
 
 impl Output {
     fn images(self, frame: &FrameDescription) -> Vec<(&'static str, Format)> {
         let visibility = ("visibility_buffer", if is_radial(frame) { Format::R32f } else { Format::Rgba32f });
-        let depth = ("depth_buffer", Format::Depth);
-        match self {
-            Self::Depth => vec![depth],
-            Self::Facets => vec![visibility, ("facet_buffer", Format::Rgba16f), depth],
-            _ => vec![visibility, depth],
-        }
+        let facets = needs_facets(frame).then_some(("facet_buffer", Format::Rgba16f));
+        let borders = shows_patches(frame).then_some(("border_buffer", Format::R32f));
+        let colors = if self == Self::Depth { [None; 3] } else { [Some(visibility), facets, borders] };
+        colors.into_iter().flatten().chain([("depth_buffer", Format::Depth)]).collect()
     }
 
     pub fn for_picture(frame: &FrameDescription) -> Self {
-        if needs_facets(frame) { Self::Facets } else { Self::Visibility }
+        if frame.film.wireframe { Self::Wireframe } else { Self::Visibility }
     }
+
+    /// How many times each triangle is sent.
+    pub fn repeats(self) -> u64 {
+        if self == Self::Wireframe { 2 } else { 1 }
+    }
+}
+
+/// The one that rasterises, after the one that captures if there is such.
+pub(super) fn programs(frame: &FrameDescription, view: &Rasterisation, output: Output) -> Vec<ProgramKey> {
+    let mut stages = match view.grid_side {
+        Some(_) => vec![(Stage::Vertex, "raster/dense.vert")],
+        None => vec![
+            (Stage::Vertex, "raster/patch.vert"),
+            (Stage::Control, "raster/patch.tesc"),
+            (Stage::Evaluation, "raster/patch.tese"),
+        ],
+    };
+    let variant = Variant::of_surface(frame)
+        .choice("LOD", view.detail.lod)
+        .switch("IS_FRACTIONAL", view.detail.is_fractional(&view.surface))
+        .switch("IS_THRIFTY", view.detail.thrift > 0.0)
+        .switch("FACETS", output != Output::Depth && needs_facets(frame))
+        .switch("PATCH_BORDERS", output != Output::Depth && shows_patches(frame))
+        .switch("WIREFRAME", output == Output::Wireframe);
+    // OpenGL 4.1 leaves a draw without a fragment shader undefined.
+    let (nothing, visibility) =
+        ((Stage::Fragment, "raster/nothing.frag"), (Stage::Fragment, "raster/visibility.frag"));
+    let has_fragments =
+        output == Output::Visibility || (output == Output::Depth && view.surface.cut_outs.is_some());
+    stages.push(if has_fragments { visibility } else { nothing });
+    if output != Output::Wireframe {
+        return vec![ProgramKey::new(&stages, variant)];
+    }
+    vec![
+        ProgramKey { captured: CAPTURED, ..ProgramKey::new(&stages, variant.clone()) },
+        ProgramKey::new(&[(Stage::Vertex, "raster/captured.vert"), visibility], variant),
+    ]
 }
 
 #[derive(Default)]
 pub(super) struct RasterPass {
     target: Option<Target>,
+    captured: Option<Table>,
 }
 
 impl RasterPass {
@@ -53,50 +93,61 @@ impl RasterPass {
         let formats: Vec<_> = output.images(context.frame).into_iter().map(|(_, format)| format).collect();
         // Depth alone tells which pixels are covered, so the other images need no clearing.
         Target::reuse(&mut self.target, context.gpu, view.viewpoint.size, &formats)?.clear_depth();
+        if output != Output::Wireframe {
+            self.captured = None;
+        } else if self.captured.is_none() {
+            let texels = 3 * CAPTURED.len() * CAPTURED_TRIANGLES as usize;
+            self.captured = Some(Table::blank(context.gpu, Format::Rgba32f, texels)?);
+        }
         Ok(())
     }
 
-    /// Hands `submit` the draw that rasterises the patches into the cleared target.
+    /// Rasterises the patches into the cleared target.
     pub fn run<'a>(
         &'a self,
         context: &mut FrameContext,
         view: &Rasterisation,
         patches: &'a PatchBuffer,
         output: Output,
-        submit: impl FnOnce(&Draw) -> Result<()>,
     ) -> Result<ScreenInputs<'a>> {
-        let has_facets = output == Output::Facets;
-        let captures = !matches!(output, Output::Visibility | Output::Facets | Output::Depth);
-        let mut stages = match patches.dense {
-            Some(_) => vec![(Stage::Vertex, "raster/dense.vert")],
-            None => vec![
-                (Stage::Vertex, "raster/patch.vert"),
-                (Stage::Control, "raster/patch.tesc"),
-                (Stage::Evaluation, "raster/patch.tese"),
-            ],
-        };
-        if output != Output::Depth || view.surface.cut_outs.is_some() {
-            stages.push((Stage::Fragment, "raster/visibility.frag"));
-        }
-        if has_facets {
-            stages.push((Stage::Geometry, "raster/facet.geom"));
-        }
-        let variant = Variant::of_surface(context.frame)
-            .choice("LOD", view.detail.lod)
-            .switch("IS_FRACTIONAL", view.detail.is_fractional(&view.surface))
-            .switch("IS_THRIFTY", view.detail.thrift > 0.0)
-            .switch("FACETS", has_facets)
-            .switch("CAPTURE", captures);
-        let program =
-            &context.shaders.program(&stages, variant, if captures { &["model_position"] } else { &[] })?;
-        let target = self.target.as_ref().expect("it has been cleared");
-        let inputs = &context.inputs(&patches.inputs().collect::<Vec<_>>());
-        let cull_back_faces = view.viewpoint.hides_back_faces(&view.surface);
-        submit(&Draw { program, inputs, target, geometry: patches.geometry(), cull_back_faces })?;
+        self.submit(context, view, patches, output, |_, _| ())?;
         let names = output.images(context.frame).into_iter().map(|(name, _)| name);
+        let images = self.target.iter().flat_map(|target| &target.images);
         Ok(ScreenInputs {
             depth: self.depth(),
-            textures: names.zip(&target.images).chain(patches.inputs()).collect(),
+            textures: names.zip(images).chain(patches.inputs()).collect(),
         })
+    }
+
+    /// `inspect` sees each batch that is captured, with its count of triangles.
+    pub fn submit(
+        &self,
+        context: &mut FrameContext,
+        view: &Rasterisation,
+        patches: &PatchBuffer,
+        output: Output,
+        mut inspect: impl FnMut(&Table, usize),
+    ) -> Result<()> {
+        let programs = programs(context.frame, view, output).into_iter().map(|key| context.program(key));
+        let programs = programs.collect::<Result<Vec<_>>>()?;
+        let captured = self.captured.iter().map(|table| ("captured_vertices", &table.texture));
+        let draw = Draw {
+            program: &programs[0],
+            inputs: &context.inputs(&patches.inputs().chain(captured).collect::<Vec<_>>()),
+            target: self.target.as_ref().expect("it has been cleared"),
+            geometry: patches.geometry(),
+            cull_back_faces: view.viewpoint.hides_back_faces(&view.surface),
+        };
+        let Some(table) = &self.captured else { return context.gpu.draw(&draw) };
+        for geometry in draw.geometry.parts() {
+            let count = context.gpu.capture(&Draw { geometry, ..draw }, table)?;
+            inspect(table, count);
+            context.gpu.draw(&Draw {
+                program: &programs[1],
+                geometry: Geometry::Triangles(count),
+                ..draw
+            })?;
+        }
+        Ok(())
     }
 }

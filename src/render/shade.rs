@@ -1,17 +1,47 @@
 //! Lights the G-buffer, or shows one of its channels, and averages the anti-aliasing samples.
 
 use super::context::{FrameContext, ScreenInputs, ScreenPass};
-use super::variant::Variant;
+use super::variant::{Variant, shows_patches};
 use crate::Result;
 use crate::gpu::{Format, Target, Texture};
 use crate::resolve::{Encoding, FrameDescription};
-use crate::settings::{Normals, View};
+use crate::settings::{Ao, Normals, View};
 
 #[derive(Default)]
 pub(super) struct ShadePass {
     /// The mean of the samples so far, and room for the next.
     means: [Option<Target>; 2],
     picture: Option<Target>,
+}
+
+/// The last sample makes the picture, and the others a mean.
+pub(super) fn pass(frame: &FrameDescription, is_last: bool) -> ScreenPass {
+    let FrameDescription { film, appearance, .. } = frame;
+    let (linear, raw) = (film.encoding != Encoding::Srgb, film.encoding == Encoding::Raw);
+    let variant = Variant::default()
+        .choice("VIEW", film.view)
+        .choice("MATERIAL", appearance.shading)
+        .choice("BACKGROUND", film.background)
+        .choice("AO", frame.occlusion.method)
+        .switch("HAS_OCCLUSION", frame.occlusion.method != Ao::Off)
+        .switch("PATCH_BORDERS", shows_patches(frame))
+        .switch("WIREFRAME", film.wireframe && !raw)
+        .switch("CAGE", film.cage)
+        .switch("DITHER", film.view == View::Lit && appearance.normals == Normals::Smooth)
+        .switch("LINEAR", linear)
+        .switch("RAW", raw)
+        .switch("ENCODE", is_last && !linear);
+    let format = match (linear, is_last) {
+        (true, _) => Format::Rgba32f,
+        (false, false) => Format::Rgba16f,
+        (false, true) => Format::Rgba8,
+    };
+    ScreenPass {
+        file: "post/shade.glsl".into(),
+        variant,
+        outputs: vec![("color", format)],
+        skips_background: false,
+    }
 }
 
 impl ShadePass {
@@ -22,39 +52,15 @@ impl ShadePass {
         occlusion: Option<&Texture>,
         is_last: bool,
     ) -> Result<()> {
-        let FrameDescription { film, appearance, .. } = context.frame;
-        let (linear, raw) = (film.encoding != Encoding::Srgb, film.encoding == Encoding::Raw);
-        let variant = Variant::default()
-            .choice("VIEW", film.view)
-            .choice("MATERIAL", appearance.shading)
-            .choice("BACKGROUND", film.background)
-            .choice("AO", context.frame.occlusion.method)
-            .switch("HAS_OCCLUSION", occlusion.is_some())
-            .switch("WIREFRAME", film.wireframe && !raw)
-            .switch("CAGE", film.cage)
-            .switch("DITHER", film.view == View::Lit && appearance.normals == Normals::Smooth)
-            .switch("LINEAR", linear)
-            .switch("RAW", raw)
-            .switch("ENCODE", is_last && !linear);
-        let format = match (linear, is_last) {
-            (true, _) => Format::Rgba32f,
-            (false, false) => Format::Rgba16f,
-            (false, true) => Format::Rgba8,
-        };
         self.means.swap(0, 1);
         let [next, earlier] = &mut self.means;
         // The first sample reads no earlier ones, so any texture can stand in.
         let mut inputs =
             gbuffer.with("earlier_samples", earlier.as_ref().map_or(gbuffer.depth, |mean| &mean.images[0]));
         inputs.textures.extend(occlusion.map(|occlusion| ("occlusion_buffer", occlusion)));
-        let pass = ScreenPass {
-            file: "post/shade.glsl",
-            variant,
-            inputs: &inputs,
-            outputs: &[("color", format)],
-            skips_background: false,
-        };
-        context.run(pass, if is_last { &mut self.picture } else { next }).map(drop)
+        context
+            .run(pass(context.frame, is_last), &inputs, if is_last { &mut self.picture } else { next })
+            .map(drop)
     }
 
     /// Of the samples so far, in linear colour.

@@ -1,7 +1,6 @@
 //! The shader files, and the programs compiled from them so far.
 
 use std::collections::HashMap;
-
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -10,7 +9,7 @@ use include_dir::{Dir, include_dir};
 use super::occlusion::RANDOM_TILE;
 use super::uniforms::FrameUniforms;
 use super::variant::Variant;
-use crate::gpu::{Block, Gpu, Program, ShaderFiles, ShaderSource, Stage};
+use crate::gpu::{Block, Compilation, Gpu, Program, ShaderFiles, ShaderSource, Stage};
 use crate::lighting::reflections;
 use crate::refine::patches::{LEVEL_STEPS, MAX_ODD_LEVEL};
 use crate::settings::{DECLARATIONS, Kind};
@@ -50,90 +49,140 @@ fn preamble(gpu: &Gpu) -> String {
     constants.defines
 }
 
-type Stages = Vec<(Stage, String)>;
-
-/// Enough for the largest comparison. Past it, the program that was used longest ago is dropped.
-pub(crate) const MAX_PROGRAMS: usize = 128;
-
-struct Compiled {
-    program: Rc<Program>,
-    last_use: u64,
-    /// Whether its files may have changed since.
-    is_stale: bool,
+/// All that decides a program, beside the folder of its files.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct ProgramKey {
+    pub stages: Vec<(Stage, String)>,
+    pub variant: Variant,
+    /// The outputs that transform feedback records.
+    pub captured: &'static [&'static str],
 }
 
-/// Compiles each variant when it is first drawn with.
+impl ProgramKey {
+    pub fn new(stages: &[(Stage, &str)], variant: Variant) -> Self {
+        Self {
+            stages: stages.iter().map(|&(stage, file)| (stage, file.to_owned())).collect(),
+            variant,
+            captured: &[],
+        }
+    }
+
+    pub fn sources(&self, gpu: &Gpu, folder: Option<&Path>) -> Result<Vec<(Stage, ShaderSource)>> {
+        let files =
+            folder.map_or(ShaderFiles::Embedded(&BUILT_IN), |folder| ShaderFiles::Folder(folder.into()));
+        let (variant, preamble) = (&self.variant, preamble(gpu));
+        let source = |(stage, file): &(Stage, String)| {
+            let version = if *stage == Stage::Compute { "#version 430 core" } else { "#version 410 core" };
+            // The screen's one triangle must not declare its pass's outputs.
+            let defines = if file == "post/screen.vert" { "" } else { &variant.defines };
+            let source = ShaderSource::default().generated(version).generated(&preamble).generated(defines);
+            let source = if variant.has_no_frame { source } else { source.generated(&FrameUniforms::glsl()) };
+            Ok((*stage, source.include(&files, file, &variant.slots)?))
+        };
+        self.stages.iter().map(source).collect()
+    }
+}
+
+/// Enough for the largest comparison, and for what the window prepares beside a small one. Past it, the program
+/// that was used longest ago is dropped.
+pub(crate) const MAX_PROGRAMS: usize = 192;
+
+#[derive(Default)]
+struct Entry {
+    /// The last that compiled.
+    program: Option<Rc<Program>>,
+    compilation: Option<Result<Compilation>>,
+    /// Of the files that were last compiled.
+    generation: Option<u64>,
+    last_use: u64,
+}
+
+impl Entry {
+    fn is_compiling(&self) -> bool {
+        matches!(&self.compilation, Some(Ok(compilation)) if !compilation.is_done())
+    }
+}
+
+/// Compiles each variant when it is first asked for.
 pub(super) struct Shaders {
     gpu: Gpu,
-    folder: Option<PathBuf>,
-    programs: HashMap<(Stages, Variant), Compiled>,
+    programs: HashMap<(Option<PathBuf>, ProgramKey), Entry>,
     uses: u64,
     /// Grows whenever the files may have changed.
     pub generation: u64,
+    pub compilations: usize,
     /// Why a changed file was not taken.
     pub fault: Option<Error>,
+    /// Stands in for a driver that takes its time.
+    #[cfg(test)]
+    pub is_held_up: bool,
 }
 
 impl Shaders {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), folder: None, programs: HashMap::new(), uses: 0, generation: 0, fault: None }
+        Self {
+            gpu: gpu.clone(),
+            programs: HashMap::new(),
+            uses: 0,
+            generation: 0,
+            compilations: 0,
+            fault: None,
+            #[cfg(test)]
+            is_held_up: false,
+        }
     }
 
     /// Has each program compiled again at its next use. One that then fails stays as it was.
     pub fn reload(&mut self) {
-        self.programs.values_mut().for_each(|compiled| compiled.is_stale = true);
         self.generation += 1;
     }
 
-    /// Without a folder, the built-in files are used.
-    pub fn use_folder(&mut self, folder: Option<&Path>) {
-        if self.folder.as_deref() != folder {
-            self.folder = folder.map(Path::to_owned);
-            self.programs.clear();
-            self.generation += 1;
+    /// Starts the compiler if need be, and returns whether it is done. Without a folder, the built-in files are used.
+    pub fn prepare(&mut self, folder: Option<&Path>, key: ProgramKey) -> bool {
+        #[cfg(test)]
+        if self.is_held_up {
+            return self.entry(folder, key).0.compilation.is_none();
         }
+        !self.entry(folder, key).0.is_compiling()
     }
 
-    /// `captured` names outputs for transform feedback, and must follow from the variant.
-    pub fn program(
-        &mut self,
-        stages: &[(Stage, &str)],
-        variant: Variant,
-        captured: &[&str],
-    ) -> Result<Rc<Program>> {
-        let key = (stages.iter().map(|&(stage, file)| (stage, file.to_owned())).collect::<Stages>(), variant);
-        let known = self.programs.get(&key);
-        let program = match known {
-            Some(known) if !known.is_stale => known.program.clone(),
-            _ => match (self.compile(stages, &key.1, captured), known) {
-                (Err(error), Some(known)) => {
-                    self.fault = Some(error);
-                    known.program.clone()
-                }
-                (compiled, _) => Rc::new(compiled?),
-            },
-        };
+    /// How many programs the driver is working on.
+    pub fn backlog(&self) -> usize {
+        self.programs.values().filter(|entry| entry.is_compiling()).count()
+    }
+
+    /// Waits for the compiler.
+    pub fn program(&mut self, folder: Option<&Path>, key: ProgramKey) -> Result<Rc<Program>> {
+        let (entry, fault) = self.entry(folder, key);
+        match entry.compilation.take().map(|compilation| compilation?.finish()) {
+            Some(Ok(program)) => entry.program = Some(Rc::new(program)),
+            Some(Err(error)) if entry.program.is_some() => *fault = Some(error),
+            Some(Err(error)) => {
+                entry.generation = None;
+                return Err(error);
+            }
+            None => {}
+        }
+        Ok(entry.program.clone().expect("an entry without one is compiled again"))
+    }
+
+    fn entry(&mut self, folder: Option<&Path>, key: ProgramKey) -> (&mut Entry, &mut Option<Error>) {
+        if self.programs.len() >= MAX_PROGRAMS {
+            let oldest = self.programs.values().map(|entry| entry.last_use).min();
+            self.programs.retain(|_, entry| Some(entry.last_use) != oldest);
+        }
+        let key = (folder.map(Path::to_owned), key);
+        let is_current =
+            self.programs.get(&key).is_some_and(|entry| entry.generation == Some(self.generation));
+        let start = || Compilation::start(&self.gpu, key.1.sources(&self.gpu, folder)?, key.1.captured);
+        let started = (!is_current).then(start);
+        let entry = self.programs.entry(key).or_default();
+        if started.is_some() {
+            (entry.compilation, entry.generation) = (started, Some(self.generation));
+            self.compilations += 1;
+        }
         self.uses += 1;
-        self.programs
-            .insert(key, Compiled { program: program.clone(), last_use: self.uses, is_stale: false });
-        if self.programs.len() > MAX_PROGRAMS {
-            let oldest = self.programs.values().map(|compiled| compiled.last_use).min();
-            self.programs.retain(|_, compiled| Some(compiled.last_use) != oldest);
-        }
-        Ok(program)
-    }
-
-    fn compile(&self, stages: &[(Stage, &str)], variant: &Variant, captured: &[&str]) -> Result<Program> {
-        let files = self.folder.clone().map_or(ShaderFiles::Embedded(&BUILT_IN), ShaderFiles::Folder);
-        let source = |&(stage, file): &(Stage, &str)| {
-            let version = if stage == Stage::Compute { "#version 430 core" } else { "#version 410 core" };
-            // The screen's one triangle must not declare its pass's outputs.
-            let defines = if file == "post/screen.vert" { "" } else { &variant.defines };
-            let source =
-                ShaderSource::default().generated(version).generated(&preamble(&self.gpu)).generated(defines);
-            let source = if variant.has_no_frame { source } else { source.generated(&FrameUniforms::glsl()) };
-            Ok((stage, source.include(&files, file, &variant.slots)?))
-        };
-        Program::new(&self.gpu, &stages.iter().map(source).collect::<Result<Vec<_>>>()?, captured)
+        entry.last_use = self.uses;
+        (entry, &mut self.fault)
     }
 }

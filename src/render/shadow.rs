@@ -1,5 +1,7 @@
 //! The displaced surface as the light sees it, drawn again only when that changes.
 
+use std::path::PathBuf;
+
 use super::context::FrameContext;
 use super::patch_buffer::PatchBuffer;
 use super::raster::{Output, RasterPass};
@@ -10,8 +12,8 @@ use crate::resolve::Rasterisation;
 pub(super) struct ShadowMap {
     patches: PatchBuffer,
     raster: RasterPass,
-    /// The cache key: what the map shows, and the generation of the shaders that drew it.
-    drawn: Option<(Rasterisation, u64)>,
+    /// The cache key: what the map shows, and the folder and generation of the shaders that drew it.
+    drawn: Option<(Rasterisation, (Option<PathBuf>, u64))>,
     pub times_drawn: usize,
 }
 
@@ -32,14 +34,14 @@ impl ShadowMap {
     }
 
     pub fn update(&mut self, context: &mut FrameContext, light: &Rasterisation) -> Result<&Texture> {
-        let (gpu, generation) = (context.gpu, context.shaders.generation);
-        if self.drawn.as_ref().is_none_or(|drawn| (&drawn.0, drawn.1) != (light, generation)) {
+        let shaders = (context.frame.execution.shader_folder.clone(), context.shaders.generation);
+        if self.drawn.as_ref().is_none_or(|drawn| (&drawn.0, &drawn.1) != (light, &shaders)) {
             self.drawn = None;
             self.raster.clear(context, light, Output::Depth)?;
             let uniforms = self.patches.fill(context, light)?;
             context.set_uniforms(&uniforms);
-            self.raster.run(context, light, &self.patches, Output::Depth, |draw| gpu.draw(draw))?;
-            self.drawn = Some((light.clone(), generation));
+            self.raster.run(context, light, &self.patches, Output::Depth)?;
+            self.drawn = Some((light.clone(), shaders));
             self.times_drawn += 1;
         }
         Ok(self.raster.depth())

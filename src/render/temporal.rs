@@ -15,6 +15,11 @@ const FRAME_SHARE: f32 = 0.2;
 /// The picture comes first, since that is the image which is shown.
 const OUTPUTS: [(&str, Format); 2] = [("color", Format::Rgba8), ("history", Format::Rgba16f)];
 
+pub(super) fn pass() -> ScreenPass {
+    let (file, outputs) = ("post/temporal.glsl".into(), OUTPUTS.into());
+    ScreenPass { file, variant: Variant::default(), outputs, skips_background: false }
+}
+
 /// One view's earlier frames.
 #[derive(Default)]
 pub(super) struct History {
@@ -53,17 +58,7 @@ impl History {
         let [next, earlier] = &mut self.targets;
         let earlier = earlier.as_ref().map_or(shaded, |target| &target.images[1]);
         let inputs = &gbuffer.with("this_frame", shaded).with("earlier_frames", earlier);
-        let variant = Variant::default();
-        context.run(
-            ScreenPass {
-                file: "post/temporal.glsl",
-                variant,
-                inputs,
-                outputs: &OUTPUTS,
-                skips_background: false,
-            },
-            next,
-        )?;
+        context.run(pass(), inputs, next)?;
         (self.seen_from, self.frames) = (Some(context.frame.camera.viewpoint), self.frames.wrapping_add(1));
         Ok(())
     }

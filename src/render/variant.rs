@@ -104,6 +104,11 @@ pub(super) fn needs_facets(frame: &FrameDescription) -> bool {
     frame.film.wireframe || frame.appearance.normals == Normals::Flat
 }
 
+/// With `auto`, the LOD view shows techniques instead.
+pub(super) fn shows_patches(frame: &FrameDescription) -> bool {
+    frame.film.view == View::Lod && !frame.camera.surface.rungs().fades
+}
+
 /// Whether a pixel's linear depth is all that need be rasterised, since its site lies straight under it.
 pub(super) fn is_radial(frame: &FrameDescription) -> bool {
     frame.camera.surface.least_radius().is_some_and(|radius| radius > LEAST_RADIAL_RADIUS)

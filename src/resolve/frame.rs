@@ -186,7 +186,9 @@ fn occlusion(camera: &Rasterisation, scene: &Scene, settings: &Settings) -> Occl
 fn film(scene: &Scene, settings: &Settings, shot: &Shot, driver: Driver) -> Film {
     let encoding = match settings.view {
         _ if !shot.linear => Encoding::Srgb,
-        View::Position | View::Normal | View::Ao | View::Ambient | View::Height => Encoding::Raw,
+        View::Position | View::Normal | View::Ao | View::Ambient | View::Height | View::Depth => {
+            Encoding::Raw
+        }
         View::Lit | View::Albedo | View::Lod => Encoding::Linear,
     };
     Film {

@@ -303,8 +303,10 @@ choices! {
         Height = "height",
         /// The surface's colour, unlit.
         Albedo = "albedo",
-        /// Each patch's level of detail or, with `--technique auto`, the technique in use.
+        /// Each patch's border and level of detail or, with `--technique auto`, the technique in use.
         Lod = "lod",
+        /// The distance along the view's axis, white where near.
+        Depth = "depth",
     }
 
     /// What lies behind the object.

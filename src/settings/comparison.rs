@@ -8,8 +8,17 @@ use crate::{Error, Result};
 const MAX_VALUES: usize = 16;
 
 /// Settings that describe the comparison or its video as a whole.
-pub(crate) const SHARED_BY_ALL: [Key; 7] =
-    [Key::compare, Key::layout, Key::seconds, Key::fps, Key::ui, Key::stats, Key::time];
+pub(crate) const SHARED_BY_ALL: [Key; 9] = [
+    Key::caption,
+    Key::gpu,
+    Key::compare,
+    Key::layout,
+    Key::seconds,
+    Key::fps,
+    Key::ui,
+    Key::stats,
+    Key::time,
+];
 
 /// The value of `--compare`. Make one with [`Settings::set`].
 #[derive(Clone, Debug, PartialEq)]
@@ -71,7 +80,7 @@ fn needs_quotes(path: &str) -> bool {
 }
 
 /// The values of a list in which some are in double quotes, as in CSV. `None` if a quote is left open.
-fn unquoted(list: &str) -> Option<Vec<String>> {
+pub(crate) fn unquoted(list: &str) -> Option<Vec<String>> {
     let mut is_quoted = false;
     let ends_value = |letter| {
         is_quoted ^= letter == '"';

@@ -170,7 +170,8 @@ fn relative(path: &Path, folder: &Path) -> std::io::Result<PathBuf> {
         (Some(parent), Some(name)) if path.is_symlink() || name.to_string_lossy().contains('<') => {
             parent.join(".").canonicalize()?.join(name)
         }
-        _ => path.canonicalize()?,
+        // A file that has gone since it was read is no reason to lose the settings.
+        _ => path.canonicalize().or_else(|_| std::path::absolute(path))?,
     };
     let shared = path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
     let steps_up = if shared > 0 { folder.components().count() - shared } else { 0 };

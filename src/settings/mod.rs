@@ -15,7 +15,7 @@ mod value;
 pub(crate) use assignments::Assignments;
 pub use choices::*;
 pub use comparison::Comparison;
-pub(crate) use comparison::SHARED_BY_ALL;
+pub(crate) use comparison::{SHARED_BY_ALL, unquoted};
 pub(crate) use declare::Declaration;
 pub use lists::TileSize;
 pub(crate) use scenes::SCENES;
@@ -109,7 +109,11 @@ impl Settings {
             if may_be_implied || !(declared.is_equal)(self, &so_far) {
                 let (name, text) = (declared.name(), (declared.text)(self).unwrap_or("auto".into()));
                 so_far.assign(declared.key, &text).expect("a valid setting can be read back");
-                let joint = if declared.kind == Kind::Path && text.starts_with('-') { '=' } else { ' ' };
+                let joint = if matches!(declared.kind, Kind::Path | Kind::Text) && text.starts_with('-') {
+                    '='
+                } else {
+                    ' '
+                };
                 line += &format!(" --{name}{joint}{}", shlex::try_quote(&text).unwrap_or_default());
             }
         }

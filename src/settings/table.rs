@@ -229,8 +229,14 @@ settings! {
             passes: Passes = Passes::Auto;
             /// A folder of shaders to use instead of the built-in ones. `relievo shaders DIR` writes one.
             shaders: Option<PathBuf> = None;
-            /// Panel and overlays in the window; captions in comparisons.
+            /// The device that draws, by its number or a part of its name. `relievo inspect` lists them.
+            /// By default the fastest.
+            gpu: Option<String> = None;
+            /// Panel and overlays in the window; labels in comparisons, and the LOD view's legend.
             ui: bool = true;
+            /// Your own words on the picture. In a comparison, as many texts as values, parted by commas,
+            /// replace the labels.
+            caption: Option<String> = None;
         }
         "Export" {
             /// The furthest that the exported mesh may lie from the true surface, in its file's units.

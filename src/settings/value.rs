@@ -14,6 +14,7 @@ pub(crate) enum Kind {
     Numbers(&'static str),
     Resolution,
     Path,
+    Text,
     Comparison,
     /// Names, each with its doc comment.
     Choice(&'static [(&'static str, &'static str)]),
@@ -133,12 +134,29 @@ impl Value for PathBuf {
     }
 }
 
+impl Value for String {
+    const KIND: Kind = Kind::Text;
+
+    fn parse(text: &str) -> Result<Self, String> {
+        const MAX_LETTERS: usize = 1000;
+        match text.chars().count() {
+            0 => Err("expected some text, or none".into()),
+            1..=MAX_LETTERS => Ok(text.into()),
+            _ => Err(format!("the limit is {MAX_LETTERS} letters")),
+        }
+    }
+
+    fn text(&self) -> Option<String> {
+        Some(self.clone())
+    }
+}
+
 impl<T: Value> Value for Option<T> {
     const KIND: Kind = T::KIND;
 
-    /// `auto` leaves the choice to the program; for a file, a list or a comparison, `none` does too.
+    /// `auto` leaves the choice to the program; for a file, a text, a list or a comparison, `none` does too.
     fn parse(text: &str) -> Result<Self, String> {
-        let can_be_absent = matches!(T::KIND, Kind::Path | Kind::Comparison | Kind::Numbers(_));
+        let can_be_absent = matches!(T::KIND, Kind::Path | Kind::Text | Kind::Comparison | Kind::Numbers(_));
         if text == "auto" || (can_be_absent && text == "none") {
             return Ok(None);
         }

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 /// Each uses only those before it.
-const ORDER: [&str; 21] = [
+const ORDER: [&str; 22] = [
+    "advice",
     "error",
     "monitor",
     "math",

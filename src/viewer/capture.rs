@@ -15,6 +15,7 @@ use super::window_layout::fitted;
 use crate::disk::{Guard, Unfinished, publish};
 use crate::gpu::{Format, Gpu, Rect, Target};
 use crate::monitor::Monitor;
+use crate::output::captions::Captions;
 use crate::output::numbers::abbreviated;
 use crate::output::save_scene;
 use crate::output::still::save_srgb;
@@ -121,6 +122,8 @@ type Held = (Vec<[u8; 4]>, u64);
 pub(super) struct Recorder {
     /// Has the size that the window had at the start.
     canvas: Target,
+    /// Paints the notices, if the video is to have them.
+    captions: Option<Captions>,
     fps: f64,
     started: Instant,
     /// Frames that have a picture, whether it is still here or with the encoder.
@@ -133,8 +136,14 @@ pub(super) struct Recorder {
 }
 
 impl Recorder {
-    pub fn start(gpu: &Gpu, size: [u32; 2], settings: &Settings, extension: &'static str) -> Result<Self> {
-        let fps = settings.fps;
+    pub fn start(
+        gpu: &Gpu,
+        size: [u32; 2],
+        settings: &Settings,
+        extension: &'static str,
+        with_notices: bool,
+    ) -> Result<Self> {
+        let (fps, captions) = (settings.fps, with_notices.then(|| Captions::new(gpu)).transpose()?);
         let (canvas, draft) = (Target::new(gpu, size, &[Format::Rgba8])?, Draft::new(extension)?);
         let grabber = Grabber::new(gpu, draft.file.path(), settings.passes)?;
         let (monitor, reprieve) = (Monitor::logging(), Reprieve::new());
@@ -156,7 +165,7 @@ impl Recorder {
             Ok(saved(&draft.keep(monitor)?))
         });
         let started = Instant::now();
-        Ok(Self { canvas, fps, started, frames_covered: 0, frames_sent, grabber, queue, encoding })
+        Ok(Self { canvas, captions, fps, started, frames_covered: 0, frames_sent, grabber, queue, encoding })
     }
 
     pub fn elapsed(&self) -> Duration {
@@ -174,7 +183,7 @@ impl Recorder {
     }
 
     /// Gives `picture` to every frame that has come due since the last call.
-    pub fn record(&mut self, picture: &Target) -> Result<()> {
+    pub fn record(&mut self, picture: &Target, notice: Option<&str>) -> Result<()> {
         let frames_due = (self.elapsed().as_secs_f64() * self.fps) as u64 + 1;
         if frames_due <= self.frames_covered {
             return Ok(());
@@ -191,6 +200,9 @@ impl Recorder {
             Some(&self.canvas),
             fitted(picture.size(), self.canvas.size()),
         );
+        if let Some((captions, notice)) = self.captions.as_mut().zip(notice) {
+            captions.paint_notice(&self.canvas, notice)?;
+        }
         self.grabber.start(&self.canvas)?;
         self.frames_covered = frames_due;
         Ok(())

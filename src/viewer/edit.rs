@@ -37,6 +37,7 @@ pub(super) fn on_or_off(on: bool) -> &'static str {
 }
 
 /// What keys have switched off, and bring back.
+#[derive(Clone, PartialEq)]
 pub(super) struct SwitchedOff {
     /// The last method that was on.
     pub ao_method: Ao,

@@ -1,4 +1,4 @@
-//! What is drawn over the picture: the status line, notices, progress and the help sheet.
+//! What is drawn under and over the picture: the status line, notices, progress and the help sheet.
 
 use std::time::Duration;
 
@@ -11,11 +11,11 @@ use super::notices::Notice;
 use super::pointer::MOUSE_HELP;
 use super::state::State;
 use super::task::Status;
-use super::theme::{ACCENT, CONTROL, FAINT, GLASS, PANEL, RED, TEXT, card, key_cap};
+use super::theme::{ACCENT, CONTROL, FAINT, PANEL, RED, TEXT, card, key_cap};
+use super::window_layout::STATUS_HEIGHT;
 use crate::output::numbers::{abbreviated, three_digits};
 use crate::settings::{Ao, Choice, View};
 
-const STATUS_HEIGHT: f32 = 30.0;
 const HELP_COLUMN_WIDTH: f32 = 235.0;
 
 /// What shows beside the state.
@@ -32,7 +32,9 @@ pub(super) fn show(ui: &Ui, state: &State, figures: Figures, commands: &mut Vec<
     if !state.settings.ui {
         return;
     }
-    status_line(context, space, state, &figures);
+    if state.window_layout.status_height(true) > 0 {
+        status_line(context, space, state, &figures);
+    }
     if state.notices.fault.is_some() || !figures.work.is_empty() {
         let width = (space.width() - 48.0).clamp(1.0, 520.0);
         let cards = Area::new(egui::Id::unique("cards")).pivot(Align2::CENTER_TOP).fade_in(false);
@@ -72,7 +74,7 @@ fn progress_card(ui: &mut Ui, status: &Status, width: f32) {
         ui.set_width(width);
         ui.horizontal(|ui| {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                if ui.button("Cancel").clicked() {
+                if status.can_be_cancelled && ui.button("Cancel").clicked() {
                     status.monitor.cancel();
                 }
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
@@ -90,7 +92,7 @@ fn status_line(context: &Context, window: Rect, state: &State, figures: &Figures
     let settings = &state.settings;
     let painter = context.layer_painter(egui::LayerId::background());
     let bar = window.with_min_y(window.bottom() - STATUS_HEIGHT);
-    painter.rect_filled(bar, 0, GLASS);
+    painter.rect_filled(bar, 0, PANEL);
 
     let recorded = figures.recorded.map(|time| time.as_secs());
     let mut facts = vec![

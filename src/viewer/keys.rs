@@ -17,6 +17,12 @@ pub(super) enum Action {
     ToggleOverlays,
     ToggleHelp,
     ToggleRecording,
+    /// The same, with the notices of keys in the video.
+    ToggleRecordingWithNotices,
+    Undo,
+    Redo,
+    /// Opens the settings that were not saved before quitting.
+    Restore,
     Screenshot,
     SaveScene,
     Open,
@@ -76,8 +82,8 @@ pub(super) const BINDINGS: &[(&str, &[Binding])] = &[
             edit(&[Key::N], Edit::ToggleNoise, "Noise on or off"),
             edit(&[Key::CloseBracket], Edit::MoreRelief, "More relief").repeating(),
             edit(&[Key::OpenBracket], Edit::LessRelief, "Less relief").repeating(),
-            edit(&[Key::Plus, Key::Equals], Edit::MoreDetail, "More detail").repeating(),
-            edit(&[Key::Minus], Edit::LessDetail, "Less detail").repeating(),
+            edit(&[Key::Plus, Key::Equals, Key::PageUp], Edit::MoreDetail, "More detail").repeating(),
+            edit(&[Key::Minus, Key::PageDown], Edit::LessDetail, "Less detail").repeating(),
             edit(&[Key::L], Edit::NextLod, "Next LOD mode"),
             key(&[Key::Z], Action::ToggleFreeze, "Freeze the detail"),
             edit(&[Key::S], Edit::NextShape, "Next shape"),
@@ -100,6 +106,8 @@ pub(super) const BINDINGS: &[(&str, &[Binding])] = &[
         "Window",
         &[
             key(&[Key::Space], Action::TogglePause, "Pause"),
+            key(&[Key::Z], Action::Undo, "Undo").with(Modifiers::COMMAND).repeating(),
+            key(&[Key::Z], Action::Redo, "Redo").with(Modifiers::COMMAND.plus(Modifiers::SHIFT)).repeating(),
             key(&[Key::Enter], Action::ResetCamera, "Reset the camera"),
             key(&[Key::Tab], Action::TogglePanel, "Panel"),
             key(&[Key::Tab], Action::ToggleOverlays, "All overlays").with(Modifiers::SHIFT),
@@ -112,8 +120,10 @@ pub(super) const BINDINGS: &[(&str, &[Binding])] = &[
         &[
             key(&[Key::O], Action::Open, "Open").with(Modifiers::COMMAND),
             key(&[Key::S], Action::SaveScene, "Save the scene").with(Modifiers::COMMAND),
+            key(&[Key::R], Action::Restore, "Unsaved settings").with(Modifiers::COMMAND),
             key(&[Key::F12], Action::Screenshot, "Save a picture"),
             key(&[Key::R], Action::ToggleRecording, "Record, or stop"),
+            key(&[Key::R], Action::ToggleRecordingWithNotices, "With notices").with(Modifiers::SHIFT),
         ],
     ),
     (
@@ -129,6 +139,15 @@ pub(super) const BINDINGS: &[(&str, &[Binding])] = &[
         ],
     ),
 ];
+
+/// The key that a press stands for. The row of digits goes by its place, since on AZERTY it types `'` and `-`. Many
+/// layouts have their only brackets there.
+pub(super) fn key_meant(typed: Key, place: Option<Key>) -> Key {
+    let is_digit = |key: &Key| key.name().parse::<u8>().is_ok();
+    let has_no_other_place =
+        [Key::OpenBracket, Key::CloseBracket, Key::PageUp, Key::PageDown].contains(&typed);
+    place.filter(|place| is_digit(place) && !has_no_other_place).unwrap_or(typed)
+}
 
 pub(super) fn bindings() -> impl Iterator<Item = &'static Binding> {
     BINDINGS.iter().flat_map(|(_, group)| *group)
@@ -146,7 +165,7 @@ impl Binding {
     /// Shift and Alt count only where a row asks for them, since many layouts need them to type `+` or `[`.
     pub fn of_press(key: Key, held: Modifiers) -> Option<&'static Self> {
         let matches = |row: &&Self| row.keys.contains(&key) && held.matches_logically(row.modifiers);
-        bindings().filter(matches).max_by_key(|row| row.modifiers.any())
+        bindings().filter(matches).max_by_key(|row| (row.modifiers.command, row.modifiers.shift))
     }
 
     /// The key as it is printed on a keyboard.
@@ -208,9 +227,21 @@ mod tests {
     }
 
     #[test]
+    fn on_azerty_the_digits_open_scenes_and_letters_go_by_their_caps() {
+        for (typed, place, meant) in [
+            (Key::Minus, Key::Num6, Key::Num6),
+            (Key::Quote, Key::Num4, Key::Num4),
+            (Key::OpenBracket, Key::Num5, Key::OpenBracket),
+            (Key::Z, Key::W, Key::Z),
+        ] {
+            assert_eq!(key_meant(typed, Some(place)), meant);
+        }
+    }
+
+    #[test]
     fn shift_may_type_a_key_but_control_makes_it_another() {
         assert_eq!(action(Key::Plus, Modifiers::SHIFT), Some(Action::Edit(Edit::MoreDetail)));
-        assert_eq!(action(Key::R, Modifiers::CTRL), None);
+        assert_eq!(action(Key::T, Modifiers::CTRL), None);
         assert_eq!(Action::Edit(Edit::NextAo).key(), "Shift+O");
     }
 }

@@ -3,15 +3,16 @@
 use std::collections::VecDeque;
 use std::path::PathBuf;
 
+use super::state::Step;
 use super::task::Task;
 use super::watch::Input;
 use crate::monitor::Monitor;
 use crate::settings::file::{is_built_in, is_scene_file};
-use crate::settings::{Assignments, Displace, Key};
-use crate::{Error, Result, Scene, Settings, Warning};
+use crate::settings::{Assignments, Displace, Key, Shading};
+use crate::{Error, Result, Scene, Settings, Warning, resolve};
 
 /// These belong to the window, and stay when another scene opens.
-const OF_THE_WINDOW: [Key; 4] = [Key::shaders, Key::passes, Key::ui, Key::resolution];
+const OF_THE_WINDOW: [Key; 5] = [Key::gpu, Key::shaders, Key::passes, Key::ui, Key::resolution];
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Order {
@@ -19,6 +20,8 @@ pub(super) enum Order {
     Change(Box<[Settings; 2]>),
     Open(Vec<PathBuf>),
     Reload(Input),
+    /// Go to another step of the history.
+    Restore(Box<Step>),
 }
 
 /// All that has been read from files.
@@ -27,9 +30,23 @@ pub(super) struct Contents {
     pub scene: Scene,
     /// One for each value of `--compare`.
     pub compared: Vec<Scene>,
-    scene_files: Vec<PathBuf>,
-    /// What those said when they were last read.
-    in_scene_files: Settings,
+    pub scene_files: SceneFiles,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) struct SceneFiles {
+    pub paths: Vec<PathBuf>,
+    /// What they said when they were last read.
+    said: Settings,
+}
+
+/// How what was loaded stands to what was there.
+pub(super) enum Arrival {
+    Change,
+    /// The change is in a file already.
+    Reload,
+    NewScene,
+    Step(Box<Step>),
 }
 
 pub(super) struct Loaded {
@@ -37,8 +54,7 @@ pub(super) struct Loaded {
     /// The settings when the work began, and what it made of them.
     pub before: Settings,
     pub after: Settings,
-    /// Whether it replaces the last scene whole.
-    pub is_new_scene: bool,
+    pub arrival: Arrival,
     pub message: Option<String>,
     pub warnings: Vec<Warning>,
 }
@@ -60,9 +76,13 @@ fn names(files: &[PathBuf]) -> String {
 impl Contents {
     /// `files` are those that the scene was opened from.
     pub fn new(scene: Scene, settings: &Settings, files: &[PathBuf], monitor: &Monitor) -> Result<Self> {
-        let scene_files: Vec<_> = files.iter().filter(|path| is_scene_file(path)).cloned().collect();
-        Self { scene, compared: Vec::new(), in_scene_files: read_scene_files(&scene_files)?, scene_files }
-            .completed(settings, monitor)
+        let paths: Vec<_> = files.iter().filter(|path| is_scene_file(path)).cloned().collect();
+        Self {
+            scene,
+            compared: Vec::new(),
+            scene_files: SceneFiles { said: read_scene_files(&paths)?, paths },
+        }
+        .completed(settings, monitor)
     }
 
     /// Does ahead of the first frame what would hold it up.
@@ -70,6 +90,9 @@ impl Contents {
         self.compared = self.scene.compared(settings, monitor)?;
         if settings.displace != Displace::Noise {
             self.scenes().for_each(|scene| _ = scene.height_map.error_pyramid());
+        }
+        if resolve::shading(&self.scene, settings) == Shading::Pbr {
+            self.scenes().for_each(|scene| _ = scene.environment.reflections());
         }
         Ok(self)
     }
@@ -83,7 +106,7 @@ impl Contents {
             self.scenes().flat_map(|scene| scene.files().into_iter().chain(scene.loaded_for.maps.clone()));
         let inputs = assets
             .map(|path| (path, Input::Asset))
-            .chain(self.scene_files.iter().map(|path| (path.clone(), Input::SceneFile)))
+            .chain(self.scene_files.paths.iter().map(|path| (path.clone(), Input::SceneFile)))
             .chain(self.shader_folders(settings).map(|path| (path, Input::Shader)));
         inputs.filter(|(path, _)| !is_built_in(path)).collect()
     }
@@ -100,21 +123,21 @@ impl Contents {
 
     /// What a picture or a mesh may not replace.
     pub fn assets_and_scene_files(&self) -> Vec<PathBuf> {
-        [self.assets(), self.scene_files.clone()].concat()
+        [self.assets(), self.scene_files.paths.clone()].concat()
     }
 }
 
 impl Order {
     fn title(&self) -> String {
         match self {
-            Self::Change(_) => "Loading".into(),
+            Self::Change(_) | Self::Restore(_) => "Loading".into(),
             Self::Open(files) => format!("Opening {}", names(files)),
             Self::Reload(_) => "Reloading".into(),
         }
     }
 
     fn carry_out(self, mut contents: Contents, before: Settings, monitor: &Monitor) -> Result<Loaded> {
-        let (mut after, mut is_new_scene) = (before.clone(), false);
+        let (mut after, mut arrival) = (before.clone(), Arrival::Change);
         let message = match self {
             Self::Change(change) => {
                 after = before.with_changes(&change[0], &change[1]);
@@ -122,7 +145,8 @@ impl Order {
                 None
             }
             Self::Open(files) if files.iter().any(|path| is_scene_file(path)) => {
-                (after, is_new_scene) = (Settings::default().with_values_of(&before, &OF_THE_WINDOW), true);
+                (after, arrival) =
+                    (Settings::default().with_values_of(&before, &OF_THE_WINDOW), Arrival::NewScene);
                 let scene =
                     Scene::empty().open_files(&files, &mut after, &Assignments::default(), monitor)?;
                 contents = Contents::new(scene, &Settings::default(), &files, monitor)?;
@@ -134,18 +158,25 @@ impl Order {
             }
             Self::Reload(Input::SceneFile) => {
                 // Only what was edited in the file is taken, so the camera stays where the user has put it.
-                let edited = read_scene_files(&contents.scene_files)?;
-                after = before.with_changes(&contents.in_scene_files, &edited);
-                (contents.scene, contents.in_scene_files) = (contents.scene.update(&after, monitor)?, edited);
-                Some(format!("Reloaded {}", names(&contents.scene_files)))
+                let edited = read_scene_files(&contents.scene_files.paths)?;
+                (after, arrival) =
+                    (before.with_changes(&contents.scene_files.said, &edited), Arrival::Reload);
+                (contents.scene, contents.scene_files.said) =
+                    (contents.scene.update(&after, monitor)?, edited);
+                Some(format!("Reloaded {}", names(&contents.scene_files.paths)))
             }
             Self::Reload(_) => {
                 contents.scene = contents.scene.reloaded(&after, monitor)?;
                 Some("Reloaded".into())
             }
+            Self::Restore(step) => {
+                (after, arrival) = (step.settings.clone(), Arrival::Step(step));
+                contents.scene = contents.scene.update(&after, monitor)?;
+                None
+            }
         };
         let contents = contents.completed(&after, monitor)?;
-        Ok(Loaded { contents, before, after, is_new_scene, message, warnings: monitor.take_warnings() })
+        Ok(Loaded { contents, before, after, arrival, message, warnings: monitor.take_warnings() })
     }
 }
 
@@ -155,10 +186,13 @@ pub(super) struct Loader {
     waiting: VecDeque<Order>,
     /// The file that a reload failed on, which the scene may not hold yet.
     pub obstacle: Option<(PathBuf, Input)>,
+    /// How many it has been given.
+    pub orders: u64,
 }
 
 impl Loader {
     pub fn push(&mut self, order: Order) {
+        self.orders += 1;
         match (self.waiting.back_mut(), order) {
             // A slider sends a change with every step.
             (Some(Order::Change(waiting)), Order::Change(next)) => {
@@ -167,10 +201,24 @@ impl Loader {
             (Some(waiting), order) if *waiting == order => {}
             (_, Order::Open(files)) if files.iter().any(|path| is_built_in(path)) => {
                 // It replaces whatever the others would bring.
-                *self = Self { waiting: [Order::Open(files)].into(), ..Self::default() };
+                self.task().inspect(|task| task.status.monitor.cancel());
+                *self = Self { orders: self.orders, waiting: [Order::Open(files)].into(), ..Self::default() };
             }
             (_, order) => self.waiting.push_back(order),
         }
+    }
+
+    /// Drops all but reloads. Returns whether the user had asked for a change that will now not come.
+    pub fn abandon(&mut self) -> bool {
+        let orders = || self.running.iter().map(|(order, _)| order).chain(&self.waiting);
+        let had_change = orders().any(|order| matches!(order, Order::Change(_) | Order::Open(_)));
+        self.waiting.retain(|order| matches!(order, Order::Reload(_)));
+        if let Some((order, task)) = self.running.take() {
+            task.status.monitor.cancel();
+            // It began from settings that are about to go.
+            self.waiting.extend(matches!(order, Order::Reload(_)).then_some(order));
+        }
+        had_change
     }
 
     pub fn task(&self) -> Option<&Task<Loaded>> {
@@ -202,7 +250,7 @@ impl Loader {
                 self.obstacle = Some((path.clone(), input))
             }
             (Order::Reload(input), Ok(_)) => _ = self.obstacle.take_if(|(_, stopped)| *stopped == input),
-            (_, Ok(loaded)) if loaded.is_new_scene => self.obstacle = None,
+            (_, Ok(Loaded { arrival: Arrival::NewScene, .. })) => self.obstacle = None,
             _ => {}
         }
         Some(outcome)

@@ -11,11 +11,13 @@ mod dialog;
 mod edit;
 mod hud;
 mod keys;
+mod latency;
 mod loading;
 mod notices;
 mod orbit;
 mod panel;
 mod pointer;
+mod recovery;
 mod screen;
 mod session;
 mod state;
@@ -44,13 +46,14 @@ use crate::{Error, Result, Scene, Settings, disk, signals};
 
 /// Opens the window on a scene that came from `files`, and returns when it has closed and its recordings are
 /// complete. It shows the warnings that `monitor` holds. Closing it cancels the program's `monitor`, as a signal does.
+/// Returns how promptly it answered each key.
 pub(crate) fn run(
     scene: Scene,
     settings: Settings,
     files: &[PathBuf],
     dialog_failures: Receiver<String>,
     monitor: &Monitor,
-) -> Result<()> {
+) -> Result<serde_json::Value> {
     settings.validate()?;
     let events = EventLoop::with_user_event().build().map_err(|cause| {
         log::debug!("{cause}");
@@ -68,13 +71,21 @@ pub(crate) fn run(
     // A signal has to wake a window that is at rest.
     signals::close_window_with(sender(&proxy, Message::Interrupted));
     monitor.check()?;
-    let mut application = Application { start, proxy, viewer: None, savings: Vec::new(), outcome: Ok(()) };
+    let mut application = Application {
+        start,
+        proxy,
+        viewer: None,
+        savings: Vec::new(),
+        monitor: monitor.clone(),
+        keys: Default::default(),
+        outcome: Ok(()),
+    };
     let ended = events.run_app(&mut application);
-    // The user has asked to stop, so the next signal is the second request.
-    monitor.cancel();
-    let outcome = closing::finish(application.savings).and(application.outcome);
-    disk::discard_unfinished();
-    outcome.and(ended.map_err(|error| Error::Graphics(format!("the display was lost: {error}"))))
+    application.wind_up();
+    application.outcome?;
+    ended
+        .map(|()| application.keys)
+        .map_err(|error| Error::Graphics(format!("the display was lost: {error}")))
 }
 
 /// What other threads tell the window.
@@ -97,10 +108,21 @@ struct Application {
     proxy: EventLoopProxy<Message>,
     viewer: Option<Viewer>,
     savings: Vec<Saving>,
+    monitor: Monitor,
+    keys: serde_json::Value,
     outcome: Result<()>,
 }
 
 impl Application {
+    fn wind_up(&mut self) {
+        // The user has asked to stop, so the next signal is the second request.
+        self.monitor.cancel();
+        if let Err(error) = closing::finish(std::mem::take(&mut self.savings)) {
+            self.outcome = Err(error);
+        }
+        disk::discard_unfinished();
+    }
+
     fn end_on_error(&mut self, events: &ActiveEventLoop, outcome: Result<()>) {
         if outcome.is_err() {
             self.outcome = outcome;
@@ -145,6 +167,13 @@ impl ApplicationHandler<Message> for Application {
 
     /// The context must go while its display is still open.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.savings.extend(self.viewer.take().into_iter().flat_map(|viewer| viewer.session.close()));
+        if let Some(viewer) = self.viewer.take() {
+            self.keys = viewer.latency.report();
+            self.savings = viewer.session.close();
+        }
+        // After Cmd+Q the event loop never returns. Elsewhere the window is gone only once it has.
+        if cfg!(target_os = "macos") {
+            self.wind_up();
+        }
     }
 }

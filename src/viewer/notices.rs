@@ -10,6 +10,8 @@ use crate::Error;
 pub(super) struct Notice {
     pub text: String,
     pub is_error: bool,
+    /// Whether it tells of a change to the picture, and so means something to those who watch a video.
+    is_for_viewers: bool,
     pub time_left: Duration,
     /// Its time runs only from here, however long the frame before it took.
     pub has_appeared: bool,
@@ -34,7 +36,13 @@ impl Notices {
     pub fn tell(&mut self, text: impl Into<String>) {
         let text = text.into();
         let reading_time = Duration::from_millis(1000 + 50 * text.len() as u64);
-        self.current = Some(Notice { text, is_error: false, time_left: reading_time, has_appeared: false });
+        self.current = Some(Notice {
+            text,
+            is_error: false,
+            is_for_viewers: true,
+            time_left: reading_time,
+            has_appeared: false,
+        });
     }
 
     /// Tells the terminal too, as errors do, since the overlays may be off.
@@ -42,12 +50,24 @@ impl Notices {
         let text = text.into();
         log::info!("{text}");
         self.tell(text);
+        self.current.iter_mut().for_each(|notice| notice.is_for_viewers = false);
+    }
+
+    /// The same for something that the user may well overlook.
+    pub fn offer(&mut self, text: impl Into<String>) {
+        self.announce(text);
+        self.current.iter_mut().for_each(|notice| notice.time_left *= 2);
+    }
+
+    pub fn for_viewers(&self) -> Option<&str> {
+        self.current.as_ref().filter(|notice| notice.is_for_viewers).map(|notice| &*notice.text)
     }
 
     pub fn complain(&mut self, error: &Error) {
         log::error!("{error}");
         let (text, time_left) = (error.to_string(), Duration::from_secs(10));
-        self.current = Some(Notice { text, is_error: true, time_left, has_appeared: false });
+        self.current =
+            Some(Notice { text, is_error: true, is_for_viewers: false, time_left, has_appeared: false });
     }
 
     pub fn raise_fault(&mut self, error: &Error) {

@@ -6,18 +6,23 @@ use std::time::{Duration, Instant};
 use super::keys::Action;
 use super::notices::Notices;
 use super::state::{Request, State};
+use super::task::Status;
 use super::theme::BACKDROP;
 use crate::gpu::{Format, Gpu, Overlay, Rect, Target};
 use crate::monitor::Monitor;
 use crate::output::compose::Composer;
 use crate::render::Stats;
 use crate::resolve::{Pace, Shot};
-use crate::{Renderer, Result, Warning};
+use crate::settings::{Ao, Comparison, Displace};
+use crate::{Renderer, Result, Settings, Warning};
 
 const REFINE_POLL: Duration = Duration::from_millis(400);
 
 /// A picture that has not changed for this long is drawn as a still.
 const REST: Duration = Duration::from_millis(150);
+
+/// Nothing is prepared ahead while the driver has this many programs to compile, so that what is needed now never queues.
+const MOST_BACKLOG: usize = 6;
 
 pub(super) struct Screen {
     renderer: Renderer,
@@ -27,6 +32,14 @@ pub(super) struct Screen {
     pub picture: Option<Target>,
     canvas: Option<Target>,
     last_request: Option<Request>,
+    /// The comparison that the composer has the scenes of.
+    compared: Option<Option<Comparison>>,
+    /// Of the programs that the next picture waits for.
+    pub compiling: Option<Status>,
+    /// What the main keys lead to, and is still to be prepared. The last comes first.
+    ahead: Vec<(Displace, Ao)>,
+    /// A software driver compiles as it first draws, which cannot be done ahead.
+    pub looks_ahead: bool,
     /// When to draw the same picture again, because it has come to rest or more rays may have arrived.
     refine_at: Option<Instant>,
     /// Read one frame late, when the GPU has the answers.
@@ -43,12 +56,16 @@ pub(super) struct Screen {
 impl Screen {
     pub fn new(gpu: Gpu) -> Result<Self> {
         Ok(Self {
+            looks_ahead: gpu.device().compiles_in_background && !gpu.device().is_software,
             composer: Composer::new(&gpu)?,
             overlay: Overlay::new(&gpu)?,
             renderer: Renderer::with_gpu(gpu, &Monitor::logging())?,
             picture: None,
             canvas: None,
             last_request: None,
+            compared: None,
+            compiling: None,
+            ahead: Vec::new(),
             refine_at: None,
             unread_stats: Vec::new(),
             milliseconds: 0.0,
@@ -74,7 +91,7 @@ impl Screen {
 
     /// Has the picture drawn again, since something other than the settings has changed.
     pub fn forget(&mut self) {
-        self.last_request = None;
+        (self.last_request, self.compared) = (None, None);
     }
 
     pub fn reload_shaders(&mut self) {
@@ -85,6 +102,7 @@ impl Screen {
     /// Makes the picture show the state, or takes the state back to the picture.
     pub fn update_picture(&mut self, state: &mut State) -> Result<()> {
         let request = state.request();
+        let waiting = self.compiling.take();
         let pace = match &self.last_request {
             Some(last) if *last == request && self.until_refined() != Some(Duration::ZERO) => return Ok(()),
             Some(last) if *last == request => Pace::Still,
@@ -92,23 +110,77 @@ impl Screen {
             Some(last) if request.continues(last) => Pace::Moving,
             _ => Pace::Changing,
         };
+        if self.last_request.as_ref().is_none_or(|last| !request.continues(last)) {
+            let share = self.prepare(state, &request);
+            if share < 1.0 {
+                let status = self
+                    .compiling
+                    .insert(waiting.unwrap_or_else(|| Status::unstoppable("Preparing the picture")));
+                return status.monitor.report("Compiling shaders", share);
+            }
+            if self.looks_ahead {
+                self.ahead = state.after_main_keys();
+            }
+        }
         self.show(state, request, pace)
+    }
+
+    /// Whether the state can be drawn without waiting for the compiler.
+    pub fn is_ready(&mut self, state: &State) -> bool {
+        self.prepare(state, &state.request()) == 1.0
     }
 
     /// Draws the picture as it is at rest.
     pub fn settle(&mut self, state: &mut State) -> Result<()> {
-        self.show(state, state.request(), Pace::Still)
+        let request = state.request();
+        self.prepare(state, &request);
+        self.show(state, request, Pace::Still)
+    }
+
+    /// Hands the compiler one more of the pictures that the main keys lead to. Returns whether any is left.
+    pub fn prepare_ahead(&mut self, state: &State) -> bool {
+        if self.compiling.is_none()
+            && !self.ahead.is_empty()
+            && self.renderer.frames.backlog() < MOST_BACKLOG
+            && let Some((displace, ao)) = self.ahead.pop()
+        {
+            let request = state.request();
+            self.prepare(
+                state,
+                &Request { settings: Settings { displace, ao, ..request.settings }, ..request },
+            );
+        }
+        !self.ahead.is_empty()
+    }
+
+    /// Starts to compile for a request at any pace, and returns the share that is done. A fault shows when it is drawn.
+    fn prepare(&mut self, state: &State, request: &Request) -> f64 {
+        if self.compared.take().is_none_or(|compared| compared != request.settings.compare) {
+            self.composer.start_from(&state.contents.compared);
+        }
+        self.compared = Some(request.settings.compare.clone());
+        let mut programs = Vec::new();
+        for pace in [Pace::Still].into_iter().chain(state.may_hurry().then_some(Pace::Moving)) {
+            let (scene, shot) = (&state.contents.scene, &shot(request, pace));
+            let prepared = self.composer.prepare(
+                &mut self.renderer,
+                scene,
+                &request.settings,
+                shot,
+                request.arrangement,
+            );
+            programs.extend(prepared.unwrap_or_default());
+        }
+        1.0 - programs.iter().filter(|is_ready| !**is_ready).count() as f64 / programs.len().max(1) as f64
     }
 
     fn show(&mut self, state: &mut State, request: Request, pace: Pace) -> Result<()> {
-        if self.last_request.as_ref().is_none_or(|last| last.settings.compare != request.settings.compare) {
-            self.composer.start_from(&state.contents.compared);
-        }
         match self.draw(state, &request, pace) {
             Ok(()) => state.was_drawn(),
             Err(error) => {
                 state.failed_to_draw(error)?;
                 self.composer.start_from(&state.contents.compared);
+                self.compared = Some(state.request().settings.compare);
             }
         }
         let earlier = std::mem::replace(&mut self.warnings, self.renderer.monitor.take_warnings());
@@ -126,19 +198,11 @@ impl Screen {
     fn draw(&mut self, state: &State, request: &Request, pace: Pace) -> Result<()> {
         self.refine_at = None;
         let gpu = self.gpu().clone();
-        let shot = Shot {
-            timed: true,
-            progressive: true,
-            pace,
-            frozen: request.frozen,
-            marks_kept_faces: request.marks_kept_faces,
-            ..Shot::new(request.time, request.size)
-        };
         let composed = self.composer.draw(
             &mut self.renderer,
             &state.contents.scene,
             &request.settings,
-            &shot,
+            &shot(request, pace),
             request.arrangement,
         )?;
         let picture = Target::reuse(&mut self.picture, &gpu, request.size, &[Format::Rgba8])?;
@@ -200,7 +264,23 @@ impl Screen {
         if let Some(picture) = &self.picture {
             picture.blit(Rect::whole(picture.size()), Some(canvas), place);
         }
-        self.overlay.paint(canvas, context, output);
+        self.overlay.paint(canvas, context, output)?;
         gpu.present(canvas)
+    }
+
+    #[cfg(test)]
+    pub fn frames(&mut self) -> &mut crate::render::FrameRenderer {
+        &mut self.renderer.frames
+    }
+}
+
+fn shot(request: &Request, pace: Pace) -> Shot {
+    Shot {
+        timed: true,
+        progressive: true,
+        pace,
+        frozen: request.frozen,
+        marks_kept_faces: request.marks_kept_faces,
+        ..Shot::new(request.time, request.size)
     }
 }

@@ -12,10 +12,12 @@ use super::hud;
 use super::keys::Action;
 use super::loading::{Contents, Order};
 use super::panel::Panel;
+use super::recovery::Recovery;
 use super::screen::Screen;
 use super::state::State;
 use super::task::{Status, Task};
 use super::watch::{Input, Watch};
+use crate::advice::{THIS_SYSTEM, on_ffmpeg};
 use crate::gpu::Gpu;
 use crate::monitor::Monitor;
 use crate::output::video::ffmpeg_is_installed;
@@ -25,6 +27,9 @@ use crate::{Error, Result, Settings};
 
 /// How often work in the background is looked at.
 const POLL: Duration = Duration::from_millis(40);
+
+/// The same for work that the picture waits for.
+const EAGER_POLL: Duration = Duration::from_millis(8);
 
 /// Warnings so far, and why a file dialog did not open.
 pub(super) type Messages = (Monitor, Receiver<String>);
@@ -36,6 +41,7 @@ pub(super) struct Session {
     pub wants_to_quit: bool,
     /// Whether something has happened that the window does not show yet.
     pub is_outdated: bool,
+    recovery: Recovery,
     panel: Panel,
     watch: Watch,
     /// Holds the warnings that are not shown yet.
@@ -45,6 +51,8 @@ pub(super) struct Session {
     /// Pictures and videos, which are finished before the program ends.
     savings: Vec<Saving>,
     exports: Vec<Saving>,
+    /// Pictures that were asked for while the shaders compiled, each with its name if it has one.
+    postponed: Vec<Option<PathBuf>>,
     dialog: Option<Task<Option<Command>>>,
 }
 
@@ -67,6 +75,7 @@ impl Session {
             egui,
             wants_to_quit: false,
             is_outdated: true,
+            recovery: Recovery::default(),
             panel: Panel::default(),
             watch,
             monitor,
@@ -74,8 +83,20 @@ impl Session {
             recorder: None,
             savings: Vec::new(),
             exports: Vec::new(),
+            postponed: Vec::new(),
             dialog: None,
         })
+    }
+
+    /// Says so if it holds settings from last time, and has it keep this session's.
+    pub fn recover_with(&mut self, recovery: Recovery) {
+        if recovery.take_offer() {
+            self.state.notices.offer(format!(
+                "{} restores the settings that were not saved last time",
+                Action::Restore.key()
+            ));
+        }
+        self.recovery = recovery;
     }
 
     pub fn perform(&mut self, command: Command) {
@@ -94,27 +115,34 @@ impl Session {
         match command {
             Command::Key(Action::Quit) if state.help_is_open => state.apply(Action::ToggleHelp),
             Command::Key(Action::Quit) => self.wants_to_quit = true,
-            Command::Key(Action::ToggleRecording) if self.recorder.is_some() => self.stop_recording(),
-            Command::Key(Action::ToggleRecording) => self.start_recording()?,
-            Command::Key(Action::Screenshot) => self.save_picture(None)?,
-            Command::Key(Action::SaveScene) => {
-                state.notices.announce(capture::scene_file(None, &state.contents, &state.as_shown())?)
+            Command::Key(Action::ToggleRecording | Action::ToggleRecordingWithNotices)
+                if self.recorder.is_some() =>
+            {
+                self.stop_recording()
             }
+            Command::Key(Action::ToggleRecording) => self.start_recording(false)?,
+            Command::Key(Action::ToggleRecordingWithNotices) => self.start_recording(true)?,
+            Command::Key(Action::Screenshot) => self.ask_for_picture(None)?,
+            Command::Key(Action::SaveScene) => self.save_scene(None)?,
+            Command::Key(Action::Restore) => match self.recovery.next() {
+                Some(file) => return self.try_to(Command::Open(vec![file])),
+                None => state.notices.tell("There are no more unsaved settings"),
+            },
             Command::Key(Action::Open) => return self.try_to(Command::Ask(Dialog::Open)),
             Command::Key(action) => state.apply(action),
-            Command::Set(declared, text) => {
+            Command::Set(declared, text) => state.undoably(|state| {
                 state.set(declared, |settings| settings.assign(declared.key, &text).map(drop))
-            }
-            Command::Reset(declared) => state.set(declared, |settings| {
-                (declared.copy)(settings, &Settings::default());
-                Ok(())
+            }),
+            Command::Reset(declared) => state.undoably(|state| {
+                state.set(declared, |settings| {
+                    (declared.copy)(settings, &Settings::default());
+                    Ok(())
+                })
             }),
             Command::Ask(dialog) => _ = self.dialog.get_or_insert_with(|| dialog.show()),
-            Command::Open(files) => state.loader.push(Order::Open(files)),
-            Command::Save(path) if is_scene_file(&path) => {
-                state.notices.announce(capture::scene_file(Some(path), &state.contents, &state.as_shown())?);
-            }
-            Command::Save(path) => self.save_picture(Some(path))?,
+            Command::Open(files) => state.undoably(|state| state.loader.push(Order::Open(files))),
+            Command::Save(path) if is_scene_file(&path) => self.save_scene(Some(path))?,
+            Command::Save(path) => self.ask_for_picture(Some(path))?,
             Command::Export(path) => {
                 self.exports.push(capture::mesh(path, &state.contents, state.as_shown()));
             }
@@ -129,6 +157,24 @@ impl Session {
         Ok(())
     }
 
+    fn save_scene(&mut self, path: Option<PathBuf>) -> Result<()> {
+        let state = &mut self.state;
+        state.notices.announce(capture::scene_file(path, &state.contents, &state.as_shown())?);
+        state.is_saved = true;
+        Ok(())
+    }
+
+    fn ask_for_picture(&mut self, path: Option<PathBuf>) -> Result<()> {
+        self.state.set_capturing(true);
+        let is_ready = self.screen.is_ready(&self.state);
+        self.state.set_capturing(self.recorder.is_some());
+        if is_ready {
+            return self.save_picture(path);
+        }
+        self.postponed.push(path);
+        Ok(())
+    }
+
     fn save_picture(&mut self, path: Option<PathBuf>) -> Result<()> {
         self.state.set_capturing(true);
         let drawn = self.screen.settle(&mut self.state);
@@ -140,13 +186,16 @@ impl Session {
         Ok(())
     }
 
-    fn start_recording(&mut self) -> Result<()> {
+    fn start_recording(&mut self, with_notices: bool) -> Result<()> {
         let (extension, notice) = match ffmpeg_is_installed() {
-            true => ("mp4", "Recording"),
-            false => ("gif", "Recording a GIF; install ffmpeg to record MP4"),
+            true => ("mp4", "Recording".into()),
+            false => {
+                ("gif", format!("Recording a GIF; install ffmpeg to record MP4 ({})", on_ffmpeg(THIS_SYSTEM)))
+            }
         };
         let size = self.state.window_layout.picture_size(false);
-        self.recorder = Some(Recorder::start(self.screen.gpu(), size, &self.state.settings, extension)?);
+        self.recorder =
+            Some(Recorder::start(self.screen.gpu(), size, &self.state.settings, extension, with_notices)?);
         self.state.set_capturing(true);
         self.screen.update_picture(&mut self.state)?;
         self.state.notices.announce(notice);
@@ -155,7 +204,7 @@ impl Session {
 
     fn record(&mut self) -> Result<()> {
         match (&mut self.recorder, &self.screen.picture) {
-            (Some(recorder), Some(picture)) => recorder.record(picture),
+            (Some(recorder), Some(picture)) => recorder.record(picture, self.state.notices.for_viewers()),
             _ => Ok(()),
         }
     }
@@ -173,9 +222,20 @@ impl Session {
         self.recorder.is_some()
     }
 
+    /// Whether the picture waits for a load or for the compiler.
+    pub fn is_behind(&self) -> bool {
+        self.state.loader.is_busy() || self.screen.compiling.is_some()
+    }
+
     fn work(&self) -> impl Iterator<Item = &Status> {
         let writing = self.savings.iter().chain(&self.exports).map(|task| &task.status);
-        self.state.loader.task().map(|task| &task.status).into_iter().chain(writing)
+        self.state
+            .loader
+            .task()
+            .map(|task| &task.status)
+            .into_iter()
+            .chain(&self.screen.compiling)
+            .chain(writing)
     }
 
     /// Does the work that has come due, and says when there is more. `None` means only after an event.
@@ -185,7 +245,11 @@ impl Session {
         }
         if let Some(Ok(Some(command))) = self.dialog.take_if(|dialog| dialog.is_finished()).map(Task::outcome)
         {
+            self.state.begin_step();
             self.perform(command);
+        }
+        for path in std::mem::take(&mut self.postponed) {
+            self.ask_for_picture(path).unwrap_or_else(|error| self.state.notices.raise_fault(&error));
         }
         self.report_savings();
         self.load();
@@ -198,7 +262,10 @@ impl Session {
                 self.is_outdated = true;
             }
         }
-        let next_poll = is_busy.then(|| Instant::now() + POLL);
+        let is_eager =
+            self.screen.prepare_ahead(&self.state) || self.is_behind() || !self.postponed.is_empty();
+        let next_poll =
+            (is_busy || is_eager).then(|| Instant::now() + if is_eager { EAGER_POLL } else { POLL });
         [next_poll, self.watch.next_due(), self.recorder.as_ref().map(Recorder::next_frame)]
             .into_iter()
             .flatten()
@@ -293,13 +360,25 @@ impl Session {
             self.screen.until_refined(),
             notice.map(|notice| if notice.has_appeared { notice.time_left } else { Duration::ZERO }),
             recorded.map(|time| Duration::from_secs(time.as_secs() + 1) - time),
-            (self.work().next().is_some() || self.state.loader.is_busy()).then_some(2 * POLL),
+            self.work().next().map(|_| 2 * POLL),
+            self.state.loader.is_busy().then_some(POLL),
+            self.screen.compiling.as_ref().map(|_| EAGER_POLL),
         ];
         waits.into_iter().flatten().min()
     }
 
-    /// Stops the load and the exports, and returns all that is still to be waited for.
+    /// Keeps what is unsaved, stops the load and the exports, and returns all that is still to be waited for.
     pub fn close(mut self) -> Vec<Saving> {
+        match self.recovery.keep(&self.state.unsaved()) {
+            Ok(Some(path)) => log::info!("Unsaved settings are kept in {}", path.display()),
+            Ok(None) => {}
+            Err(error) => {
+                log::warn!("{error}. This shows the same: {}", self.state.as_shown().command_line())
+            }
+        }
+        for path in std::mem::take(&mut self.postponed) {
+            self.save_picture(path).unwrap_or_else(|error| log::error!("{error}"));
+        }
         self.stop_recording();
         self.exports.iter().for_each(|export| export.status.monitor.cancel());
         self.state.loader.task().inspect(|load| load.status.monitor.cancel());

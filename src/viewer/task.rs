@@ -14,9 +14,20 @@ pub(super) struct Status {
     title: String,
     started: Instant,
     pub monitor: Monitor,
+    pub can_be_cancelled: bool,
 }
 
 impl Status {
+    /// For work that the driver does.
+    pub fn unstoppable(title: &str) -> Self {
+        Self {
+            title: title.into(),
+            started: Instant::now(),
+            monitor: Monitor::default(),
+            can_be_cancelled: false,
+        }
+    }
+
     pub fn is_worth_showing(&self) -> bool {
         self.started.elapsed() > BRIEF && !self.monitor.is_cancelled()
     }
@@ -51,7 +62,12 @@ impl<T: Send + 'static> Task<T> {
         title: impl Into<String>,
         work: impl FnOnce(&Monitor) -> Result<T> + Send + 'static,
     ) -> Self {
-        let status = Status { title: title.into(), started: Instant::now(), monitor: monitor.clone() };
+        let status = Status {
+            title: title.into(),
+            started: Instant::now(),
+            monitor: monitor.clone(),
+            can_be_cancelled: true,
+        };
         let thread = std::thread::spawn(move || {
             // In the pool that frames use, a frame would wait for this work.
             let pool =

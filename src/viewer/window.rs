@@ -2,24 +2,30 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
-use winit::event::WindowEvent;
+use winit::event::{ElementState, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
 use super::command::Command;
-use super::keys::Binding;
+use super::keys::{Binding, key_meant};
+use super::latency::Latency;
 use super::loading::Contents;
 use super::pointer::{Backdrop, Pointer};
+use super::recovery::Recovery;
 use super::session::{Messages, Session};
 use crate::gpu::Gpu;
 use crate::{Result, Settings};
 
+/// The wheel's turns are one step of the history until it has rested this long.
+const WHEEL_REST: Duration = Duration::from_millis(500);
+
 pub(super) struct Viewer {
     pub session: Session,
+    pub latency: Latency,
+    last_wheel: Option<Instant>,
     pointer: Pointer,
     egui: egui_winit::State,
     /// Files that are dropped together arrive one by one.
@@ -46,12 +52,18 @@ impl Viewer {
         };
         let title = title(&settings);
         let attributes = Window::default_attributes().with_title(&title).with_inner_size(size);
-        let (gpu, window) = Gpu::with_window(events, attributes)?;
+        let (gpu, window) = Gpu::with_window(events, attributes, settings.gpu.as_deref(), &messages.0)?;
+        let slowness = gpu.device().software_notice().filter(|_| settings.gpu.is_none());
         let (scale, largest_texture) = (window.scale_factor() as f32, gpu.device().max_texture_side);
-        let session = Session::new(gpu, (contents, settings), window.inner_size().into(), messages, wake)?;
+        let mut session =
+            Session::new(gpu, (contents, settings), window.inner_size().into(), messages, wake)?;
+        slowness.into_iter().for_each(|notice| session.state.notices.announce(notice));
+        session.recover_with(Recovery::of_this_user());
         let (context, root) = (session.egui.clone(), egui::ViewportId::ROOT);
         Ok(Self {
             session,
+            latency: Latency::default(),
+            last_wheel: None,
             pointer: Pointer::default(),
             egui: egui_winit::State::new(context, root, &window, Some(scale), None, Some(largest_texture)),
             dropped: Vec::new(),
@@ -74,6 +86,9 @@ impl Viewer {
             WindowEvent::DroppedFile(path) => self.dropped.push(path.clone()),
             _ => {}
         }
+        if self.begins_step(event) {
+            self.session.state.begin_step();
+        }
         let earlier_input = self.egui.egui_input().events.len();
         let response = self.egui.on_window_event(&self.window, event);
         let context = self.egui.egui_ctx();
@@ -83,10 +98,11 @@ impl Viewer {
         {
             // egui has named the key, by its place on the keyboard where the layout is not Latin.
             for input in self.egui.egui_input_mut().events.split_off(earlier_input) {
-                if let egui::Event::Key { key, pressed: true, modifiers, .. } = input
-                    && let Some(binding) = Binding::of_press(key, modifiers)
+                if let egui::Event::Key { key, physical_key, pressed: true, modifiers, .. } = input
+                    && let Some(binding) = Binding::of_press(key_meant(key, physical_key), modifiers)
                     && (binding.repeats || !press.repeat)
                 {
+                    self.latency.note_key(binding.label());
                     self.session.perform(Command::Key(binding.action));
                 }
             }
@@ -99,6 +115,20 @@ impl Viewer {
         }
         self.session.is_outdated |= response.repaint;
         Ok(())
+    }
+
+    /// A drag, a held key and a spin of the wheel are each undone at once.
+    fn begins_step(&mut self, event: &WindowEvent) -> bool {
+        match event {
+            WindowEvent::KeyboardInput { event: key, .. } => key.state.is_pressed() && !key.repeat,
+            WindowEvent::MouseInput { state: ElementState::Pressed, .. } | WindowEvent::DroppedFile(_) => {
+                true
+            }
+            WindowEvent::MouseWheel { .. } => {
+                self.last_wheel.replace(Instant::now()).is_none_or(|last| last.elapsed() > WHEEL_REST)
+            }
+            _ => false,
+        }
     }
 
     fn tick(&mut self) {
@@ -133,6 +163,7 @@ impl Viewer {
             let lasts = ui_lasts.into_iter().chain(self.session.frame_lasts()).min();
             self.next_redraw = lasts.and_then(|wait| Instant::now().checked_add(wait));
         }
+        self.latency.note_frame(!self.session.is_behind(), self.next_redraw);
         Ok(())
     }
 

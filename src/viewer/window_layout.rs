@@ -1,11 +1,12 @@
-//! How the panel and the picture share the window.
+//! How the panel, the status line and the picture share the window.
 
 use crate::gpu::Rect;
 
 /// In points.
 pub(super) const PANEL_WIDTH: f32 = 304.0;
+pub(super) const STATUS_HEIGHT: f32 = 30.0;
 
-/// A window that would leave the picture fewer points than this has no panel.
+/// A window that would leave the picture fewer points than this has no panel, and one that is too low no status line.
 const LEAST_PICTURE: [f32; 2] = [160.0, 200.0];
 
 pub(super) struct WindowLayout {
@@ -29,8 +30,19 @@ impl WindowLayout {
         if has_ui && self.wants_panel && fits { (PANEL_WIDTH * self.pixels_per_point) as u32 } else { 0 }
     }
 
+    /// In pixels; 0 without a status line.
+    pub fn status_height(&self, has_ui: bool) -> u32 {
+        let fits = self.window[1] as f32 / self.pixels_per_point >= LEAST_PICTURE[1];
+        if has_ui && fits { (STATUS_HEIGHT * self.pixels_per_point) as u32 } else { 0 }
+    }
+
+    pub fn is_shared(&self, has_ui: bool) -> bool {
+        self.panel_width(has_ui) + self.status_height(has_ui) > 0
+    }
+
     fn beside_panel(&self, has_ui: bool) -> [u32; 2] {
-        [self.window[0] - self.panel_width(has_ui), self.window[1]].map(|side| side.max(1))
+        [self.window[0] - self.panel_width(has_ui), self.window[1] - self.status_height(has_ui)]
+            .map(|side| side.max(1))
     }
 
     pub fn picture_size(&self, has_ui: bool) -> [u32; 2] {
@@ -63,13 +75,13 @@ mod tests {
     }
 
     #[test]
-    fn the_picture_lies_beside_the_panel_at_any_scale() {
+    fn the_picture_lies_beside_the_panel_and_above_the_status_line_at_any_scale() {
         let mut window_layout = WindowLayout { pixels_per_point: 2.0, ..WindowLayout::new([1216, 800]) };
-        assert_eq!(window_layout.picture_place(true), Rect { corner: [608, 0], size: [608, 800] });
+        assert_eq!(window_layout.picture_place(true), Rect { corner: [608, 0], size: [608, 740] });
         assert_eq!(window_layout.picture_place(false), Rect::whole([1216, 800]));
         window_layout.is_capturing = true;
         assert_eq!(window_layout.picture_size(true), [1216, 800]);
-        assert_eq!(window_layout.picture_place(true), Rect { corner: [608, 200], size: [608, 400] });
+        assert_eq!(window_layout.picture_place(true), Rect { corner: [608, 170], size: [608, 400] });
         window_layout.window = [1, 1];
         assert_eq!(window_layout.picture_place(true), Rect::whole([1, 1]));
     }

@@ -40,6 +40,7 @@ const GOLDENS: &[(&str, &[&str])] = &[
     ("view-height", &[BALL, "--view height"]),
     ("view-albedo", &[CUBE, "--view albedo"]),
     ("view-lod", &[BALL, "--view lod --lod screen --eye 0.5,0.5,2.2 --fov 60"]),
+    ("view-depth", &[BALL, "--view depth"]),
     ("material-ambient", &[SLAB, "--ramp off --material ambient"]),
     ("material-phong", &[SLAB, SUN, "--ramp off --material phong"]),
     ("material-pbr", &[SLAB, SUN, "--ramp off --material pbr"]),

@@ -18,6 +18,27 @@ fn render_reports_the_triangles_of_the_base_mesh() {
 }
 
 #[test]
+fn inspect_lists_the_devices_and_each_can_be_chosen() {
+    let folder = Folder::new();
+    let devices = folder.json("inspect")["devices"].take();
+    assert!(!devices.as_array().unwrap().is_empty());
+    for (number, device) in devices.as_array().unwrap().iter().enumerate() {
+        assert_eq!(folder.json(&format!("render -o a.png --gpu {number}"))["renderer"], device["renderer"]);
+        let summary = folder.run(&format!("render -o a.png --gpu {number}"));
+        assert_eq!(summary.contains("a software driver"), device["software"] == true);
+    }
+}
+
+#[test]
+fn the_depth_view_is_raw_in_an_exr_and_white_where_near() {
+    let (folder, flags) = (Folder::new(), "--view depth --displace none --level 32 --eye 0,0,5");
+    folder.run(&format!("render {flags} -o a.exr"));
+    assert!((linear_rows(folder.path("a.exr"))[32][48][0] - 4.0).abs() < 0.01);
+    let picture = folder.render(flags);
+    assert!(picture[(48, 32)][0] > 245 && (120..220).contains(&picture[(70, 32)][0]));
+}
+
+#[test]
 fn a_jpeg_shows_what_the_png_does() {
     let folder = Folder::new();
     folder.run("render -o a.JPG");
@@ -130,6 +151,7 @@ fn inspect_gives_an_even_environment_one_coefficient() {
     );
 }
 
+#[cfg(unix)]
 #[test]
 fn completions_offer_the_values_of_a_setting() {
     let folder = Folder::new();

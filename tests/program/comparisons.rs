@@ -86,3 +86,40 @@ fn a_technique_that_lacks_its_input_falls_to_the_next_with_a_warning() {
     assert!(String::from_utf8_lossy(&output.stderr).contains("occlusion technique falls back to smooth"));
     assert!(folder.picture("fallen.png") == folder.render("--displace none --technique smooth"));
 }
+
+#[test]
+fn a_caption_is_one_text_or_one_for_each_value() {
+    let folder = Folder::new();
+    let flags = "--eye 0,0,5 --target 0,0,9 --background white --resolution 400x240";
+    // Whether there is anything in the left, the middle and the right, at the top and at the bottom.
+    let marked = |more: &str| {
+        let picture = folder.render(&format!("{flags} {more}"));
+        let is_marked = |corner| part(&picture, corner, [20, 30]).pixels().any(|pixel| pixel[0] < 128);
+        [[0, 0], [206, 0], [190, 210]].map(is_marked)
+    };
+    assert_eq!(marked("--caption Höhe"), [false, false, true]);
+    assert_eq!(marked("--caption a,b --ui off --compare seed=1,2"), [true, true, false]);
+    assert_eq!(marked("--caption a,b,c --ui off --compare seed=1,2"), [false, false, true]);
+    for (line, warning) in
+        [("--caption 山a -o a.png", "boxes: 山\n"), ("--caption a -o a.exr", "goes unused")]
+    {
+        let said = succeed(&mut folder.command(&format!("render {line}"))).stderr;
+        assert!(String::from_utf8_lossy(&said).contains(warning), "{line}");
+    }
+}
+
+#[test]
+fn the_lod_view_outlines_patches_and_its_legend_has_their_colour() {
+    let folder = Folder::new();
+    let flags =
+        "--view lod --shape plane --displace none --eye 0,5,0 --background black --resolution 640x300";
+    let [bare, with_legend] = ["off", "on"].map(|ui| folder.render(&format!("{flags} --ui {ui}")));
+    let white = (220..420).filter(|&x| bare[(x, 110)].0.iter().all(|&channel| channel > 200)).count();
+    assert!((1..8).contains(&white), "one diagonal parts two patches: {white}");
+    // Level 8 lies in the middle of the scale.
+    let (patch, row) = (bare[(320, 110)], 19);
+    let is_like =
+        |x: &u32| (0..3).all(|channel| with_legend[(*x, row)][channel].abs_diff(patch[channel]) < 4);
+    let places: Vec<u32> = (440..640).filter(is_like).collect();
+    assert!(!places.is_empty() && places.iter().all(|x| x.abs_diff(544) < 6), "{places:?}");
+}

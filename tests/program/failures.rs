@@ -46,6 +46,8 @@ fn wrong_usage_is_status_2() {
             ("record missing.png -o old.png", "{frame}"),
             ("record -o old.mp4 --fps 0", "out of range"),
             ("bench --frames 0", "--frames"),
+            ("record -o frames/ -encodedCommand ZgByAGEAbQBlAA== .png", "put it in quotes"),
+            ("render -o old.png --gpu no-such-card", "among 0: "),
         ],
     );
 }
@@ -104,7 +106,12 @@ fn a_missing_driver_says_what_to_install() {
 #[test]
 fn a_missing_ffmpeg_says_what_to_install() {
     let folder = folder();
-    assert_fails(&folder, folder.command("record -o old.mp4").env("PATH", ""), 1, "apt install ffmpeg");
+    let advice = match std::env::consts::OS {
+        "windows" => "winget install",
+        "macos" => "brew install ffmpeg",
+        _ => "apt install ffmpeg",
+    };
+    assert_fails(&folder, folder.command("record -o old.mp4").env("PATH", ""), 1, advice);
 }
 
 #[cfg(unix)]

@@ -11,6 +11,7 @@ mod overwrites;
 mod saving;
 mod scenes;
 mod videos;
+#[cfg(target_os = "linux")]
 mod window;
 
 use std::path::PathBuf;
@@ -76,26 +77,20 @@ impl Folder {
         self.picture("still.png")
     }
 
-    /// What ffprobe says of a video's stream.
-    fn probe(&self, name: &str) -> Value {
-        let mut ffprobe = Command::new("ffprobe");
-        ffprobe.args(["-v", "error", "-show_streams", "-of", "json"]).arg(self.path(name));
-        serde_json::from_slice::<Value>(&succeed(&mut ffprobe).stdout).unwrap()["streams"][0].take()
+    /// What ffmpeg says of a video.
+    fn describe(&self, name: &str) -> String {
+        let described = Command::new("ffmpeg").args(["-hide_banner", "-i"]).arg(self.path(name)).output();
+        String::from_utf8_lossy(&described.unwrap().stderr).into_owned()
     }
 
     /// Every frame of a video, as ffmpeg decodes it.
     fn frames(&self, name: &str) -> Vec<RgbImage> {
-        let stream = self.probe(name);
-        let [width, height] = ["width", "height"].map(|side| stream[side].as_u64().unwrap() as u32);
-        let mut ffmpeg = Command::new("ffmpeg");
-        ffmpeg.args(["-v", "error", "-i"]).arg(self.path(name));
-        ffmpeg.args(
-            "-vsync passthrough -sws_flags accurate_rnd+full_chroma_int -f rawvideo -pix_fmt rgb24 -"
-                .split(' '),
-        );
-        let bytes = succeed(&mut ffmpeg).stdout;
-        let frame = |bytes: &[u8]| RgbImage::from_raw(width, height, bytes.to_vec()).unwrap();
-        bytes.chunks((3 * width * height) as usize).map(frame).collect()
+        let (decoded, mut ffmpeg) = (Self::new(), Command::new("ffmpeg"));
+        ffmpeg.args(["-v", "error", "-i"]).arg(self.path(name)).current_dir(&decoded.0);
+        succeed(ffmpeg.args(
+            "-vsync passthrough -sws_flags accurate_rnd+full_chroma_int -pix_fmt rgb24 %05d.bmp".split(' '),
+        ));
+        decoded.names(".").iter().map(|name| decoded.picture(name)).collect()
     }
 }
 

@@ -24,10 +24,10 @@ fn videos_are_even_sized_and_tagged_and_keep_their_colours() {
     let still = folder.render(flags);
     for (name, codec) in [("a.mp4", "h264"), ("a.webm", "vp9")] {
         folder.run(&format!("record {flags} --spin 0 --seconds 1 --fps 3 -o {name}"));
-        let stream = folder.probe(name);
-        let tags =
-            ["codec_name", "pix_fmt", "color_space", "color_primaries", "color_transfer", "color_range"];
-        assert_eq!(tags.map(|tag| &stream[tag]), [codec, "yuv420p", "bt709", "bt709", "bt709", "tv"]);
+        let description = folder.describe(name);
+        for tag in [&format!("Video: {codec} "), "yuv420p(tv, bt709/bt709/iec61966-2-1"] {
+            assert!(description.contains(tag), "{description}");
+        }
         let frames = folder.frames(name);
         assert_eq!((frames.len(), frames[0].dimensions()), (3, (96, 64)));
         let error = difference(&image::imageops::crop_imm(&frames[0], 0, 0, 95, 63).to_image(), &still);
@@ -38,12 +38,46 @@ fn videos_are_even_sized_and_tagged_and_keep_their_colours() {
     assert!(place(b"moov") < place(b"mdat"), "it cannot play before it has loaded");
 }
 
+#[cfg(unix)]
+#[test]
+fn an_ffmpeg_without_h264_still_gives_an_mp4() {
+    let (folder, programs) = (Folder::new(), Folder::new());
+    let script = "#!/bin/sh\ncase \"$*\" in *264*) exit 8;; esac\nPATH=${PATH#*:} exec ffmpeg \"$@\"\n";
+    succeed(
+        Command::new("sh")
+            .args(["-c", "printf %s \"$0\" > ffmpeg && chmod +x ffmpeg", script])
+            .current_dir(&programs.0),
+    );
+    let path = format!("{}:{}", programs.path("").display(), std::env::var("PATH").unwrap());
+    let said =
+        succeed(folder.command("record --spin 0 --seconds 1 --fps 3 -o a.mp4").env("PATH", path)).stderr;
+    assert!(
+        String::from_utf8_lossy(&said).contains("no H.264")
+            && folder.describe("a.mp4").contains("Video: mpeg4")
+    );
+    let frames = folder.frames("a.mp4");
+    assert!(frames.len() == 3 && difference(&frames[2], &folder.render("")) < 4.0);
+}
+
+#[test]
+fn a_path_may_have_spaces_and_any_letters() {
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("Höhe 地図")).unwrap();
+    folder.render("").save(folder.path("Höhe 地図/é é.png")).unwrap();
+    succeed(folder.command("record --seconds 1 --fps 2 --height").args([
+        "Höhe 地図/é é.png",
+        "-o",
+        "Höhe 地図/ü 山.mp4",
+    ]));
+    assert_eq!(folder.frames("Höhe 地図/ü 山.mp4").len(), 2);
+}
+
 #[test]
 fn a_gif_needs_no_ffmpeg_and_keeps_its_length() {
     let folder = Folder::new();
     succeed(folder.command("record --seconds 0.2 --fps 30 -o a.gif").env("PATH", ""));
     let frames = folder.frames("a.gif");
-    assert_eq!((frames.len(), &folder.probe("a.gif")["duration"]), (6, &json!("0.200000")));
+    assert!(frames.len() == 6 && folder.describe("a.gif").contains("Duration: 00:00:00.20"));
     assert!(difference(&frames[0], &folder.render("")) < 4.0);
 }
 

@@ -1,6 +1,5 @@
 //! The window, as a user drives it.
 
-#[cfg(target_os = "linux")]
 mod closing;
 pub mod desktop;
 mod files;
@@ -91,6 +90,54 @@ fn dragging_orbits_or_moves_the_divider() {
     assert_eq!(divider(&changed(&mut desktop, "a drag", &home)), Some(60));
     desktop.press("Return");
     desktop.wait_for_screen("the first camera", |screen| difference(screen, &home) < 0.01);
+}
+
+#[test]
+fn one_drag_is_one_step_and_the_next_window_restores_what_was_not_saved() {
+    let state = Folder::new();
+    let open = || {
+        Desktop::open_with(RESOLUTION, |program| program.args(STILL).env("XDG_STATE_HOME", state.path(".")))
+    };
+    let mut desktop = open();
+    let first = desktop.steady_screen();
+    desktop.press("t");
+    let textured = changed(&mut desktop, "a key", &first);
+    desktop.xdotool(
+        &"mousemove 100 90 mousedown 1 mousemove 120 90 mousemove 150 100 mouseup 1"
+            .split(' ')
+            .collect::<Vec<_>>(),
+    );
+    changed(&mut desktop, "a drag", &textured);
+    for (key, expected) in [("ctrl+z", &textured), ("ctrl+z", &first), ("ctrl+shift+z", &textured)] {
+        desktop.press(key);
+        desktop.wait_for_screen(key, |screen| screen == expected);
+    }
+    desktop.press("Escape");
+    assert!(desktop.wait_for_exit().success(), "{}", desktop.messages());
+
+    let mut desktop = open();
+    desktop.wait_for_message("Ctrl+R restores");
+    assert!(desktop.steady_screen() == first);
+    desktop.press("ctrl+r");
+    desktop.wait_for_screen("the unsaved picture", |screen| *screen == textured);
+}
+
+#[test]
+fn a_recording_can_carry_the_notices_of_keys() {
+    let mut desktop = Desktop::open(RESOLUTION, &STILL);
+    let plain = desktop.steady_screen();
+    desktop.press("shift+r");
+    desktop.wait_for_message("Recording");
+    hold();
+    // It changes nothing else in a picture that stands still.
+    desktop.press("space");
+    hold();
+    desktop.press("r");
+    desktop.wait_for_file("relievo-001.mp4");
+    let middle = |picture: &RgbImage| image::imageops::crop_imm(picture, 105, 130, 30, 10).to_image();
+    let frames = desktop.folder.frames("relievo-001.mp4");
+    let changes: Vec<_> = frames.iter().map(|frame| difference(&middle(frame), &middle(&plain))).collect();
+    assert!(changes[0] < 8.0 && changes.iter().any(|&change| change > 30.0), "{changes:?}");
 }
 
 #[test]

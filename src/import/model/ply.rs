@@ -187,7 +187,9 @@ fn read_header(bytes: &[u8]) -> Result<(Header, &[u8]), Fault> {
         }
         if line.trim() == "end_header" {
             return Ok((
-                Parser::<Row>::new().read_header(&mut Reader::new(plain.as_bytes()))?,
+                Parser::<Row>::new()
+                    .read_header(&mut Reader::new(plain.as_bytes()))
+                    .map_err(|_| Fault::damaged("its header has a line that PLY does not allow"))?,
                 &bytes[length..],
             ));
         }

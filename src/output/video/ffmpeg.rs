@@ -8,44 +8,17 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc::Receiver;
 use std::thread::JoinHandle;
 
-use super::container::{ContainerReader, is_whole_mp4, is_whole_webm};
+use super::codec::{Codec, Encoder};
 use super::{AtomicFile, Commit, Pixels, Video};
+use crate::advice::{self, THIS_SYSTEM};
 use crate::disk::Process;
 use crate::monitor::Monitor;
 use crate::render::Nv12Pass;
 use crate::{Error, Result};
 
-#[derive(Clone, Copy)]
-pub(super) struct Codec {
-    arguments: &'static [&'static str],
-    is_whole: fn(&mut dyn ContainerReader) -> bool,
-}
-
-pub(super) const MP4: Codec = Codec {
-    arguments: &["-c:v", "libx264", "-preset", "fast", "-crf", "17", "-movflags", "+faststart", "-f", "mp4"],
-    is_whole: is_whole_mp4,
-};
-pub(super) const WEBM: Codec = Codec {
-    arguments: &[
-        "-c:v",
-        "libvpx-vp9",
-        "-crf",
-        "24",
-        "-b:v",
-        "0",
-        "-cpu-used",
-        "4",
-        "-row-mt",
-        "1",
-        "-f",
-        "webm",
-    ],
-    is_whole: is_whole_webm,
-};
-
-/// Frames arrive as BT.709, and players must be told so.
+/// Frames have BT.709's matrix and primaries but sRGB's curve. Told of BT.709's, a player would change their brightness.
 const TAGGED: &str =
-    "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv,format=yuv420p";
+    "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv,format=yuv420p";
 
 pub(crate) fn ffmpeg_is_installed() -> bool {
     let mut command = Command::new("ffmpeg");
@@ -55,12 +28,62 @@ pub(crate) fn ffmpeg_is_installed() -> bool {
 }
 
 pub(super) fn missing(path: &Path) -> Error {
-    let reason = "this format needs ffmpeg, which was not found. Install it (on Debian: apt install ffmpeg), \
-                  or record a .gif or DIR/{frame}.png";
+    let reason = format!(
+        "this format needs ffmpeg, which was not found. Install it ({}), or record a .gif or 'DIR/{{frame}}.png'",
+        advice::on_ffmpeg(THIS_SYSTEM)
+    );
     Error::write(path, reason)
 }
 
-pub(super) struct Ffmpeg {
+pub(super) fn encode(
+    video: Video,
+    codec: Codec,
+    file: AtomicFile,
+    frames: Receiver<Pixels>,
+) -> Result<Commit> {
+    // With none that works, the first one's complaint is the most useful.
+    let working = codec.encoders.iter().find(|encoder| codec.encoders.len() == 1 || works(encoder, &video));
+    let encoder = working.unwrap_or(&codec.encoders[0]);
+    video.guard.monitor().check()?;
+    encoder.warning.inspect(|warning| video.guard.monitor().warn(warning));
+    let (ffmpeg, input) = Ffmpeg::start(video, codec, encoder, file)?;
+    ffmpeg.feed(input, frames)
+}
+
+/// Tries one frame, since an encoder that is listed may lack its hardware or its library.
+fn works(encoder: &Encoder, video: &Video) -> bool {
+    let trial = || -> std::io::Result<bool> {
+        let (mut command, mut input) = command(video, encoder)?;
+        let process =
+            Process::spawn(command.args(["-f", "null", "-"]).stderr(Stdio::null()), video.guard.monitor())?;
+        drop(command);
+        input.write_all(&vec![128; frame_bytes(video)])?;
+        drop(input);
+        Ok(process.wait()?.success())
+    };
+    trial().unwrap_or(false)
+}
+
+/// All but the output, and the standard input.
+fn command(video: &Video, encoder: &Encoder) -> std::io::Result<(Command, PipeWriter)> {
+    let ([width, height], (stdin, input)) = (Nv12Pass::frame_size(video.size), channel()?);
+    let mut command = Command::new("ffmpeg");
+    command
+        .args(["-loglevel", "error", "-f", "rawvideo", "-pixel_format", "nv12"])
+        .args(["-video_size", &format!("{width}x{height}"), "-framerate", &video.fps.to_string()])
+        .args(["-i", "pipe:0", "-vf", TAGGED])
+        .args(encoder.arguments(video).split(' '))
+        .stdin(stdin)
+        .stdout(Stdio::null());
+    Ok((command, input))
+}
+
+fn frame_bytes(video: &Video) -> usize {
+    let [width, height] = Nv12Pass::frame_size(video.size).map(|side| side as usize);
+    width * height * 3 / 2
+}
+
+struct Ffmpeg {
     video: Video,
     codec: Codec,
     /// Declared before the file, so that it has ended when the file is removed.
@@ -71,22 +94,13 @@ pub(super) struct Ffmpeg {
 
 impl Ffmpeg {
     /// Returns it with its standard input.
-    pub fn start(video: Video, codec: Codec) -> Result<(Self, PipeWriter)> {
-        let file = AtomicFile::create(&video.path, &video.guard)?;
+    fn start(video: Video, codec: Codec, encoder: &Encoder, file: AtomicFile) -> Result<(Self, PipeWriter)> {
         // With the protocol stated, no name is taken for an option or for another protocol.
         let mut destination = OsString::from("file:");
         destination.push(file.temporary_path());
-        let [width, height] = Nv12Pass::frame_size(video.size);
-        let mut command = Command::new("ffmpeg");
-        command
-            .args(["-loglevel", "error", "-f", "rawvideo", "-pixel_format", "nv12"])
-            .args(["-video_size", &format!("{width}x{height}"), "-framerate", &video.fps.to_string()])
-            .args(["-i", "pipe:0", "-vf", TAGGED])
-            .args(codec.arguments)
-            .arg("-y")
-            .arg(destination);
-        let (stdin, input) = channel().map_err(|error| Error::write(&video.path, error))?;
-        command.stdin(stdin).stdout(Stdio::null()).stderr(Stdio::piped());
+        let (mut command, input) =
+            command(&video, encoder).map_err(|error| Error::write(&video.path, error))?;
+        command.args(codec.container.split(' ')).arg("-y").arg(destination).stderr(Stdio::piped());
         let process =
             Process::spawn(&mut command, video.guard.monitor()).map_err(|_| missing(&video.path))?;
         let mut stderr = process.take_stderr().expect("it is piped");
@@ -98,9 +112,8 @@ impl Ffmpeg {
         Ok((Self { video, codec, process, complaints, file }, input))
     }
 
-    pub fn encode(self, mut input: PipeWriter, frames: Receiver<Pixels>) -> Result<Commit> {
-        let [width, height] = Nv12Pass::frame_size(self.video.size).map(|side| side as usize);
-        let bytes = width * height * 3 / 2;
+    fn feed(self, mut input: PipeWriter, frames: Receiver<Pixels>) -> Result<Commit> {
+        let bytes = frame_bytes(&self.video);
         let sent = frames.iter().try_for_each(|frame| input.write_all(&frame.as_flattened()[..bytes]));
         // This is how ffmpeg learns that the video has ended.
         drop(input);

@@ -1,6 +1,7 @@
 //! Videos. Frames are encoded on a thread of their own, behind a short queue, so that drawing goes on
 //! meanwhile and memory stays flat.
 
+mod codec;
 mod container;
 mod ffmpeg;
 mod gif;
@@ -25,7 +26,7 @@ type Pixels = Vec<[u8; 4]>;
 
 #[derive(Clone, Copy)]
 enum VideoFormat {
-    Ffmpeg(ffmpeg::Codec),
+    Ffmpeg(codec::Codec),
     Gif,
     Numbered,
 }
@@ -33,14 +34,14 @@ enum VideoFormat {
 impl VideoFormat {
     fn of(path: &Path) -> Result<Self> {
         match (crate::disk::extension(path).as_str(), numbered::is_pattern(path)) {
-            ("mp4", false) => Ok(Self::Ffmpeg(ffmpeg::MP4)),
-            ("webm", false) => Ok(Self::Ffmpeg(ffmpeg::WEBM)),
+            ("mp4", false) => Ok(Self::Ffmpeg(codec::MP4)),
+            ("webm", false) => Ok(Self::Ffmpeg(codec::WEBM)),
             ("gif", false) => Ok(Self::Gif),
             ("png", true) => Ok(Self::Numbered),
             _ => Err(Error::setting(
                 "output",
                 format!(
-                    "'{}' is not the name of a video; end it in .mp4, .webm or .gif, or use DIR/{{frame}}.png",
+                    "'{}' is not the name of a video; end it in .mp4, .webm or .gif, or use 'DIR/{{frame}}.png' in quotes",
                     path.display()
                 ),
             )),
@@ -90,8 +91,8 @@ impl VideoWriter {
         let (queue, frames): (_, Receiver<Pixels>) = sync_channel(QUEUED_FRAMES);
         let thread = match VideoFormat::of(path)? {
             VideoFormat::Ffmpeg(codec) => {
-                let (ffmpeg, input) = ffmpeg::Ffmpeg::start(video, codec)?;
-                std::thread::spawn(move || ffmpeg.encode(input, frames))
+                let file = AtomicFile::create(path, guard)?;
+                std::thread::spawn(move || ffmpeg::encode(video, codec, file, frames))
             }
             VideoFormat::Gif => {
                 let file = AtomicFile::create(path, guard)?;

@@ -51,7 +51,8 @@ pub(super) fn encode(video: Video, staging: Unfinished, frames: Receiver<Pixels>
         let rename =
             |frame| replace(&frame_path(pattern, staging.path(), frame), &frame_path(pattern, folder, frame));
         publish(video.guard.monitor(), || {
-            let renamed = fs::create_dir_all(folder).and_then(|()| (video.first..end).try_for_each(rename));
+            let renamed = fs::create_dir_all(folder)
+                .and_then(|()| (video.first..end).map(rename).fold(Ok(()), Result::and));
             renamed.map_err(|error| Error::write(pattern, error))
         })?;
         let next = frame_path(pattern, folder, end);

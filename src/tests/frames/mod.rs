@@ -11,6 +11,7 @@ mod meshes;
 mod motion;
 mod occlusion;
 mod parts;
+mod programs;
 mod sculpts;
 mod shadow_cache;
 mod techniques;
@@ -62,7 +63,7 @@ impl Lab {
 
     /// The triangles that the GPU generates, and the point that they count from.
     fn capture_with_origin(&mut self, settings: &Settings) -> (Vec<[Vec3; 3]>, Vec3) {
-        let frame = self.frame_of(self.surface(settings), settings);
+        let frame = self.frame_of(self.surface(settings), &Settings { wireframe: true, ..settings.clone() });
         self.renderer.frames.capture(&frame).unwrap()
     }
 

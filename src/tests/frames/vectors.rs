@@ -37,7 +37,7 @@ fn raw(lab: &mut Lab, frame: &mut FrameDescription, view: View) -> Vec<Vec4> {
 #[test]
 fn its_vertices_are_closed_and_lie_where_the_formula_puts_them() {
     let (mut lab, files) = (Lab::new(), Files::new());
-    let frame = twisted(&mut lab, &files, "cull=off");
+    let frame = twisted(&mut lab, &files, "cull=off wireframe=on");
     let (triangles, origin) = lab.renderer.frames.capture(&frame).unwrap();
     assert_eq!(open_edges(&triangles), 0);
     for corner in triangles.as_flattened().iter().map(|corner| (corner + origin).as_dvec3()) {

@@ -70,6 +70,13 @@ fn buttons(ui: &mut Ui, is_recording: bool, commands: &mut Vec<Command>) {
         ),
         ("Picture".into(), Command::Key(Action::Screenshot), picture),
         ("Copy flags".into(), Command::CopyCommandLine, "Copies the command line that shows the same"),
+        ("Undo".into(), Command::Key(Action::Undo), "Takes back the last change"),
+        ("Redo".into(), Command::Key(Action::Redo), "Makes it again"),
+        (
+            "Restore".into(),
+            Command::Key(Action::Restore),
+            "Opens settings that were not saved before quitting; again for older ones",
+        ),
     ];
     let scenes = SCENES.iter().enumerate().map(|(index, scene)| {
         let label = RichText::new(format!("{}  {}", index + 1, scene.name)).color(FAINT);
@@ -77,7 +84,7 @@ fn buttons(ui: &mut Ui, is_recording: bool, commands: &mut Vec<Command>) {
     });
     let all: Vec<(RichText, Command, &str)> = tools.into_iter().chain(scenes).collect();
     for (line, three) in all.chunks(3).enumerate() {
-        ui.add_space(if line == 2 { 4.0 } else { 0.0 });
+        ui.add_space(if line == 3 { 4.0 } else { 0.0 });
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 4.0;
             for (label, command, help) in three {

@@ -70,7 +70,7 @@ impl<'a> Situation<'a> {
         let has_lod = |lod| has_patches && (settings.lod == lod || is_compared(Key::lod));
         match declared.key {
             // The window itself decides these.
-            Key::time | Key::resolution | Key::ui => false,
+            Key::time | Key::resolution | Key::ui | Key::gpu => false,
             Key::shape => settings.mesh.is_none(),
             Key::amount => has_map || has_noise,
             Key::midlevel => has_noise || (has_map && !scene.has_vectors()),

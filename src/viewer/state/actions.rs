@@ -1,14 +1,24 @@
 //! What each key does to the state.
 
 use super::State;
-
-use crate::settings::{Comparison, SCENES};
+use super::history::Way;
+use crate::settings::{Ao, Comparison, Displace, SCENES};
 use crate::viewer::keys::{Action, Edit};
 use crate::viewer::loading::Order;
 
 impl State {
     /// Does what a key asks, except where that takes a window: recording, saving and quitting.
     pub fn apply(&mut self, action: Action) {
+        let (way, done, impossible) = match action {
+            Action::Undo => (Way::Back, "Undone", "Nothing to undo"),
+            Action::Redo => (Way::Forward, "Redone", "Nothing to redo"),
+            _ => return self.undoably(|state| state.act(action)),
+        };
+        let has_moved = self.travel(way);
+        self.notices.tell(if has_moved { done } else { impossible });
+    }
+
+    fn act(&mut self, action: Action) {
         match action {
             Action::Edit(edit) => self.edit(edit),
             Action::ToggleComparison => {
@@ -46,12 +56,37 @@ impl State {
                 self.settings.ui = true;
             }
             Action::OpenScene(index) => self.loader.push(Order::Open(vec![SCENES[index].path()])),
-            Action::ToggleRecording
+            Action::Undo
+            | Action::Redo
+            | Action::Restore
+            | Action::ToggleRecording
+            | Action::ToggleRecordingWithNotices
             | Action::Screenshot
             | Action::SaveScene
             | Action::Open
             | Action::Quit => {}
         }
+    }
+
+    /// What presses of `T`, `N` and `O` lead to with no loading, the fewest presses last.
+    pub fn after_main_keys(&self) -> Vec<(Displace, Ao)> {
+        // A large comparison's programs would push each other out.
+        if self.variant_count() > 3 {
+            return Vec::new();
+        }
+        let after = |keys: u8| {
+            let (mut settings, mut switched_off) = (self.settings.clone(), self.switched_off.clone());
+            for (bit, edit) in
+                [Edit::ToggleAo, Edit::ToggleNoise, Edit::ToggleTexture].into_iter().enumerate()
+            {
+                if keys >> bit & 1 == 1 {
+                    edit.apply(&mut settings, &self.contents.scene, &mut switched_off);
+                }
+            }
+            (!self.contents.scene.needs_loading(&self.settings, &settings))
+                .then_some((settings.displace, settings.ao))
+        };
+        [7, 5, 3, 6, 1, 2, 4].into_iter().filter_map(after).collect()
     }
 
     fn edit(&mut self, edit: Edit) {

@@ -26,14 +26,18 @@ impl State {
         [(width / columns).max(1), height]
     }
 
-    /// The default camera fits the space beside the panel, and would move in a wider picture.
+    /// The default camera fits the space that the panel and the status line leave, and would move in a larger picture.
     pub(super) fn pin_camera(&self, settings: &mut Settings) {
-        if self.panel_is_shown() {
+        if self.window_layout.is_shared(self.settings.ui) {
             self.rig().store(settings);
         }
     }
 
     pub fn perform(&mut self, gesture: Gesture) {
+        self.undoably(|state| state.follow(gesture));
+    }
+
+    fn follow(&mut self, gesture: Gesture) {
         let place = self.window_layout.picture_place(self.settings.ui);
         let (corner, width) = (DVec2::from(place.corner.map(f64::from)), f64::from(place.size[0]));
         let pane = DVec2::from(self.pane_size().map(f64::from)) * width / f64::from(self.picture_size()[0]);

@@ -5,7 +5,7 @@ use crate::import::inputs::FITTED_TO_THE_OBJECT;
 use crate::monitor::Monitor;
 use crate::settings::Declaration;
 use crate::settings::Key;
-use crate::viewer::loading::{Contents, Loaded, Order};
+use crate::viewer::loading::{Arrival, Contents, Loaded, Order};
 use crate::{Error, Result, Settings};
 
 /// The part of the state that can fail to load or to draw.
@@ -73,17 +73,35 @@ impl State {
 
     pub fn adopt(
         &mut self,
-        Loaded { contents, before, after, is_new_scene, message, warnings }: Loaded,
+        Loaded { contents, before, after, arrival, message, warnings }: Loaded,
     ) -> Result<()> {
-        if is_new_scene {
-            self.contents = contents;
-            self.begin_scene(Settings { ui: self.settings.ui, ..after });
-        } else {
-            self.merge(contents, &before, &after)?;
+        match arrival {
+            Arrival::Change => self.undoably(|state| state.merge(contents, &before, &after))?,
+            Arrival::Reload => {
+                let was_saved = self.is_saved;
+                self.begin_step();
+                self.undoably(|state| state.merge(contents, &before, &after))?;
+                self.is_saved = was_saved;
+            }
+            Arrival::NewScene => {
+                self.left_unsaved = self.unsaved();
+                self.undoably(|state| {
+                    state.contents = contents;
+                    state.begin_scene(Settings { ui: state.settings.ui, ..after });
+                });
+                self.is_saved = true;
+            }
+            Arrival::Step(step) => {
+                self.contents = contents;
+                self.arrive_at(*step);
+            }
         }
         self.notices.fault = None;
         warnings.into_iter().for_each(|warning| self.notices.add_warning(warning));
-        message.into_iter().for_each(|message| self.notices.announce(message));
+        if let Some(message) = message {
+            log::info!("{message}");
+            self.notices.tell(message);
+        }
         Ok(())
     }
 

@@ -3,15 +3,19 @@
 mod actions;
 mod camera;
 mod changes;
+mod history;
 mod keeping;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use self::changes::Checkpoint;
+use self::history::History;
+pub(super) use self::history::Step;
 use super::edit::SwitchedOff;
 use super::loading::{Contents, Loader};
 use super::notices::Notices;
+use super::recovery::MAX_KEPT;
 use super::watch::Input;
 use super::window_layout::WindowLayout;
 use crate::camera::Viewpoint;
@@ -58,6 +62,11 @@ pub(super) struct State {
     pub help_is_open: bool,
     /// Where the level of detail stays chosen from.
     pub frozen: Option<Viewpoint>,
+    /// Whether a file or the command line holds the settings.
+    pub is_saved: bool,
+    /// Of earlier scenes, the last one last.
+    left_unsaved: Vec<Settings>,
+    history: History,
     time: f64,
     comparing: bool,
     /// From 0 at the left to 1 at the right.
@@ -83,6 +92,9 @@ impl State {
             paused: false,
             help_is_open: false,
             frozen: None,
+            is_saved: true,
+            left_unsaved: Vec::new(),
+            history: History::default(),
             time: 0.0,
             comparing: false,
             divider: 0.5,
@@ -180,6 +192,14 @@ impl State {
         };
         self.pin_camera(&mut shown);
         shown
+    }
+
+    /// What quitting would lose, the newest last.
+    pub fn unsaved(&self) -> Vec<Settings> {
+        let mut unsaved = self.left_unsaved.clone();
+        let shown = self.loader.intended(&self.as_shown());
+        unsaved.extend((!self.is_saved || shown != self.as_shown()).then_some(shown));
+        unsaved.split_off(unsaved.len().saturating_sub(MAX_KEPT))
     }
 
     /// Pictures and videos have the window's size, with or without the panel.

@@ -1,4 +1,6 @@
+mod compiling;
 mod files;
+mod history;
 mod keeping;
 mod motion;
 mod random;
@@ -17,10 +19,10 @@ fn opened(line: &str) -> (Contents, Settings) {
     (Contents::new(Scene::load(&settings).unwrap(), &settings, &[], &Default::default()).unwrap(), settings)
 }
 
-/// Of a window without a panel.
+/// Of a window without a panel, whose picture is 800×600.
 pub(super) fn state(line: &str) -> State {
     let (contents, settings) = opened(line);
-    let mut state = State::new(contents, settings, [800, 600], 1);
+    let mut state = State::new(contents, settings, [800, 630], 1);
     state.window_layout.wants_panel = false;
     state
 }
@@ -52,7 +54,17 @@ fn finish_loading(session: &mut Session) {
     wait_until(session, |session| !session.state.loader.is_busy());
 }
 
+/// Draws until the picture waits for no shader.
 fn draw(session: &mut Session) {
+    while {
+        draw_once(session);
+        session.screen.compiling.is_some()
+    } {
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}
+
+fn draw_once(session: &mut Session) {
     let window_layout = &session.state.window_layout;
     let size = window_layout.window.map(|side| side as f32 / window_layout.pixels_per_point);
     let mut input = egui::RawInput {

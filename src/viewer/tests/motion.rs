@@ -16,6 +16,7 @@ fn window() -> (Screen, State) {
 }
 
 fn picture(screen: &mut Screen, state: &mut State) -> Vec<[u8; 4]> {
+    while !screen.is_ready(state) {}
     screen.update_picture(state).unwrap();
     screen.picture.as_ref().unwrap().read(0).unwrap()
 }

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use super::{finish_loading, frame, session};
 use crate::render::MAX_PROGRAMS;
-use crate::settings::{DECLARATIONS, Declaration, Kind};
+use crate::settings::{DECLARATIONS, Declaration, Kind, declaration};
 use crate::testing::Seeded;
 use crate::viewer::command::Command;
 use crate::viewer::keys::{Action, bindings};
+use crate::viewer::pointer::Gesture;
 use crate::viewer::session::Session;
 
 const STEPS: usize = 2000;
@@ -24,6 +25,7 @@ fn value(declared: &Declaration, random: &mut Seeded) -> String {
         Kind::Number => among(&["0", "0.05", "0.5", "1", "2", "30", "-1", "auto", "nan", "1e300"], random),
         Kind::Vector => among(&["0,0,0", "1,1,1", "0,4,0", "1,2,5", "0.5,1,2", "auto"], random),
         Kind::Numbers(_) => among(&["0.5", "0.5,2", "0,1,0", "none"], random),
+        Kind::Text => among(&["none", "Höhe", "a, b", "\"open"], random),
         Kind::Resolution => among(&["1x1", "64x48"], random),
         Kind::Path => {
             among(&["none", "builtin:scales", "builtin:scales/height", "builtin:knot", "missing"], random)
@@ -34,15 +36,71 @@ fn value(declared: &Declaration, random: &mut Seeded) -> String {
 
 fn step(session: &mut Session, random: &mut Seeded) {
     // Those that write files or open dialogs have tests of their own.
-    let writes = [Action::ToggleRecording, Action::Screenshot, Action::SaveScene, Action::Open];
+    let writes = [
+        Action::ToggleRecording,
+        Action::ToggleRecordingWithNotices,
+        Action::Screenshot,
+        Action::SaveScene,
+        Action::Open,
+    ];
     let keys: Vec<_> = bindings().map(|row| row.action).filter(|action| !writes.contains(action)).collect();
     let declared = &DECLARATIONS[random.pick(0..DECLARATIONS.len())];
+    session.state.begin_step();
     session.perform(match random.pick(0..8) {
         0..3 => Command::Key(keys[random.pick(0..keys.len())]),
         3 => Command::Reset(declared),
         _ => Command::Set(declared, value(declared, random)),
     });
-    session.state.advance(Duration::from_millis(30));
+}
+
+#[test]
+fn undoing_random_changes_gives_the_first_picture_and_redoing_them_the_last() {
+    let (mut session, mut random) = (session("spin=0 level=4"), Seeded::new());
+    let look = |session: &mut Session| {
+        finish_loading(session);
+        (frame(session), session.state.settings.clone())
+    };
+    let travel = |session: &mut Session, action, end: &str| {
+        let mut steps = 0;
+        while session.state.notices.current.take().is_none_or(|notice| notice.text != end) {
+            session.perform(Command::Key(action));
+            // Some steps are passed before their files have loaded.
+            if steps % 3 == 0 {
+                finish_loading(session);
+            }
+            session.state.notices.current.take_if(|notice| notice.text != end);
+            steps += 1;
+        }
+        steps
+    };
+    let first = look(&mut session);
+    for count in 0..150 {
+        step(&mut session, &mut random);
+        if count % 5 == 0 {
+            session.state.begin_step();
+            session.state.perform(Gesture::Orbit(glam::dvec2(5.0, 2.0)));
+            finish_loading(&mut session);
+        }
+    }
+    for (name, value) in [
+        ("max-triangles", "20000"),
+        ("ao", "ssao"),
+        ("shaders", "none"),
+        ("passes", "auto"),
+        ("stats", "off"),
+    ] {
+        finish_loading(&mut session);
+        session.perform(Command::Set(declaration(name).unwrap(), value.into()));
+    }
+    let last = look(&mut session);
+    assert!(first.0 != last.0);
+    assert!(travel(&mut session, Action::Undo, "Nothing to undo") > 50);
+    let undone = look(&mut session);
+    assert_eq!(undone.1, first.1);
+    travel(&mut session, Action::Redo, "Nothing to redo");
+    let redone = look(&mut session);
+    assert_eq!(redone.1, last.1);
+    assert!(undone.0 == first.0 && redone.0 == last.0);
 }
 
 /// The GL objects other than programs, in a fixed scene.
@@ -60,6 +118,7 @@ fn random_keys_and_changes_give_no_error_and_leak_nothing() {
     let at_first = objects_at_rest(&mut session);
     for count in 1..=STEPS {
         step(&mut session, &mut random);
+        session.state.advance(Duration::from_millis(30));
         if count % STEPS_A_FRAME == 0 {
             finish_loading(&mut session);
             // Keeps a software driver's frames short.

@@ -98,7 +98,7 @@ impl Desktop {
         let folder = Folder::new();
         let mut program = folder.program();
         program.args(["--resolution", size]).env("DISPLAY", &display);
-        program.env("WINIT_X11_SCALE_FACTOR", "1");
+        program.env("WINIT_X11_SCALE_FACTOR", "1").env("XDG_STATE_HOME", scratch.path());
         program.stderr(File::create(scratch.path().join("messages")).unwrap());
         let program = Process(prepare(&mut program).spawn().unwrap());
 

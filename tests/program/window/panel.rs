@@ -9,7 +9,7 @@ const PANEL_WIDTH: u32 = 304;
 
 /// Where the controls lie in that window.
 const SAVE_BUTTON: [u32; 2] = [150, 21];
-const AMOUNT_ROW: u32 = 302;
+const AMOUNT_ROW: u32 = 328;
 
 fn picture(screen: &RgbImage) -> RgbImage {
     crop_imm(screen, PANEL_WIDTH, 150, screen.width() - PANEL_WIDTH, 300).to_image()

@@ -70,5 +70,6 @@ fn a_fault_is_named() {
     assert_refused("a.ply", SQUARE.replace("face 1", "face 2"), "ends before its last element");
     assert_refused("a.ply", SQUARE.replace("face 1", "face 16000000"), "cannot hold");
     assert_refused("a.ply", SQUARE.replace("face 1", "face 17000000"), "the limit is 16777216 triangles");
+    assert_refused("a.ply", SQUARE.replace("face 1", "face one"), "a line that PLY does not allow");
     assert_refused("a.ply", "solid", "not a PLY");
 }

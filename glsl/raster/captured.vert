@@ -1,0 +1,22 @@
+// One corner of a triangle that transform feedback has kept, with what only a whole triangle knows.
+
+// The layout of `place.glsl`.
+uniform samplerBuffer captured_vertices;
+
+out Placed {
+    vec3 view_position;
+    vec2 place;
+    flat int patch_index;
+} placed;
+
+out vec3 facet_weights;
+
+void main() {
+    vec4 view_position = frame.view_from_origin * texelFetch(captured_vertices, 2 * gl_VertexID);
+    vec4 place = texelFetch(captured_vertices, 2 * gl_VertexID + 1);
+    placed.view_position = view_position.xyz;
+    placed.place = place.xy;
+    placed.patch_index = int(place.z);
+    facet_weights = vec3(equal(ivec3(gl_VertexID % 3), ivec3(0, 1, 2)));
+    gl_Position = frame.clip_from_view * view_position;
+}

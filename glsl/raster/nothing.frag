@@ -1,0 +1,2 @@
+// For draws that leave only depth, or only transform feedback.
+void main() {}

@@ -1,0 +1,150 @@
+//! Undo and redo. A step holds settings and no assets, so going back to another file reads it again.
+
+use std::collections::VecDeque;
+
+use super::State;
+use crate::Settings;
+use crate::camera::Viewpoint;
+use crate::monitor::Monitor;
+use crate::viewer::edit::SwitchedOff;
+use crate::viewer::loading::{Order, SceneFiles};
+
+/// A few megabytes.
+const MAX_STEPS: usize = 1000;
+
+/// What the user had made of the state at one moment.
+#[derive(Clone, PartialEq)]
+pub(in crate::viewer) struct Step {
+    pub settings: Settings,
+    scene_files: SceneFiles,
+    comparing: bool,
+    divider: f64,
+    frozen: Option<Viewpoint>,
+    home: [Option<[f64; 3]>; 2],
+    switched_off: SwitchedOff,
+    time: Clock,
+}
+
+/// It runs by itself, so it makes no step differ from another.
+#[derive(Clone, Copy)]
+struct Clock(f64);
+
+impl PartialEq for Clock {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Way {
+    Back,
+    Forward,
+}
+
+#[derive(Default)]
+pub(super) struct History {
+    past: VecDeque<Step>,
+    future: VecDeque<Step>,
+    /// Whether further changes belong to the last step.
+    is_open: bool,
+    /// Where the history stands while its files load, or after they have failed to.
+    heading_for: Option<Step>,
+}
+
+impl History {
+    fn record(&mut self, before: Step) {
+        if std::mem::replace(&mut self.is_open, true) {
+            return;
+        }
+        self.future.clear();
+        for step in self.heading_for.take().into_iter().chain([before]) {
+            if self.past.back() != Some(&step) {
+                self.past.push_back(step);
+            }
+        }
+        self.past.drain(..self.past.len().saturating_sub(MAX_STEPS));
+    }
+}
+
+impl State {
+    /// All that changes from here until the next call is undone at once.
+    pub fn begin_step(&mut self) {
+        self.history.is_open = false;
+    }
+
+    /// Does something that the user can undo.
+    pub fn undoably<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (before, orders) = (self.step(), self.loader.orders);
+        let outcome = work(self);
+        self.is_saved &= Settings { ui: before.settings.ui, ..self.settings.clone() } == before.settings;
+        if self.step() != before || self.loader.orders != orders {
+            self.history.record(before);
+        }
+        outcome
+    }
+
+    fn step(&self) -> Step {
+        Step {
+            settings: self.settings.clone(),
+            scene_files: self.contents.scene_files.clone(),
+            comparing: self.comparing,
+            divider: self.divider,
+            frozen: self.frozen,
+            home: self.home,
+            switched_off: self.switched_off.clone(),
+            time: Clock(self.time),
+        }
+    }
+
+    /// Returns whether there was a step to go to.
+    pub(super) fn travel(&mut self, way: Way) -> bool {
+        let here = self.history.heading_for.clone().unwrap_or_else(|| self.step());
+        if way == Way::Forward && self.history.future.is_empty() {
+            return false;
+        }
+        let (is_heading, has_abandoned) = (self.history.heading_for.is_some(), self.loader.abandon());
+        let History { past, future, .. } = &mut self.history;
+        let (from, to) = if way == Way::Back { (past, future) } else { (future, past) };
+        // A change that was refused has left a step that is no different.
+        while !has_abandoned && from.back() == Some(&here) {
+            from.pop_back();
+        }
+        let step = from.pop_back();
+        let has_moved = step.is_some();
+        to.extend(step.as_ref().is_some_and(|step| *step != here).then(|| here.clone()));
+        self.history.is_open = false;
+        if has_moved || is_heading {
+            self.head_for(step.unwrap_or(here));
+        }
+        has_moved
+    }
+
+    fn head_for(&mut self, step: Step) {
+        let scene = &self.contents.scene;
+        let is_at_hand = !self.loader.is_busy() && !scene.needs_loading(&self.settings, &step.settings);
+        match is_at_hand.then(|| scene.update(&step.settings, &Monitor::default())) {
+            Some(Ok(scene)) => {
+                self.contents.scene = scene;
+                self.arrive_at(step);
+            }
+            _ => {
+                self.history.heading_for = Some(step.clone());
+                self.loader.push(Order::Restore(Box::new(step)));
+            }
+        }
+    }
+
+    /// The scene must be the step's already.
+    pub(super) fn arrive_at(&mut self, step: Step) {
+        let Step { settings, scene_files, comparing, divider, frozen, home, switched_off, time } = step;
+        // Otherwise the object turns on from where it is.
+        if scene_files.paths != self.contents.scene_files.paths
+            || (settings.time, settings.camera) != (self.settings.time, self.settings.camera)
+        {
+            self.time = time.0;
+        }
+        (self.settings, self.contents.scene_files, self.comparing) = (settings, scene_files, comparing);
+        (self.divider, self.frozen, self.home, self.switched_off) = (divider, frozen, home, switched_off);
+        (self.history.heading_for, self.is_saved) = (None, false);
+    }
+}
