@@ -11,7 +11,7 @@ vec3 vector_texel(Site site, bool with_gradient, out mat3 gradients) {
     site.footprint *= with_gradient ? 0.5 : 0.0;
     vec3 vector = vec3(0.0);
     gradients = mat3(0.0);
-    for (int channel = 0; channel < (share > 0.0 ? 3 : 0); ++channel) {
+    for (int channel = 0; channel < (share <= 0.0 ? 0 : with_gradient ? ROLLED(3) : 3); ++channel) {
         vec3 texel = share * filtered_texel(site, lookup.uv, 3.0 * tile + float(channel));
         vector = vec3(vector.yz, texel.z);
         gradients = mat3(gradients[1], gradients[2], lookup.gradients * texel.xy);

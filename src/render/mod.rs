@@ -132,9 +132,13 @@ impl FrameRenderer {
         programs::of(frame).into_iter().map(|key| self.context.shaders.prepare(folder, key)).collect()
     }
 
-    /// How many programs the driver is working on.
-    pub fn backlog(&self) -> usize {
-        self.context.shaders.backlog()
+    /// From here on `prepare` finishes programs too, but works for only a part of a frame's time.
+    pub fn begin_slice(&mut self) {
+        self.context.shaders.spent = Some(std::time::Duration::ZERO);
+    }
+
+    pub fn is_slice_spent(&self) -> bool {
+        self.context.shaders.is_slice_spent()
     }
 
     /// How many programs the driver has been given so far.

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 use include_dir::{Dir, include_dir};
 
@@ -87,6 +88,10 @@ impl ProgramKey {
 /// that was used longest ago is dropped.
 pub(crate) const MAX_PROGRAMS: usize = 192;
 
+/// NVIDIA's driver parses a program as it is started and generates its code as it is finished, both on the caller's
+/// thread and under a lock that all contexts share. So a window takes up no more once it has spent this long on them.
+const SLICE: Duration = Duration::from_millis(12);
+
 #[derive(Default)]
 struct Entry {
     /// The last that compiled.
@@ -101,6 +106,15 @@ impl Entry {
     fn is_compiling(&self) -> bool {
         matches!(&self.compilation, Some(Ok(compilation)) if !compilation.is_done())
     }
+
+    /// Waits for the compiler. An error is kept for whoever needs the program.
+    fn finish(&mut self) {
+        match self.compilation.take().map(|compilation| compilation?.finish()) {
+            Some(Ok(program)) => self.program = Some(Rc::new(program)),
+            Some(Err(error)) => self.compilation = Some(Err(error)),
+            None => {}
+        }
+    }
 }
 
 /// Compiles each variant when it is first asked for.
@@ -111,6 +125,8 @@ pub(super) struct Shaders {
     /// Grows whenever the files may have changed.
     pub generation: u64,
     pub compilations: usize,
+    /// Of the slice, if programs are prepared in slices.
+    pub spent: Option<Duration>,
     /// Why a changed file was not taken.
     pub fault: Option<Error>,
     /// Stands in for a driver that takes its time.
@@ -126,6 +142,7 @@ impl Shaders {
             uses: 0,
             generation: 0,
             compilations: 0,
+            spent: None,
             fault: None,
             #[cfg(test)]
             is_held_up: false,
@@ -143,21 +160,35 @@ impl Shaders {
         if self.is_held_up {
             return self.entry(folder, key).0.compilation.is_none();
         }
-        !self.entry(folder, key).0.is_compiling()
+        let Some(spent) = self.spent else { return !self.entry(folder, key).0.is_compiling() };
+        let (start, generation) = (Instant::now(), Some(self.generation));
+        let is_finished =
+            |entry: &Entry| entry.generation == generation && !matches!(entry.compilation, Some(Ok(_)));
+        if self.programs.get(&(folder.map(Path::to_owned), key.clone())).is_some_and(is_finished) {
+            return is_finished(self.entry(folder, key).0);
+        } else if self.is_slice_spent() {
+            return false;
+        }
+        let entry = self.entry(folder, key).0;
+        if !entry.is_compiling() && spent + start.elapsed() < SLICE {
+            entry.finish();
+        }
+        let is_ready = is_finished(entry);
+        self.spent = Some(spent + start.elapsed());
+        is_ready
     }
 
-    /// How many programs the driver is working on.
-    pub fn backlog(&self) -> usize {
-        self.programs.values().filter(|entry| entry.is_compiling()).count()
+    pub fn is_slice_spent(&self) -> bool {
+        self.spent.is_some_and(|spent| spent >= SLICE)
     }
 
     /// Waits for the compiler.
     pub fn program(&mut self, folder: Option<&Path>, key: ProgramKey) -> Result<Rc<Program>> {
         let (entry, fault) = self.entry(folder, key);
-        match entry.compilation.take().map(|compilation| compilation?.finish()) {
-            Some(Ok(program)) => entry.program = Some(Rc::new(program)),
-            Some(Err(error)) if entry.program.is_some() => *fault = Some(error),
-            Some(Err(error)) => {
+        entry.finish();
+        match entry.compilation.take().and_then(Result::err) {
+            Some(error) if entry.program.is_some() => *fault = Some(error),
+            Some(error) => {
                 entry.generation = None;
                 return Err(error);
             }

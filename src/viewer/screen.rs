@@ -21,9 +21,6 @@ const REFINE_POLL: Duration = Duration::from_millis(400);
 /// A picture that has not changed for this long is drawn as a still.
 const REST: Duration = Duration::from_millis(150);
 
-/// Nothing is prepared ahead while the driver has this many programs to compile, so that what is needed now never queues.
-const MOST_BACKLOG: usize = 6;
-
 pub(super) struct Screen {
     renderer: Renderer,
     composer: Composer,
@@ -137,18 +134,14 @@ impl Screen {
         self.show(state, request, Pace::Still)
     }
 
-    /// Hands the compiler one more of the pictures that the main keys lead to. Returns whether any is left.
+    /// Works on the next of the pictures that the main keys lead to. Returns whether any is left.
     pub fn prepare_ahead(&mut self, state: &State) -> bool {
-        if self.compiling.is_none()
-            && !self.ahead.is_empty()
-            && self.renderer.frames.backlog() < MOST_BACKLOG
-            && let Some((displace, ao)) = self.ahead.pop()
-        {
+        if let Some(&(displace, ao)) = self.ahead.last().filter(|_| self.compiling.is_none()) {
             let request = state.request();
-            self.prepare(
-                state,
-                &Request { settings: Settings { displace, ao, ..request.settings }, ..request },
-            );
+            let request = Request { settings: Settings { displace, ao, ..request.settings }, ..request };
+            if self.prepare(state, &request) == 1.0 {
+                self.ahead.pop();
+            }
         }
         !self.ahead.is_empty()
     }
@@ -159,6 +152,9 @@ impl Screen {
             self.composer.start_from(&state.contents.compared);
         }
         self.compared = Some(request.settings.compare.clone());
+        if !self.gpu().device().is_software {
+            self.renderer.frames.begin_slice();
+        }
         let mut programs = Vec::new();
         for pace in [Pace::Still].into_iter().chain(state.may_hurry().then_some(Pace::Moving)) {
             let (scene, shot) = (&state.contents.scene, &shot(request, pace));
@@ -171,6 +167,8 @@ impl Screen {
             );
             programs.extend(prepared.unwrap_or_default());
         }
+        // The picture's first draw takes time too, and must not come on top.
+        programs.extend(self.renderer.frames.is_slice_spent().then_some(false));
         1.0 - programs.iter().filter(|is_ready| !**is_ready).count() as f64 / programs.len().max(1) as f64
     }
 
