@@ -7,8 +7,11 @@
 #include "gbuffer/material.glsl"
 #include "gbuffer/parallax.glsl"
 #include "gbuffer/seen.glsl"
+#if HAS_SEA
+#include "gbuffer/sea.glsl"
+#endif
 #if HAS_SHADOW_MAP
-#include "gbuffer/shadow.glsl"
+#include "lib/shadow.glsl"
 #endif
 
 uniform sampler2D depth_buffer;
@@ -45,11 +48,11 @@ void find_relief(inout Site site, inout vec3 position, inout Orientation base, S
 }
 
 // `polygon` is the rasterised point, counted from `frame.origin`.
-float sunlit(Site site, Orientation base, float offset, vec3 polygon, vec3 relief_normal, Shares shares, float side) {
+float sunlit(ivec2 pixel, Site site, Orientation base, float offset, vec3 polygon, vec3 relief_normal, Shares shares, float side) {
 #if HAS_SHADOW_MAP
     // The map holds what the polygons hold; for `auto`, the whole relief.
     vec3 point = FADES != 0 ? mix(site.position + site.direction * offset, polygon, shares.moved) : polygon;
-    float lit = sunlit_share(point, side * (MOVES_VERTICES != 0 ? normalize(relief_normal + base.normal) : base.normal));
+    float lit = sunlit_share(point, side * (MOVES_VERTICES != 0 ? normalize(relief_normal + base.normal) : base.normal), site.footprint, pixel);
 #if MARCHES_RAYS && !MOVES_VERTICES
     if (lit > 0.0 && side > 0.0) {
         lit *= marched_light(Ray(site, base.normal, offset, normalize(frame.model_from_view * frame.light_direction)), frame.pattern_shift);
@@ -81,9 +84,19 @@ void run(ivec2 pixel) {
 #endif
 
     Relief relief = relief_at(site, true);
+#if HAS_SEA
+    float wet = wet_share(site, relief);
+    vec4 ground = relief.height;
+    relief.height.xyz *= 1.0 - wet;
+#else
+    vec4 ground = relief.height;
+#endif
     vec3 relief_normal = displaced_normal(site, base, relief, shares.tilted, vec3(0.0));
     mat2x3 steps = pixel_steps(site, mix(base.normal, relief_normal, shares.marched), ray, width);
-    Look look = look_at(site, base, steps, relief.height.w, relief.texel_gradient);
+    Look look = look_at(site, base, steps, ground, relief.texel_gradient);
+#if HAS_SEA
+    look = under_water(look, ground.w, wet);
+#endif
     vec3 normal = HAS_NORMAL_MAP != 0 ? displaced_normal(site, base, relief, shares.tilted, look.slope) : relief_normal;
     // Normals go through the inverse transpose.
     normal = normalize(normal * frame.model_from_view);
@@ -99,6 +112,6 @@ void run(ivec2 pixel) {
     write_normal(vec4(normal * seen.side, FADES != 0 ? rungs_left / 4.0 : log2(seen.level) / 6.0));
     write_albedo(vec4(look.color, look.orm.x));
 #if HAS_SPECULAR
-    write_specular(vec4(look.orm.yz, sunlit(site, base, offset_for(relief.height.w), seen.polygon, relief_normal, shares, seen.side), 0.0));
+    write_specular(vec4(look.orm.yz, sunlit(pixel, site, base, offset_for(relief.height.w), seen.polygon, relief_normal, shares, seen.side), 0.0));
 #endif
 }

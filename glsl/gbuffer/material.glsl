@@ -29,13 +29,21 @@ struct Look {
     vec3 slope;
 };
 
-vec3 ramp_color(float height) {
-    float place = (height - frame.usual_heights.x) / max(frame.usual_heights.y - frame.usual_heights.x, 1e-20);
+#if HAS_BIOMES
+#include "gbuffer/biomes.glsl"
+#endif
+
+vec3 ramp_color(Site site, vec4 relief) {
+#if HAS_BIOMES
+    return biome_color(site, relief);
+#else
+    float place = (relief.w - frame.usual_heights.x) / max(frame.usual_heights.y - frame.usual_heights.x, 1e-20);
     vec3 color = frame.ramp[0].rgb;
     for (int stop = 1; stop < frame.ramp.length(); ++stop) {
         color = mix(color, frame.ramp[stop].rgb, saturate((place - frame.ramp[stop - 1].w) / (frame.ramp[stop].w - frame.ramp[stop - 1].w)));
     }
     return decode_srgb(color);
+#endif
 }
 
 // The slope that a normal map's texel stands for: in MikkTSpace where the mesh has tangents.
@@ -57,7 +65,7 @@ float shown_twice(Material material, Lookup lookup) {
 }
 
 // `pixel_steps` lead along the base surface to the next pixel across and up.
-Look look_at(Site site, Orientation base, mat2x3 pixel_steps, float height, vec3 texel_gradient) {
+Look look_at(Site site, Orientation base, mat2x3 pixel_steps, vec4 relief, vec3 texel_gradient) {
     Material material = material_at(site.material);
     if (is_off_the_map(lookup_at(site, 0).uv)) {
         material.color.r = material.color_layer >= 0.0 ? -1.0 : material.color.r;
@@ -83,7 +91,7 @@ Look look_at(Site site, Orientation base, mat2x3 pixel_steps, float height, vec3
     if (material.color_layer >= 0.0) {
         color *= material.color;
     } else {
-        color = RAMP_GIVEN != 0 || material.color.r < 0.0 ? ramp_color(height) : material.color;
+        color = RAMP_GIVEN != 0 || material.color.r < 0.0 ? ramp_color(site, relief) : material.color;
     }
 #if HAS_VERTEX_COLORS
     color *= RAMP_GIVEN != 0 && material.color_layer < 0.0 ? vec3(1.0) : vertex_color(site);

@@ -12,14 +12,42 @@ struct Point {
     float roughness;
     float metalness;
     float sunlit;
+    vec3 position;
 };
 
+// Under an atmosphere, its sky takes the environment's place.
+#if HAS_ATMOSPHERE
+#include "post/atmosphere.glsl"
+
+vec3 ambient(Point point) {
+    return skylight_at(from_planet(point.position), heading_of(point.bent_normal)) * point.openness;
+}
+
+vec3 arriving(Point point) {
+    return sunlight_at(from_planet(point.position));
+}
+
+vec3 mirrored_light(Point point, vec3 direction) {
+    vec3 start = from_planet(point.position), up = normalize(start), heading = heading_of(direction);
+    heading = normalize(heading + up * max(0.1 - dot(heading, up), 0.0));
+    return air_along(start, heading, 1e9, 3).glow;
+}
+#else
 vec3 ambient(Point point) {
     return ambient_light(point.bent_normal) * (point.openness * frame.light_gain);
 }
 
+vec3 arriving(Point point) {
+    return frame.light_color;
+}
+
+vec3 mirrored_light(Point point, vec3 direction) {
+    return reflected_radiance(direction, point.roughness) * frame.reflection_gain;
+}
+#endif
+
 vec3 direct(Point point) {
-    return frame.light_color * (point.sunlit * saturate(dot(point.normal, frame.light_direction)));
+    return arriving(point) * (point.sunlit * saturate(dot(point.normal, frame.light_direction)));
 }
 
 vec3 phong(Point point) {
@@ -46,10 +74,10 @@ vec3 pbr(Point point) {
     // Light that bounces between facets is given back, so that rough metal does not darken.
     vec3 regained = 1.0 + head_on * (1.0 / (scale_and_bias.x + scale_and_bias.y) - 1.0);
     vec3 mirrored = (head_on * scale_and_bias.x + scale_and_bias.y) * regained;
-    vec3 reflection = reflected_radiance(mix(reflect(-point.to_eye, point.normal), point.normal, alpha_squared), point.roughness);
+    vec3 reflection = mirrored_light(point, mix(reflect(-point.to_eye, point.normal), point.normal, alpha_squared));
     return diffuse * (1.0 - mirrored) * (ambient(point) + direct(point))
         + direct(point) * fresnel * regained * (facets * visible)
-        + mirrored * reflection * (point.openness * frame.reflection_gain);
+        + mirrored * reflection * point.openness;
 }
 
 vec3 reflected_light(Point point) {

@@ -10,7 +10,7 @@ uniform sampler2D normal_buffer;
 uniform sampler2D albedo_buffer;
 uniform sampler2D earlier_samples;
 
-#if MATERIAL != MATERIAL_AMBIENT
+#if MATERIAL != MATERIAL_AMBIENT || VIEW == VIEW_SHADOW
 uniform sampler2D specular_buffer;
 #define SPECULAR_AT(pixel) texelFetch(specular_buffer, pixel, 0)
 #else
@@ -38,13 +38,22 @@ vec3 view_value(ivec2 pixel, vec4 position) {
     case VIEW_AMBIENT: return ambient_light(normal.xyz);
     case VIEW_HEIGHT: return position.www;
     case VIEW_DEPTH: return -position.zzz;
+    case VIEW_SHADOW: return vec3(dot(normal.xyz, frame.light_direction) > 0.0 ? specular.z : 0.0);
     case VIEW_ALBEDO: return albedo.rgb;
     case VIEW_LOD: return decode_srgb(heat(normal.w)) * (0.35 + 0.65 * abs(normal.z));
     }
     // Baked occlusion shows the same creases again, so only the darker counts.
     openness = min(pow(max(openness, 1e-4), frame.ao_strength), albedo.a);
+#if HAS_FLOOR && HAS_OCCLUSION
+    openness *= openness_above_floor(position.xyz, normal.xyz);
+#endif
     vec3 bent = AO == AO_GTAO ? normalize(normal.xyz + vec3(occlusion.zw, 0.0)) : normal.xyz;
-    return frame.exposure * reflected_light(Point(normal.xyz, bent, -normalize(position.xyz), albedo.rgb, openness, specular.x, specular.y, specular.z));
+    vec3 light = reflected_light(Point(normal.xyz, bent, -normalize(position.xyz), albedo.rgb, openness, specular.x, specular.y, specular.z, position.xyz));
+#if HAS_ATMOSPHERE
+    Air air = air_along(from_planet(vec3(0.0)), heading_of(position.xyz), length(frame.model_from_view * position.xyz) / frame.atmosphere.x, AIR_STEPS);
+    light = light * air.transmittance + air.glow;
+#endif
+    return frame.exposure * light;
 }
 
 // From 1 at the object's front to 0 at its back. Equal ratios get equal steps, so that a close-up has contrast too.
@@ -62,6 +71,7 @@ vec3 displayed(vec3 value) {
     case VIEW_POSITION: return decode_srgb(clamp(0.5 + 0.5 * (value - frame.view_bounds.xyz) / frame.view_bounds.w, 0.0, 1.0));
     case VIEW_DEPTH: return decode_srgb(vec3(nearness_of(value.x)));
     case VIEW_AO:
+    case VIEW_SHADOW:
     case VIEW_HEIGHT: return decode_srgb(clamp(value, 0.0, 1.0));
     default: return value;
     }
@@ -86,10 +96,10 @@ uniform sampler2D border_buffer;
 uniform sampler2D cage_buffer;
 
 // Lines behind the surface show faintly, since relief often buries the cage.
-vec3 with_cage(vec3 color, ivec2 pixel, float surface_depth) {
+vec4 with_cage(vec4 color, ivec2 pixel, float surface_depth) {
     float depth = texelFetch(cage_buffer, pixel, 0).r;
     float cover = depth == 0.0 ? 0.0 : depth < surface_depth + 4.0 * pixel_width_at(depth) ? 0.95 : 0.22;
-    return mix(color, vec3(1.0, 0.42, 0.03), cover);
+    return mix(color, vec4(1.0, 0.42, 0.03, 1.0), cover);
 }
 #endif
 
@@ -107,15 +117,18 @@ void run(ivec2 pixel) {
         color.rgb = mix(color.rgb, vec3(1.0), 0.9 * texelFetch(border_buffer, pixel, 0).r);
 #endif
     } else if (RAW == 0) {
-        color = vec4(background(pixel), 1.0);
+        color = background(pixel);
     }
 #if CAGE
-    color.rgb = with_cage(color.rgb, pixel, is_covered ? -position.z : 1e30);
+    color = with_cage(color, pixel, is_covered ? -position.z : 1e30);
 #endif
     if (frame.sample_share < 1.0) {
         color = mix(texelFetch(earlier_samples, pixel, 0), color, frame.sample_share);
     }
     // Noise of under one 8-bit step hides bands on smooth slopes.
-    float dither = DITHER != 0 && is_covered ? dither_at(pixel) : 0.0;
-    write_color(ENCODE != 0 ? vec4(encode_srgb(color.rgb) + dither, 1.0) : color);
+    bool is_graded = is_covered || (HAS_ATMOSPHERE + HAS_FLOOR != 0 && color.b > 1e-4 && color.b < 0.999);
+    float dither = DITHER != 0 && is_graded ? dither_at(pixel) : 0.0;
+    // A PNG's colours are not premultiplied.
+    float alpha = BACKGROUND == BACKGROUND_TRANSPARENT ? round(255.0 * color.a + (is_covered || color.a == 0.0 ? 0.0 : 250.0 * dither_at(pixel))) / 255.0 : 1.0;
+    write_color(ENCODE != 0 ? vec4(encode_srgb(color.rgb / max(alpha, 1e-3)) + dither, alpha) : color);
 }

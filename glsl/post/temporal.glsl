@@ -42,5 +42,5 @@ void run(ivec2 pixel) {
         }
     }
     write_history(vec4(color, 1.0));
-    write_color(vec4(encode_srgb(color) + (is_covered ? dither_at(pixel) : 0.0), 1.0));
+    write_color(vec4(encode_srgb(color) + (is_covered || (color.b > 1e-4 && color.b < 0.999) ? dither_at(pixel) : 0.0), 1.0));
 }

@@ -41,8 +41,13 @@ Relief relief_at(Site site, bool with_gradient) {
     return sum;
 }
 
-float offset_for(float height) {
+// Of the ground, wet or dry.
+float ground_offset_for(float height) {
     return frame.amount * (height - frame.midlevel);
+}
+
+float offset_for(float height) {
+    return max(ground_offset_for(height), frame.sea);
 }
 
 // How far a site moves along its direction.

@@ -56,6 +56,29 @@ Lookup lookup_at(Site site, int axis) {
     lookup.uv += 0.25 * float(axis);
     return lookup;
 }
+#elif PROJECTION == PROJECTION_BALL
+const int LOOKUPS = 2;
+
+// The belt, then the cap.
+Lookup lookup_at(Site site, int index) {
+    vec3 p = normalize(from_centre(site)), north = vec3(0.0, 1.0, 0.0) - p * p.y;
+    float pole = p.y < 0.0 ? -1.0 : 1.0, t = saturate((abs(p.y) - BALL_SEAM.x) / (BALL_SEAM.y - BALL_SEAM.x));
+    vec4 share = vec4(north * (pole * 6.0 * t * (1.0 - t) / (BALL_SEAM.y - BALL_SEAM.x)), t * t * (3.0 - 2.0 * t));
+    vec2 angles;
+    mat2x3 gradients;
+    if (index == 0) {
+        float y = clamp(p.y, -0.95, 0.95);
+        angles = vec2(exact_atan(p.x, p.z), 0.5 * log((1.0 - y) / (1.0 + y)));
+        gradients = mat2x3(vec3(p.z, 0.0, -p.x), -north) / (1.0 - y * y);
+        share = vec4(0.0, 0.0, 0.0, 1.0) - share;
+    } else {
+        vec2 across = vec2(p.x, p.z * pole);
+        float scale = 2.0 * BALL_CAP_SCALE / (1.0 + abs(p.y));
+        angles = across * scale;
+        gradients = (mat2x3(1.0, 0.0, 0.0, 0.0, 0.0, pole) - outerProduct(p + north * (pole / (1.0 + abs(p.y))), across)) * scale;
+    }
+    return placed_in_maps(0.5 + angles / vec2(TAU, PI), mat2x3(gradients[0] / TAU, gradients[1] / PI), share);
+}
 #else
 const int LOOKUPS = 1;
 

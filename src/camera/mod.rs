@@ -8,7 +8,7 @@ use glam::{DMat3, DMat4, DVec2, DVec3, dvec2};
 
 use crate::math::Ball;
 use crate::settings::CameraPath;
-use crate::surface::Surface;
+use crate::surface::{BaseSurface, Surface};
 pub(crate) use framing::Framing;
 
 /// In world space, where the object spins and the camera does not.
@@ -37,8 +37,8 @@ pub(crate) struct Motion {
 pub(crate) enum Lens {
     /// The tangents of half the fields of view, across and down.
     Perspective(DVec2),
-    /// Half the picture's side.
-    Parallel(f64),
+    /// Half the picture's width and height.
+    Parallel(DVec2),
 }
 
 /// A camera in model space, with planes that suit its distance from the surface.
@@ -64,6 +64,15 @@ fn looking(forward: DVec3) -> DMat3 {
     look_to_mat3(forward, up)
 }
 
+/// An eye on the surface itself would see it edge on, as shards.
+fn off_the_surface(surface: &Surface, eye: DVec3) -> DVec3 {
+    let Ball { centre, radius } = surface.bounds();
+    if eye.distance(centre) > 1.001 * radius || surface.altitude(eye).abs() > 1e-7 * radius {
+        return eye;
+    }
+    eye + surface.base.site_under(eye).direction * (1e-4 * radius)
+}
+
 impl Viewpoint {
     pub fn new(
         surface: &Surface,
@@ -75,7 +84,7 @@ impl Viewpoint {
         let centre = surface.mesh().bounds.centre * scale;
         let unturned = |point: DVec3| centre + turn * (point - centre);
         let camera = Camera { eye: unturned(eye), target: unturned(target), fov }.flown(surface, motion);
-        let eye = camera.eye / scale;
+        let eye = off_the_surface(surface, camera.eye / scale);
         let (bounds, altitude) = (surface.bounds(), surface.altitude(eye));
         let half_height = (camera.fov.to_radians() / 2.0).tan();
         let half = dvec2(half_height * f64::from(size[0]) / f64::from(size[1]), half_height);
@@ -103,7 +112,7 @@ impl Viewpoint {
             eye: ball.centre + 2.0 * ball.radius * toward_light,
             view_from_model: looking(-toward_light),
             scale: DVec3::ONE,
-            lens: Lens::Parallel(ball.radius),
+            lens: Lens::Parallel(DVec2::splat(ball.radius)),
             size: [side; 2],
             near: ball.radius,
             far: 3.0 * ball.radius,
@@ -115,7 +124,7 @@ impl Viewpoint {
         let (near, far) = (self.near * self.scale.min_element(), self.far * self.scale.max_element());
         match self.lens {
             Lens::Perspective(half) => opengl::perspective(2.0 * half.y.atan(), half.x / half.y, near, far),
-            Lens::Parallel(half) => opengl::orthographic(-half, half, -half, half, near, far),
+            Lens::Parallel(half) => opengl::orthographic(-half.x, half.x, -half.y, half.y, near, far),
         }
     }
 
@@ -135,7 +144,7 @@ impl Viewpoint {
         let per_row = 2.0 / f64::from(self.size[1]) * self.scale.min_element() / self.scale.max_element();
         match self.lens {
             Lens::Perspective(half) => dvec2(half.y * per_row, 0.0),
-            Lens::Parallel(half) => dvec2(0.0, half * per_row),
+            Lens::Parallel(half) => dvec2(0.0, half.y * per_row),
         }
     }
 

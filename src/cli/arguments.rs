@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 
+use super::idle::idle_flags;
 use crate::disk::Guard;
 use crate::monitor::Monitor;
 use crate::settings::file::is_scene_file;
-use crate::settings::{Assignments, DECLARATIONS, Declaration, Key, Kind, SCENES};
+use crate::settings::{Assignments, DECLARATIONS, Declaration, Kind, SCENES};
 use crate::{Error, Result, Scene, Settings};
 
 pub(super) fn files() -> Arg {
@@ -93,6 +94,7 @@ fn setting_flag(declared: &Declaration) -> Arg {
 pub(super) struct Arguments<'a> {
     /// The chosen command's own arguments, and every flag.
     pub matches: &'a ArgMatches,
+    command: Option<&'a str>,
     pub files: Vec<PathBuf>,
     /// A signal cancels it, and the terminal shows what it hears.
     pub monitor: Monitor,
@@ -107,7 +109,12 @@ impl<'a> Arguments<'a> {
         let scene = SCENES
             .iter()
             .find(|scene| matches.get_one("scene").is_some_and(|name: &String| name == scene.name));
-        Self { matches, files: scene.map(|scene| scene.path()).into_iter().chain(files).collect(), monitor }
+        Self {
+            matches,
+            command: program.subcommand_name(),
+            files: scene.map(|scene| scene.path()).into_iter().chain(files).collect(),
+            monitor,
+        }
     }
 
     pub fn wants_json(&self) -> bool {
@@ -123,13 +130,12 @@ impl<'a> Arguments<'a> {
     pub fn load(&self) -> Result<(Scene, Settings)> {
         let (mut settings, flags) = (Settings::default(), self.flags()?);
         let scene = Scene::empty().open_files(&self.files, &mut settings, &flags, &self.monitor)?;
-        if let Some(mesh) =
-            settings.mesh.as_ref().filter(|_| flags.gives(Key::shape) && !flags.gives(Key::mesh))
-        {
-            self.monitor.warn(format_args!(
-                "--shape has no effect while the surface is {}; add --mesh none",
-                mesh.display()
-            ));
+        // A flag that is saved has that effect at least.
+        let command = self.command.filter(|_| !self.matches.contains_id("save-scene"));
+        if self.command != Some("inspect") {
+            idle_flags(command, &flags, &scene, &settings)?
+                .into_iter()
+                .for_each(|warning| self.monitor.warn(warning));
         }
         if let Some(path) = self.matches.get_one::<PathBuf>("save-scene") {
             // Saving over the scene file that was opened is how it is updated.

@@ -27,18 +27,20 @@ Examples:
 /// What a heat map can show: the name, the errors, the title and the scale's end.
 type Shown = (&'static str, fn(&Errors) -> &ErrorMap, &'static str, f64);
 
-const SHOWN: [Shown; 3] = [
+const SHOWN: [Shown; 4] = [
     ("ao", |errors| &errors.ao, "error of ambient occlusion", 0.3),
     ("position", |errors| &errors.position, "pixels from the true surface", 4.0),
     ("normal", |errors| &errors.normal, "error of the normal, in degrees", 30.0),
+    ("shadow", |errors| &errors.shadow, "error of the share of the light", 1.0),
 ];
 
 /// The table's headings, JSON keys and decimals.
-const COLUMNS: [(&str, &str, usize); 7] = [
+const COLUMNS: [(&str, &str, usize); 8] = [
     ("AO RMSE", "ao_rmse", 4),
     ("position px", "position_error_px", 2),
     ("mean px", "mean_position_error_px", 2),
     ("normal deg", "normal_error_degrees", 2),
+    ("shadow %", "wrong_shadow_percent", 2),
     ("leaked", "leaked_pixels", 0),
     ("triangles", "triangles", 0),
     ("frame ms", "frame_ms", 2),
@@ -104,6 +106,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
             "position_error_px": quantile(&errors.position, 0.99),
             "mean_position_error_px": mean(&errors.position, |error| error),
             "normal_error_degrees": mean(&errors.normal, |error| error),
+            "wrong_shadow_percent": 100.0 * mean(&errors.shadow, |error| f64::from(error.abs() > 0.5)),
+            "shadow_rmse": rmse(&errors.shadow),
+            "shadow_bias": mean(&errors.shadow, |error| error),
             "leaked_pixels": errors.leaked_pixels,
             "covered_pixels": errors.position.iter().flatten().count(),
             "triangles": timings.triangles,

@@ -5,6 +5,7 @@ mod bench;
 mod console;
 mod devices;
 mod export;
+mod idle;
 mod inspect;
 mod manual;
 mod measure;

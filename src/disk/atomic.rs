@@ -93,7 +93,7 @@ impl AtomicFile {
 pub(crate) fn replace(finished: &Path, target: &Path) -> io::Result<()> {
     copy_access(target, finished, 0);
     let mut renamed = fs::rename(finished, target);
-    for _ in 0..RETRIES {
+    for _ in std::iter::repeat_n((), RETRIES as _) {
         renamed = renamed.or_else(|_| {
             std::thread::sleep(RETRY_PAUSE);
             fs::rename(finished, target)

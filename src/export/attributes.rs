@@ -6,7 +6,7 @@ use super::ExportJob;
 use crate::asset::color::{bytes_from_linear, linear_from_bytes};
 use crate::math::blend;
 use crate::mesh::{BaseMesh, WHITE};
-use crate::surface::mapping::sphere_uv;
+use crate::surface::mapping::{ball_views, sphere_uv};
 use crate::surface::{BaseSurface, Projection, Site, Surface};
 
 /// A site's place in the maps, unbroken within the patch whose middle is given.
@@ -23,6 +23,10 @@ pub(super) fn uv(surface: &Surface, site: &Site, middle: &Site) -> DVec2 {
             let axis = surface.displacement.heading(middle).abs().max_position();
             mapping.triplanar_views(centred(site), site.direction)[axis].0
         }
+        Projection::Ball => match [site, middle].map(|site| ball_views(centred(site))) {
+            [[_, (uv, _)], [_, (_, 0.5..)]] => mapping.place(uv),
+            [[(uv, _), _], [(near, _), _]] => mapping.place(uv.with_x(uv.x + (near.x - uv.x).round())),
+        },
         Projection::Uv => mapping.place(site.uv),
     }
 }

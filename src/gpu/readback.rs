@@ -5,7 +5,7 @@ use std::slice::RChunksExact;
 use bytemuck::Pod;
 use glow::HasContext;
 
-use super::{Buffer, Gpu, Target};
+use super::{Buffer, Format, Gpu, Target};
 use crate::{Error, Result};
 
 /// Keeps its memory from one copy to the next.
@@ -33,7 +33,9 @@ impl Readback {
             if bytes as usize != self.row_bytes * self.rows {
                 gl.buffer_data_size(glow::PIXEL_PACK_BUFFER, bytes, glow::STREAM_READ);
             }
-            gl.read_buffer(glow::COLOR_ATTACHMENT0 + image as u32);
+            if format != Format::Depth {
+                gl.read_buffer(glow::COLOR_ATTACHMENT0 + image as u32);
+            }
             gl.read_pixels(
                 0,
                 0,
@@ -43,7 +45,9 @@ impl Readback {
                 scalar,
                 glow::PixelPackData::BufferOffset(0),
             );
-            gl.read_buffer(glow::COLOR_ATTACHMENT0);
+            if format != Format::Depth {
+                gl.read_buffer(glow::COLOR_ATTACHMENT0);
+            }
             gl.bind_buffer(glow::PIXEL_PACK_BUFFER, None);
             gl.flush();
         }

@@ -29,7 +29,9 @@ impl Rect {
 
 pub(crate) struct Target {
     framebuffer: Owned<glow::Framebuffer>,
+    /// Of the part in use, at the bottom left of the images.
     size: [u32; 2],
+    room: [u32; 2],
     /// In the order of their formats; depth, if any, comes last.
     pub images: Vec<Texture>,
 }
@@ -52,7 +54,7 @@ impl Target {
             formats.iter().map(|&format| Texture::for_target(gpu, format, size)).collect::<Result<_>>()?;
         let framebuffer =
             gpu.own(|gl| unsafe { gl.create_framebuffer() }, glow::Context::delete_framebuffer)?;
-        let target = Self { framebuffer, size, images };
+        let target = Self { framebuffer, size, room: size, images };
         target.bind();
         let gl = gpu.gl();
         let mut colors = Vec::new();
@@ -114,6 +116,16 @@ impl Target {
         }
     }
 
+    /// The same for depth alone, but one that is larger will do. It is for sizes that change with every frame.
+    pub fn reuse_depth<'a>(slot: &'a mut Option<Self>, gpu: &Gpu, size: [u32; 2]) -> Result<&'a Self> {
+        let room = slot.as_ref().map_or(size, |target| [0, 1].map(|axis| target.room[axis].max(size[axis])));
+        let target = match slot.take().filter(|target| target.room == room) {
+            Some(target) => target,
+            None => Self::new(gpu, room, &[Format::Depth])?,
+        };
+        Ok(slot.insert(Self { size, ..target }))
+    }
+
     pub fn size(&self) -> [u32; 2] {
         self.size
     }
@@ -142,12 +154,20 @@ impl Target {
 
     /// Copies part of the first image to `destination`, or to the window, scaled to fit.
     pub fn blit(&self, from: Rect, destination: Option<&Target>, to: Rect) {
+        self.copy(from, destination, to, (glow::COLOR_BUFFER_BIT, glow::LINEAR));
+    }
+
+    /// The same for all of the depth.
+    pub fn blit_depth(&self, destination: &Target, to: Rect) {
+        self.copy(Rect::whole(self.size), Some(destination), to, (glow::DEPTH_BUFFER_BIT, glow::NEAREST));
+    }
+
+    fn copy(&self, from: Rect, destination: Option<&Target>, to: Rect, (mask, filter): (u32, u32)) {
         self.bind();
         let gl = self.framebuffer.gpu.gl();
         let (from, to) = (from.edges(self.size[1]), to.edges(destination.unwrap_or(self).size[1]));
         unsafe {
             gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, destination.map(|target| target.framebuffer.name));
-            let (mask, filter) = (glow::COLOR_BUFFER_BIT, glow::LINEAR);
             gl.blit_framebuffer(from[0], from[1], from[2], from[3], to[0], to[1], to[2], to[3], mask, filter);
         }
     }

@@ -14,7 +14,7 @@ const ASTRAY: f64 = 0.1;
 
 impl Scene {
     /// Why each setting that was given does not do what it says.
-    pub(super) fn idle_settings(&self, settings: &Settings) -> Vec<String> {
+    pub(crate) fn idle_settings(&self, settings: &Settings) -> Vec<String> {
         let (prepared, model) = (self.sources.prepared.as_ref(), self.sources.mesh.as_ref());
         let projector = prepared.and_then(|prepared| prepared.preparation.projector);
         let is_plane = model.is_none() && settings.shape == Shape::Plane;

@@ -17,6 +17,10 @@ pub(crate) struct Lighting {
     pub direction: DVec3,
     /// What a white matte surface that faces the light gives back.
     pub color: DVec3,
+    /// The tangent of half the light's width.
+    pub spread: f64,
+    /// The radius of the ground and the thickness of the air, whose sky then takes the environment's place.
+    pub atmosphere: Option<[f64; 2]>,
     /// What the environment is multiplied by.
     pub environment_gain: f64,
     /// Into the space of the unturned, but scaled, object.
@@ -37,10 +41,17 @@ impl Lighting {
             .normalize_or(DVec3::ONE.normalize());
         Self {
             direction,
+            spread: 0.0,
+            atmosphere: None,
             color: INTENSITY * strength * tint,
             environment_gain: environment.normalising_gain() * (1.0 - SHARE * strength.min(1.0)),
             object_from_environment,
             environment,
         }
+    }
+
+    /// Toward the light, in the space of a model that has this scale.
+    pub fn in_model(&self, scale: DVec3) -> DVec3 {
+        (self.object_from_environment * self.direction / scale).normalize()
     }
 }

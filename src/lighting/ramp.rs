@@ -9,7 +9,8 @@ pub(crate) const STOPS: usize = 7;
 /// Heights from 0 to 1, each with an sRGB colour.
 fn stops(ramp: Ramp) -> [(f32, u32); STOPS] {
     match ramp {
-        Ramp::Off => std::array::from_fn(|stop| (stop as f32, 0xbcbab6)),
+        // `glsl/gbuffer/biomes.glsl` has colours of its own.
+        Ramp::Off | Ramp::Biomes => std::array::from_fn(|stop| (stop as f32, 0xbcbab6)),
         Ramp::Agate => [
             (0.0, 0x1f8496),
             (0.24, 0x48aeb0),

@@ -9,7 +9,7 @@ use crate::gpu::{Format, Gpu, Rect, Target};
 use crate::monitor::Monitor;
 use crate::render::Stats;
 use crate::resolve::Shot;
-use crate::settings::{Key, View};
+use crate::settings::{Background, Key, View};
 use crate::{Renderer, Result, Scene, Settings, resolve};
 
 /// Comparing one of these gives each value a camera of its own.
@@ -104,7 +104,8 @@ impl Composer {
         let parts = self.parts(scene, settings, shot, arrangement)?;
         let format = if shot.linear { Format::Rgba32f } else { Format::Rgba8 };
         let canvas = Target::reuse(&mut self.canvas, &self.gpu, shot.size, &[format])?;
-        canvas.clear_color([0.0, 0.0, 0.0, if shot.linear { 0.0 } else { 1.0 }]);
+        let is_transparent = shot.has_alpha && settings.background == Background::Transparent;
+        canvas.clear_color([0.0, 0.0, 0.0, if shot.linear || is_transparent { 0.0 } else { 1.0 }]);
         let mut stats = Vec::new();
         for Part { cell, settings: variant, shot } in &parts {
             let scene = &self.scenes[cell.variant];

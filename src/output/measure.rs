@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::asset::material::{Material, Materials};
 use crate::reference::{Reference, TruePixel};
-use crate::resolve::Shot;
+use crate::resolve::{self, Shot};
 use crate::settings::{Ao, View};
 use crate::{Renderer, Result, Scene, Settings};
 
@@ -21,6 +21,8 @@ pub(crate) struct Errors {
     pub position: ErrorMap,
     /// In degrees.
     pub normal: ErrorMap,
+    /// The drawn share of the light less the true one, where the surface faces the light.
+    pub shadow: ErrorMap,
     pub leaked_pixels: usize,
     /// The reference's mean openness.
     pub reference_mean: f64,
@@ -67,6 +69,12 @@ pub(crate) fn measure(
         Ok(texels.into_iter().map(Vec4::from).collect())
     };
     let (positions, normals, occlusion) = (raw(View::Position)?, raw(View::Normal)?, raw(View::Ao)?);
+    let sunlit = raw(View::Shadow)?;
+    let (light, scale) = (
+        resolve::lighting(scene, settings, settings.time),
+        resolve::surface(scene, settings, settings.time).scale,
+    );
+    let true_sunlit = reference.sunlit(light.in_model(scale), light.spread, &renderer.monitor)?;
     let is_drawn = |pixel: usize| positions[pixel].w == 1.0;
     let vector = |texel: Vec4| -> DVec3 { texel.truncate().into() };
 
@@ -97,6 +105,11 @@ pub(crate) fn measure(
         ao: (0..positions.len()).map(ao_error).collect(),
         position,
         normal,
+        shadow: sunlit
+            .iter()
+            .zip(true_sunlit)
+            .map(|(drawn, exact)| Some(f64::from(drawn.x) - exact.filter(|_| drawn.w == 1.0)?))
+            .collect(),
         leaked_pixels: leaks(
             &depths,
             &reference.pixels.iter().map(|pixel| pixel.map(|TruePixel { depth, .. }| depth)).collect(),

@@ -8,7 +8,7 @@ use super::compose::{Arrangement, Composer, warn_if_empty};
 use super::video::{Grabber, VideoWriter};
 use crate::disk::Guard;
 use crate::resolve::Shot;
-use crate::settings::CameraPath;
+use crate::settings::{Background, CameraPath};
 use crate::{Renderer, Result, Scene, Settings};
 
 const DEFAULT_SAMPLES: u32 = 4;
@@ -40,13 +40,18 @@ pub(crate) fn record(
         settings.spin.get_or_insert(one_turn.min(3600.0));
     }
 
+    let has_alpha = super::video::is_pattern(path);
+    if !has_alpha && settings.variants()?.iter().any(|variant| variant.background == Background::Transparent)
+    {
+        super::still::warn_of_no_alpha("a video", "DIR/{frame}.png", guard.monitor());
+    }
     let mut composer = Composer::new(renderer.gpu())?;
     composer.start_from(compared);
     let mut grabber = Grabber::new(renderer.gpu(), path, settings.passes)?;
     let (mut to_draw, mut under_way) = (part.clone(), VecDeque::new());
     let mut start_next = |grabber: &mut Grabber| {
         let Some(frame) = to_draw.next() else { return Ok(()) };
-        let shot = Shot::new(frame as f64 / settings.fps, settings.resolution);
+        let shot = Shot { has_alpha, ..Shot::new(frame as f64 / settings.fps, settings.resolution) };
         let arrangement = Arrangement::of_video(&settings, frame, frames);
         let composed = composer.draw(renderer, scene, &settings, &shot, arrangement)?;
         grabber.start(composed.picture)?;

@@ -17,6 +17,9 @@ use tracer::{Hit, Tracer};
 /// Rays start this many pixel widths off the mesh, clear of rounding.
 const LIFT: f64 = 0.05;
 
+/// The rays from each pixel toward a light that has a size.
+const SOFT_RAYS: u32 = 64;
+
 /// What the ray through one pixel's centre meets.
 #[derive(Clone, Copy)]
 pub(crate) struct TruePixel {
@@ -111,6 +114,32 @@ impl Reference {
         }
         self.rays += count;
         monitor.report("Tracing", 1.0)
+    }
+
+    /// For each pixel that faces a light, the share of it that is not blocked. `toward_light` is in model space, and
+    /// `spread` is the tangent of half the light's width.
+    pub fn sunlit(&self, toward_light: DVec3, spread: f64, monitor: &Monitor) -> Result<Vec<Option<f64>>> {
+        let light = (self.viewpoint.view_from_model * toward_light).normalize();
+        let ((across, down), rays) = (light.any_orthonormal_pair(), if spread > 0.0 { SOFT_RAYS } else { 1 });
+        let share = |pixel: &Option<TruePixel>| {
+            let pixel = pixel.filter(|pixel| {
+                pixel.normal.dot(light).min(pixel.hit.normal.dot(light)) > 0.0 && !monitor.is_cancelled()
+            })?;
+            let start = pixel.hit.point + pixel.hit.normal * (LIFT * pixel.width * self.surface.mean_scale());
+            let is_lit = |&ray: &u32| {
+                let on_disc = DVec2::from_angle(2.399_963 * f64::from(ray))
+                    * spread
+                    * ((f64::from(ray) + 0.5) / f64::from(rays)).sqrt();
+                self.tracer.is_clear(
+                    start,
+                    (light + across * on_disc.x + down * on_disc.y).normalize(),
+                    f64::INFINITY,
+                )
+            };
+            Some((0..rays).filter(is_lit).count() as f64 / f64::from(rays))
+        };
+        let shares = self.pixels.par_iter().map(share).collect();
+        monitor.check().map(|()| shares)
     }
 
     pub fn sees_only_fronts(&self) -> bool {

@@ -3,9 +3,10 @@
 use super::context::{FrameContext, ScreenInputs, ScreenPass};
 use super::variant::Variant;
 use crate::Result;
-use crate::gpu::{Format, Target, Texture};
+use crate::gpu::{Format, Target};
 use crate::resolve::FrameDescription;
-use crate::settings::{Normals, Shading};
+use crate::settings::{Normals, Ramp, Shading, View};
+use crate::surface::{BaseSurface, Subject};
 
 /// The last is there only for materials that need it.
 const IMAGES: [(&str, Format); 4] = [
@@ -23,7 +24,8 @@ pub(super) struct GBufferPass {
 
 pub(super) fn pass(frame: &FrameDescription) -> ScreenPass {
     let appearance = &frame.appearance;
-    let (materials, has_specular) = (&appearance.materials, appearance.shading != Shading::Ambient);
+    let (materials, has_specular) =
+        (&appearance.materials, appearance.shading != Shading::Ambient || frame.film.view == View::Shadow);
     let mesh = frame.camera.surface.mesh();
     let margins = mesh.margins.as_ref();
     let variant = Variant::of_surface(frame)
@@ -40,7 +42,13 @@ pub(super) fn pass(frame: &FrameDescription) -> ScreenPass {
         .switch("HAS_NORMAL_MAP", !materials.normals.is_empty())
         .switch("HAS_ORM_MAP", !materials.orms.is_empty())
         .switch("HAS_SPECULAR", has_specular)
-        .switch("HAS_SHADOW_MAP", frame.shadow.is_some());
+        .switch("HAS_SEA", frame.camera.surface.displacement.has_sea())
+        .switch("HAS_BIOMES", appearance.ramp == Ramp::Biomes)
+        .switch(
+            "IS_GLOBE",
+            appearance.ramp == Ramp::Biomes && frame.camera.surface.base.traits().subject == Subject::Globe,
+        )
+        .shadows(frame);
     let outputs = IMAGES[..3 + usize::from(has_specular)].into();
     ScreenPass { file: "gbuffer/gbuffer.glsl".into(), variant, outputs, skips_background: true }
 }
@@ -51,12 +59,9 @@ impl GBufferPass {
         &'a mut self,
         context: &mut FrameContext,
         mut rasterised: ScreenInputs<'a>,
-        shadow: Option<&Texture>,
     ) -> Result<ScreenInputs<'a>> {
-        let inputs = &shadow.map_or_else(|| rasterised.clone(), |map| rasterised.with("shadow_map", map));
-        rasterised.textures.extend(
-            SAMPLERS.into_iter().zip(&context.run(pass(context.frame), inputs, &mut self.target)?.images),
-        );
+        let target = context.run(pass(context.frame), &rasterised, &mut self.target)?;
+        rasterised.textures.extend(SAMPLERS.into_iter().zip(&target.images));
         Ok(rasterised)
     }
 }

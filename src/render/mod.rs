@@ -7,6 +7,8 @@ mod assets;
 mod cage;
 mod context;
 mod dense;
+mod depth_map;
+mod floor;
 mod gbuffer;
 mod nv12;
 mod occlusion;
@@ -29,6 +31,7 @@ use crate::{Error, Result};
 use cage::CagePass;
 use context::RenderContext;
 pub(crate) use context::uses_compute;
+use floor::Floor;
 use gbuffer::GBufferPass;
 pub(crate) use nv12::Nv12Pass;
 use occlusion::{BlurPass, OcclusionPass};
@@ -38,7 +41,7 @@ use shade::ShadePass;
 #[cfg(test)]
 pub(crate) use shaders::MAX_PROGRAMS;
 pub(crate) use shaders::built_in_shaders;
-use shadow::ShadowMap;
+use shadow::Shadows;
 use temporal::History;
 use traced::{TracedOcclusion, Tracers};
 
@@ -66,7 +69,8 @@ impl Stats {
 /// What one view keeps between its frames. Each cell of a comparison has its own, so none evicts another's.
 pub(crate) struct ViewState {
     patches: PatchBuffer,
-    shadow: ShadowMap,
+    shadow: Shadows,
+    floor: Floor,
     traced: TracedOcclusion,
     history: History,
 }
@@ -75,7 +79,8 @@ impl ViewState {
     pub fn new(gpu: &Gpu) -> Result<Self> {
         Ok(Self {
             patches: PatchBuffer::new(gpu)?,
-            shadow: ShadowMap::new(gpu)?,
+            shadow: Shadows::new(gpu)?,
+            floor: Floor::new(gpu)?,
             traced: TracedOcclusion::default(),
             history: History::default(),
         })
@@ -177,11 +182,13 @@ impl FrameRenderer {
         // The GPU clears while the CPU chooses patches.
         gpu.flush();
         let mut uniforms = clock.cpu("patches", || view.patches.fill(context, camera))?;
-        let mut shadow = None;
-        if let Some(light) = &frame.shadow {
-            shadow = Some(clock.gpu("shadow", || view.shadow.update(context, light))?);
-            uniforms.set_shadow(&light.viewpoint);
+        let mut floor = None;
+        if let Some(views) = &frame.floor {
+            floor = Some(clock.gpu("floor", || view.floor.update(context, views, &mut uniforms))?);
         } else {
+            view.floor.forget();
+        }
+        if frame.shadow.is_none() {
             view.shadow.forget();
         }
         let mut traced = None;
@@ -206,13 +213,22 @@ impl FrameRenderer {
             if sample > 0 {
                 clock.gpu("surface", || self.raster.clear(context, camera, output))?;
             }
-            context.set_uniforms(&continued.clone().unwrap_or_else(|| uniforms.for_sample(sample, samples)));
-            let rasterised = clock.gpu("surface", || {
+            let mut uniforms = continued.clone().unwrap_or_else(|| uniforms.for_sample(sample, samples));
+            context.set_uniforms(&uniforms);
+            let mut rasterised = clock.gpu("surface", || {
                 counts.count(|| self.raster.run(context, camera, &view.patches, output))
             })?;
             // The GPU rasterises while the other passes are submitted.
             gpu.flush();
-            let gbuffer = &clock.gpu("gbuffer", || self.gbuffer.run(context, rasterised, shadow))?;
+            if let Some(light) = &frame.shadow {
+                if sample == 0 {
+                    clock.gpu("shadow", || view.shadow.update(context, light, self.raster.target()))?;
+                }
+                rasterised.textures.push(("shadow_map", view.shadow.texture(&mut uniforms)));
+                context.set_uniforms(&uniforms);
+            }
+            rasterised.textures.extend(floor.map(|openness| ("floor_openness", openness)));
+            let gbuffer = &clock.gpu("gbuffer", || self.gbuffer.run(context, rasterised))?;
             let mut occlusion = None;
             if let Some(traced) = traced {
                 occlusion =

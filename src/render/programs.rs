@@ -3,7 +3,7 @@
 
 use super::raster::{self, Output};
 use super::shaders::ProgramKey;
-use super::{cage, gbuffer, occlusion, shade, temporal};
+use super::{cage, floor, gbuffer, occlusion, shade, temporal};
 use crate::resolve::FrameDescription;
 use crate::settings::Ao;
 
@@ -24,6 +24,10 @@ pub(super) fn of(frame: &FrameDescription) -> Vec<ProgramKey> {
 
     let mut programs = raster::programs(frame, &frame.camera, Output::for_picture(frame));
     programs.extend(frame.shadow.iter().flat_map(|light| raster::programs(frame, light, Output::Depth)));
+    if let Some([from_below, _]) = &frame.floor {
+        programs.extend(raster::programs(frame, from_below, Output::Depth));
+        programs.push(floor::program());
+    }
     let on_screen = passes.into_iter().flat_map(|pass| pass.programs(frame.execution.uses_compute));
     programs.extend(on_screen.map(|(program, _)| program));
     programs.extend(frame.film.cage.then(cage::program));

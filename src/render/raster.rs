@@ -83,16 +83,24 @@ pub(super) struct RasterPass {
 }
 
 impl RasterPass {
-    /// The depth that the last run left.
+    /// What the last run left.
+    pub fn target(&self) -> &Target {
+        self.target.as_ref().expect("it has been cleared")
+    }
+
     pub fn depth(&self) -> &Texture {
-        self.target.as_ref().and_then(|target| target.images.last()).expect("it has been cleared")
+        self.target().images.last().expect("every output has depth")
     }
 
     /// Makes the target ready for the next run.
     pub fn clear(&mut self, context: &FrameContext, view: &Rasterisation, output: Output) -> Result<()> {
         let formats: Vec<_> = output.images(context.frame).into_iter().map(|(_, format)| format).collect();
         // Depth alone tells which pixels are covered, so the other images need no clearing.
-        Target::reuse(&mut self.target, context.gpu, view.viewpoint.size, &formats)?.clear_depth();
+        match output {
+            Output::Depth => Target::reuse_depth(&mut self.target, context.gpu, view.viewpoint.size)?,
+            _ => Target::reuse(&mut self.target, context.gpu, view.viewpoint.size, &formats)?,
+        }
+        .clear_depth();
         if output != Output::Wireframe {
             self.captured = None;
         } else if self.captured.is_none() {
@@ -134,7 +142,7 @@ impl RasterPass {
         let draw = Draw {
             program: &programs[0],
             inputs: &context.inputs(&patches.inputs().chain(captured).collect::<Vec<_>>()),
-            target: self.target.as_ref().expect("it has been cleared"),
+            target: self.target(),
             geometry: patches.geometry(),
             cull_back_faces: view.viewpoint.hides_back_faces(&view.surface),
         };

@@ -24,6 +24,8 @@ pub(super) fn pass(frame: &FrameDescription, is_last: bool) -> ScreenPass {
         .choice("BACKGROUND", film.background)
         .choice("AO", frame.occlusion.method)
         .switch("HAS_OCCLUSION", frame.occlusion.method != Ao::Off)
+        .switch("HAS_ATMOSPHERE", frame.lighting.atmosphere.is_some())
+        .switch("HAS_FLOOR", frame.floor.is_some())
         .switch("PATCH_BORDERS", shows_patches(frame))
         .switch("WIREFRAME", film.wireframe && !raw)
         .switch("CAGE", film.cage)
@@ -31,6 +33,7 @@ pub(super) fn pass(frame: &FrameDescription, is_last: bool) -> ScreenPass {
         .switch("LINEAR", linear)
         .switch("RAW", raw)
         .switch("ENCODE", is_last && !linear);
+    let variant = if frame.floor.is_some() { variant.shadows(frame) } else { variant };
     let format = match (linear, is_last) {
         (true, _) => Format::Rgba32f,
         (false, false) => Format::Rgba16f,

@@ -8,13 +8,14 @@ use std::time::{Duration, Instant};
 use include_dir::{Dir, include_dir};
 
 use super::occlusion::RANDOM_TILE;
+use super::shadow;
 use super::uniforms::FrameUniforms;
 use super::variant::Variant;
 use crate::gpu::{Block, Compilation, Gpu, Program, ShaderFiles, ShaderSource, Stage};
 use crate::lighting::reflections;
 use crate::refine::patches::{LEVEL_STEPS, MAX_ODD_LEVEL};
 use crate::settings::{DECLARATIONS, Kind};
-use crate::surface::mapping::TRIPLANAR_CUTOFF;
+use crate::surface::mapping::{BALL_CAP_SCALE, BALL_SEAM, TRIPLANAR_CUTOFF};
 use crate::surface::source::noise;
 use crate::surface::technique;
 use crate::{Error, Result};
@@ -30,9 +31,16 @@ pub(crate) fn built_in_shaders() -> impl Iterator<Item = (&'static Path, &'stati
 fn preamble(gpu: &Gpu) -> String {
     let mut constants = Variant::default()
         .switch("SOFTWARE", gpu.device().is_software)
-        .value("NOISE_GAIN", noise::GAIN)
-        .value("NOISE_FIRST_AMPLITUDE", noise::FIRST_AMPLITUDE)
-        .value("NOISE_FADE", format!("vec2({}, {})", noise::FADE[0], noise::FADE[1]))
+        .pair("NOISE_FADE", noise::FADE)
+        .value("NOISE_FOLD_GAIN", noise::FOLD_GAIN)
+        .value("NOISE_FOLD_MEAN", noise::FOLD_MEAN)
+        .value("NOISE_FOLD_ROUNDING", noise::FOLD_ROUNDING)
+        .pair("NOISE_HIGHLANDS", noise::HIGHLANDS)
+        .value("NOISE_VALLEY_WEIGHT", noise::VALLEY_WEIGHT)
+        .pair("BALL_SEAM", BALL_SEAM)
+        .value("BALL_CAP_SCALE", BALL_CAP_SCALE)
+        .value("SHADOW_COARSEST", shadow::COARSEST)
+        .value("SHADOW_BLEND", shadow::BLEND)
         .value("REFLECTION_LAYERS", reflections::LAYERS)
         .value("LADDER_BLEND", technique::BLEND)
         .value("TRIPLANAR_CUTOFF", TRIPLANAR_CUTOFF)

@@ -4,6 +4,7 @@ use std::f64::consts::TAU;
 
 use glam::{DMat3, DMat4, DVec2, DVec3, Mat3, Mat4, Vec2, Vec3, Vec4, dvec2};
 
+use super::shadow::MAX_MAPS;
 use crate::camera::Viewpoint;
 use crate::gpu::uniform_block;
 use crate::lighting::ramp::{STOPS, ramp_stops};
@@ -11,7 +12,7 @@ use crate::refine::patches::Detail;
 use crate::resolve::FrameDescription;
 use crate::surface::BaseSurface;
 use crate::surface::source::Source;
-use crate::surface::source::noise::MAX_OCTAVES;
+use crate::surface::source::noise::{MAX_OCTAVES, WAVES};
 
 uniform_block! {
     /// Positions count from `origin`, a point of model space near the eye.
@@ -61,11 +62,16 @@ uniform_block! {
         /// One over the surface's magnification.
         footprint_scale: f32,
         midlevel: f32,
+        /// The least offset.
+        sea: f32,
         usual_heights: Vec2,
         noise_frequency: f32,
         noise_octaves: i32,
         noise_anchors: [Vec3; MAX_OCTAVES],
         noise_keys: [i32; MAX_OCTAVES],
+        /// Each wave's heading and its phase at the origin.
+        warp_waves: [Vec4; WAVES],
+        warp_pushes: [Vec4; WAVES],
         /// The rows of the transform from the projection's UVs to the maps.
         map_u: Vec3,
         map_v: Vec3,
@@ -102,10 +108,20 @@ uniform_block! {
         /// Toward the light, in view space.
         light_direction: Vec3,
         light_color: Vec3,
-        /// To the shadow map's texture coordinates and depth.
-        shadow_from_origin: Mat4,
-        /// The width of a shadow texel, in the model's units.
-        shadow_texel: f32,
+        /// The tangent of half the light's width.
+        light_spread: f32,
+        shadow_maps: i32,
+        /// For each shadow map: to its texels and its depth; its corner and size in the texture; and the lengths of its
+        /// texel and of its depth.
+        shadow_from_origin: [Mat4; MAX_MAPS],
+        shadow_tiles: [Vec4; MAX_MAPS],
+        shadow_scales: [Vec2; MAX_MAPS],
+        /// The floor's point under the object's centre, and the object's radius.
+        floor: Vec4,
+        /// The floor's depth in the view from below.
+        floor_depth: f32,
+        /// The radius of its ground, and its thickness.
+        atmosphere: Vec2,
         /// Roughness and metalness as the user gave them, or else negative.
         given_factors: Vec2,
     }
@@ -159,6 +175,7 @@ impl FrameUniforms {
             amount: displacement.amount as f32,
             footprint_scale: surface.magnification().recip() as f32,
             midlevel: displacement.midlevel as f32,
+            sea: displacement.sea.max(f32::MIN.into()) as f32,
             usual_heights: pair(displacement.usual_heights()),
             map_u: to_maps.row(0).as_vec3(),
             map_v: to_maps.row(1).as_vec3(),
@@ -179,6 +196,8 @@ impl FrameUniforms {
             reflection_gain: (light.environment_gain / light.environment.normalising_gain()) as f32,
             light_direction: (view_from_environment * light.direction).as_vec3(),
             light_color: light.color.as_vec3(),
+            light_spread: light.spread as f32,
+            atmosphere: pair(light.atmosphere.unwrap_or_default()),
             given_factors: appearance.given_factors.map(|given| given.unwrap_or(-1.0)).into(),
             exposure: frame.film.exposure.exp2() as f32,
             ..Self::default()
@@ -208,6 +227,9 @@ impl FrameUniforms {
             Source::Noise(noise) => {
                 (self.noise_frequency, self.noise_octaves) =
                     (noise.frequency as f32, noise.octave_count() as i32);
+                if let Some(warp) = &noise.warp {
+                    [self.warp_waves, self.warp_pushes] = warp.seen_from(origin);
+                }
                 for (octave, (anchor, key)) in noise.anchors(origin).enumerate() {
                     (self.noise_anchors[octave], self.noise_keys[octave]) = (anchor, key as i32);
                 }
@@ -215,15 +237,6 @@ impl FrameUniforms {
             #[cfg(test)]
             Source::Twist(_) => {}
         }
-    }
-
-    /// Tells the shaders where the shadow map was taken from.
-    pub(super) fn set_shadow(&mut self, light: &Viewpoint) {
-        let texture_from_clip =
-            DMat4::from_translation(DVec3::splat(0.5)) * DMat4::from_scale(DVec3::splat(0.5));
-        self.shadow_from_origin =
-            (texture_from_clip * light.clip_from_view() * light.view_from(self.origin.into())).as_mat4();
-        self.shadow_texel = light.pixel_width().y as f32;
     }
 
     /// These for one of `count` anti-aliasing samples, which lie on a lattice centred on the pixel.

@@ -26,6 +26,10 @@ impl Variant {
         self
     }
 
+    pub fn pair(self, name: &str, [x, y]: [f64; 2]) -> Self {
+        self.value(name, format_args!("vec2({x}, {y})"))
+    }
+
     pub fn switch(self, name: &str, on: bool) -> Self {
         self.value(name, u8::from(on))
     }
@@ -84,16 +88,27 @@ impl Variant {
             Source::Vector(vectors) => {
                 variant.choice("VECTOR_SPACE", vectors.space).switch("HAS_STEPS", false)
             }
-            Source::Noise(_) => variant,
+            Source::Noise(noise) => variant
+                .choice("NOISE_KIND", noise.kind)
+                .value("NOISE_GAIN", noise.kind.gain())
+                .value("NOISE_FIRST_AMPLITUDE", noise.kind.first_amplitude())
+                .switch("WARPS", noise.warp.is_some()),
             #[cfg(test)]
             Source::Twist(_) => variant,
         })
+    }
+
+    /// For shaders that may include `glsl/lib/shadow.glsl`.
+    pub fn shadows(self, frame: &FrameDescription) -> Self {
+        self.switch("HAS_SHADOW_MAP", frame.shadow.is_some())
+            .switch("SOFT_SHADOWS", frame.shadow.is_some() && frame.lighting.spread > 0.0)
     }
 
     fn projection(self, surface: &Surface) -> Self {
         self.value("PROJECTION_UV", Projection::Uv as u8)
             .value("PROJECTION_TRIPLANAR", Projection::Triplanar as u8)
             .value("PROJECTION_EQUIRECTANGULAR", Projection::Equirectangular as u8)
+            .value("PROJECTION_BALL", Projection::Ball as u8)
             .value("PROJECTION", surface.mapping.projection as u8)
             .switch("IS_ONCE", surface.mapping.is_once)
     }

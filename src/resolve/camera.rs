@@ -6,6 +6,10 @@ use crate::Settings;
 use crate::camera::{Camera, Framing, Motion, Viewpoint};
 use crate::surface::{BaseSurface, Surface};
 
+/// A floor shows only from above, and what falls on it needs room in the picture.
+const ABOVE_FLOOR: f64 = 0.36;
+const ROOM_FOR_SHADOW: f64 = 1.14;
+
 fn spin(settings: &Settings) -> f64 {
     settings.spin.unwrap_or(0.0)
 }
@@ -17,8 +21,13 @@ pub(crate) fn camera(surface: &Surface, settings: &Settings, size: [u32; 2]) -> 
     if let (Some(eye), Some(target)) = (eye, target) {
         return Camera { eye, target, fov };
     }
-    let toward_eye = surface.base.traits().toward_eye.normalize();
-    let framing = Framing::new(surface, toward_eye, fov, size, spin(settings) != 0.0);
+    let usual = surface.base.traits().toward_eye;
+    let toward_eye = if settings.floor { usual.with_y(usual.y.max(ABOVE_FLOOR)) } else { usual }.normalize();
+    let mut framing = Framing::new(surface, toward_eye, fov, size, spin(settings) != 0.0);
+    if settings.floor {
+        framing.target.y -= 0.05 * framing.distance * (fov.to_radians() / 2.0).tan();
+        framing.distance *= ROOM_FOR_SHADOW;
+    }
     let target = target.unwrap_or(framing.target);
     Camera { eye: eye.unwrap_or(target + toward_eye * framing.distance), target, fov }
 }

@@ -13,6 +13,8 @@ use crate::surface::Surface;
 pub(crate) struct FrameDescription {
     pub camera: Rasterisation,
     pub shadow: Option<Rasterisation>,
+    /// The surface from below and from above, if it stands on a floor.
+    pub floor: Option<[Rasterisation; 2]>,
     pub appearance: Appearance,
     pub lighting: Lighting,
     pub occlusion: Occlusion,

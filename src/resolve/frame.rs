@@ -1,7 +1,9 @@
 //! A whole frame.
 
+use glam::DVec3;
+
 use super::detail::warn_of_budget;
-use super::look::{appearance, light_strength};
+use super::look::{appearance, atmosphere, light_strength};
 use super::surface::warn_of_fallback;
 use super::{
     Appearance, Encoding, Execution, Film, FrameDescription, Occlusion, Rasterisation, TraceDescription,
@@ -11,7 +13,7 @@ use crate::camera::Viewpoint;
 use crate::lighting::light::Lighting;
 use crate::monitor::Monitor;
 use crate::refine::patches::DetailRule;
-use crate::settings::{Ao, Lod, Technique, View};
+use crate::settings::{Ao, Background, Lod, Technique, View};
 use crate::surface::{BaseSurface, Surface};
 use crate::{Result, Scene, Settings};
 
@@ -25,6 +27,9 @@ const MAX_GRID_SPLITS: u32 = 6;
 const SHADOW_SHARPNESS: f64 = 1.75;
 /// The shadow map's texels are smaller than pixels, so its triangles may span more of them.
 const SHADOW_COARSENING: f64 = 1.4;
+
+/// Of the views from which a floor's place and occlusion are found.
+const OUTLINE_SIDE: u32 = 768;
 
 /// The camera's thrift has used up this much of that.
 const THRIFT_IN_SHADOWS: f64 = 0.15;
@@ -48,6 +53,8 @@ pub(crate) struct Shot {
     pub size: [u32; 2],
     /// Whether the picture is 32-bit float, as an EXR holds it, or 8-bit sRGB.
     pub linear: bool,
+    /// Whether the picture can be transparent.
+    pub has_alpha: bool,
     /// Whether to time the passes.
     pub timed: bool,
     /// Whether slow work may be left for later frames.
@@ -65,6 +72,7 @@ impl Shot {
             time,
             size,
             linear: false,
+            has_alpha: true,
             timed: false,
             progressive: false,
             frozen: None,
@@ -120,10 +128,19 @@ pub(crate) fn frame_of(
     };
     let camera =
         Rasterisation { surface, detail, grid_side, chooser: shot.frozen.unwrap_or(viewpoint), viewpoint };
-    let lighting = lighting(scene, settings, shot.time);
-    let has_shadows = settings.shadows && light_strength(scene, settings) > 0.0 && settings.view == View::Lit;
+    let lighting = Lighting {
+        atmosphere: atmosphere(&camera.surface, scene, settings),
+        ..lighting(scene, settings, shot.time)
+    };
+    let is_lit = settings.view == View::Lit;
+    let shows_light = (is_lit && light_strength(scene, settings) > 0.0) || settings.view == View::Shadow;
+    let shorter_side = f64::from(camera.chooser.size[0].min(camera.chooser.size[1]));
+    let shadow_side = (SHADOW_SHARPNESS * shorter_side).clamp(512.0, 4096.0) as u32;
     FrameDescription {
-        shadow: has_shadows.then(|| shadow(&camera, &lighting)),
+        shadow: (settings.shadows && shows_light)
+            .then(|| from_afar(&camera, lighting.in_model(camera.surface.scale), shadow_side)),
+        floor: (settings.floor && is_lit)
+            .then(|| [DVec3::NEG_Y, DVec3::Y].map(|side| from_afar(&camera, side, OUTLINE_SIDE))),
         appearance: Appearance { marks_kept_faces: shot.marks_kept_faces, ..appearance(scene, settings) },
         occlusion: occlusion(&camera, scene, settings),
         film: film(scene, settings, shot, driver),
@@ -138,19 +155,18 @@ pub(crate) fn frame_of(
     }
 }
 
-/// The camera's surface as the light sees it.
-fn shadow(camera: &Rasterisation, lighting: &Lighting) -> Rasterisation {
-    let (surface, [width, height]) = (&camera.surface, camera.chooser.size);
-    let toward_light = (lighting.object_from_environment * lighting.direction / surface.scale).normalize();
-    let side = (SHADOW_SHARPNESS * f64::from(width.min(height))).clamp(512.0, 4096.0) as u32;
-    let viewpoint = Viewpoint::from_light(surface.bounds(), toward_light, side);
+/// The camera's surface as a distant light sees it.
+fn from_afar(camera: &Rasterisation, toward_light: DVec3, side: u32) -> Rasterisation {
+    let viewpoint = Viewpoint::from_light(camera.surface.bounds(), toward_light, side);
     Rasterisation {
         detail: DetailRule {
             edge_pixels: camera.detail.edge_pixels
+                * std::env::var("SC").map_or(1.0, |v| v.parse::<f64>().unwrap())
                 * (SHADOW_COARSENING - THRIFT_IN_SHADOWS * camera.detail.thrift),
             // `auto` casts the shadows of the whole relief, whatever the camera makes of it.
             ladder_distance: f64::INFINITY,
-            cull: false,
+            // Where the camera chooses the patches, it must keep those that it cannot see.
+            cull: camera.detail.lod != Lod::Distance && camera.grid_side.is_none(),
             ..camera.detail
         },
         // Coarse facets must cast the shadows of those same facets.
@@ -186,15 +202,22 @@ fn occlusion(camera: &Rasterisation, scene: &Scene, settings: &Settings) -> Occl
 fn film(scene: &Scene, settings: &Settings, shot: &Shot, driver: Driver) -> Film {
     let encoding = match settings.view {
         _ if !shot.linear => Encoding::Srgb,
-        View::Position | View::Normal | View::Ao | View::Ambient | View::Height | View::Depth => {
-            Encoding::Raw
-        }
+        View::Position
+        | View::Normal
+        | View::Ao
+        | View::Ambient
+        | View::Height
+        | View::Depth
+        | View::Shadow => Encoding::Raw,
         View::Lit | View::Albedo | View::Lod => Encoding::Linear,
     };
     Film {
         view: settings.view,
         encoding,
-        background: settings.background,
+        background: match settings.background {
+            Background::Transparent if !shot.has_alpha => Background::White,
+            background => background,
+        },
         exposure: exposure(scene, settings),
         wireframe: settings.wireframe,
         cage: settings.cage && encoding != Encoding::Raw && scene.base.mesh().curved.is_some(),

@@ -4,8 +4,8 @@ use glam::{DMat3, DVec3};
 
 use super::{Appearance, model_from_world, size_factor};
 use crate::lighting::light::Lighting;
-use crate::settings::{Displace, Normals, Ramp, Shading};
-use crate::surface::{BaseSurface, Subject};
+use crate::settings::{Displace, Normals, Ramp, Shading, View};
+use crate::surface::{BaseSurface, Subject, Surface};
 use crate::{Scene, Settings};
 
 pub(super) fn appearance(scene: &Scene, settings: &Settings) -> Appearance {
@@ -27,8 +27,31 @@ pub(crate) fn given_factors(settings: &Settings) -> [Option<f32>; 2] {
     [settings.roughness, settings.metalness].map(|given| given.map(|factor| factor as f32))
 }
 
+fn has_atmosphere(scene: &Scene, settings: &Settings) -> bool {
+    settings.atmosphere > 0.0 && scene.base.traits().is_unit_sphere
+}
+
+/// The radius of the ground and the thickness of the air, in model space.
+pub(super) fn atmosphere(surface: &Surface, scene: &Scene, settings: &Settings) -> Option<[f64; 2]> {
+    let is_shown = has_atmosphere(scene, settings)
+        && settings.view == View::Lit
+        && shading(scene, settings) != Shading::Ambient;
+    let ground = (1.0 + surface.displacement.usual_offsets()[0]).max(0.1);
+    is_shown.then(|| {
+        [ground, (settings.atmosphere / size_factor(scene, settings)).clamp(1e-4 * ground, 4.0 * ground)]
+    })
+}
+
 pub(crate) fn shading(scene: &Scene, settings: &Settings) -> Shading {
-    settings.material.unwrap_or(if scene.materials.has_maps() { Shading::Pbr } else { Shading::Ambient })
+    let needs_light = settings.light.is_some()
+        || settings.light_size > 0.0
+        || settings.sea_level.is_some()
+        || has_atmosphere(scene, settings);
+    settings.material.unwrap_or(if scene.materials.has_maps() || needs_light {
+        Shading::Pbr
+    } else {
+        Shading::Ambient
+    })
 }
 
 pub(crate) fn ramp(scene: &Scene, settings: &Settings) -> Ramp {
@@ -73,5 +96,8 @@ pub(crate) fn lighting(scene: &Scene, settings: &Settings, time: f64) -> Lightin
     };
     let turn =
         model_from_world(settings, time) * DMat3::from_rotation_y(settings.environment_rotation.to_radians());
-    Lighting::new(scene.environment.clone().into(), direction, light_strength(scene, settings), turn)
+    Lighting {
+        spread: (settings.light_size.to_radians() / 2.0).tan(),
+        ..Lighting::new(scene.environment.clone().into(), direction, light_strength(scene, settings), turn)
+    }
 }

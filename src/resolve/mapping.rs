@@ -13,7 +13,7 @@ use crate::{Scene, Settings};
 pub(super) fn mapping(scene: &Scene, settings: &Settings) -> TextureMapping {
     let (mesh, projection) = (scene.base.mesh(), projection(scene, settings));
     let is_once = !settings.repeat && projection != Projection::Triplanar;
-    let is_round = projection == Projection::Equirectangular
+    let is_round = matches!(projection, Projection::Equirectangular | Projection::Ball)
         || matches!(mesh.layout, Some(Layout { projector: Projector::Cylinder(_), .. }));
     let (span, (sides, keeps_proportions)) =
         (span(scene, projection), repeat_size(scene, settings, projection));
@@ -50,7 +50,7 @@ pub(super) fn mapping(scene: &Scene, settings: &Settings) -> TextureMapping {
     let repeat = match projection {
         _ if is_once => [false; 2],
         Projection::Equirectangular => [true, !stays_on_map(1)],
-        Projection::Triplanar => [true; 2],
+        Projection::Triplanar | Projection::Ball => [true; 2],
         Projection::Uv => [!(mesh.uvs_fit_once && stays_on_map(0) && stays_on_map(1)); 2],
     };
     if settings.flip_v {
@@ -65,7 +65,7 @@ fn projection(scene: &Scene, settings: &Settings) -> Projection {
         Mapping::Triplanar => Projection::Triplanar,
         Mapping::Sphere => Projection::Equirectangular,
         Mapping::Auto if is_globe && scene.is_material_set && settings.repeat && !scene.has_vectors() => {
-            Projection::Triplanar
+            Projection::Ball
         }
         _ if is_globe => Projection::Equirectangular,
         // The other mappings have given the base its UVs.
@@ -79,7 +79,7 @@ fn span(scene: &Scene, projection: Projection) -> DVec2 {
     let mesh = scene.base.mesh();
     match (projection, mesh.layout) {
         (Projection::Triplanar, _) => DVec2::ONE,
-        (Projection::Equirectangular, _) => dvec2(TAU, PI) * mesh.bounds.radius,
+        (Projection::Equirectangular | Projection::Ball, _) => dvec2(TAU, PI) * mesh.bounds.radius,
         (Projection::Uv, Some(layout)) => DVec2::splat(layout.span),
         (Projection::Uv, None) if scene.base.traits().subject == Subject::Ground => scene.base.size().xz(),
         (Projection::Uv, None) => DVec2::splat(mesh.length_of_uv_unit),
@@ -95,7 +95,7 @@ fn repeat_size(scene: &Scene, settings: &Settings, projection: Projection) -> (D
     }
     let within = |longer_side: f64| dvec2(aspect.min(1.0), aspect.recip().min(1.0)) * longer_side;
     let (whole, keeps_proportions) = match (projection, mesh.layout) {
-        (Projection::Triplanar, _) => (within(2.0 * mesh.bounds.radius), true),
+        (Projection::Triplanar | Projection::Ball, _) => (within(2.0 * mesh.bounds.radius), true),
         (Projection::Uv, Some(Layout { projector: Projector::Cylinder(_), span })) => {
             (dvec2(span, span / aspect), true)
         }

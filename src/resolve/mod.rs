@@ -10,6 +10,8 @@ mod export;
 mod frame;
 mod look;
 mod mapping;
+#[cfg(feature = "cli")]
+mod needs;
 mod surface;
 
 pub(crate) use camera::{camera, model_from_world, viewpoint};
@@ -20,4 +22,6 @@ pub(crate) use export::export;
 pub(crate) use frame::frame_of;
 pub(crate) use frame::{Driver, Pace, Shot, frame, trace};
 pub(crate) use look::{ao_radius, exposure, given_factors, lighting, ramp, shading};
+#[cfg(feature = "cli")]
+pub(crate) use needs::lack;
 pub(crate) use surface::{amount, default_amount, noise_frequency, size_factor, surface};

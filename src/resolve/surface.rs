@@ -7,7 +7,7 @@ use super::mapping::{mapping, repeat_width};
 use crate::import::model::upright;
 use crate::monitor::Monitor;
 use crate::settings::{Choice, Displace, Lod, Technique, Up, VectorOrder, VectorSpace};
-use crate::surface::source::noise::MAX_OCTAVES;
+use crate::surface::source::noise::{MAX_OCTAVES, Warp};
 use crate::surface::source::{MapSource, Noise, Source, VectorSource};
 use crate::surface::technique::Rungs;
 use crate::surface::{BaseSurface, Displacement, Subject, Surface, TextureMapping};
@@ -22,7 +22,8 @@ pub(crate) fn surface(scene: &Scene, settings: &Settings, time: f64) -> Surface 
     let mapping = mapping(scene, settings);
     let amount = amount(scene, settings) / size_factor(scene, settings);
     let displacement =
-        Displacement::new(sources(scene, settings, mapping, amount, time), amount, settings.midlevel);
+        Displacement::new(sources(scene, settings, mapping, amount, time), amount, settings.midlevel)
+            .flooded(settings.sea_level);
     let mut technique = settings.technique;
     while let Some((_, fallback)) = obstacle(technique, &displacement, scene, settings) {
         technique = fallback;
@@ -72,13 +73,10 @@ fn sources(
     let noise = || {
         let enough = if settings.lod == Lod::Fixed { FIXED_LEVEL_OCTAVES } else { MAX_OCTAVES };
         let octaves = settings.noise_octaves.map_or(enough, |octaves| octaves as usize);
-        Noise::new(
-            noise_frequency(scene, settings) * size_factor(scene, settings),
-            octaves,
-            settings.seed,
-            settings.drift * time,
-        )
-        .into()
+        let frequency = noise_frequency(scene, settings) * size_factor(scene, settings);
+        let mut noise = Noise::new(settings.noise, frequency, octaves, settings.seed, settings.drift * time);
+        noise.warp = Warp::new(settings.warp, frequency, settings.seed);
+        noise.into()
     };
     match settings.displace {
         Displace::Texture => vec![map()],
@@ -114,19 +112,23 @@ pub(crate) fn default_amount(scene: &Scene, settings: &Settings) -> f64 {
     let (radius, [low, high]) = (mesh.bounds.radius, scene.height_map.range);
     // Float maps are used as stored, in any range.
     let range = if settings.stretch { 1.0 } else { f64::from(high - low).max(1.0) };
+    // A set shows its own relief, however faint, since its normal map tells what that is.
+    let within = |relief: f64, least: f64, most: f64| {
+        relief.clamp(if scene.is_material_set { 0.0 } else { least }, most)
+    };
     let per_repeat = || match subject {
         // A part's faces are flat, so shallower relief shows, and thin walls stay whole.
         Subject::Model if mesh.layout.is_some() => {
-            scene.true_relief.map_or(0.03, |relief| (2.0 * relief).clamp(0.015, 0.05)) * radius
+            scene.true_relief.map_or(0.03, |relief| within(2.0 * relief, 0.015, 0.05)) * radius
         }
         Subject::Model => {
             let some = mesh.vertices.iter().take(4096);
             let density =
                 some.clone().map(|vertex| f64::from(vertex.density)).sum::<f64>() / some.len() as f64;
-            scene.true_relief.map_or(0.04, |relief| (relief / density / radius).clamp(0.02, 0.08)) * radius
+            scene.true_relief.map_or(0.04, |relief| within(relief / density / radius, 0.02, 0.08)) * radius
         }
         Subject::Globe | Subject::Ground if scene.is_material_set => {
-            2.0 * scene.true_relief.unwrap_or(0.06).clamp(0.02, 0.1)
+            2.0 * scene.true_relief.unwrap_or(0.06).min(0.1)
         }
         Subject::Globe | Subject::Ground if !scene.has_height_file => 0.1,
         Subject::Ground => 2.0 * scene.true_relief.unwrap_or(0.12).clamp(0.1, 0.3),

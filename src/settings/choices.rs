@@ -195,6 +195,18 @@ choices! {
         Terrain = "terrain",
         /// Sea at the lowest height, then land.
         Planet = "planet",
+        /// Beach, forest, desert, rock and ice, by height, slope and latitude.
+        Biomes = "biomes",
+    }
+
+    /// How octaves of simplex noise are shaped.
+    NoiseKind {
+        /// As they are: rolling hills.
+        Fbm = "fbm",
+        /// Folded into sharp crests, rough on the heights and smooth in the valleys.
+        Ridged = "ridged",
+        /// Folded into round lumps with creases between them.
+        Billow = "billow",
     }
 
     /// The source of height.
@@ -307,6 +319,8 @@ choices! {
         Lod = "lod",
         /// The distance along the view's axis, white where near.
         Depth = "depth",
+        /// The share of the light that is not blocked.
+        Shadow = "shadow",
     }
 
     /// What lies behind the object.
@@ -319,6 +333,8 @@ choices! {
         White = "white",
         /// The environment.
         Environment = "environment",
+        /// Nothing, in a PNG or an EXR. Elsewhere it is white.
+        Transparent = "transparent",
     }
 
     /// The shader stage that runs the screen-space passes.

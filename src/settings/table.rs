@@ -78,6 +78,8 @@ settings! {
             stretch: bool = false;
             /// Blurs the height map by a Gaussian with this standard deviation, in texels.
             blur: f64 = 0.0, in 0..=1024;
+            /// Flat water covers all that lies below this height.
+            sea_level: Option<f64> = None, in -1e9..=1e9;
         }
         "Placing" {
             /// The axis of `--mapping cylinder` and `planar`, in the model's file. By default the one that is up.
@@ -112,7 +114,8 @@ settings! {
             occlusion_map: Option<PathBuf> = None;
             /// Cuts the surface out where it is dark or, if it has alpha, clear.
             opacity_map: Option<PathBuf> = None;
-            /// How the surface reflects light. By default `pbr` with material maps, otherwise `ambient`.
+            /// How the surface reflects light. By default `pbr` with material maps, `--light`, `--light-size`, a sea or
+            /// an atmosphere, otherwise `ambient`.
             material: Option<Shading> = None;
             /// Replaces the material's roughness, or multiplies its map.
             roughness: Option<f64> = None, in 0..=1;
@@ -124,6 +127,10 @@ settings! {
             normals: Normals = Normals::Smooth;
         }
         "Noise" {
+            /// The shape of the noise.
+            noise: NoiseKind = NoiseKind::Fbm;
+            /// Bends the noise into swirls. 1 is strong.
+            warp: f64 = 0.0, in 0..=2;
             /// Noise cells per unit of length in the first octave. The default suits the model's size.
             noise_frequency: Option<f64> = None, in 1e-9..=1e6;
             /// Octaves of noise, each at twice the frequency of the last.
@@ -180,8 +187,14 @@ settings! {
             light: Option<[f64; 3]> = None, in -1e12..=1e12;
             /// The light's strength, next to the environment's.
             light_strength: f64 = 1.0, in 0..=100;
+            /// The light's width in degrees, which softens shadows with distance from what casts them.
+            light_size: f64 = 0.0, in 0..=45;
             /// Whether the light casts shadows.
             shadows: bool = true;
+            /// A ground under the object, which takes its shadow and its occlusion.
+            floor: bool = false;
+            /// The thickness of the air round a sphere, in the model's units. 0 is none.
+            atmosphere: f64 = 0.0, in 0..=1e9;
         }
         "Ambient occlusion" {
             /// The method of ambient occlusion.

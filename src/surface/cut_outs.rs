@@ -2,7 +2,7 @@
 
 use glam::{DVec2, dvec2};
 
-use super::mapping::sphere_uv;
+use super::mapping::{ball_views, sphere_uv};
 use super::{Projection, Site, Surface};
 use crate::asset::raster::Raster;
 
@@ -19,6 +19,10 @@ impl Surface {
         let opacity = match mapping.projection {
             Projection::Uv => opacity_at(mapping.place(site.uv)),
             Projection::Equirectangular => opacity_at(mapping.place(sphere_uv(centred))),
+            Projection::Ball => ball_views(centred)
+                .into_iter()
+                .map(|(uv, weight)| weight * opacity_at(mapping.place(uv)))
+                .sum(),
             Projection::Triplanar => {
                 let views = mapping.triplanar_views(centred, self.displacement.heading(site));
                 views.into_iter().map(|(place, weight)| weight * opacity_at(place)).sum()

@@ -13,6 +13,8 @@ pub(crate) struct Displacement {
     pub amount: f64,
     /// The height that stays on the base surface.
     pub midlevel: f64,
+    /// The offset of the water's surface, which nothing lies below. Without water it is −∞.
+    pub sea: f64,
     /// How many times larger a length on the base looks once it is displaced.
     pub(super) magnification: f64,
     /// Of the mean.
@@ -48,7 +50,18 @@ impl Displacement {
             sideways: each.iter().fold(0.0, |sum, extents| sum + share * extents.sideways),
             longest: each.iter().fold(0.0, |sum, extents| sum + share * extents.longest),
         };
-        Self { sources, amount, midlevel, magnification: 1.0, extents, borders: None, stand_ins: None }
+        let sea = f64::NEG_INFINITY;
+        Self { sources, amount, midlevel, sea, magnification: 1.0, extents, borders: None, stand_ins: None }
+    }
+
+    /// With water up to a height. Only a height field can hold any.
+    pub fn flooded(self, level: Option<f64>) -> Self {
+        let level = level.filter(|_| self.is_height_field() && !self.is_zero());
+        Self { sea: level.map_or(self.sea, |height| self.offset(height)), ..self }
+    }
+
+    pub fn has_sea(&self) -> bool {
+        self.sea.is_finite()
     }
 
     /// Takes in a base's hard edges and kept faces.
@@ -175,7 +188,7 @@ impl Displacement {
     }
 
     fn offset(&self, height: f64) -> f64 {
-        self.amount * (height - self.midlevel)
+        (self.amount * (height - self.midlevel)).max(self.sea)
     }
 
     /// The lowest and the highest offset for a range of heights.

@@ -4,15 +4,24 @@ use std::f64::consts::{PI, TAU};
 
 use glam::{DAffine2, DVec2, DVec3, dvec2};
 
+use crate::math::smoothstep;
+
 /// A side view counts only where the direction has more than this along its axis. Higher gives narrower blends;
 /// at 1/√3 the corners between the views would have none.
 pub(crate) const TRIPLANAR_CUTOFF: f64 = 0.45;
+
+/// The sines of the latitudes between which a ball's belt gives way to its caps.
+pub(crate) const BALL_SEAM: [f64; 2] = [0.8, 0.815];
+/// Gives a cap nearly the size of pattern that the belt has at the seam.
+pub(crate) const BALL_CAP_SCALE: f64 = 1.4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Projection {
     Uv,
     Triplanar,
     Equirectangular,
+    /// A Mercator belt between two stereographic caps. Both keep angles, so a pattern keeps its shape all over a sphere.
+    Ball,
 }
 
 /// How all maps lie on the surface.
@@ -57,6 +66,15 @@ impl TextureMapping {
 /// 1 on a map of this size, falling to 0 within a texel of its border.
 pub(crate) fn on_the_map(place: DVec2, size: DVec2) -> f64 {
     1.0 - (((place - 0.5).abs() - 0.5) * size).max_element().clamp(0.0, 1.0)
+}
+
+/// A point's UVs in a ball's belt and in its cap, each with its weight. At the equator they are those of [`sphere_uv`].
+pub(crate) fn ball_views(point: DVec3) -> [(DVec2, f64); 2] {
+    let DVec3 { x, y, z } = point.normalize_or(DVec3::Y);
+    let belt = dvec2(x.atan2(z), -y.clamp(-0.95, 0.95).atanh());
+    let cap = dvec2(x, z * y.signum()) * (2.0 * BALL_CAP_SCALE / (1.0 + y.abs()));
+    let share = smoothstep(BALL_SEAM[0], BALL_SEAM[1], y.abs());
+    [(belt, 1.0 - share), (cap, share)].map(|(angles, weight)| (0.5 + angles / dvec2(TAU, PI), weight))
 }
 
 /// Longitude and colatitude, each in 0..1.

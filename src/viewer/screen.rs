@@ -13,7 +13,7 @@ use crate::monitor::Monitor;
 use crate::output::compose::Composer;
 use crate::render::Stats;
 use crate::resolve::{Pace, Shot};
-use crate::settings::{Ao, Comparison, Displace};
+use crate::settings::{Ao, Background, Comparison, Displace};
 use crate::{Renderer, Result, Settings, Warning};
 
 const REFINE_POLL: Duration = Duration::from_millis(400);
@@ -48,6 +48,8 @@ pub(super) struct Screen {
     /// Those of the last picture. Only new ones are shown.
     warnings: Vec<Warning>,
     is_empty: bool,
+    /// The window itself shows a transparent background as white.
+    keeps_alpha: bool,
 }
 
 impl Screen {
@@ -70,6 +72,7 @@ impl Screen {
             passes: Vec::new(),
             warnings: Vec::new(),
             is_empty: false,
+            keeps_alpha: false,
         })
     }
 
@@ -127,11 +130,16 @@ impl Screen {
         self.prepare(state, &state.request()) == 1.0
     }
 
-    /// Draws the picture as it is at rest.
+    /// Draws the picture as it is at rest, and as a file can hold it.
     pub fn settle(&mut self, state: &mut State) -> Result<()> {
         let request = state.request();
         self.prepare(state, &request);
-        self.show(state, request, Pace::Still)
+        self.keeps_alpha = request.settings.background == Background::Transparent;
+        let shown = self.show(state, request, Pace::Still);
+        if std::mem::take(&mut self.keeps_alpha) {
+            self.forget();
+        }
+        shown
     }
 
     /// Works on the next of the pictures that the main keys lead to. Returns whether any is left.
@@ -200,7 +208,7 @@ impl Screen {
             &mut self.renderer,
             &state.contents.scene,
             &request.settings,
-            &shot(request, pace),
+            &Shot { has_alpha: self.keeps_alpha, ..shot(request, pace) },
             request.arrangement,
         )?;
         let picture = Target::reuse(&mut self.picture, &gpu, request.size, &[Format::Rgba8])?;
@@ -274,6 +282,7 @@ impl Screen {
 
 fn shot(request: &Request, pace: Pace) -> Shot {
     Shot {
+        has_alpha: false,
         timed: true,
         progressive: true,
         pace,

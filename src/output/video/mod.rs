@@ -15,6 +15,7 @@ use std::thread::JoinHandle;
 
 pub(crate) use ffmpeg::ffmpeg_is_installed;
 pub(crate) use grabber::Grabber;
+pub(crate) use numbered::is_pattern;
 
 use crate::disk::{AtomicFile, Guard};
 use crate::{Error, Result};

@@ -12,7 +12,7 @@ use crate::{Error, Result};
 
 const PLACEHOLDER: &str = "{frame}";
 
-pub(super) fn is_pattern(path: &Path) -> bool {
+pub(crate) fn is_pattern(path: &Path) -> bool {
     path.file_name().and_then(|name| name.to_str()).is_some_and(|name| name.contains(PLACEHOLDER))
 }
 

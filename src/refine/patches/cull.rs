@@ -20,8 +20,8 @@ const MAX_CULLED_SLOPE: f64 = 4.0;
 
 pub(super) struct Frustum {
     eye: DVec3,
-    /// The four sides of the view, facing inward, for points counted from the eye.
-    pub sides: [DVec4; 4],
+    /// The four sides of the view and its far end, facing inward, for points counted from the eye.
+    pub sides: [DVec4; 5],
 }
 
 impl Frustum {
@@ -30,11 +30,15 @@ impl Frustum {
             let widening = 1.0 + 2.0 * BORDER_PIXELS / f64::from(viewpoint.size[axis]);
             let (inward, distance) = match viewpoint.lens {
                 Lens::Perspective(half) => (DVec3::AXES[axis] * sign - DVec3::Z * half[axis] * widening, 0.0),
-                Lens::Parallel(half) => (DVec3::AXES[axis] * sign, half * widening),
+                Lens::Parallel(half) => (DVec3::AXES[axis] * sign, half[axis] * widening),
             };
             (viewpoint.view_from_model.transpose() * inward).normalize().extend(distance)
         };
-        Self { eye: viewpoint.eye, sides: [side(0, 1.0), side(0, -1.0), side(1, 1.0), side(1, -1.0)] }
+        let far = match viewpoint.lens {
+            Lens::Perspective(_) => DVec4::W * f64::from(f32::MAX),
+            Lens::Parallel(_) => viewpoint.view_from_model.row(2).normalize().extend(viewpoint.far),
+        };
+        Self { eye: viewpoint.eye, sides: [side(0, 1.0), side(0, -1.0), side(1, 1.0), side(1, -1.0), far] }
     }
 
     /// How far a point is inside the nearest side.
@@ -49,7 +53,7 @@ pub(super) struct Culler<'a> {
     /// From a sphere's centre.
     toward_eye: DVec3,
     /// Of the [`Frustum`].
-    sides: [DVec4; 4],
+    sides: [DVec4; 5],
     /// The radius of the ball under a sphere's deepest valley, if there is one.
     core: Option<f64>,
     /// Whether the eye is outside a solid height field, whose back faces are hidden and follow from its slope.

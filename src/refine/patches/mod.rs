@@ -17,7 +17,7 @@ mod tree;
 
 use glam::{DVec3, Vec3};
 
-use crate::camera::{Lens, Viewpoint};
+use crate::camera::Viewpoint;
 use crate::math::blend;
 use crate::settings::Lod;
 use crate::surface::{BaseSurface, Site, Surface};
@@ -141,8 +141,7 @@ impl Patches {
         let budget = (TRIANGLES_PER_PIXEL * pixels * detail.density() * layers).max(LEAST_BUDGET) as u64
             + base_patches.saturating_sub(FREE_PATCHES);
         let visible = within(budget, detail, true);
-        let is_whole = matches!(viewpoint.lens, Lens::Parallel(_));
-        Ok(if rule.cull || is_whole { visible } else { within(32 * budget, visible.detail, false) })
+        Ok(if rule.cull { visible } else { within(32 * budget, visible.detail, false) })
     }
 
     /// `grow` may give up at the number of triangles that it is told.

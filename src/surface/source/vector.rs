@@ -29,7 +29,7 @@ impl VectorSource {
         let (base, normal) = (&self.texels.base, site.direction.normalize_or_zero());
         let [right, up] = match self.texels.mapping.projection {
             Projection::Uv => base.tangents(&Site { direction: normal, ..*site }),
-            Projection::Equirectangular | Projection::Triplanar => {
+            Projection::Equirectangular | Projection::Triplanar | Projection::Ball => {
                 let east = DVec3::Y.cross(site.position - base.mesh().bounds.centre);
                 let right = (east - normal * east.dot(normal)).normalize_or_zero();
                 [right, normal.cross(right)]

@@ -3,14 +3,9 @@
 
 use std::ops::RangeInclusive;
 
-use super::super::edit::{has_noise, has_texture};
 use super::super::state::State;
-use crate::mesh::Projector;
-use crate::settings::Key;
-use crate::settings::{
-    Ao, BaseKind, CameraPath, Declaration, Layout, Lod, Shading, Technique, VectorSpace, View,
-};
-use crate::surface::{BaseSurface, Subject};
+use crate::settings::{CameraPath, Declaration, Key, Layout, Technique};
+use crate::surface::BaseSurface;
 use crate::{Scene, Settings, resolve};
 
 pub(super) struct Situation<'a> {
@@ -20,6 +15,8 @@ pub(super) struct Situation<'a> {
     scene: &'a Scene,
 
     is_comparing: bool,
+    /// The settings of each picture in the window.
+    shown: Vec<Settings>,
 }
 
 impl<'a> Situation<'a> {
@@ -47,78 +44,26 @@ impl<'a> Situation<'a> {
             ..settings.clone()
         };
         state.rig().store(&mut chosen);
-        Self { settings, chosen, scene, is_comparing: state.request().settings.compare.is_some() }
+        let is_comparing = state.request().settings.compare.is_some();
+        let shown = is_comparing
+            .then(|| settings.variants().ok())
+            .flatten()
+            .unwrap_or_else(|| vec![settings.clone()]);
+        Self { settings, chosen, scene, is_comparing, shown }
     }
 
     /// Whether the setting has an effect on the picture, or on one of a comparison's.
     pub fn needs(&self, declared: &Declaration) -> bool {
-        let Self { settings, scene, .. } = self;
-        let is_compared = |key: Key| {
-            self.is_comparing && settings.compare.as_ref().is_some_and(|compared| compared.setting == key)
-        };
-        let uses = |techniques: &[Technique]| {
-            techniques.contains(&settings.technique) || is_compared(Key::technique)
-        };
-        let any_source = is_compared(Key::displace);
-        let (has_map, has_noise) =
-            (has_texture(settings.displace) || any_source, has_noise(settings.displace) || any_source);
-        let shows_maps = has_map || scene.materials.has_maps();
-        let has_ao = settings.ao != Ao::Off || is_compared(Key::ao);
-        let shading =
-            if is_compared(Key::material) { Shading::Pbr } else { resolve::shading(scene, settings) };
-        let has_patches = settings.technique != Technique::Vertex || is_compared(Key::technique);
-        let has_lod = |lod| has_patches && (settings.lod == lod || is_compared(Key::lod));
+        let settings = self.settings;
         match declared.key {
             // The window itself decides these.
             Key::time | Key::resolution | Key::ui | Key::gpu => false,
-            Key::shape => settings.mesh.is_none(),
-            Key::amount => has_map || has_noise,
-            Key::midlevel => has_noise || (has_map && !scene.has_vectors()),
-            Key::base => scene.shell(settings).is_some(),
-            Key::boundary | Key::uv_smooth => scene.base_kind(settings) == BaseKind::CatmullClark,
-            Key::cage => scene.base.mesh().curved.is_some(),
-            Key::vector_space => scene.has_vectors(),
-            Key::vector_order => scene.has_vectors() && settings.vector_space == VectorSpace::Tangent,
-            Key::weld => scene.sources.mesh.is_some(),
-            Key::crease_angle => {
-                scene.sources.mesh.as_ref().is_some_and(|mesh| mesh.shell.survey.is_creased_by_angle)
-            }
-            Key::tile => shows_maps && settings.tile_size.is_none(),
-            Key::mapping
-            | Key::tile_size
-            | Key::map_rotation
-            | Key::map_offset
-            | Key::repeat
-            | Key::flip_v => shows_maps,
-            Key::mapping_axis => {
-                shows_maps
-                    && scene.base.mesh().layout.is_some_and(|layout| layout.projector != Projector::Box)
-            }
-            Key::keep | Key::keep_at => (has_map || has_noise) && scene.sources.prepared.is_some(),
-            Key::blur => has_map,
-            Key::invert | Key::stretch | Key::height_channel => has_map && !scene.has_vectors(),
-            Key::normal_format => !scene.materials.normals.is_empty(),
-            Key::roughness | Key::light | Key::light_strength | Key::shadows => shading != Shading::Ambient,
-            Key::metalness => shading == Shading::Pbr,
-            Key::ramp => scene.materials.colors.is_empty(),
-            Key::noise_frequency | Key::noise_octaves | Key::seed | Key::drift => has_noise,
-            Key::steps | Key::refine => uses(&[Technique::Occlusion, Technique::Auto]),
-            Key::lod_distance => uses(&[Technique::Auto]),
-            Key::lod | Key::cull => has_patches,
-            Key::level => has_lod(Lod::Fixed),
-            Key::edge_pixels => has_lod(Lod::Screen),
-            Key::detail => has_lod(Lod::Distance),
-            Key::ao_radius => has_ao,
-            Key::ao_strength => has_ao && settings.view == View::Lit,
-            Key::ao_quality => has_ao && settings.ao != Ao::Reference,
-            Key::rays => settings.ao == Ao::Reference || is_compared(Key::ao),
-            Key::backfaces => !scene.base.mesh().is_solid,
-            Key::solid => scene.base.traits().subject == Subject::Ground,
+            Key::backfaces => !self.scene.base.mesh().is_solid,
             Key::layout | Key::stats => self.is_comparing,
             Key::seconds => {
                 settings.camera != CameraPath::Turntable || settings.layout == Some(Layout::Sequence)
             }
-            _ => true,
+            key => self.shown.iter().any(|variant| resolve::lack(key, self.scene, variant).is_none()),
         }
     }
 
@@ -130,11 +75,14 @@ impl<'a> Situation<'a> {
     pub fn span(&self, declared: &Declaration) -> RangeInclusive<f64> {
         let in_radii = |low: f64, high: f64| low * self.radius()..=high * self.radius();
         match declared.key {
-            Key::amount => 0.0..=4.0 * resolve::default_amount(self.scene, self.settings),
+            Key::amount => {
+                0.0..=f64::max(4.0 * resolve::default_amount(self.scene, self.settings), 0.02 * self.radius())
+            }
             Key::size => 1.0..=300.0,
             Key::weld => in_radii(1e-6, 0.01),
             Key::map_rotation => -180.0..=180.0,
-            Key::midlevel => 0.0..=1.0,
+            Key::midlevel | Key::sea_level => 0.0..=1.0,
+            Key::atmosphere => 0.0..=0.3 * self.radius(),
             Key::tile => 1.0..=64.0,
             Key::blur => 0.0..=16.0,
             Key::noise_frequency => 0.2 / self.radius()..=100.0 / self.radius(),

@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, dvec2};
 use super::MapSource;
 use crate::asset::error_pyramid::{ErrorPyramid, Profile};
 use crate::math::floor;
-use crate::surface::mapping::TRIPLANAR_CUTOFF;
+use crate::surface::mapping::{BALL_CAP_SCALE, BALL_SEAM, TRIPLANAR_CUTOFF, ball_views};
 use crate::surface::margins;
 use crate::surface::source::{LocalRelief, Neighbourhood};
 use crate::surface::{BaseSurface, Projection};
@@ -127,6 +127,27 @@ pub(in crate::surface::source) fn map_region(
             let texels_per_angle =
                 (mapping.texels(size).element_product() / (TAU * PI * ring.max(0.4))).sqrt();
             (profile, texels_per_angle * per_length)
+        }
+        Projection::Ball => {
+            let middle = (a.position + b.position).normalize_or(DVec3::Y);
+            let (low, high) = (middle.y.abs() - reach, middle.y.abs() + reach);
+            let (in_belt, in_cap) = (low < BALL_SEAM[1], high > BALL_SEAM[0]);
+            let belt_scale = (1.0 - high.min(BALL_SEAM[1]).powi(2)).sqrt().recip();
+            let scale = if in_belt { belt_scale } else { 2.0 * BALL_CAP_SCALE / (1.0 + low) };
+            let used = ball_views(middle).into_iter().zip([in_belt, in_cap]).filter(|(_, is_used)| *is_used);
+            let profiles =
+                used.map(|((uv, _), _)| profile_at(mapping.place(uv), reach * scale / dvec2(TAU, PI)));
+            let profile = profiles
+                .reduce(|all, profile| all.union(&profile))
+                .filter(|_| reach < 0.3)
+                .unwrap_or(everywhere);
+            if in_belt && in_cap {
+                // Across the seam the height goes from one pattern's to the other's.
+                let crossed = (2.0 * reach / (BALL_SEAM[1] - BALL_SEAM[0])).min(1.0);
+                step = step
+                    .max(0.3 * crossed * crossed * f64::from(profile.high - profile.low) + f64::MIN_POSITIVE);
+            }
+            (profile, scale * (mapping.texels(size).element_product() / (TAU * PI)).sqrt())
         }
         Projection::Triplanar => {
             let middle = map.base.midpoint(a, b);

@@ -12,7 +12,7 @@ use crate::asset::height_map::{HeightMap, Pole};
 use crate::asset::material::Materials;
 use crate::math::smoothstep;
 use crate::mesh::{BaseMesh, NO_SEAM};
-use crate::surface::mapping::{on_the_map, sphere_uv};
+use crate::surface::mapping::{ball_views, on_the_map, sphere_uv};
 use crate::surface::margins::{self, Fade};
 use crate::surface::seam::{Chart, across_seams, chart_at, chart_of};
 use crate::surface::{Base, BaseSurface, Projection, Site, TextureMapping};
@@ -172,6 +172,8 @@ impl MapSource {
             (self.size().element_product() * self.mapping.transform.matrix2.determinant().abs()).sqrt();
         match self.mapping.projection {
             Projection::Equirectangular => per_uv / (PI * 2f64.sqrt() * self.mesh().bounds.radius),
+            // Its pattern is a little smaller than at the equator nearly everywhere.
+            Projection::Ball => 1.2 * per_uv / (PI * 2f64.sqrt()),
             Projection::Triplanar => per_uv,
             Projection::Uv => per_uv * uv_density,
         }
@@ -221,6 +223,10 @@ impl MapSource {
                     .into_iter()
                     .filter(|(_, weight)| *weight > 0.0);
                 views.map(|(place, weight)| weight * sample(place)).sum()
+            }
+            Projection::Ball => {
+                let views = ball_views(centred).into_iter().filter(|(_, weight)| *weight > 0.0);
+                views.map(|(uv, weight)| weight * sample(self.mapping.place(uv))).sum()
             }
             Projection::Uv => sample(self.mapping.place(uv)),
         };
@@ -280,6 +286,7 @@ impl ReliefSource for MapSource {
                     a.with_y(0.0).length().min(b.with_y(0.0).length()).max(0.1 * self.mesh().bounds.radius);
                 length * f64::max(size.x / (TAU * ring), size.y / (PI * a.length().min(b.length()).max(ring)))
             }
+            Projection::Ball => length * 1.75 * f64::max(size.x / TAU, size.y / PI),
             Projection::Triplanar => length * size.max_element(),
             Projection::Uv => {
                 // Beside a seam, the other side's part of the map shows too.

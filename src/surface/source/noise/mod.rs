@@ -1,25 +1,35 @@
 //! Octaves of 3D simplex noise: the `noise` crate's, as `glsl/lib/simplex.glsl` computes it.
 
-use glam::{DVec3, Vec3, dvec3};
+mod warp;
+
+use glam::{DVec3, FloatExt, Vec3, dvec3};
 use noise::core::simplex::simplex_3d;
 use noise::permutationtable::NoiseHasher;
 
 use super::{Estimator, Extents, LocalRelief, ReliefSource, Sample};
 use crate::math::smoothstep;
+use crate::settings::NoiseKind;
 use crate::surface::Site;
+pub(crate) use warp::{WAVES, Warp};
 
 pub(crate) const MAX_OCTAVES: usize = 20;
-
-/// Each octave's amplitude over the last one's. Under a half, so that fine detail gets gentler.
-pub(crate) const GAIN: f64 = 0.43;
 
 /// A bound on one octave's magnitude.
 const PEAK: f64 = 0.82;
 /// A bound on the length of its gradient, per cell.
 const STEEPEST: f64 = 4.35;
 
-/// Keeps the sum of any number of octaves in 0..1, so that adding octaves never rescales the others.
-pub(crate) const FIRST_AMPLITUDE: f64 = 0.5 * (1.0 - GAIN) / PEAK;
+/// A folded octave is `FOLD_GAIN` × (`FOLD_MEAN` − |n|). It stays within [`PEAK`], and its mean is 0, so that the ground
+/// does not rise or sink as octaves fade in.
+pub(crate) const FOLD_GAIN: f64 = 1.4;
+pub(crate) const FOLD_MEAN: f64 = 0.27;
+/// The fold is rounded over this much, so that it has a gradient.
+pub(crate) const FOLD_ROUNDING: f64 = 0.04;
+
+/// Ridges count for `VALLEY_WEIGHT` where the coarser octaves sum to the first of these, and in full from the second
+/// (Musgrave 1994).
+pub(crate) const HIGHLANDS: [f64; 2] = [0.45, 0.62];
+pub(crate) const VALLEY_WEIGHT: f64 = 0.2;
 
 /// An octave fades out as a sample's footprint grows from the first of these to the second, in cells.
 pub(crate) const FADE: [f64; 2] = [0.25, 0.5];
@@ -56,19 +66,33 @@ struct Octave {
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Noise {
+    pub kind: NoiseKind,
     pub frequency: f64,
+    pub warp: Option<Warp>,
     octaves: Vec<Octave>,
+}
+
+impl NoiseKind {
+    /// Each octave's amplitude over the last one's. Under a half, so that fine detail gets gentler.
+    pub(crate) fn gain(self) -> f64 {
+        if self == Self::Ridged { 0.48 } else { 0.43 }
+    }
+
+    /// Keeps the sum of any number of octaves in 0..1, so that adding octaves never rescales the others.
+    pub(crate) fn first_amplitude(self) -> f64 {
+        0.5 * (1.0 - self.gain()) / PEAK
+    }
 }
 
 impl Noise {
     /// `drifted` is how many cells the octaves have slid past each other.
-    pub fn new(frequency: f64, octaves: usize, seed: u32, drifted: f64) -> Self {
+    pub fn new(kind: NoiseKind, frequency: f64, octaves: usize, seed: u32, drifted: f64) -> Self {
         let octave = |index: usize| {
             let turn = 2.4 * (index + 1) as f64;
             let heading = dvec3(turn.cos(), (1.7 * turn).sin(), turn.sin()).normalize();
             Octave {
                 frequency: frequency * f64::from(1u32 << index),
-                amplitude: FIRST_AMPLITUDE * GAIN.powi(index as i32),
+                amplitude: kind.first_amplitude() * kind.gain().powi(index as i32),
                 // Unshifted octaves would all be zero at the origin.
                 shift: heading * (0.37 + drifted),
                 hash: LatticeHash(
@@ -76,7 +100,7 @@ impl Noise {
                 ),
             }
         };
-        Self { frequency, octaves: (0..octaves.min(MAX_OCTAVES)).map(octave).collect() }
+        Self { kind, frequency, warp: None, octaves: (0..octaves.min(MAX_OCTAVES)).map(octave).collect() }
     }
 
     /// Drops the finest octaves, as long as all they could add to the height is within `allowed`.
@@ -95,17 +119,32 @@ impl Noise {
 
     /// The height in 0..1, without the octaves that are too fine for `footprint`.
     pub fn height(&self, point: DVec3, footprint: f64) -> f64 {
-        let contribution = |octave: &Octave| {
+        let point = self.warped(point);
+        self.shown_by(footprint).enumerate().fold(0.5, |sum, (index, octave)| {
             let place = point * octave.frequency + octave.shift;
             let fade = 1.0 - smoothstep(FADE[0], FADE[1], footprint * octave.frequency);
-            fade * octave.amplitude * simplex_3d(place.to_array().into(), &octave.hash).0
-        };
-        0.5 + self.shown_by(footprint).map(contribution).sum::<f64>()
+            let value = simplex_3d(place.to_array().into(), &octave.hash).0;
+            let ridge = || FOLD_GAIN * (FOLD_MEAN - (value * value + FOLD_ROUNDING * FOLD_ROUNDING).sqrt());
+            let shaped = match self.kind {
+                NoiseKind::Fbm => value,
+                NoiseKind::Billow => -ridge(),
+                NoiseKind::Ridged if index == 0 => ridge(),
+                NoiseKind::Ridged => {
+                    ridge() * VALLEY_WEIGHT.lerp(1.0, smoothstep(HIGHLANDS[0], HIGHLANDS[1], sum))
+                }
+            };
+            sum + fade * octave.amplitude * shaped
+        })
+    }
+
+    fn warped(&self, point: DVec3) -> DVec3 {
+        self.warp.as_ref().map_or(point, |warp| warp.apply(point))
     }
 
     /// For each octave, where `origin` lies in its lattice cell and that cell's hash key. With these,
     /// `f32` is enough for points near the origin at any frequency.
     pub fn anchors(&self, origin: DVec3) -> impl Iterator<Item = (Vec3, u32)> {
+        let origin = self.warped(origin);
         self.octaves.iter().map(move |octave| {
             let place = origin * octave.frequency + octave.shift;
             let cell = (place + place.element_sum() / 3.0).floor();
@@ -117,31 +156,45 @@ impl Noise {
     /// How far the height can stray from a triangle with edges of this length. Each octave is taken at
     /// its very worst, but not all at one point.
     pub fn stray_bound(&self, length: f64) -> f64 {
-        1.2 * self.stray(4.5, 2.0 * PEAK, length)
+        let length = length * self.warp.as_ref().map_or(1.0, Warp::most_stretch);
+        1.2 * self.stray([4.5, 3.2, f64::INFINITY], 2.0 * PEAK, length)
     }
 
     /// How far the height strays from such triangles in all but rare places.
     pub fn usual_stray(&self, length: f64) -> f64 {
-        self.stray(1.6, PEAK, length)
+        let length = length * self.warp.as_ref().map_or(1.0, Warp::usual_stretch);
+        self.stray([1.6, 0.6, 20.0], PEAK, length)
     }
 
-    /// An octave strays by its curvature times the square of the length in cells, up to `most`.
-    fn stray(&self, curvature: f64, most: f64, length: f64) -> f64 {
-        let (mut bend, mut sum) = (curvature * (length * self.frequency).powi(2), 0.0);
+    /// An octave strays by its curvature times the square of the length in cells, up to `most`. Across a fold it
+    /// strays by the length itself, until that is so short that the fold looks round.
+    fn stray(&self, [curvature, fold_slope, fold_curvature]: [f64; 3], most: f64, length: f64) -> f64 {
+        let (mut cells, mut sum) = (length * self.frequency, 0.0);
         for octave in &self.octaves {
+            let bend = match self.kind {
+                NoiseKind::Fbm => curvature * cells * cells,
+                _ => (FOLD_GAIN * curvature * cells).max(fold_slope.min(fold_curvature * cells)) * cells,
+            };
             if bend >= most {
                 // The finer ones fall off as a geometric series.
-                return (sum + (octave.amplitude * most).powi(2) / (1.0 - GAIN * GAIN)).sqrt();
+                return (sum + (octave.amplitude * most).powi(2) / (1.0 - self.kind.gain().powi(2))).sqrt();
             }
             sum += (octave.amplitude * bend).powi(2);
-            bend *= 4.0;
+            cells *= 2.0;
         }
         sum.sqrt()
     }
 
     /// A bound on the gradient's length.
     pub fn slope_bound(&self, footprint: f64) -> f64 {
-        self.shown_by(footprint).map(|octave| STEEPEST * octave.amplitude * octave.frequency).sum()
+        let steepest = STEEPEST * if self.kind == NoiseKind::Fbm { 1.0 } else { FOLD_GAIN };
+        // A ridge's weight changes with the sum so far, which steepens that.
+        let weight_rate = 1.5 * (1.0 - VALLEY_WEIGHT) / (HIGHLANDS[1] - HIGHLANDS[0]);
+        let feedback = if self.kind == NoiseKind::Ridged { PEAK * weight_rate } else { 0.0 };
+        let add = |slope: f64, octave: &Octave| {
+            slope + octave.amplitude * (feedback * slope + steepest * octave.frequency)
+        };
+        self.shown_by(footprint).fold(0.0, add) * self.warp.as_ref().map_or(1.0, Warp::most_stretch)
     }
 
     fn shown_by(&self, footprint: f64) -> impl Iterator<Item = &Octave> {
@@ -160,13 +213,12 @@ impl ReliefSource for Noise {
 
     /// Octaves all but never peak together, so the sum keeps well inside its bounds.
     fn extents(&self) -> Extents {
-        Extents {
-            usual: [0.22, 0.78],
-            marched: [0.1, 0.9],
-            bounds: [0.0, 1.0],
-            sideways: 0.0,
-            longest: f64::INFINITY,
-        }
+        let (usual, marched) = match self.kind {
+            NoiseKind::Fbm => ([0.22, 0.78], [0.1, 0.9]),
+            NoiseKind::Ridged => ([0.28, 0.68], [0.15, 0.72]),
+            NoiseKind::Billow => ([0.32, 0.78], [0.28, 0.92]),
+        };
+        Extents { usual, marched, bounds: [0.0, 1.0], sideways: 0.0, longest: f64::INFINITY }
     }
 
     fn estimator(&self, scale: f64) -> Estimator<'_> {
@@ -199,95 +251,4 @@ impl ReliefSource for Noise {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::testing::Seeded;
-
-    /// The highest value that hill climbing finds from many seeded starts. Plain samples miss narrow peaks.
-    fn highest(value: impl Fn(DVec3) -> f64) -> f64 {
-        let mut seeded = Seeded::new();
-        let mut starts: Vec<(f64, DVec3)> = (0..20_000)
-            .map(|_| seeded.direction() * seeded.pick(0.0..50.0f64))
-            .map(|point| (value(point), point))
-            .collect();
-        starts.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let mut climb = |(mut best, mut point): (f64, DVec3)| {
-            for step in 0..200 {
-                let next = point + seeded.direction() * 0.1 * 0.97f64.powi(step);
-                if value(next) > best {
-                    (best, point) = (value(next), next);
-                }
-            }
-            best
-        };
-        starts[..40].iter().map(|&start| climb(start)).fold(f64::MIN, f64::max)
-    }
-
-    /// A bound must hold, and is of no use if it is far too high.
-    #[track_caller]
-    fn assert_bounds(bound: f64, found: f64, least_share: f64) {
-        assert!((least_share * bound..=bound).contains(&found), "{found} against a bound of {bound}");
-    }
-
-    #[test]
-    fn one_octave_stays_under_its_peak() {
-        let noise = Noise::new(1.0, 1, 0, 0.0);
-        assert_bounds(PEAK, highest(|point| (noise.height(point, 0.0) - 0.5).abs() / FIRST_AMPLITUDE), 0.8);
-    }
-
-    #[test]
-    fn the_height_stays_between_0_and_1() {
-        let noise = Noise::new(1.0, MAX_OCTAVES, 1, 0.3);
-        assert_bounds(0.5, highest(|point| (noise.height(point, 0.0) - 0.5).abs()), 0.65);
-        // Even if all octaves peaked at one point.
-        assert!(noise.octaves.iter().map(|octave| PEAK * octave.amplitude).sum::<f64>() <= 0.5);
-    }
-
-    #[test]
-    fn the_slope_stays_within_its_bound() {
-        for (frequency, octaves, footprint) in [(1.0, 1, 0.0), (2.2, 3, 0.0), (0.5, 8, 0.0), (1.0, 8, 0.1)] {
-            let noise = Noise::new(frequency, octaves, 2, 0.0);
-            let slope = |point: DVec3| {
-                let ahead = DVec3::AXES.map(|axis| noise.height(point + 1e-7 * axis, footprint));
-                (DVec3::from(ahead) - noise.height(point, footprint)).length() / 1e-7
-            };
-            assert_bounds(noise.slope_bound(footprint), highest(slope), 0.4);
-        }
-    }
-
-    #[test]
-    fn the_height_strays_from_a_triangle_within_its_bound() {
-        let mut seeded = Seeded::new();
-        for octaves in [1, 3, 8] {
-            for length in [0.01, 0.1, 0.3, 1.0, 4.0] {
-                let noise = Noise::new(1.0, octaves, 3, 0.0);
-                let (across, up) = seeded.direction().any_orthonormal_pair();
-                // An equilateral triangle strays furthest: at its centre, or at the middle of an edge.
-                let spokes = [up, 0.75f64.sqrt() * across - 0.5 * up, -(0.75f64.sqrt()) * across - 0.5 * up];
-                let stray = |centre: DVec3| {
-                    let corners = spokes.map(|spoke| centre + spoke * length / 3f64.sqrt());
-                    let [a, b, c] = corners.map(|corner| noise.height(corner, 0.0));
-                    let at_centre = noise.height(centre, 0.0) - (a + b + c) / 3.0;
-                    let at_edge = noise.height(corners[0].midpoint(corners[1]), 0.0) - a.midpoint(b);
-                    at_centre.abs().max(at_edge.abs())
-                };
-                assert_bounds(noise.stray_bound(length), highest(stray), 0.3);
-            }
-        }
-    }
-
-    #[test]
-    fn truncating_changes_the_height_by_no_more_than_it_says() {
-        let whole = Noise::new(1.0, 8, 4, 0.0);
-        for (allowed, octaves) in [(1e-4, 8), (1e-3, 7), (0.02, 4), (0.3, 1), (0.5, 0)] {
-            let mut cut = whole.clone();
-            let dropped = cut.truncate(allowed);
-            assert!(dropped <= allowed && cut.octave_count() == octaves, "{allowed}: {}", cut.octave_count());
-            assert_bounds(
-                dropped,
-                highest(|point| (whole.height(point, 0.0) - cut.height(point, 0.0)).abs()),
-                0.7,
-            );
-        }
-    }
-}
+mod tests;

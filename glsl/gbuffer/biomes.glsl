@@ -1,0 +1,35 @@
+// The colour of land by its height, its slope and its latitude.
+#include "lib/simplex.glsl"
+
+// Patches of all sizes that a pixel can show, in about -1..1.
+float patchiness(vec3 place, float footprint) {
+    float sum = 0.0, frequency = 9.0, amplitude = 0.6;
+    for (int octave = 0; octave < ROLLED(5) && footprint * frequency < 0.5; ++octave) {
+        sum += amplitude * (1.0 - smoothstep(0.2, 0.5, footprint * frequency)) * simplex(place * frequency, uint(octave)).w;
+        frequency *= 4.7;
+        amplitude *= 0.7;
+    }
+    return sum;
+}
+
+// `relief` holds the height's gradient, and the height.
+vec3 biome_color(Site site, vec4 relief) {
+    vec2 ends = vec2(offset_for(frame.usual_heights.x), offset_for(frame.usual_heights.y));
+    float low = min(ends.x, ends.y), height = (ground_offset_for(relief.w) - low) / max(abs(ends.y - ends.x), 1e-20);
+    float slope = abs(frame.amount) * length(relief.xyz - site.direction * dot(relief.xyz, site.direction));
+    float radius = frame.view_bounds.w / frame.mean_scale;
+    vec3 place = from_centre(site) / radius;
+    float patches = patchiness(place, site.footprint / radius), region = simplex(2.1 * place, 7u).w;
+    float latitude = IS_GLOBE != 0 ? abs(site.direction.y) : 0.6;
+    float cold = 0.78 * height + 0.95 * pow(latitude, 5.0) + 0.07 * patches + 0.06 * region;
+    float dry = 0.55 * exp(-square((latitude - 0.33) / 0.2)) + 0.6 * region + 0.3 * patches + 0.2 * height;
+
+    vec3 forest = mix(vec3(0.13, 0.27, 0.12), vec3(0.23, 0.36, 0.15), smoothstep(-0.25, 0.25, patches));
+    vec3 color = mix(forest, vec3(0.46, 0.49, 0.24), smoothstep(0.05, 0.4, dry));
+    color = mix(color, vec3(0.78, 0.63, 0.4), smoothstep(0.45, 0.75, dry));
+    color = mix(color, vec3(0.42, 0.41, 0.29), smoothstep(0.3, 0.55, cold));
+    color = mix(vec3(0.84, 0.77, 0.6), color, smoothstep(0.004, 0.016, height + 0.008 * patches));
+    vec3 rock = mix(vec3(0.33, 0.3, 0.29), vec3(0.53, 0.46, 0.4), saturate(0.5 + patches));
+    color = mix(color, rock, smoothstep(0.75, 1.05, slope + 0.9 * height));
+    return decode_srgb(mix(color, vec3(0.93, 0.95, 0.98), smoothstep(0.6, 0.65, cold - 0.22 * slope)));
+}

@@ -1,0 +1,102 @@
+// How much of the light reaches a point, by the shadow maps of `src/render/shadow/`. Points count from `frame.origin`.
+#include "lib/math.glsl"
+
+// All the maps side by side. The first shows the whole object, and each later one a part of it with smaller texels.
+uniform sampler2D shadow_map;
+
+// In the map's texels, and its depth.
+vec3 place_in(int map, vec3 point) {
+    return (frame.shadow_from_origin[map] * vec4(point, 1.0)).xyz;
+}
+
+// How many texels a place lies inside the map's border.
+float margin_of(int map, vec3 place) {
+    vec2 margins = min(place.xy, frame.shadow_tiles[map].zw - place.xy);
+    return map > 0 && place.z > 1.0 ? -1.0 : min(margins.x, margins.y);
+}
+
+// The share of the four texels round a place that lie beyond its depth, weighted by nearness.
+float unblocked(int map, vec3 place) {
+    vec2 texel = place.xy - 0.5, t = fract(texel);
+    vec2 corner = (floor(texel) + 1.0 + frame.shadow_tiles[map].xy) / vec2(textureSize(shadow_map, 0));
+    vec4 lit = step(min(place.z, 1.0), textureGather(shadow_map, corner));
+    return mix(mix(lit.w, lit.z, t.x), mix(lit.x, lit.y, t.x), t.y);
+}
+
+float hard_share(int map, vec3 place) {
+    if (margin_of(map, place) < 2.0) {
+        return 1.0;
+    }
+    vec3 a = vec3(0.7 * frame.pattern_turn, 0.0), b = vec3(-a.y, a.x, 0.0);
+    return 0.25 * (unblocked(map, place + a) + unblocked(map, place - a) + unblocked(map, place + b) + unblocked(map, place - b));
+}
+
+#if SOFT_SHADOWS
+const int SOFT_TAPS = 24;
+const mat2 GOLDEN_TURN = mat2(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
+
+// How far toward the light the surface is, at a step across the light from a point. It is given in a map and in the first.
+float gap_at(int map, vec3 place, vec3 in_first, vec2 step) {
+    place.xy += step / frame.shadow_scales[map].x;
+    if (margin_of(map, place) < 0.5) {
+        map = 0;
+        place = in_first + vec3(step / frame.shadow_scales[0].x, 0.0);
+    }
+    float stored = margin_of(map, place) < 0.5 ? 1.0 : texelFetch(shadow_map, ivec2(place.xy + frame.shadow_tiles[map].xy), 0).r;
+    return stored == 1.0 ? 0.0 : (place.z - stored) * frame.shadow_scales[map].y;
+}
+
+// Percentage-closer soft shadows (Fernando 2005). A blocker counts only if it reaches into the cone toward the light,
+// which keeps a slope from shading itself.
+float soft_share(int map, vec3 place, vec3 in_first, ivec2 pixel) {
+    float texel = frame.shadow_scales[map].x, reach = frame.light_spread * in_first.z * frame.shadow_scales[0].y;
+    float random = fract(dot(vec2(pixel), vec2(0.7548777, 0.5698403)) + frame.pattern_shift);
+    float angle = TAU * fract(52.9829189 * fract(dot(vec2(pixel), vec2(0.06711056, 0.00583715))));
+    vec2 heading = mat2(frame.pattern_turn, -frame.pattern_turn.y, frame.pattern_turn.x) * vec2(cos(angle), sin(angle));
+    // The search crowds toward the middle, where near blockers are.
+    float crowding = max(0.3 * log2(reach / texel), 1.0);
+    vec2 blockers = vec2(0.0);
+    for (int tap = 0; tap < SOFT_TAPS + frame.zero; ++tap) {
+        float radius = tap == 0 ? 0.0 : reach * pow((float(tap) + random) / float(SOFT_TAPS), crowding);
+        heading = GOLDEN_TURN * heading;
+        float penumbra = frame.light_spread * gap_at(map, place, in_first, radius * heading);
+        blockers += penumbra > 0.8 * radius ? vec2(penumbra, 1.0) * ((radius + texel) / (penumbra + texel)) : vec2(0.0);
+    }
+    if (blockers.y == 0.0) {
+        return 1.0;
+    }
+    float penumbra = blockers.x / blockers.y, blocked = 0.0;
+    for (int tap = 0; tap < SOFT_TAPS + frame.zero; ++tap) {
+        float share = sqrt((float(tap) + random) / float(SOFT_TAPS));
+        heading = GOLDEN_TURN * heading;
+        blocked += float(frame.light_spread * gap_at(map, place, in_first, heading * (share * max(penumbra, texel))) > 0.25 * share * penumbra);
+    }
+    return 1.0 - blocked / float(SOFT_TAPS);
+}
+#endif
+
+float share_by(int map, vec3 point, vec3 normal, float width, ivec2 pixel) {
+    // The map's triangles are not the picture's, so the point stands clear of both.
+    float texel = frame.shadow_scales[map].x;
+    point += normal * (2.0 * texel) + frame.model_from_view * frame.light_direction * (1.5 * texel * frame.mean_scale);
+#if SOFT_SHADOWS
+    return soft_share(map, place_in(map, point), place_in(0, point), pixel);
+#else
+    return hard_share(map, place_in(map, point));
+#endif
+}
+
+// The normal is in model space, and `width` is that of the pixel. Like a texture's levels, the maps are chosen and
+// blended by that width, so nothing pops as the eye moves.
+float sunlit_share(vec3 point, vec3 normal, float width, ivec2 pixel) {
+    float sum = 0.0, left = 1.0;
+    for (int map = frame.shadow_maps - 1; map >= 0 && left > 0.0; --map) {
+        float wanted = saturate(log2(2.0 * frame.shadow_scales[map].x / (SHADOW_COARSEST * width)) / SHADOW_BLEND);
+        float weight = map == 0 ? 1.0 : wanted * saturate(margin_of(map, place_in(map, point)) / 8.0 - 1.0);
+        if (weight > 0.0) {
+            sum += left * weight * share_by(map, point, normal, width, pixel);
+            left *= 1.0 - weight;
+        }
+    }
+    return sum;
+}

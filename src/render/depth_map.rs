@@ -1,0 +1,49 @@
+//! The displaced surface's depth along one direction, drawn again only when that changes.
+
+use std::path::PathBuf;
+
+use super::context::FrameContext;
+use super::patch_buffer::PatchBuffer;
+use super::raster::{Output, RasterPass};
+use crate::Result;
+use crate::resolve::Rasterisation;
+
+#[derive(Default)]
+pub(super) struct DepthMap {
+    pub raster: RasterPass,
+    /// The cache key: what the map shows, and the folder and generation of the shaders that drew it.
+    drawn: Option<(Rasterisation, (Option<PathBuf>, u64))>,
+}
+
+impl DepthMap {
+    /// Lets go of the assets that the key holds.
+    pub fn forget(&mut self) {
+        self.drawn = None;
+    }
+
+    pub fn shows(&self) -> Option<&Rasterisation> {
+        self.drawn.as_ref().map(|drawn| &drawn.0)
+    }
+
+    /// Returns whether it had to be drawn, which leaves other uniforms in place.
+    pub fn update(
+        &mut self,
+        context: &mut FrameContext,
+        patches: &mut PatchBuffer,
+        view: &Rasterisation,
+    ) -> Result<bool> {
+        let shaders = (context.frame.execution.shader_folder.clone(), context.shaders.generation);
+        if self.drawn.as_ref().is_some_and(|drawn| (&drawn.0, &drawn.1) == (view, &shaders)) {
+            return Ok(false);
+        }
+        self.drawn = None;
+        self.raster.clear(context, view, Output::Depth)?;
+        let uniforms = patches.fill(context, view)?;
+        context.set_uniforms(&uniforms);
+        self.raster.run(context, view, patches, Output::Depth)?;
+        // The GPU draws this one while the CPU chooses the next one's patches.
+        context.gpu.flush();
+        self.drawn = Some((view.clone(), shaders));
+        Ok(true)
+    }
+}

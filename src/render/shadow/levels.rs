@@ -1,0 +1,115 @@
+//! Which parts of the light's view need smaller texels than the map of the whole object has.
+//!
+//! Each level halves the texel. A level's texels and triangles are fixed in the light's view, and only its window follows
+//! the camera, so shadows neither crawl nor pop.
+
+use glam::{DVec2, DVec3, dvec2};
+
+use crate::camera::{Lens, Viewpoint};
+use crate::surface::Surface;
+
+/// The next level sets in where a texel is this many pixels wide.
+pub(crate) const COARSEST: f64 = 1.5;
+/// The share of a level over which it fades in.
+pub(crate) const BLEND: f64 = 0.3;
+/// Finer texels would be lost in the rounding of `f32`.
+pub(crate) const LEVELS: usize = 11;
+
+/// The samples along the picture's longer side.
+const PROBE_SIDE: u32 = 96;
+/// The ground between two samples may be this many times nearer or further than they are.
+const DEPTH_SLACK: f64 = 1.08;
+/// Windows end on multiples of this many texels, so that small moves leave them as they are.
+const SNAP: f64 = 64.0;
+const LARGEST_SIDE: f64 = 4096.0;
+
+/// A box in one level's texels: across the light's view, and along it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Window {
+    pub level: usize,
+    low: DVec3,
+    high: DVec3,
+}
+
+impl Window {
+    pub fn holds(&self, other: &Self) -> bool {
+        self.low.truncate().cmple(other.low.truncate()).all() && self.high.cmpge(other.high).all()
+    }
+
+    /// With room for the camera to move.
+    pub fn widened(self) -> Self {
+        let room = SNAP * (0.1 * (self.high - self.low) / SNAP).ceil();
+        Self { low: self.low - room, high: self.high + room, ..self }.limited()
+    }
+
+    fn limited(self) -> Self {
+        let excess =
+            SNAP * (0.5 * (self.high - self.low - LARGEST_SIDE) / SNAP).ceil().max(DVec3::ZERO).with_z(0.0);
+        Self { low: self.low + excess, high: self.high - excess, ..self }
+    }
+
+    pub fn within(&self, light: &Viewpoint) -> Viewpoint {
+        let (texel, size) = (texel_at(light, self.level), (self.high - self.low).truncate());
+        let middle = self.low.midpoint(self.high).with_z(0.0) * texel;
+        Viewpoint {
+            eye: light.eye + light.view_from_model.transpose() * middle,
+            lens: Lens::Parallel(size * (0.5 * texel)),
+            size: size.as_uvec2().into(),
+            far: self.high.z * texel,
+            ..*light
+        }
+    }
+}
+
+fn texel_at(light: &Viewpoint, level: usize) -> f64 {
+    light.pixel_width().y / f64::from(1 << level)
+}
+
+/// The level that a depth asks for, as a real number. At 0 and below the whole map will do.
+fn level_at(depth: f64, camera: &Viewpoint, light: &Viewpoint, surface: &Surface) -> f64 {
+    let width = depth * 2.0 * camera.half_view().y / f64::from(camera.size[1]) / surface.mean_scale();
+    (texel_at(light, 0) / (COARSEST * width)).log2()
+}
+
+/// The size of the depth picture that [`windows`] takes, unless the surface is too far away to need any.
+pub(super) fn probe_size(camera: &Viewpoint, light: &Viewpoint, surface: &Surface) -> Option<[u32; 2]> {
+    let ball = surface.usual_bounds();
+    let nearest = f64::max(camera.eye.distance(ball.centre) - ball.radius, 0.3 * camera.altitude.abs());
+    let longer = camera.size[0].max(camera.size[1]);
+    (level_at(nearest * camera.scale.min_element(), camera, light, surface) > 0.0)
+        .then(|| camera.size.map(|side| (side * PROBE_SIDE).div_ceil(longer).min(side)))
+}
+
+/// Round what the camera sees, the coarsest first. `depths` is its depth buffer at `size`, top row first.
+pub(super) fn windows(
+    camera: &Viewpoint,
+    light: &Viewpoint,
+    surface: &Surface,
+    (size, depths): ([u32; 2], &[f32]),
+) -> Vec<Window> {
+    let view_from_clip = camera.clip_from_view().inverse();
+    let light_from_view = light.view_from(camera.eye) * camera.view_from(camera.eye).inverse();
+    let cell = dvec2(2.0, -2.0) / DVec2::from(size.map(f64::from));
+    let mut boxes = [(DVec3::INFINITY, DVec3::NEG_INFINITY); LEVELS + 1];
+    for (index, &depth) in (0..).zip(depths).filter(|(_, depth)| **depth < 1.0) {
+        let place =
+            (dvec2((index % size[0]).into(), (index / size[0]).into()) + 0.5) * cell - dvec2(1.0, -1.0);
+        let point = view_from_clip.project_point3(place.extend(2.0 * f64::from(depth) - 1.0));
+        let (asked, slack) = (level_at(-point.z, camera, light, surface), DEPTH_SLACK.log2());
+        let [first, last] =
+            [asked - slack - BLEND, asked + slack].map(|level| (level.ceil() as usize).min(LEVELS));
+        let [near, far] = [point / DEPTH_SLACK, point * DEPTH_SLACK]
+            .map(|end| light_from_view.transform_point3(end) * DVec3::new(1.0, 1.0, -1.0));
+        for (low, high) in &mut boxes[first..=last] {
+            (*low, *high) = (low.min(near.min(far)), high.max(near.max(far)));
+        }
+    }
+    let margin = 16.0 + 2.0 * f64::from(camera.size[0] / size[0]);
+    let window = |level: usize| {
+        let ((low, high), texel) = (boxes[level], texel_at(light, level));
+        let (low, high) =
+            (((low / texel - margin) / SNAP).floor() * SNAP, ((high / texel + margin) / SNAP).ceil() * SNAP);
+        low.is_finite().then(|| Window { level, low, high }.limited())
+    };
+    (1..=LEVELS).filter_map(window).collect()
+}

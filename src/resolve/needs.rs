@@ -1,0 +1,107 @@
+//! What each setting needs in order to have an effect.
+
+use super::shading;
+use crate::mesh::Projector;
+use crate::settings::{Ao, BaseKind, Displace, Key, Lod, Shading, Technique, VectorSpace, View};
+use crate::surface::{BaseSurface, Subject};
+use crate::{Scene, Settings};
+
+/// What a setting lacks, as the end of "it needs …". `settings` hold no comparison.
+pub(crate) fn lack(key: Key, scene: &Scene, settings: &Settings) -> Option<&'static str> {
+    let has_map = matches!(settings.displace, Displace::Texture | Displace::Both);
+    let has_noise = matches!(settings.displace, Displace::Noise | Displace::Both);
+    let (mesh, traits, shading) = (scene.base.mesh(), scene.base.traits(), shading(scene, settings));
+    let (has_heights, is_lit) = (has_map && !scene.has_vectors(), settings.view == View::Lit);
+
+    let maps = (has_map || scene.materials.has_maps(), "a map");
+    let relief = (has_map || has_noise, "--displace texture, noise or both");
+    let lit_view = (is_lit, "--view lit");
+    let light = (shading != Shading::Ambient, "--material phong or pbr");
+    let shown_light = (
+        settings.view == View::Shadow || (is_lit && light.0),
+        if is_lit { light.1 } else { "--view lit or shadow" },
+    );
+    let ao_view = (is_lit || settings.view == View::Ao, "--view lit or ao");
+    let ao = (settings.ao != Ao::Off, "an --ao method");
+    let patches = (settings.technique != Technique::Vertex, "another --technique than vertex");
+    let needs: &[(bool, &str)] = match key {
+        Key::shape => &[(settings.mesh.is_none(), "--mesh none")],
+        Key::amount => &[relief],
+        Key::midlevel => &[(has_noise || has_heights, "noise or a height map")],
+        Key::sea_level => {
+            &[((has_noise && !(has_map && scene.has_vectors())) || has_heights, "noise or a height map")]
+        }
+        Key::base => &[(scene.shell(settings).is_some(), "a model, a cube or a cylinder")],
+        Key::boundary | Key::uv_smooth => {
+            &[(scene.base_kind(settings) == BaseKind::CatmullClark, "--base catmull-clark")]
+        }
+        Key::cage => &[(mesh.curved.is_some(), "--base catmull-clark or pn")],
+        Key::vector_space => &[(scene.has_vectors(), "--vector-map")],
+        Key::vector_order => &[
+            (scene.has_vectors(), "--vector-map"),
+            (settings.vector_space == VectorSpace::Tangent, "--vector-space tangent"),
+        ],
+        Key::weld => &[(scene.sources.mesh.is_some(), "a model")],
+        Key::crease_angle => &[(
+            scene.sources.mesh.as_ref().is_some_and(|mesh| mesh.shell.survey.is_creased_by_angle),
+            "a model without normals or smoothing groups",
+        )],
+        Key::tile => &[maps, (settings.tile_size.is_none(), "--tile-size auto")],
+        Key::mapping | Key::tile_size | Key::map_rotation | Key::map_offset | Key::repeat | Key::flip_v => {
+            &[maps]
+        }
+        Key::mapping_axis => &[
+            maps,
+            (
+                mesh.layout.is_some_and(|layout| layout.projector != Projector::Box),
+                "--mapping cylinder or planar",
+            ),
+        ],
+        Key::keep | Key::keep_at => {
+            &[relief, (scene.sources.prepared.is_some(), "a model, a cube or a cylinder")]
+        }
+        Key::blur => &[(has_map, "--displace texture or both")],
+        Key::invert | Key::stretch | Key::height_channel => &[(has_heights, "a height map")],
+        Key::normal_format => &[(!scene.materials.normals.is_empty(), "a normal map")],
+        Key::roughness | Key::light_strength => &[light],
+        Key::metalness => &[(shading == Shading::Pbr, "--material pbr")],
+        Key::light | Key::shadows => &[shown_light],
+        // A size brings the light with it, unless a material was chosen.
+        Key::light_size => &[
+            (shown_light.0 || (is_lit && settings.material.is_none()), shown_light.1),
+            (settings.shadows, "--shadows on"),
+        ],
+        Key::floor => {
+            &[lit_view, (ao.0 || (light.0 && settings.shadows), "an --ao method, or a light with shadows")]
+        }
+        Key::atmosphere => &[
+            (traits.is_unit_sphere, "a sphere"),
+            lit_view,
+            (settings.material != Some(Shading::Ambient), light.1),
+        ],
+        Key::ramp => &[(
+            scene.materials.list.iter().any(|material| material.color_layer.is_none()),
+            "a surface without a colour map",
+        )],
+        Key::noise | Key::warp | Key::noise_frequency | Key::noise_octaves | Key::seed | Key::drift => {
+            &[(has_noise, "--displace noise or both")]
+        }
+        Key::steps | Key::refine => &[(
+            matches!(settings.technique, Technique::Occlusion | Technique::Auto),
+            "--technique occlusion or auto",
+        )],
+        Key::lod_distance => &[(settings.technique == Technique::Auto, "--technique auto")],
+        Key::lod | Key::cull => &[patches],
+        Key::level => &[patches, (settings.lod == Lod::Fixed, "--lod fixed")],
+        Key::edge_pixels => &[patches, (settings.lod == Lod::Screen, "--lod screen")],
+        Key::detail => &[patches, (settings.lod == Lod::Distance, "--lod distance")],
+        Key::ao => &[(ao_view.0 || !ao.0, ao_view.1)],
+        Key::ao_radius => &[ao, ao_view],
+        Key::ao_strength => &[ao, lit_view],
+        Key::ao_quality => &[(matches!(settings.ao, Ao::Ssao | Ao::Gtao), "--ao ssao or gtao"), ao_view],
+        Key::rays => &[(settings.ao == Ao::Reference, "--ao reference"), ao_view],
+        Key::solid => &[(traits.subject == Subject::Ground, "--shape plane")],
+        _ => &[],
+    };
+    needs.iter().find(|(is_met, _)| !is_met).map(|(_, need)| *need)
+}
