@@ -31,5 +31,5 @@ vec3 biome_color(Site site, vec4 relief) {
     color = mix(vec3(0.84, 0.77, 0.6), color, smoothstep(0.004, 0.016, height + 0.008 * patches));
     vec3 rock = mix(vec3(0.33, 0.3, 0.29), vec3(0.53, 0.46, 0.4), saturate(0.5 + patches));
     color = mix(color, rock, smoothstep(0.75, 1.05, slope + 0.9 * height));
-    return decode_srgb(mix(color, vec3(0.93, 0.95, 0.98), smoothstep(0.6, 0.65, cold - 0.22 * slope)));
+    return decode_srgb(mix(color, vec3(0.93, 0.95, 0.98), smoothstep(0.55, 0.68, cold - 0.2 * slope)));
 }

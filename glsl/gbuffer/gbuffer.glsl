@@ -48,11 +48,22 @@ void find_relief(inout Site site, inout vec3 position, inout Orientation base, S
 }
 
 // `polygon` is the rasterised point, counted from `frame.origin`.
-float sunlit(ivec2 pixel, Site site, Orientation base, float offset, vec3 polygon, vec3 relief_normal, Shares shares, float side) {
+float sunlit(ivec2 pixel, Site site, Orientation base, Relief relief, vec3 polygon, vec3 ray, vec3 relief_normal, Shares shares, float side) {
 #if HAS_SHADOW_MAP
+    float offset = offset_for(relief.height.w);
+    vec3 point = site.position + site.direction * (site.rise * offset) + relief.sideways * frame.amount;
+#if MAPS_FOLLOW_RELIEF
+    // From the relief over the polygon to where the pixel's ray meets it.
+    float facing = dot(ray, relief_normal), along = dot(point - polygon, relief_normal) * facing / (facing * facing + 0.02);
+    vec3 slide = polygon + ray * along - point;
+    point += shares.moved * (slide - relief_normal * dot(slide, relief_normal));
+    vec3 normal = relief_normal;
+#else
     // The map holds what the polygons hold; for `auto`, the whole relief.
-    vec3 point = FADES != 0 ? mix(site.position + site.direction * offset, polygon, shares.moved) : polygon;
-    float lit = sunlit_share(point, side * (MOVES_VERTICES != 0 ? normalize(relief_normal + base.normal) : base.normal), site.footprint, pixel);
+    point = FADES != 0 ? mix(point, polygon, shares.moved) : polygon;
+    vec3 normal = MOVES_VERTICES != 0 ? normalize(relief_normal + base.normal) : base.normal;
+#endif
+    float lit = sunlit_share(point, side * normal, site.footprint, pixel);
 #if MARCHES_RAYS && !MOVES_VERTICES
     if (lit > 0.0 && side > 0.0) {
         lit *= marched_light(Ray(site, base.normal, offset, normalize(frame.model_from_view * frame.light_direction)), frame.pattern_shift);
@@ -112,6 +123,6 @@ void run(ivec2 pixel) {
     write_normal(vec4(normal * seen.side, FADES != 0 ? rungs_left / 4.0 : log2(seen.level) / 6.0));
     write_albedo(vec4(look.color, look.orm.x));
 #if HAS_SPECULAR
-    write_specular(vec4(look.orm.yz, sunlit(pixel, site, base, offset_for(relief.height.w), seen.polygon, relief_normal, shares, seen.side), 0.0));
+    write_specular(vec4(look.orm.yz, sunlit(pixel, site, base, relief, seen.polygon, ray, relief_normal, shares, seen.side), 0.0));
 #endif
 }

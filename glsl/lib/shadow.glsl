@@ -27,7 +27,7 @@ float hard_share(int map, vec3 place) {
     if (margin_of(map, place) < 2.0) {
         return 1.0;
     }
-    vec3 a = vec3(0.7 * frame.pattern_turn, 0.0), b = vec3(-a.y, a.x, 0.0);
+    vec3 a = vec3(0.4 * frame.pattern_turn, 0.0), b = vec3(-a.y, a.x, 0.0);
     return 0.25 * (unblocked(map, place + a) + unblocked(map, place - a) + unblocked(map, place + b) + unblocked(map, place - b));
 }
 
@@ -76,9 +76,15 @@ float soft_share(int map, vec3 place, vec3 in_first, ivec2 pixel) {
 #endif
 
 float share_by(int map, vec3 point, vec3 normal, float width, ivec2 pixel) {
-    // The map's triangles are not the picture's, so the point stands clear of both.
+    vec3 light = normalize(frame.model_from_view * frame.light_direction);
     float texel = frame.shadow_scales[map].x;
-    point += normal * (2.0 * texel) + frame.model_from_view * frame.light_direction * (1.5 * texel * frame.mean_scale);
+#if MAPS_FOLLOW_RELIEF
+    // The point must stand clear of the map's triangles. Toward the light that moves no shadow's edge.
+    point += light * (texel * frame.shadow_slack / max(dot(normal, light), 0.15));
+#else
+    // The normal tells little of how a coarse facet lies.
+    point += (2.0 * normal + 1.5 * light) * texel;
+#endif
 #if SOFT_SHADOWS
     return soft_share(map, place_in(map, point), place_in(0, point), pixel);
 #else

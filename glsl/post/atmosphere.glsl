@@ -70,11 +70,16 @@ Air air_along(vec3 start, vec3 heading, float reach, int steps) {
     return air;
 }
 
+// Air that is thick enough for a blue sky would veil the ground of so small a planet, so thin haze counts for less.
+float haze_share(Air air) {
+    return mix(1.0, 0.45, air.transmittance.b);
+}
+
 // Irradiance ÷ π from the sky, which fades through the dusk to a faint night.
 vec3 skylight_at(vec3 point, vec3 normal) {
     vec3 up = normalize(point);
     float day = smoothstep(-0.22, 0.45, dot(up, heading_of(frame.light_direction)));
-    return sun_strength() * (0.65 + 0.35 * dot(up, normal)) * (vec3(0.004, 0.007, 0.014) + day * vec3(0.1, 0.145, 0.23));
+    return sun_strength() * (0.65 + 0.35 * dot(up, normal)) * (vec3(0.004, 0.007, 0.014) + day * vec3(0.085, 0.12, 0.19));
 }
 
 // The sun's own disc, half a degree wide or more, and the glare round it.

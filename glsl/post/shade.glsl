@@ -51,7 +51,7 @@ vec3 view_value(ivec2 pixel, vec4 position) {
     vec3 light = reflected_light(Point(normal.xyz, bent, -normalize(position.xyz), albedo.rgb, openness, specular.x, specular.y, specular.z, position.xyz));
 #if HAS_ATMOSPHERE
     Air air = air_along(from_planet(vec3(0.0)), heading_of(position.xyz), length(frame.model_from_view * position.xyz) / frame.atmosphere.x, AIR_STEPS);
-    light = light * air.transmittance + air.glow;
+    light = mix(light, light * air.transmittance + air.glow, haze_share(air));
 #endif
     return frame.exposure * light;
 }

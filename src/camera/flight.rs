@@ -15,13 +15,22 @@ const DOLLY: [f64; 2] = [6.0, 0.2];
 /// The descent's first and last altitude, in radii.
 const DESCENT: [f64; 2] = [5.0, 0.001];
 
+/// It starts nearer a planet with air, and ends where the summit does not yet hide the view.
+const DESCENT_UNDER_SKY: [f64; 2] = [3.6, 0.003];
 /// How far the descent tilts up from looking straight down, in radians.
 const LAST_TILT: f64 = 1.25;
+
+/// Under a sky it keeps the horizon this share of the picture above the middle.
+const HORIZON_PLACE: f64 = 0.08;
 
 impl Camera {
     /// This camera, in the space of the unturned object, some way along its path.
     /// Over ground that neither spins nor drifts, a descent ends on a summit.
-    pub(super) fn flown(self, surface: &Surface, &Motion { path, progress, is_still, .. }: &Motion) -> Self {
+    pub(super) fn flown(
+        self,
+        surface: &Surface,
+        &Motion { path, progress, is_still, has_sky, .. }: &Motion,
+    ) -> Self {
         if path == CameraPath::Turntable {
             return self;
         }
@@ -44,16 +53,24 @@ impl Camera {
             let target = self.target.lerp(ground, progress);
             return Self { eye, target, ..self };
         }
+        let descent = if has_sky { DESCENT_UNDER_SKY } else { DESCENT };
         let up = site.direction.normalize_or(DVec3::Y);
-        let eye = (ground + up * between(DESCENT) * surface.mesh().bounds.radius) * surface.scale;
+        let eye = (ground + up * between(descent) * surface.mesh().bounds.radius) * surface.scale;
         let north = DVec3::Y.reject_from_normalized(up).normalize_or(DVec3::NEG_Z);
         // From a summit, a small planet's horizon lies well below the level.
         let dip = match subject {
             Subject::Globe => 0.5 * ground.length().recip().min(1.0).acos(),
             Subject::Ground | Subject::Model => 0.0,
         };
+        let tilt = if has_sky {
+            let lowland = 1.0 + surface.displacement.usual_offsets()[0];
+            let horizon = (lowland / (eye / surface.scale).length()).clamp(0.0, 1.0).asin();
+            (horizon - HORIZON_PLACE * self.fov.to_radians()).max(0.0) * smoothstep(0.08, 0.42, progress)
+        } else {
+            (LAST_TILT - dip) * smoothstep(0.15, 0.6, progress)
+        };
         // Past the vertical the picture would turn over.
-        let tilt = ((LAST_TILT - dip) * smoothstep(0.15, 0.6, progress)).min(FRAC_PI_2 + up.y.asin() - 0.05);
+        let tilt = tilt.min(FRAC_PI_2 + up.y.asin() - 0.05);
         Self { eye, target: eye + north * tilt.sin() - up * tilt.cos(), ..self }
     }
 }

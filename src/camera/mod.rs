@@ -30,6 +30,8 @@ pub(crate) struct Motion {
     pub progress: f64,
     /// Whether the ground neither spins nor drifts.
     pub is_still: bool,
+    /// Whether there is a sky worth looking at.
+    pub has_sky: bool,
 }
 
 /// How a picture is taken.

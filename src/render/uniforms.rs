@@ -111,6 +111,8 @@ uniform_block! {
         /// The tangent of half the light's width.
         light_spread: f32,
         shadow_maps: i32,
+        /// By how many texels their triangles may miss the relief.
+        shadow_slack: f32,
         /// For each shadow map: to its texels and its depth; its corner and size in the texture; and the lengths of its
         /// texel and of its depth.
         shadow_from_origin: [Mat4; MAX_MAPS],

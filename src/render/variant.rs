@@ -4,8 +4,8 @@ use std::fmt::{Display, Write};
 
 use crate::gpu::{Format, Gpu};
 use crate::refine::patches::Clusters;
-use crate::resolve::FrameDescription;
-use crate::settings::{Choice, Normals, View};
+use crate::resolve::{FrameDescription, Rasterisation};
+use crate::settings::{Choice, Lod, Normals, View};
 use crate::surface::source::{ReliefSource, Source};
 use crate::surface::{BaseSurface, Projection, Surface};
 
@@ -100,7 +100,13 @@ impl Variant {
 
     /// For shaders that may include `glsl/lib/shadow.glsl`.
     pub fn shadows(self, frame: &FrameDescription) -> Self {
+        let follows_relief = |light: &Rasterisation| {
+            light.detail.lod == Lod::Screen
+                && light.detail.max_triangles.is_none()
+                && light.surface.rungs().moves_vertices
+        };
         self.switch("HAS_SHADOW_MAP", frame.shadow.is_some())
+            .switch("MAPS_FOLLOW_RELIEF", frame.shadow.as_ref().is_some_and(follows_relief))
             .switch("SOFT_SHADOWS", frame.shadow.is_some() && frame.lighting.spread > 0.0)
     }
 

@@ -43,6 +43,7 @@ pub(crate) fn viewpoint(surface: &Surface, settings: &Settings, time: f64, size:
         path: settings.camera,
         progress: time / settings.seconds,
         is_still: spin(settings) == 0.0 && settings.drift == 0.0,
+        has_sky: settings.atmosphere > 0.0 && surface.base.traits().is_unit_sphere,
     };
     Viewpoint::new(surface, camera(surface, settings, size), &motion, size)
 }

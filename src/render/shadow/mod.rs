@@ -11,12 +11,16 @@ use super::uniforms::FrameUniforms;
 use crate::Result;
 use crate::camera::Viewpoint;
 use crate::gpu::{Format, Gpu, Rect, Target, Texture};
+use crate::refine::patches::FINE_EDGE;
 use crate::resolve::Rasterisation;
 use crate::settings::Lod;
 use levels::Window;
 pub(super) use levels::{BLEND, COARSEST};
 
 pub(super) const MAX_MAPS: usize = 1 + levels::LEVELS;
+
+/// In texels: how far fine triangles seldom lie from the relief, with the reach of the filter.
+const SLACK: f32 = 1.25;
 
 /// In a moving picture, the most levels that follow the camera in one frame. Coarser ones stand in until the others have.
 const MOVES_PER_FRAME: usize = 1;
@@ -25,7 +29,8 @@ const MOVES_PER_FRAME: usize = 1;
 const ATLAS_WIDTH: u32 = 3 * 4096;
 
 pub(super) struct Shadows {
-    patches: PatchBuffer,
+    /// For this detail and the last, since a window takes turns with two, and a mesh's tables are slow to make.
+    patches: [PatchBuffer; 2],
     whole: DepthMap,
     /// The coarsest first, each with the frames for which it has lagged behind the camera.
     levels: Vec<(Window, DepthMap, u32)>,
@@ -41,7 +46,7 @@ pub(super) struct Shadows {
 impl Shadows {
     pub fn new(gpu: &Gpu) -> Result<Self> {
         Ok(Self {
-            patches: PatchBuffer::new(gpu)?,
+            patches: [PatchBuffer::new(gpu)?, PatchBuffer::new(gpu)?],
             whole: DepthMap::default(),
             levels: Vec::new(),
             spare: Vec::new(),
@@ -55,7 +60,7 @@ impl Shadows {
     /// Lets go of the assets that the keys hold.
     pub fn forget(&mut self) {
         self.whole.forget();
-        self.patches.forget();
+        self.patches.iter_mut().for_each(PatchBuffer::forget);
         self.drop_levels();
     }
 
@@ -65,7 +70,13 @@ impl Shadows {
 
     /// `seen` holds the camera's depth.
     pub fn update(&mut self, context: &mut FrameContext, light: &Rasterisation, seen: &Target) -> Result<()> {
-        let is_new = self.whole.update(context, &mut self.patches, light)?;
+        if self.whole.shows().is_some_and(|shown| shown.detail != light.detail) {
+            self.patches.swap(0, 1);
+        }
+        if self.whole.shows().is_some_and(|shown| shown.surface.base != light.surface.base) {
+            self.forget();
+        }
+        let is_new = self.whole.update(context, &mut self.patches[0], light)?;
         self.times_drawn += usize::from(is_new);
         let (camera, surface) = (&context.frame.camera.viewpoint, &light.surface);
         let Some(size) = levels::probe_size(camera, &light.viewpoint, surface) else {
@@ -83,7 +94,7 @@ impl Shadows {
             let chooser = if light.detail.lod == Lod::Distance { light.chooser } else { viewpoint };
             drawn.push(map.update(
                 context,
-                &mut self.patches,
+                &mut self.patches[0],
                 &Rasterisation { viewpoint, chooser, ..light.clone() },
             )?);
         }
@@ -162,6 +173,7 @@ impl Shadows {
                 let [x, y] = self.tiles[index].corner;
                 [x, atlas.size()[1] - y - height]
             });
+            uniforms.shadow_slack = SLACK * (view.detail.edge_pixels / FINE_EDGE).max(1.0).powf(1.5) as f32;
             uniforms.shadow_from_origin[index] = (texels_from_clip * clip_from_origin).as_mat4();
             uniforms.shadow_tiles[index] = Vec4::from([x, y, width, height].map(|texels| texels as f32));
             uniforms.shadow_scales[index] =

@@ -73,9 +73,9 @@ pub(crate) struct Noise {
 }
 
 impl NoiseKind {
-    /// Each octave's amplitude over the last one's. Under a half, so that fine detail gets gentler.
+    /// Each octave's amplitude over the last one's. Under a half, fine detail gets gentler; ridges stay rugged.
     pub(crate) fn gain(self) -> f64 {
-        if self == Self::Ridged { 0.48 } else { 0.43 }
+        if self == Self::Ridged { 0.5 } else { 0.43 }
     }
 
     /// Keeps the sum of any number of octaves in 0..1, so that adding octaves never rescales the others.
