@@ -97,7 +97,7 @@ float share_by(int map, vec3 point, vec3 normal, float width, ivec2 pixel) {
 float sunlit_share(vec3 point, vec3 normal, float width, ivec2 pixel) {
     float sum = 0.0, left = 1.0;
     for (int map = frame.shadow_maps - 1; map >= 0 && left > 0.0; --map) {
-        float wanted = saturate(log2(2.0 * frame.shadow_scales[map].x / (SHADOW_COARSEST * width)) / SHADOW_BLEND);
+        float wanted = saturate(log2(2.0 * frame.shadow_scales[map].x / (frame.shadow_coarsest * width)) / SHADOW_BLEND);
         float weight = map == 0 ? 1.0 : wanted * saturate(margin_of(map, place_in(map, point)) / 8.0 - 1.0);
         if (weight > 0.0) {
             sum += left * weight * share_by(map, point, normal, width, pixel);

@@ -3,7 +3,7 @@
 use glow::HasContext;
 
 use super::context::Owned;
-use super::{Gpu, ShaderSource};
+use super::{Format, Gpu, ShaderSource, Target};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -30,6 +30,22 @@ pub(crate) struct Program {
     pub(super) samplers: Vec<String>,
     /// The uniform blocks in use, by binding point.
     pub(super) blocks: Vec<String>,
+}
+
+impl Program {
+    /// NVIDIA's driver generates the code of the raster stages at their first draw. One vertex makes no primitive, so
+    /// this draws nothing.
+    pub fn warm_up(&self, has_patches: bool) -> Result<()> {
+        let gpu = &self.object.gpu;
+        let target = Target::new(gpu, [1, 1], &[Format::Rgba32f, Format::Depth])?;
+        target.bind();
+        unsafe {
+            gpu.gl().use_program(Some(self.object.name));
+            gpu.gl().bind_vertex_array(Some(gpu.vertex_array()));
+            gpu.gl().draw_arrays(if has_patches { glow::PATCHES } else { glow::TRIANGLES }, 0, 1);
+        }
+        gpu.check()
+    }
 }
 
 /// A program that the driver may still be working on, on threads of its own.

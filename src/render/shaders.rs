@@ -39,7 +39,6 @@ fn preamble(gpu: &Gpu) -> String {
         .value("NOISE_VALLEY_WEIGHT", noise::VALLEY_WEIGHT)
         .pair("BALL_SEAM", BALL_SEAM)
         .value("BALL_CAP_SCALE", BALL_CAP_SCALE)
-        .value("SHADOW_COARSEST", shadow::COARSEST)
         .value("SHADOW_BLEND", shadow::BLEND)
         .value("REFLECTION_LAYERS", reflections::LAYERS)
         .value("LADDER_BLEND", technique::BLEND)
@@ -177,9 +176,15 @@ impl Shaders {
         } else if self.is_slice_spent() {
             return false;
         }
+        let has_stage = |wanted| key.stages.iter().any(|(stage, _)| *stage == wanted);
+        let (rasterises, has_patches) = (has_stage(Stage::Vertex), has_stage(Stage::Evaluation));
         let entry = self.entry(folder, key).0;
         if !entry.is_compiling() && spent + start.elapsed() < SLICE {
             entry.finish();
+            if let Some(program) = entry.program.as_ref().filter(|_| rasterises) {
+                // A real draw would meet the same fault, and report it.
+                let _ = program.warm_up(has_patches);
+            }
         }
         let is_ready = is_finished(entry);
         self.spent = Some(spent + start.elapsed());

@@ -113,6 +113,8 @@ uniform_block! {
         shadow_maps: i32,
         /// By how many texels their triangles may miss the relief.
         shadow_slack: f32,
+        /// The width of a texel, in pixels, at which a finer map sets in.
+        shadow_coarsest: f32,
         /// For each shadow map: to its texels and its depth; its corner and size in the texture; and the lengths of its
         /// texel and of its depth.
         shadow_from_origin: [Mat4; MAX_MAPS],

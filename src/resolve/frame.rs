@@ -1,9 +1,8 @@
 //! A whole frame.
 
-use glam::DVec3;
-
 use super::detail::warn_of_budget;
 use super::look::{appearance, atmosphere, light_strength};
+use super::shadow::{light_view, outlines};
 use super::surface::warn_of_fallback;
 use super::{
     Appearance, Encoding, Execution, Film, FrameDescription, Occlusion, Rasterisation, TraceDescription,
@@ -13,8 +12,8 @@ use crate::camera::Viewpoint;
 use crate::lighting::light::Lighting;
 use crate::monitor::Monitor;
 use crate::refine::patches::DetailRule;
-use crate::settings::{Ao, Background, Lod, Technique, View};
-use crate::surface::{BaseSurface, Subject, Surface};
+use crate::settings::{Ao, Background, Technique, View};
+use crate::surface::{BaseSurface, Surface};
 use crate::{Result, Scene, Settings};
 
 const DEFAULT_SAMPLES: u32 = 8;
@@ -23,16 +22,6 @@ const HASTY_SAMPLES: u32 = 4;
 const SOFTWARE_WORK: u64 = 6_000_000;
 /// In a dense mesh, splits past these make more patches, not larger grids.
 const MAX_GRID_SPLITS: u32 = 6;
-/// The shadow map's side, next to the picture's shorter side.
-const SHADOW_SHARPNESS: f64 = 1.75;
-/// Ground fills more of the picture's width, and under a low sun each texel lies long on it.
-const GROUND_SHARPNESS: f64 = 3.5;
-/// The edges of its triangles in texels, next to the picture's in pixels: if it is kept, and if each frame needs a new one.
-const SHADOW_COARSENING: [f64; 2] = [0.85, 1.25];
-
-/// Of the views from which a floor's place and occlusion are found.
-const OUTLINE_SIDE: u32 = 768;
-
 /// How a frame follows the last, which decides how it is anti-aliased.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Pace {
@@ -133,18 +122,12 @@ pub(crate) fn frame_of(
     };
     let is_lit = settings.view == View::Lit;
     let shows_light = (is_lit && light_strength(scene, settings) > 0.0) || settings.view == View::Shadow;
-    let shorter_side = f64::from(camera.chooser.size[0].min(camera.chooser.size[1]));
     let is_hurried =
         shot.pace != Pace::Still && (settings.spin.is_some_and(|spin| spin != 0.0) || settings.drift != 0.0);
-    let is_ground = scene.base.traits().subject == Subject::Ground;
-    let sharpness = if is_ground && !is_hurried { GROUND_SHARPNESS } else { SHADOW_SHARPNESS };
-    let coarsening = SHADOW_COARSENING[usize::from(is_hurried)];
-    let shadow_side = (sharpness * shorter_side).clamp(512.0, 4096.0) as u32;
+    let toward_light = lighting.in_model(camera.surface.scale);
     FrameDescription {
-        shadow: (settings.shadows && shows_light)
-            .then(|| from_afar(&camera, lighting.in_model(camera.surface.scale), shadow_side, coarsening)),
-        floor: (settings.floor && is_lit)
-            .then(|| [DVec3::NEG_Y, DVec3::Y].map(|side| from_afar(&camera, side, OUTLINE_SIDE, coarsening))),
+        shadow: (settings.shadows && shows_light).then(|| light_view(&camera, toward_light, is_hurried)),
+        floor: (settings.floor && is_lit).then(|| outlines(&camera, is_hurried)),
         appearance: Appearance { marks_kept_faces: shot.marks_kept_faces, ..appearance(scene, settings) },
         occlusion: occlusion(&camera, scene, settings),
         film: film(scene, settings, shot, driver),
@@ -156,25 +139,6 @@ pub(crate) fn frame_of(
         },
         camera,
         lighting,
-    }
-}
-
-/// The camera's surface as a distant light sees it.
-fn from_afar(camera: &Rasterisation, toward_light: DVec3, side: u32, coarsening: f64) -> Rasterisation {
-    let viewpoint = Viewpoint::from_light(camera.surface.bounds(), toward_light, side);
-    Rasterisation {
-        detail: DetailRule {
-            edge_pixels: camera.detail.edge_pixels * coarsening,
-            // `auto` casts the shadows of the whole relief, whatever the camera makes of it.
-            ladder_distance: f64::INFINITY,
-            // Where the camera chooses the patches, it must keep those that it cannot see.
-            cull: camera.detail.lod != Lod::Distance && camera.grid_side.is_none(),
-            ..camera.detail
-        },
-        // Coarse facets must cast the shadows of those same facets.
-        chooser: if camera.detail.lod == Lod::Distance { camera.chooser } else { viewpoint },
-        viewpoint,
-        ..camera.clone()
     }
 }
 

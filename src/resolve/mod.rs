@@ -12,6 +12,7 @@ mod look;
 mod mapping;
 #[cfg(feature = "cli")]
 mod needs;
+mod shadow;
 mod surface;
 
 pub(crate) use camera::{camera, model_from_world, viewpoint};

@@ -76,7 +76,7 @@ impl Solid {
     pub fn stl(&self) -> Vec<u8> {
         let mut bytes = [&[b' '; 80][..], &(self.0.len() as u32).to_le_bytes()].concat();
         for &[a, b, c] in &self.0 {
-            bytes.extend(bytemuck::cast_slice(&[DVec3::ZERO, a, b, c].map(DVec3::as_vec3)));
+            bytes.extend_from_slice(bytemuck::cast_slice(&[DVec3::ZERO, a, b, c].map(DVec3::as_vec3)));
             bytes.extend([0, 0]);
         }
         bytes

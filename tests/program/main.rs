@@ -4,12 +4,14 @@ mod commands;
 mod comparisons;
 mod exports;
 mod failures;
+mod idle_flags;
 mod inputs;
 #[cfg(target_os = "linux")]
 mod interruptions;
 mod overwrites;
 mod saving;
 mod scenes;
+mod transparency;
 mod videos;
 #[cfg(target_os = "linux")]
 mod window;
@@ -62,6 +64,11 @@ impl Folder {
     /// Runs a command line that must succeed, and returns its standard output.
     fn run(&self, line: &str) -> String {
         String::from_utf8(succeed(&mut self.command(line)).stdout).unwrap()
+    }
+
+    /// What a command that succeeds says on standard error.
+    fn warnings(&self, line: &str) -> String {
+        String::from_utf8(succeed(&mut self.command(line)).stderr).unwrap()
     }
 
     fn json(&self, line: &str) -> Value {

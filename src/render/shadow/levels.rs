@@ -6,10 +6,11 @@
 use glam::{DVec2, DVec3, dvec2};
 
 use crate::camera::{Lens, Viewpoint};
-use crate::surface::Surface;
+use crate::resolve::{FrameDescription, Rasterisation};
 
-/// The next level sets in where a texel is this many pixels wide.
-pub(crate) const COARSEST: f64 = 1.5;
+/// The next level sets in where a texel is this many pixels wide, with triangles of the default size.
+const COARSEST: f64 = 1.5;
+const USUAL_EDGE: f64 = 10.0;
 /// The share of a level over which it fades in.
 pub(crate) const BLEND: f64 = 0.3;
 /// Finer texels would be lost in the rounding of `f32`.
@@ -65,28 +66,36 @@ fn texel_at(light: &Viewpoint, level: usize) -> f64 {
     light.pixel_width().y / f64::from(1 << level)
 }
 
-/// The level that a depth asks for, as a real number. At 0 and below the whole map will do.
-fn level_at(depth: f64, camera: &Viewpoint, light: &Viewpoint, surface: &Surface) -> f64 {
-    let width = depth * 2.0 * camera.half_view().y / f64::from(camera.size[1]) / surface.mean_scale();
-    (texel_at(light, 0) / (COARSEST * width)).log2()
+/// The width of a texel, in pixels, at which the next level sets in. A moving picture makes do with one level less.
+pub(super) fn coarsest(frame: &FrameDescription) -> f64 {
+    let haste = if frame.film.reuses_frames { 2.0 } else { 1.0 };
+    COARSEST * haste * (frame.camera.detail.edge_pixels / USUAL_EDGE).clamp(1.0, 2.0)
+}
+
+/// Beyond this depth the whole map will do. Each halving of it asks for one more level.
+fn first_depth(frame: &FrameDescription, light: &Viewpoint) -> f64 {
+    let Rasterisation { viewpoint: camera, surface, .. } = &frame.camera;
+    let width = 2.0 * camera.half_view().y / f64::from(camera.size[1]) / surface.mean_scale();
+    texel_at(light, 0) / (coarsest(frame) * width)
 }
 
 /// The size of the depth picture that [`windows`] takes, unless the surface is too far away to need any.
-pub(super) fn probe_size(camera: &Viewpoint, light: &Viewpoint, surface: &Surface) -> Option<[u32; 2]> {
-    let ball = surface.usual_bounds();
+pub(super) fn probe_size(frame: &FrameDescription, light: &Viewpoint) -> Option<[u32; 2]> {
+    let (camera, ball) = (&frame.camera.viewpoint, frame.camera.surface.usual_bounds());
     let nearest = f64::max(camera.eye.distance(ball.centre) - ball.radius, 0.3 * camera.altitude.abs());
     let longer = camera.size[0].max(camera.size[1]);
-    (level_at(nearest * camera.scale.min_element(), camera, light, surface) > 0.0)
+    (nearest * camera.scale.min_element() < first_depth(frame, light))
         .then(|| camera.size.map(|side| (side * PROBE_SIDE).div_ceil(longer).min(side)))
 }
 
 /// Round what the camera sees, the coarsest first. `depths` is its depth buffer at `size`, top row first.
 pub(super) fn windows(
-    camera: &Viewpoint,
+    frame: &FrameDescription,
     light: &Viewpoint,
-    surface: &Surface,
-    (size, depths): ([u32; 2], &[f32]),
+    size: [u32; 2],
+    depths: &[f32],
 ) -> Vec<Window> {
+    let (camera, first_depth) = (&frame.camera.viewpoint, first_depth(frame, light));
     let view_from_clip = camera.clip_from_view().inverse();
     let light_from_view = light.view_from(camera.eye) * camera.view_from(camera.eye).inverse();
     let cell = dvec2(2.0, -2.0) / DVec2::from(size.map(f64::from));
@@ -95,7 +104,7 @@ pub(super) fn windows(
         let place =
             (dvec2((index % size[0]).into(), (index / size[0]).into()) + 0.5) * cell - dvec2(1.0, -1.0);
         let point = view_from_clip.project_point3(place.extend(2.0 * f64::from(depth) - 1.0));
-        let (asked, slack) = (level_at(-point.z, camera, light, surface), DEPTH_SLACK.log2());
+        let (asked, slack) = ((first_depth / -point.z).log2(), DEPTH_SLACK.log2());
         let [first, last] =
             [asked - slack - BLEND, asked + slack].map(|level| (level.ceil() as usize).min(LEVELS));
         let [near, far] = [point / DEPTH_SLACK, point * DEPTH_SLACK]

@@ -14,8 +14,8 @@ use crate::gpu::{Format, Gpu, Rect, Target, Texture};
 use crate::refine::patches::FINE_EDGE;
 use crate::resolve::Rasterisation;
 use crate::settings::Lod;
+pub(super) use levels::BLEND;
 use levels::Window;
-pub(super) use levels::{BLEND, COARSEST};
 
 pub(super) const MAX_MAPS: usize = 1 + levels::LEVELS;
 
@@ -27,6 +27,8 @@ const MOVES_PER_FRAME: usize = 1;
 
 /// Three of the largest maps, in each direction, are within what OpenGL 4.1 promises.
 const ATLAS_WIDTH: u32 = 3 * 4096;
+/// A map's place there is a multiple of this wide and high, so that a small change does not move the others.
+const SLOT_STEP: u32 = 512;
 
 pub(super) struct Shadows {
     /// For this detail and the last, since a window takes turns with two, and a mesh's tables are slow to make.
@@ -38,8 +40,9 @@ pub(super) struct Shadows {
     probe: Option<Target>,
     /// All the maps in one texture, since a shader has no samplers to spare.
     atlas: Option<Target>,
-    /// Where each map lies in it.
-    tiles: Vec<Rect>,
+    /// Each map's level, and where it lies in that.
+    tiles: Vec<(usize, Rect)>,
+    coarsest: f64,
     pub times_drawn: usize,
 }
 
@@ -53,6 +56,7 @@ impl Shadows {
             probe: None,
             atlas: None,
             tiles: Vec::new(),
+            coarsest: 1.0,
             times_drawn: 0,
         })
     }
@@ -61,10 +65,6 @@ impl Shadows {
     pub fn forget(&mut self) {
         self.whole.forget();
         self.patches.iter_mut().for_each(PatchBuffer::forget);
-        self.drop_levels();
-    }
-
-    fn drop_levels(&mut self) {
         (self.levels, self.spare, self.atlas, self.tiles) = Default::default();
     }
 
@@ -78,15 +78,15 @@ impl Shadows {
         }
         let is_new = self.whole.update(context, &mut self.patches[0], light)?;
         self.times_drawn += usize::from(is_new);
-        let (camera, surface) = (&context.frame.camera.viewpoint, &light.surface);
-        let Some(size) = levels::probe_size(camera, &light.viewpoint, surface) else {
-            self.drop_levels();
+        self.coarsest = levels::coarsest(context.frame);
+        let Some(size) = levels::probe_size(context.frame, &light.viewpoint) else {
+            self.move_levels(&[], false);
+            self.tiles.clear();
             return Ok(());
         };
         let probe = Target::reuse(&mut self.probe, context.gpu, size, &[Format::Depth])?;
         seen.blit_depth(probe, Rect::whole(size));
-        let needed = levels::windows(camera, &light.viewpoint, surface, (size, &probe.read(0)?));
-        let earlier: Vec<Window> = self.levels.iter().map(|level| level.0).collect();
+        let needed = levels::windows(context.frame, &light.viewpoint, size, &probe.read(0)?);
         self.move_levels(&needed, context.frame.film.reuses_frames && !is_new);
         let mut drawn = vec![is_new];
         for (window, map, _) in &mut self.levels {
@@ -98,10 +98,7 @@ impl Shadows {
                 &Rasterisation { viewpoint, chooser, ..light.clone() },
             )?);
         }
-        if drawn.contains(&true) || !self.levels.iter().map(|level| &level.0).eq(&earlier) {
-            self.pack(context.gpu)?;
-        }
-        Ok(())
+        self.pack(context.gpu, &drawn)
     }
 
     /// If they `may_lag`, the windows that are there already serve as long as they can.
@@ -134,24 +131,43 @@ impl Shadows {
         std::iter::once(&self.whole).chain(self.levels.iter().map(|level| &level.1))
     }
 
-    /// Lays the maps out in rows. The finest are left out if there is no room.
-    fn pack(&mut self, gpu: &Gpu) -> Result<()> {
+    /// Lays the maps out in rows, and copies those that were `drawn` or have moved. The finest are left out if there is
+    /// no room.
+    fn pack(&mut self, gpu: &Gpu, drawn: &[bool]) -> Result<()> {
         let (mut corner, mut extent, mut tiles) = ([0, 0], [0, 0], Vec::new());
-        for size in self.maps().map(|map| map.raster.target().size()) {
-            if corner[0] + size[0] > ATLAS_WIDTH {
+        let numbers = std::iter::once(0).chain(self.levels.iter().map(|level| level.0.level));
+        for (level, size) in numbers.zip(self.maps().map(|map| map.raster.target().size())) {
+            let slot = size.map(|side| side.next_multiple_of(SLOT_STEP));
+            if corner[0] + slot[0] > ATLAS_WIDTH {
                 corner = [0, extent[1]];
             }
-            if (corner[1] + size[1]) as usize > gpu.device().max_texture_side {
+            if (corner[1] + slot[1]) as usize > gpu.device().max_texture_side {
                 break;
             }
-            tiles.push(Rect { corner, size });
-            extent = [0, 1].map(|axis| extent[axis].max(corner[axis] + size[axis]));
-            corner[0] += size[0];
+            tiles.push((level, Rect { corner, size }));
+            extent = [0, 1].map(|axis| extent[axis].max(corner[axis] + slot[axis]));
+            corner[0] += slot[0];
         }
-        if tiles.len() > 1 {
-            Target::reuse_depth(&mut self.atlas, gpu, extent.map(|side| side.next_multiple_of(1024)))?;
-            let atlas = self.atlas.as_ref().expect("it has just been made");
-            self.maps().zip(&tiles).for_each(|(map, &tile)| map.raster.target().blit_depth(atlas, tile));
+        if tiles.len() == 1 {
+            self.tiles.clear();
+            return Ok(());
+        }
+        if self.atlas.as_ref().is_none_or(|atlas| (0..2).any(|axis| atlas.size()[axis] < extent[axis])) {
+            let held = self.atlas.take().map_or([0, 0], |atlas| atlas.size());
+            // Making a large texture takes milliseconds, so it grows by much at a time.
+            let side = tiles[0].1.size[0];
+            let size = [
+                held[0].max(extent[0]).max(6 * side).min(ATLAS_WIDTH),
+                held[1].max(extent[1]).max(side + 2 * SLOT_STEP),
+            ];
+            self.atlas = Some(Target::new(gpu, size, &[Format::Depth])?);
+            self.tiles.clear();
+        }
+        let atlas = self.atlas.as_ref().expect("it has just been made");
+        for ((map, tile), &is_new) in self.maps().zip(&tiles).zip(drawn) {
+            if is_new || !self.tiles.contains(tile) {
+                map.raster.target().blit_depth(atlas, tile.1);
+            }
         }
         self.tiles = tiles;
         Ok(())
@@ -161,7 +177,7 @@ impl Shadows {
     pub fn texture(&self, uniforms: &mut FrameUniforms) -> &Texture {
         let atlas = self.atlas.as_ref().filter(|_| self.tiles.len() > 1);
         let count = if atlas.is_some() { self.tiles.len() } else { 1 };
-        uniforms.shadow_maps = count as i32;
+        (uniforms.shadow_maps, uniforms.shadow_coarsest) = (count as i32, self.coarsest as f32);
         for (index, view) in self.maps().filter_map(DepthMap::shows).take(count).enumerate() {
             let Viewpoint { size: [width, height], near, far, .. } = view.viewpoint;
             let half = DVec3::new(width.into(), height.into(), 1.0) / 2.0;
@@ -170,7 +186,7 @@ impl Shadows {
                 view.viewpoint.clip_from_view() * view.viewpoint.view_from(uniforms.origin.into());
             // A `Rect` counts from the top, and a texture from the bottom.
             let [x, y] = atlas.map_or([0, 0], |atlas| {
-                let [x, y] = self.tiles[index].corner;
+                let [x, y] = self.tiles[index].1.corner;
                 [x, atlas.size()[1] - y - height]
             });
             uniforms.shadow_slack = SLACK * (view.detail.edge_pixels / FINE_EDGE).max(1.0).powf(1.5) as f32;

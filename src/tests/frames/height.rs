@@ -14,6 +14,9 @@ fn glsl_noise_matches_the_noise_crate() {
     for line in [
         "noise-octaves=1 noise-frequency=6",
         "noise-octaves=3 seed=77",
+        "noise=ridged warp=1.5 seed=2",
+        "noise=billow noise-octaves=4",
+        "noise=ridged warp=1 eye=0.7,0.0001,0.3 target=0.7,0,0.3",
         "seed=4000000000 eye=0.7,0.01,0.3 target=0.7,0,0.3",
     ] {
         let settings = settings(&format!("shape=plane amount=0 eye=0,3,0 target=0,0,0 {line}"));
@@ -34,6 +37,10 @@ fn smooth_normals_follow_the_slope() {
     for line in [
         "noise-octaves=2",
         "shape=plane noise-octaves=2",
+        "noise-octaves=3 noise=ridged warp=1 amount=0.2 noise-frequency=1",
+        "noise-octaves=2 noise=billow amount=0.2 noise-frequency=1",
+        "noise-octaves=2 sea-level=0.5",
+        "maps=builtin:scales material=ambient normal-map=none amount=0.01 tile=0.3 eye=0,3,3",
         "displace=texture",
         "displace=texture mapping=triplanar tile=0.2",
     ] {

@@ -5,7 +5,7 @@ use crate::resolve::{Pace, Shot};
 use crate::testing::{Files, settings};
 
 /// Between them these reach every file of `glsl/` that a frame uses.
-const FRAMES: [&str; 12] = [
+const FRAMES: [&str; 14] = [
     "",
     "displace=both ao=gtao material=phong normals=flat lod=distance",
     "shape=plane maps=builtin:bricks technique=occlusion background=environment",
@@ -18,6 +18,8 @@ const FRAMES: [&str; 12] = [
     "shape=plane opacity-map=MAP material=pbr",
     "ao=reference rays=1 view=ao",
     "maps=builtin:bricks technique=parallax view=depth",
+    "maps=builtin:bricks floor=on light-size=5 background=transparent",
+    "noise=ridged warp=1 sea-level=0.5 ramp=biomes atmosphere=0.1 camera=descent",
 ];
 
 fn frames() -> impl Iterator<Item = (Files, crate::Settings)> {

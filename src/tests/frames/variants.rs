@@ -26,6 +26,7 @@ fn where_it_applies(flag: &str) -> &'static str {
         "technique" => "shape=plane height=MAP color-map=MAP amount=0.5 subdivide=2 lod-distance=4 eye=0,2,3",
         "refine" => "shape=plane height=MAP color-map=MAP amount=0.8 technique=occlusion steps=1",
         "lod" => "edge-pixels=32 detail=10",
+        "floor" => "material=pbr background=white",
         "shadows" => "material=pbr light=1,0.3,0",
         "ao" | "ao-quality" => "view=ao rays=8 level=8",
         "camera" => "time=4",
