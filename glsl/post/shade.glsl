@@ -129,6 +129,6 @@ void run(ivec2 pixel) {
     bool is_graded = is_covered || (HAS_ATMOSPHERE + HAS_FLOOR != 0 && color.b > 1e-4 && color.b < 0.999);
     float dither = DITHER != 0 && is_graded ? dither_at(pixel) : 0.0;
     // A PNG's colours are not premultiplied.
-    float alpha = BACKGROUND == BACKGROUND_TRANSPARENT ? round(255.0 * color.a + (is_covered || color.a == 0.0 ? 0.0 : 250.0 * dither_at(pixel))) / 255.0 : 1.0;
+    float alpha = BACKGROUND == BACKGROUND_TRANSPARENT ? round(255.0 * color.a + (is_covered || color.a == 0.0 ? 0.0 : 250.0 * (1.0 - color.a) * dither_at(pixel))) / 255.0 : 1.0;
     write_color(ENCODE != 0 ? vec4(encode_srgb(color.rgb / max(alpha, 1e-3)) + dither, alpha) : color);
 }

@@ -17,7 +17,7 @@ fn a_typed_flag_without_an_effect_says_what_it_needs() {
         let said = folder.warnings(&format!("{line} --level 2 {flag}"));
         let name = flag.split(' ').next().unwrap();
         assert!(said.contains(&format!("{name} has no effect; it needs {need}")), "{flag}: {said}");
-        assert_eq!(said.matches("no effect").count(), 1, "{said}");
+        assert_eq!(said.matches(&format!("{name} ")).count(), 1, "{said}");
     }
 }
 

@@ -46,8 +46,10 @@ fn a_path_may_have_the_separators_of_windows() {
 fn a_shape_that_a_scenes_mesh_hides_is_warned_of() {
     let folder = Folder::new();
     let warns = |flags: &str| {
-        let output = succeed(&mut folder.command(&format!("inspect --scene knot --shape plane{flags}")));
-        String::from_utf8_lossy(&output.stderr).contains("add --mesh none")
+        let output = succeed(
+            &mut folder.command(&format!("render -o a.png --level 1 --scene knot --shape plane{flags}")),
+        );
+        String::from_utf8_lossy(&output.stderr).contains("--shape has no effect; it needs --mesh none")
     };
     assert!(warns("") && !warns(" --mesh none"));
 }

@@ -42,6 +42,9 @@ const SCENES: [(&str, &str); 10] = [
 /// The release raised a cube's faces by too little, so their relief is no part of the promise.
 const WITH_A_CUBE: [&str; 2] = ["everything", "compared-vectors"];
 
+/// The release's shadows left a gap at the foot of each bump, so single pixels may differ as they would on another driver.
+const WITH_SHADOWS: [&str; 5] = ["checker", "planet", "terrain", "bricks", "knot"];
+
 /// Has the program save a scene file, in a subfolder so that its paths must be relative to it.
 fn saved(folder: &Folder, arguments: &str) -> String {
     fs::create_dir_all(folder.path("scenes")).unwrap();
@@ -70,8 +73,7 @@ fn saved_scenes_open_whole_and_keep_their_pictures() {
         if is_recording() {
             save_picture(&drawn, &picture);
         }
-        // A mesh's levels come from tables, which triangulates it otherwise, as another driver would.
-        let tolerance = if name == "knot" { Tolerance::Gpu } else { tolerance };
+        let tolerance = if WITH_SHADOWS.contains(&name) { Tolerance::Gpu } else { tolerance };
         faults.extend(compare_picture(&drawn, &picture, tolerance).err());
     }
     assert_no_faults(faults);

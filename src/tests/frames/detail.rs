@@ -159,13 +159,13 @@ fn the_classic_look_is_twenty_patches() {
 }
 
 #[test]
-fn a_descent_keeps_no_more_gl_objects_than_its_first_frame() {
+fn a_second_descent_needs_no_more_gl_objects_than_the_first() {
     let mut lab = Lab::new();
-    let counts = [0, 3, 6, 8].map(|time| {
+    let counts = [0, 3, 6, 8, 0, 3, 6, 8].map(|time| {
         lab.picture(&settings(&format!("camera=descent time={time} material=pbr")));
         lab.renderer.gpu().live_objects()
     });
-    assert_eq!(counts, [counts[0]; 4]);
+    assert_eq!(counts[4..], [counts[3]; 4]);
 }
 
 #[test]

@@ -54,15 +54,16 @@ fn the_air_is_a_blue_limb_from_orbit_and_a_sky_from_the_ground() {
 fn biomes_are_icy_at_the_poles_and_bare_where_it_is_steep() {
     let mut lab = Lab::new();
     let mut mean_color = |line: &str| {
-        let colors = lab
-            .raw(&settings(&format!("ramp=biomes resolution=64x64 fov=5 target=0,0,0 {line}")), View::Albedo);
+        let colors = lab.raw(
+            &settings(&format!("ramp=biomes resolution=64x64 fov=12 target=0,0,0 {line}")),
+            View::Albedo,
+        );
         colors.iter().sum::<glam::Vec4>() / colors.len() as f32
     };
     let [pole, gentle, steep] =
-        ["amount=0.01 eye=0,5,0", "amount=0.01 eye=0,0,5", "amount=0.01 eye=0,0,5 noise-frequency=200"]
-            .map(&mut mean_color);
+        ["amount=0.01 eye=0,5,0", "amount=0.01 eye=5,0,0", "amount=0.5 eye=5,0,0"].map(&mut mean_color);
     assert!(
-        pole.x > 3.0 * gentle.x && gentle.y / gentle.x > 1.1 * steep.y / steep.x,
+        pole.z > 3.0 * gentle.z && gentle.y / gentle.z > 1.3 * steep.y / steep.z,
         "{pole} {gentle} {steep}"
     );
 }

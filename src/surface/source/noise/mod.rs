@@ -22,13 +22,13 @@ const STEEPEST: f64 = 4.35;
 /// A folded octave is `FOLD_GAIN` × (`FOLD_MEAN` − |n|). It stays within [`PEAK`], and its mean is 0, so that the ground
 /// does not rise or sink as octaves fade in.
 pub(crate) const FOLD_GAIN: f64 = 1.4;
-pub(crate) const FOLD_MEAN: f64 = 0.27;
+pub(crate) const FOLD_MEAN: f64 = 0.242;
 /// The fold is rounded over this much, so that it has a gradient.
 pub(crate) const FOLD_ROUNDING: f64 = 0.04;
 
 /// Ridges count for `VALLEY_WEIGHT` where the coarser octaves sum to the first of these, and in full from the second
 /// (Musgrave 1994).
-pub(crate) const HIGHLANDS: [f64; 2] = [0.45, 0.62];
+pub(crate) const HIGHLANDS: [f64; 2] = [0.43, 0.6];
 pub(crate) const VALLEY_WEIGHT: f64 = 0.2;
 
 /// An octave fades out as a sample's footprint grows from the first of these to the second, in cells.
@@ -215,8 +215,8 @@ impl ReliefSource for Noise {
     fn extents(&self) -> Extents {
         let (usual, marched) = match self.kind {
             NoiseKind::Fbm => ([0.22, 0.78], [0.1, 0.9]),
-            NoiseKind::Ridged => ([0.28, 0.68], [0.15, 0.72]),
-            NoiseKind::Billow => ([0.32, 0.78], [0.28, 0.92]),
+            NoiseKind::Ridged => ([0.26, 0.66], [0.13, 0.72]),
+            NoiseKind::Billow => ([0.34, 0.8], [0.28, 0.94]),
         };
         Extents { usual, marched, bounds: [0.0, 1.0], sideways: 0.0, longest: f64::INFINITY }
     }

@@ -107,7 +107,7 @@ fn folded_and_warped_noise_keeps_its_bounds() {
     let mut seeded = Seeded::new();
     for noise in [1, 5].into_iter().flat_map(shaped) {
         let height = |point| noise.height(point, 0.0);
-        assert_bounds(0.5, highest(|point| (height(point) - 0.5).abs()), 0.4);
+        assert_bounds(0.5, highest(|point| (height(point) - 0.5).abs()), 0.3);
         let slope = |point: DVec3| {
             (DVec3::from(DVec3::AXES.map(|axis| height(point + 1e-7 * axis))) - height(point)).length() / 1e-7
         };
