@@ -1,5 +1,6 @@
 //! `export` when things go wrong. The meshes themselves are tested in the library.
 
+#[cfg(unix)]
 use std::fs;
 
 use super::*;

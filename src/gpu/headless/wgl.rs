@@ -8,9 +8,8 @@ use glutin::display::{Display, DisplayApiPreference};
 use glutin::prelude::*;
 use glutin::surface::{Surface, SurfaceAttributesBuilder, WindowSurface};
 use raw_window_handle::{RawDisplayHandle, RawWindowHandle, Win32WindowHandle, WindowsDisplayHandle};
-use windows_sys::Win32::UI::WindowsAndMessaging::{
-    CreateWindowExW, DestroyWindow, GWLP_HINSTANCE, GetWindowLongPtrW, WS_POPUP,
-};
+use windows_sys::Win32::System::LibraryLoader::GetModuleHandleW;
+use windows_sys::Win32::UI::WindowsAndMessaging::{CreateWindowExW, DestroyWindow, WS_POPUP};
 use windows_sys::w;
 
 use super::super::host::{GlutinContext, Host, no_driver};
@@ -62,7 +61,7 @@ impl HiddenWindow {
 
     fn handle(&self) -> RawWindowHandle {
         let mut handle = Win32WindowHandle::new(self.0);
-        handle.hinstance = NonZeroIsize::new(unsafe { GetWindowLongPtrW(self.0.get(), GWLP_HINSTANCE) });
+        handle.hinstance = NonZeroIsize::new(unsafe { GetModuleHandleW(std::ptr::null()) });
         handle.into()
     }
 }

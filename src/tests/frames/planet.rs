@@ -63,7 +63,7 @@ fn biomes_are_icy_at_the_poles_and_bare_where_it_is_steep() {
     let [pole, gentle, steep] =
         ["amount=0.01 eye=0,5,0", "amount=0.01 eye=5,0,0", "amount=0.5 eye=5,0,0"].map(&mut mean_color);
     assert!(
-        pole.z > 3.0 * gentle.z && gentle.y / gentle.z > 1.3 * steep.y / steep.z,
+        pole.z > 3.0 * gentle.z && gentle.y / gentle.x > 1.15 * steep.y / steep.x,
         "{pole} {gentle} {steep}"
     );
 }

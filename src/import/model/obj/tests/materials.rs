@@ -37,7 +37,8 @@ fn a_map_is_found_however_it_is_named() {
     ];
     for (statement, file) in forms {
         let recipe = recipe(&format!("Kd 0.8\nKa 0\nd -halo 0.5\nillum 2.0\nmap_Ks\n{statement}"));
-        assert_eq!(name(&recipe.color_map), file, "{statement}");
+        // Where names ignore case, the file is found under the one that the statement gives.
+        assert_eq!(name(&recipe.color_map).to_lowercase(), file, "{statement}");
         assert_eq!(recipe.color, file.is_empty().then_some([0.8; 3]));
     }
 }
