@@ -28,8 +28,8 @@ vec3 biome_color(Site site, vec4 relief) {
     vec3 color = mix(forest, vec3(0.46, 0.49, 0.24), smoothstep(0.05, 0.4, dry));
     color = mix(color, vec3(0.78, 0.63, 0.4), smoothstep(0.45, 0.75, dry));
     color = mix(color, vec3(0.42, 0.41, 0.29), smoothstep(0.3, 0.55, cold));
-    color = mix(vec3(0.84, 0.77, 0.6), color, smoothstep(0.004, 0.016, height + 0.008 * patches));
+    color = mix(vec3(0.84, 0.77, 0.6), color, smoothstep(0.0, 0.01, height + 0.02 * patches + 0.012 * region));
     vec3 rock = mix(vec3(0.33, 0.3, 0.29), vec3(0.53, 0.46, 0.4), saturate(0.5 + patches));
     color = mix(color, rock, smoothstep(0.75, 1.05, slope + 0.9 * height));
-    return decode_srgb(mix(color, vec3(0.93, 0.95, 0.98), smoothstep(0.55, 0.68, cold - 0.2 * slope)));
+    return decode_srgb(mix(color, vec3(0.93, 0.95, 0.98), smoothstep(0.58, 0.72, cold - 0.14 * slope)));
 }

@@ -106,9 +106,9 @@ void run(ivec2 pixel) {
     mat2x3 steps = pixel_steps(site, mix(base.normal, relief_normal, shares.marched), ray, width);
     Look look = look_at(site, base, steps, ground, relief.texel_gradient);
 #if HAS_SEA
-    look = under_water(look, ground.w, wet);
+    look = under_water(site, look, ground, wet);
 #endif
-    vec3 normal = HAS_NORMAL_MAP != 0 ? displaced_normal(site, base, relief, shares.tilted, look.slope) : relief_normal;
+    vec3 normal = HAS_NORMAL_MAP + HAS_SEA != 0 ? displaced_normal(site, base, relief, shares.tilted, look.slope) : relief_normal;
     // Normals go through the inverse transpose.
     normal = normalize(normal * frame.model_from_view);
 #if FLAT_NORMALS

@@ -38,21 +38,21 @@ const int SOFT_TAPS = 24;
 const mat2 GOLDEN_TURN = mat2(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
 
 // How far toward the light the surface is, at a step across the light from a point. It is given in a map and in the first.
-float gap_at(int map, vec3 place, vec3 in_first, vec2 tilt, vec2 step) {
-    // Within a texel, the receiver's own slope is no blocker.
-    float slack = length(tilt) * frame.shadow_scales[map].y * (margin_of(map, place + vec3(step / frame.shadow_scales[map].x, 0.0)) < 0.5 ? frame.shadow_scales[0].x / frame.shadow_scales[map].x : 1.0);
+float gap_at(int map, vec3 place, vec3 in_first, vec2 slope, vec2 step) {
     place.xy += step / frame.shadow_scales[map].x;
     if (margin_of(map, place) < 0.5) {
         map = 0;
         place = in_first + vec3(step / frame.shadow_scales[0].x, 0.0);
     }
     float stored = margin_of(map, place) < 0.5 ? 1.0 : texelFetch(shadow_map, ivec2(place.xy + frame.shadow_tiles[map].xy), 0).r;
-    return stored == 1.0 ? 0.0 : (place.z - stored) * frame.shadow_scales[map].y - 0.8 * slack;
+    // What lies in the receiver's own plane blocks only light from below its horizon.
+    float gap = (place.z - stored) * frame.shadow_scales[map].y, own = length(slope) * frame.shadow_scales[map].x - 1.15 * dot(slope, step);
+    return stored == 1.0 ? 0.0 : gap * float(gap > own);
 }
 
 // Percentage-closer soft shadows (Fernando 2005). A blocker counts only if it reaches into the cone toward the light,
 // which keeps a slope from shading itself.
-float soft_share(int map, vec3 place, vec3 in_first, vec2 tilt, ivec2 pixel) {
+float soft_share(int map, vec3 place, vec3 in_first, vec2 slope, ivec2 pixel) {
     float texel = frame.shadow_scales[map].x, reach = frame.light_spread * in_first.z * frame.shadow_scales[0].y;
     float random = fract(dot(vec2(pixel), vec2(0.7548777, 0.5698403)) + frame.pattern_shift);
     float angle = TAU * fract(52.9829189 * fract(dot(vec2(pixel), vec2(0.06711056, 0.00583715))));
@@ -63,7 +63,7 @@ float soft_share(int map, vec3 place, vec3 in_first, vec2 tilt, ivec2 pixel) {
     for (int tap = 0; tap < SOFT_TAPS + frame.zero; ++tap) {
         float radius = tap == 0 ? 0.0 : reach * pow((float(tap) + random) / float(SOFT_TAPS), crowding);
         heading = GOLDEN_TURN * heading;
-        float penumbra = frame.light_spread * gap_at(map, place, in_first, tilt, radius * heading);
+        float penumbra = frame.light_spread * gap_at(map, place, in_first, slope, radius * heading);
         blockers += penumbra > 0.8 * radius ? vec2(penumbra, 1.0) * ((radius + texel) / (penumbra + texel)) : vec2(0.0);
     }
     if (blockers.y == 0.0) {
@@ -73,7 +73,7 @@ float soft_share(int map, vec3 place, vec3 in_first, vec2 tilt, ivec2 pixel) {
     for (int tap = 0; tap < SOFT_TAPS + frame.zero; ++tap) {
         float share = sqrt((float(tap) + random) / float(SOFT_TAPS));
         heading = GOLDEN_TURN * heading;
-        blocked += float(frame.light_spread * gap_at(map, place, in_first, tilt, heading * (share * max(penumbra, texel))) > 0.25 * share * penumbra);
+        blocked += float(frame.light_spread * gap_at(map, place, in_first, slope, heading * (share * max(penumbra, texel))) > 0.25 * share * penumbra);
     }
     return 1.0 - blocked / float(SOFT_TAPS);
 }
@@ -81,21 +81,20 @@ float soft_share(int map, vec3 place, vec3 in_first, vec2 tilt, ivec2 pixel) {
 
 float share_by(int map, vec3 point, vec3 normal, float width, ivec2 pixel) {
     vec3 light = normalize(frame.model_from_view * frame.light_direction);
-    float texel = frame.shadow_scales[map].x;
+    float texel = frame.shadow_scales[map].x, facing = dot(normal, light);
+    vec2 across = (mat3(frame.shadow_from_origin[map]) * normal).xy * texel;
 #if MAPS_FOLLOW_RELIEF
     // The point must stand clear of the map's triangles. Toward the light that moves no shadow's edge.
-    float facing = dot(normal, light);
     point += light * (texel * frame.shadow_slack / max(facing, 0.2));
     // Where the light grazes the surface that is too little, and the filter follows the surface's tilt.
-    vec2 tilt = (mat3(frame.shadow_from_origin[map]) * normal).xy * (texel * texel / frame.shadow_scales[map].y);
-    tilt *= 1.0 / clamp(facing, 0.03, 0.25) - 4.0;
+    vec2 tilt = across * (texel / frame.shadow_scales[map].y * (1.0 / clamp(facing, 0.03, 0.25) - 4.0));
 #else
     // The normal tells little of how a coarse facet lies.
     point += (2.0 * normal + 1.5 * light) * texel;
     vec2 tilt = vec2(0.0);
 #endif
 #if SOFT_SHADOWS
-    return soft_share(map, place_in(map, point), place_in(0, point), tilt, pixel);
+    return soft_share(map, place_in(map, point), place_in(0, point), across / max(facing, 0.05), pixel);
 #else
     return hard_share(map, place_in(map, point), tilt);
 #endif

@@ -40,13 +40,13 @@ vec2 floor_at(ivec2 pixel) {
     vec3 point = eye + ray * depth, up = normalize(frame.view_from_origin[1].xyz);
     vec2 place = on_floor(point);
     float sky = length(ambient_light(up)) * frame.light_gain, sun = length(frame.light_color) * saturate(dot(up, frame.light_direction));
-    float open = HAS_OCCLUSION != 0 ? pow(max(floor_openness_at(place), 1e-4), 0.6 * frame.ao_strength) : 1.0, lit = 1.0;
+    float open = HAS_OCCLUSION != 0 ? pow(max(floor_openness_at(place), 1e-4), 0.8 * frame.ao_strength) : 1.0, lit = 1.0;
 #if HAS_SHADOW_MAP
     lit = sunlit_share(point, normalize(frame.model_from_view * frame.light_direction), pixel_width_at(depth) / frame.mean_scale, pixel);
 #endif
     float darkness = 1.0 - (sky * open + sun * lit) / max(sky + sun, 1e-9);
     // A shadow that the picture's border cut off would show as an edge on a slide.
-    vec2 inside = min(vec2(pixel) + 0.5, frame.size - vec2(pixel) - 0.5) / min(frame.size.x, frame.size.y);
-    float fade = smoothstep(0.0, 0.08, inside.x) * smoothstep(0.0, 0.08, inside.y) * (1.0 - smoothstep(2.5, 6.5, length(place)));
+    vec2 outward = abs(2.0 * (vec2(pixel) + 0.5) / frame.size - 1.0);
+    float fade = (1.0 - smoothstep(0.68, 1.0, pow(dot(outward * outward, outward), 1.0 / 3.0))) * (1.0 - smoothstep(2.5, 6.5, length(place)));
     return vec2(0.94 * max(darkness - 0.03, 0.0) * fade, exp(-0.14 * dot(place, place)));
 }

@@ -8,7 +8,7 @@ use crate::surface::{BaseSurface, Surface};
 
 /// A floor shows only from above, and what falls on it needs room in the picture.
 const ABOVE_FLOOR: f64 = 0.36;
-const ROOM_FOR_SHADOW: f64 = 1.14;
+const ROOM_FOR_SHADOW: f64 = 1.28;
 
 fn spin(settings: &Settings) -> f64 {
     settings.spin.unwrap_or(0.0)
@@ -25,7 +25,7 @@ pub(crate) fn camera(surface: &Surface, settings: &Settings, size: [u32; 2]) -> 
     let toward_eye = if settings.floor { usual.with_y(usual.y.max(ABOVE_FLOOR)) } else { usual }.normalize();
     let mut framing = Framing::new(surface, toward_eye, fov, size, spin(settings) != 0.0);
     if settings.floor {
-        framing.target.y -= 0.05 * framing.distance * (fov.to_radians() / 2.0).tan();
+        framing.target.y -= 0.08 * framing.distance * (fov.to_radians() / 2.0).tan();
         framing.distance *= ROOM_FOR_SHADOW;
     }
     let target = target.unwrap_or(framing.target);

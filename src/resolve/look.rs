@@ -45,7 +45,7 @@ pub(super) fn atmosphere(surface: &Surface, scene: &Scene, settings: &Settings) 
 pub(crate) fn shading(scene: &Scene, settings: &Settings) -> Shading {
     let needs_light = settings.light.is_some()
         || settings.light_size > 0.0
-        || settings.sea_level.is_some()
+        || (settings.sea_level.is_some() && settings.displace != Displace::None)
         || has_atmosphere(scene, settings);
     settings.material.unwrap_or(if scene.materials.has_maps() || needs_light {
         Shading::Pbr

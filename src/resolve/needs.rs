@@ -2,7 +2,7 @@
 
 use super::shading;
 use crate::mesh::Projector;
-use crate::settings::{Ao, BaseKind, Displace, Key, Lod, Shading, Technique, VectorSpace, View};
+use crate::settings::{Ao, BaseKind, CameraPath, Displace, Key, Lod, Shading, Technique, VectorSpace, View};
 use crate::surface::{BaseSurface, Subject};
 use crate::{Scene, Settings};
 
@@ -67,13 +67,10 @@ pub(crate) fn lack(key: Key, scene: &Scene, settings: &Settings) -> Option<&'sta
         Key::metalness => &[(shading == Shading::Pbr, "--material pbr")],
         Key::light | Key::shadows => &[shown_light],
         // A size brings the light with it, unless a material was chosen.
-        Key::light_size => &[
-            (shown_light.0 || (is_lit && settings.material.is_none()), shown_light.1),
-            (settings.shadows, "--shadows on"),
-        ],
-        Key::floor => {
-            &[lit_view, (ao.0 || (light.0 && settings.shadows), "an --ao method, or a light with shadows")]
-        }
+        Key::light_size if is_lit && settings.material.is_none() => &[],
+        Key::light_size => &[shown_light, (settings.shadows, "--shadows on")],
+        // It changes the path.
+        Key::atmosphere if traits.is_unit_sphere && settings.camera == CameraPath::Descent => &[],
         Key::atmosphere => &[
             (traits.is_unit_sphere, "a sphere"),
             lit_view,

@@ -9,7 +9,7 @@ fn a_typed_flag_without_an_effect_says_what_it_needs() {
         ("render -o a.png --material ambient", "--light -1,1,1", "--material phong or pbr"),
         ("render -o a.png --displace texture", "--seed 3", "--displace noise"),
         ("render -o a.png --shape plane", "--atmosphere 0.1", "a sphere"),
-        ("render -o a.png --view normal", "--floor on", "--view lit"),
+        ("render -o a.png --view normal", "--ao-strength 1", "--view lit"),
         ("render -o a.png", "--steps 8", "--technique occlusion"),
         ("render -o a.png", "--max-error 0.1", "`relievo export`"),
         ("export -o a.stl", "--ao gtao", "a picture"),

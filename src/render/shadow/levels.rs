@@ -7,6 +7,7 @@ use glam::{DVec2, DVec3, dvec2};
 
 use crate::camera::{Lens, Viewpoint};
 use crate::resolve::{FrameDescription, Rasterisation};
+use crate::settings::Lod;
 
 /// The next level sets in where a texel is this many pixels wide, with triangles of the default size.
 const COARSEST: f64 = 1.5;
@@ -69,7 +70,9 @@ fn texel_at(light: &Viewpoint, level: usize) -> f64 {
 /// The width of a texel, in pixels, at which the next level sets in. A moving picture makes do with one level less.
 pub(super) fn coarsest(frame: &FrameDescription) -> f64 {
     let haste = if frame.film.reuses_frames { 2.0 } else { 1.0 };
-    COARSEST * haste * (frame.camera.detail.edge_pixels / USUAL_EDGE).clamp(1.0, 2.0)
+    let detail = &frame.camera.detail;
+    let edge = if detail.lod == Lod::Screen { detail.edge_pixels } else { USUAL_EDGE };
+    COARSEST * haste * (edge / USUAL_EDGE).clamp(1.0, 2.0)
 }
 
 /// Beyond this depth the whole map will do. Each halving of it asks for one more level.

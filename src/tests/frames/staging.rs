@@ -48,7 +48,7 @@ fn the_floor_touches_the_object_and_takes_its_shadow_and_occlusion() {
     let shadow = darkness("light=-1,1,0 ao=off");
     assert!(shadow(2.3) > 0.3 && shadow(2.5) == 0.0 && shadow(-1.3) == 0.0);
     // At a distance x from where it rests, the ball hides (1 + x²)^−1.5 of the sky.
-    let occlusion = darkness("ao-strength=1.6667");
+    let occlusion = darkness("ao-strength=1.25");
     for x in [-1.6, 1.2, 2.0f64] {
         let expected = 0.94 * ((1.0 + x * x).powf(-1.5) - 0.03);
         assert!((occlusion(x) - expected).abs() < 0.025, "{x}: {} for {expected}", occlusion(x));
