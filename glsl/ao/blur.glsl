@@ -16,8 +16,8 @@ void run(ivec2 pixel) {
         return;
     }
     vec3 normal = texelFetch(normal_buffer, pixel, 0).xyz;
-    // The normal's part along this pixel's ray, and its change from one tap to the next.
-    float facing = dot(normal, view_ray(vec2(pixel) + 0.5)), turning = dot(normal.xy, vec2(BLUR_AXIS)) * pixel_width_at(1.0);
+    // The normal's part along this pixel's ray, and its part along the taps.
+    float facing = dot(normal, view_ray(vec2(pixel) + 0.5)), turning = dot(normal.xy, vec2(BLUR_AXIS));
     float strictness = 1.0 / (8.0 * pixel_width_at(centre.y));
     ivec2 last_pixel = ivec2(frame.size) - 1;
     vec4 sum = centre;
@@ -27,7 +27,7 @@ void run(ivec2 pixel) {
             ivec2 beside = clamp(pixel + tap * BLUR_AXIS, ivec2(0), last_pixel);
             vec4 neighbour = texelFetch(occlusion_buffer, beside, 0);
             // Seen edge-on, a tangent plane also holds what lies far behind.
-            float apart = max(abs((facing + float(tap) * turning) * neighbour.y - facing * centre.y), 0.2 * abs(neighbour.y - centre.y));
+            float apart = max(abs(facing * (neighbour.y - centre.y) + float(tap) * turning * pixel_width_at(neighbour.y)), 0.2 * abs(neighbour.y - centre.y));
             float weight = saturate(1.0 - square(apart * strictness)) * (abs(tap) == RANDOM_TILE / 2 ? 0.5 : 1.0);
             if (NORMAL_SHARPNESS > 0.0) {
                 weight /= 1.0 + NORMAL_SHARPNESS * (1.0 - min(dot(normal, texelFetch(normal_buffer, beside, 0).xyz), 1.0));

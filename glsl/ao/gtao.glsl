@@ -63,7 +63,7 @@ struct Horizon {
 };
 
 Horizon horizon(vec2 centre, vec3 position, Ground ground, Side side, float radius, float jitter) {
-    vec2 heading = normalize(side.across.xy - position.xy * (side.across.z / position.z));
+    vec2 heading = normalize(side.across.xy - ray_to(position).xy * (side.across.z / position.z));
     float width = pixel_width_at(-position.z), reach = radius / width;
     float seen = 1.0, guessed = 1.0, last_offset = 0.0;
     // Triangles are a few pixels wide, so the nearest ground is known better by the height function.
@@ -121,7 +121,7 @@ void run(ivec2 pixel) {
         write_occlusion(vec4(1.0, 0.0, 0.0, 0.0));
         return;
     }
-    vec3 view = -normalize(position), normal = normalize(texelFetch(normal_buffer, pixel, 0).xyz);
+    vec3 view = -normalize(ray_to(position)), normal = normalize(texelFetch(normal_buffer, pixel, 0).xyz);
     // Per-pixel detail may face away from the eye.
     vec3 facing = normalize(normal + view * max(0.02 - dot(normal, view), 0.0));
     float radius = radius_at(-position.z);

@@ -31,7 +31,7 @@ void run(ivec2 pixel) {
     float radius = radius_at(-position.z);
     float reach = 0.9 * radius / pixel_width_at(-position.z);
     vec3 random = random_at(pixel);
-    vec2 last_pixel = frame.size - 1.0, lean = position.xy / position.z, heading = random.xy;
+    vec2 last_pixel = frame.size - 1.0, lean = ray_to(position).xy / position.z, heading = random.xy;
     float occlusion = 0.0, per_radius = 1.0 / radius;
     for (int spoke = 0; spoke < SPOKES; ++spoke) {
         vec3 direction = normalize(vec3(heading, 0.0) + LEAN * normal);

@@ -41,7 +41,7 @@ void find_relief(inout Site site, inout vec3 position, inout Orientation base, S
     float marched = 0.0;
 #endif
     // Only a marched hit is sure enough to move the position.
-    position *= 1.0 + marched * shares.marched * (1.0 - shares.moved) / distance;
+    position += mat3(frame.view_from_origin) * direction * (marched * shares.marched * (1.0 - shares.moved));
     float elevation;
     site = site_along(ray, mix(shifted_hit(ray, offset), marched, shares.marched) * shares.shifted * (1.0 - shares.moved), elevation);
     base = orientation_along(site, base);
@@ -75,6 +75,23 @@ float sunlit(ivec2 pixel, Site site, Orientation base, Relief relief, vec3 polyg
 #endif
 }
 
+#if HAS_WALLS
+// A block's walls and underside are plain.
+void show_wall(ivec2 pixel, Seen seen) {
+    int index = int(texelFetch(visibility_buffer, pixel, 0).w);
+    vec3 along = patch_corner(index, 1).position_and_level.xyz - patch_corner(index, 0).position_and_level.xyz;
+    vec3 normal = seen.side * (index < frame.first_of_underside ? normalize(cross(vec3(0.0, 1.0, 0.0), along)) : vec3(0.0, -1.0, 0.0));
+    write_position(vec4(seen.in_view, 0.0));
+    write_normal(vec4(normalize(normal * frame.model_from_view), 0.0));
+    write_albedo(vec4(0.42, 0.39, 0.35, 1.0));
+#if HAS_SHADOW_MAP
+    write_specular(vec4(0.9, 0.0, sunlit_share(seen.polygon, normal, seen.site.footprint, pixel), 0.0));
+#elif HAS_SPECULAR
+    write_specular(vec4(0.9, 0.0, 1.0, 0.0));
+#endif
+}
+#endif
+
 void run(ivec2 pixel) {
 #if PIXELS == PIXELS_ALL
     if (texelFetch(depth_buffer, pixel, 0).r == 1.0) {
@@ -83,8 +100,14 @@ void run(ivec2 pixel) {
     }
 #endif
     Seen seen = seen_at(pixel);
+#if HAS_WALLS
+    if (int(texelFetch(visibility_buffer, pixel, 0).w) >= frame.first_wall) {
+        show_wall(pixel, seen);
+        return;
+    }
+#endif
     Site site = seen.site;
-    vec3 position = seen.in_view, ray = normalize(frame.model_from_view * position);
+    vec3 position = seen.in_view, ray = normalize(frame.model_from_view * ray_to(position));
     Orientation base = add_derivatives(site);
     float width = pixel_width_at(-position.z);
     Shares shares = shares_at(site);

@@ -71,13 +71,16 @@ Look look_at(Site site, Orientation base, mat2x3 pixel_steps, vec4 relief, vec3 
         material.color.r = material.color_layer >= 0.0 ? -1.0 : material.color.r;
         material.color_layer = material.normal_layer = material.orm_layer = -1.0;
     }
+    float cover = 0.0;
     vec3 color = vec3(0.0), orm = vec3(0.0), slope = vec3(0.0);
     for (int index = 0; index < LOOKUPS * sign(HAS_COLOR_MAP + HAS_NORMAL_MAP + HAS_ORM_MAP); ++index) {
         Lookup lookup = lookup_at(site, index);
         vec2 across = pixel_steps[0] * lookup.gradients, up = pixel_steps[1] * lookup.gradients;
         if (lookup.share.w > 0.0) {
 #if HAS_COLOR_MAP
-            color += lookup.share.w * textureGrad(color_map, vec3(lookup.uv, material.color_layer), across, up).rgb;
+            vec4 painted = lookup.share.w * textureGrad(color_map, vec3(lookup.uv, material.color_layer), across, up);
+            color += painted.rgb;
+            cover += painted.a;
 #endif
 #if HAS_ORM_MAP
             orm += lookup.share.w * textureGrad(orm_map, vec3(lookup.uv, material.orm_layer), across, up).rgb;
@@ -90,6 +93,9 @@ Look look_at(Site site, Orientation base, mat2x3 pixel_steps, vec4 relief, vec3 
     }
     if (material.color_layer >= 0.0) {
         color *= material.color;
+#if HAS_OVERLAY
+        color += (1.0 - cover) * ramp_color(site, relief);
+#endif
     } else {
         color = RAMP_GIVEN != 0 || material.color.r < 0.0 ? ramp_color(site, relief) : material.color;
     }

@@ -17,7 +17,7 @@ struct Seen {
 
 Seen seen_at(ivec2 pixel) {
     vec4 texel = texelFetch(visibility_buffer, pixel, 0);
-    vec3 in_view = view_ray(vec2(pixel) + 0.5) * abs(texel.x);
+    vec3 in_view = view_point(vec2(pixel) + 0.5, abs(texel.x));
     vec3 polygon = frame.model_from_view * (in_view - frame.view_from_origin[3].xyz);
 #if RADIAL
     Site site = site_under(polygon);

@@ -18,13 +18,23 @@ void main() {
 #endif
 }
 
-// The view-space point at depth 1 that a place on screen shows, in pixels from the bottom left.
+// The view-space point that a place on screen shows at a depth. Places count in pixels from the bottom left.
+vec3 view_point(vec2 place, float depth) {
+    return vec3(((place - frame.jitter) / frame.size * 2.0 - 1.0) * (frame.half_view * depth + frame.half_size), -depth);
+}
+
+// The step along its ray to a depth of 1 more.
 vec3 view_ray(vec2 place) {
     return vec3(((place - frame.jitter) / frame.size * 2.0 - 1.0) * frame.half_view, -1.0);
 }
 
+// From where its ray starts to a view-space point.
+vec3 ray_to(vec3 position) {
+    return vec3(position.xy * sign(frame.half_view.y), position.z);
+}
+
 float pixel_width_at(float depth) {
-    return depth * 2.0 * frame.half_view.y / frame.size.y;
+    return 2.0 * (depth * frame.half_view.y + frame.half_size.y) / frame.size.y;
 }
 
 // The position buffer holds zero off the surface.

@@ -39,7 +39,7 @@ vec4 background(ivec2 pixel) {
 #endif
 #if HAS_ATMOSPHERE
     vec3 heading = heading_of(view_ray(vec2(pixel) + 0.5));
-    Air air = air_along(from_planet(vec3(0.0)), heading, 1e9, AIR_STEPS);
+    Air air = air_along(from_planet(view_point(vec2(pixel) + 0.5, 0.0)), heading, 1e9, AIR_STEPS);
     vec3 glow = frame.exposure * (air.glow + air.transmittance * sun_toward(heading)), shown = tone_map(glow);
     // A bright sky hides what is behind it.
     float clear = air.transmittance.g * pow(1.0 - saturate(max(shown.r, max(shown.g, shown.b))), 4.0);

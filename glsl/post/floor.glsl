@@ -32,8 +32,8 @@ float openness_above_floor(vec3 in_view, vec3 view_normal) {
 
 // How much the floor darkens the background at a pixel, and how near it is to the object, from 0 to 1.
 vec2 floor_at(ivec2 pixel) {
-    vec3 eye = from_origin(vec3(0.0)), ray = frame.model_from_view * view_ray(vec2(pixel) + 0.5);
-    if (eye.y <= frame.floor.y || ray.y >= 0.0) {
+    vec3 eye = from_origin(view_point(vec2(pixel) + 0.5, 0.0)), ray = frame.model_from_view * view_ray(vec2(pixel) + 0.5);
+    if ((eye.y <= frame.floor.y && frame.half_size.y == 0.0) || ray.y >= 0.0) {
         return vec2(0.0);
     }
     float depth = (frame.floor.y - eye.y) / ray.y;

@@ -48,9 +48,9 @@ vec3 view_value(ivec2 pixel, vec4 position) {
     openness *= openness_above_floor(position.xyz, normal.xyz);
 #endif
     vec3 bent = AO == AO_GTAO ? normalize(normal.xyz + vec3(occlusion.zw, 0.0)) : normal.xyz;
-    vec3 light = reflected_light(Point(normal.xyz, bent, -normalize(position.xyz), albedo.rgb, openness, specular.x, specular.y, specular.z, position.xyz));
+    vec3 light = reflected_light(Point(normal.xyz, bent, -normalize(ray_to(position.xyz)), albedo.rgb, openness, specular.x, specular.y, specular.z, position.xyz));
 #if HAS_ATMOSPHERE
-    Air air = air_along(from_planet(vec3(0.0)), heading_of(position.xyz), length(frame.model_from_view * position.xyz) / frame.atmosphere.x, AIR_STEPS);
+    Air air = air_along(from_planet(position.xyz - ray_to(position.xyz)), heading_of(ray_to(position.xyz)), length(frame.model_from_view * ray_to(position.xyz)) / frame.atmosphere.x, AIR_STEPS);
     light = mix(light, light * air.transmittance + air.glow, haze_share(air));
 #endif
     return frame.exposure * light;

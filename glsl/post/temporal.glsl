@@ -36,7 +36,7 @@ void run(ivec2 pixel) {
     }
     bool is_covered = depth < 1e30;
     if (is_covered && frame.frame_share < 1.0) {
-        vec4 clip = frame.earlier_clip_from_view * vec4(view_ray(vec2(pixel) + 0.5 + frame.jitter) * depth, 1.0);
+        vec4 clip = frame.earlier_clip_from_view * vec4(view_point(vec2(pixel) + 0.5 + frame.jitter, depth), 1.0);
         if (all(lessThan(abs(clip.xy), clip.ww))) {
             color = mix(clamp(earlier_at((0.5 + 0.5 * clip.xy / clip.w) * frame.size), low, high), color, frame.frame_share);
         }

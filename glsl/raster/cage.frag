@@ -1,5 +1,7 @@
+#include "raster/depth.glsl"
+
 layout(location = 0) out vec4 linear_depth;
 
 void main() {
-    linear_depth = vec4(1.0 / gl_FragCoord.w);
+    linear_depth = vec4(linear_depth_here());
 }

@@ -11,6 +11,9 @@ patch out int patch_index;
 // Edge k lies opposite corner k.
 float edge_level(int k) {
 #if LOD == LOD_DISTANCE
+    if (HAS_WALLS != 0 && fetched_patch[0] >= (k < 2 ? frame.first_wall : frame.first_of_underside)) {
+        return fetched[k].position_and_level.w;
+    }
     vec3 a = fetched[(k + 1) % 3].position_and_level.xyz, b = fetched[(k + 2) % 3].position_and_level.xyz;
     precise vec3 middle = (a + b) * 0.5;
     precise float squared = distance_squared(a, b) / max(distance_squared(middle, frame.detail_eye), square(frame.clearance));

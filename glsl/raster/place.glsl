@@ -20,6 +20,12 @@ out Placed {
 #endif
 
 void place_vertex(int index, Corner a, Corner b, Corner c, vec3 place) {
+#if HAS_WALLS
+    // A wall's first edge is the ground's own, and all its other vertices lie straight under that.
+    bool is_wall = index >= frame.first_wall && index < frame.first_of_underside;
+    bool is_below = is_wall ? place.z > 0.0 : index >= frame.first_wall;
+    place = !(is_wall && is_below) ? place : place.z < 1.0 ? vec3(place.xy / (place.x + place.y), 0.0) : vec3(0.5, 0.5, 0.0);
+#endif
     Site site = site_between(a, b, c, place);
     site.footprint = LOD == LOD_FIXED ? 0.0 : dot(frame.vertex_filter, vec2(distance_from_eye(site), 1.0));
 #if MOVES_VERTICES
@@ -27,6 +33,9 @@ void place_vertex(int index, Corner a, Corner b, Corner c, vec3 place) {
     vec3 position = share > 0.0 ? displaced(site, share) : site.position;
 #else
     vec3 position = site.position;
+#endif
+#if HAS_WALLS
+    position = is_below ? vec3(site.position.x, frame.underside, site.position.z) : position;
 #endif
     vec4 view_position = frame.view_from_origin * vec4(position, 1.0);
 #if WIREFRAME

@@ -1,5 +1,6 @@
 // Records only what is seen where. All per-pixel work waits for `gbuffer.glsl`, which does it once a pixel.
 #include "lib/math.glsl"
+#include "raster/depth.glsl"
 #if HAS_CUT_OUTS
 #include "surface/cut_outs.glsl"
 #endif
@@ -48,9 +49,9 @@ float least(vec3 values) {
 void main() {
     float side = gl_FrontFacing ? 1.0 : -1.0;
 #if RADIAL
-    visibility = vec4(side / gl_FragCoord.w);
+    visibility = vec4(side * linear_depth_here());
 #else
-    visibility = vec4(side / gl_FragCoord.w, placed.place, placed.patch_index);
+    visibility = vec4(side * linear_depth_here(), placed.place, placed.patch_index);
 #endif
 #if FACETS
     // Steps within a flat triangle span its plane.

@@ -35,7 +35,12 @@ impl Framing {
         let (lift, distance) = match surface.base.traits().is_unit_sphere {
             true => (0.0, ball.radius / half.min_element().atan().sin()),
             false => frame(
-                outline(surface, surface.displacement.usual_offsets(), ball.centre, spins),
+                outline(
+                    surface,
+                    surface.with_walls(surface.displacement.usual_offsets()),
+                    ball.centre,
+                    spins,
+                ),
                 toward_eye,
                 half,
             ),

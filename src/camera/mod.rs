@@ -108,6 +108,22 @@ impl Viewpoint {
         }
     }
 
+    /// The same view with parallel rays, as wide as it is `distance` away. The eye steps back until all is in front of it.
+    pub fn orthographic(self, surface: &Surface, distance: f64) -> Self {
+        let (Ball { centre, radius }, back) = (surface.bounds(), self.view_from_model.inverse() * DVec3::Z);
+        let (depth, reach) =
+            (-(self.view_from_model * (centre - self.eye)).z, radius * self.scale.max_element());
+        let retreat = (1.1 * reach - depth).max(0.0);
+        Self {
+            eye: self.eye + back * retreat,
+            lens: Lens::Parallel(self.half_view() * distance),
+            near: (depth + retreat - 1.01 * reach) / self.scale.min_element(),
+            far: (depth + retreat + 1.01 * reach) / self.scale.max_element(),
+            altitude: (depth + retreat - reach) / self.scale.max_element(),
+            ..self
+        }
+    }
+
     /// The view of a whole ball from a distant light.
     pub fn from_light(ball: Ball, toward_light: DVec3, side: u32) -> Self {
         Self {
@@ -135,6 +151,29 @@ impl Viewpoint {
         if let Lens::Perspective(half) = self.lens { half } else { DVec2::ZERO }
     }
 
+    /// Half the picture's width and height; zero with perspective.
+    pub fn half_size(&self) -> DVec2 {
+        if let Lens::Parallel(half) = self.lens { half } else { DVec2::ZERO }
+    }
+
+    /// In view space, the ray through a place from −1 to 1 on the picture: its point at depth 0, and its step to depth 1.
+    pub fn ray(&self, place: DVec2) -> (DVec3, DVec3) {
+        ((place * self.half_size()).extend(0.0), (place * self.half_view()).extend(-1.0))
+    }
+
+    /// The same in model space, for a place that counts from the picture's centre in picture heights.
+    #[cfg(feature = "window")]
+    pub fn ray_in_model(&self, place: DVec2) -> (DVec3, DVec3) {
+        let (start, step) =
+            self.ray(place * dvec2(f64::from(self.size[1]) / f64::from(self.size[0]), 1.0) * 2.0);
+        (self.eye + self.view_from_model.inverse() * start, self.view_from_model.inverse() * step)
+    }
+
+    /// A pixel's width in view space.
+    pub fn width_at(&self, depth: f64) -> f64 {
+        2.0 * (depth * self.half_view().y + self.half_size().y) / f64::from(self.size[1])
+    }
+
     /// View space from coordinates that count from `origin`.
     pub fn view_from(&self, origin: DVec3) -> DMat4 {
         DMat4::from_mat3(self.view_from_model) * DMat4::from_translation(origin - self.eye)
@@ -146,7 +185,7 @@ impl Viewpoint {
         let per_row = 2.0 / f64::from(self.size[1]) * self.scale.min_element() / self.scale.max_element();
         match self.lens {
             Lens::Perspective(half) => dvec2(half.y * per_row, 0.0),
-            Lens::Parallel(half) => dvec2(0.0, half.y * per_row),
+            Lens::Parallel(half) => dvec2(0.0, half.y * per_row / self.scale.min_element()),
         }
     }
 

@@ -10,7 +10,7 @@ use super::idle::idle_flags;
 use crate::disk::Guard;
 use crate::monitor::Monitor;
 use crate::settings::file::is_scene_file;
-use crate::settings::{Assignments, DECLARATIONS, Declaration, Kind, SCENES};
+use crate::settings::{Assignments, DECLARATIONS, Declaration, Key, Kind, SCENES};
 use crate::{Error, Result, Scene, Settings};
 
 pub(super) fn files() -> Arg {
@@ -81,10 +81,10 @@ fn setting_flag(declared: &Declaration) -> Arg {
         .long(declared.name())
         .value_name(value_name)
         .value_parser(value_parser!(OsString))
-        .allow_hyphen_values(matches!(
-            declared.kind,
-            Kind::Integer | Kind::Number | Kind::Vector | Kind::Numbers(_)
-        ))
+        .allow_hyphen_values(
+            matches!(declared.kind, Kind::Integer | Kind::Number | Kind::Vector | Kind::Numbers(_))
+                || declared.key == Key::no_data,
+        )
         .help_heading(declared.group)
         .help(format!("{first_sentence}{names}{notes}"))
         .long_help(format!("{doc}{notes}{meanings}"))

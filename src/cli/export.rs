@@ -12,7 +12,7 @@ use crate::{Result, resolve};
 const EXAMPLES: &str = "\
 Examples:
   relievo export model.obj height.png --max-error 0.001 -o displaced.glb
-  relievo export alps.tif --scale 75 --up z --solid 3 --max-error 0.05 -o print.stl
+  relievo export N45E006.hgt N45E007.hgt --size 150 --exaggeration 1.5 --solid 3 --up z -o print.stl
   relievo export --subdivide 3 --level 16 -o planet.ply";
 
 pub(super) fn command() -> Command {
@@ -45,6 +45,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
         text +=
             &format!("It is recentred to fit 32-bit coordinates: add {:?} to put it back.\n", summary.offset);
     }
+    let exaggeration = resolve::exaggeration(&scene, &settings);
+    text.extend(exaggeration.map(|factor| format!("The exaggeration is {factor:.2} times true scale.\n")));
     let json = json!({
         "output": path.to_string_lossy(),
         "renderer": "CPU",
@@ -55,6 +57,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
         "fully_measured": summary.is_fully_measured,
         "offset": summary.offset,
         "bytes": summary.bytes,
+        "exaggeration": exaggeration,
     });
     Ok(Report { text, json })
 }

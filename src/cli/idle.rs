@@ -18,7 +18,10 @@ pub(super) fn idle_flags(
     let (variants, said) = (settings.variants()?, scene.idle_settings(settings).join(" ").replace(',', ""));
     let in_scene = |key: Key| {
         let is_measured = command == Some("measure")
-            && matches!(key, Key::rays | Key::ao_radius | Key::light | Key::light_size | Key::shadows);
+            && matches!(
+                key,
+                Key::rays | Key::ao_radius | Key::light | Key::sun | Key::light_size | Key::shadows
+            );
         let is_exported = command == Some("export")
             && matches!(key, Key::roughness | Key::metalness | Key::solid | Key::level);
         let lacks: Option<Vec<_>> =
@@ -42,7 +45,8 @@ fn lack_in(command: &str, declared: &Declaration, settings: &Settings) -> Option
     let is_of_a_picture = matches!(declared.group, "Light" | "Ambient occlusion" | "Technique" | "Picture")
         || matches!(declared.key, Key::material | Key::ramp | Key::normals);
     let (is_met, need) = match declared.key {
-        Key::max_error | Key::solid => (is_export, "`relievo export`"),
+        Key::max_error => (is_export, "`relievo export`"),
+        Key::solid => (command != "measure", "a picture or an export"),
         Key::fps => (command == "record", "`relievo record`"),
         Key::time => (command != "record", "a still or an export; --frames picks a part of a video"),
         Key::seconds => (

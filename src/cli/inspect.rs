@@ -91,14 +91,26 @@ fn usage(scene: &Scene, settings: &Settings) -> Entry {
     let surface = if settings.mesh.is_some() { Some("mesh".into()) } else { settings.text(Key::shape) };
     let (displace, base) = (settings.text(Key::displace), scene.base_kind(settings).name());
     let relief = |share: f64| format!("a height of 1 is {}% of the map's width", rounded(100.0 * share));
+    let (terrain, factor) = (scene.sources.terrain(settings), crate::resolve::exaggeration(scene, settings));
+    let range = terrain.map(|terrain| terrain.range.map(|end| end * terrain.unit));
+    let [cell, extent] =
+        [terrain.and_then(|terrain| terrain.cell), terrain.and_then(|terrain| terrain.extent)]
+            .map(|sides| sides.map(<[f64; 2]>::from));
+    let in_metres =
+        |pair: Option<[f64; 2]>, between| pair.map(|pair| format!("{} m", pair.map(rounded).join(between)));
     Entry {
         title: "Together".into(),
-        json: json!({ "surface": surface, "base": base, "displace": displace, "true_relief": scene.true_relief }),
+        json: json!({ "surface": surface, "base": base, "displace": displace, "true_relief": scene.true_relief,
+            "elevation_range_m": range, "cell_size_m": cell, "ground_size_m": extent, "exaggeration": factor }),
         rows: vec![
             ("surface", surface),
             ("base", settings.mesh.is_some().then(|| base.into())),
             ("displace", displace),
             ("true relief", scene.true_relief.map(relief)),
+            ("elevations", in_metres(range, " to ")),
+            ("cell size", in_metres(cell, " × ")),
+            ("ground", in_metres(extent, " × ")),
+            ("exaggeration", factor.map(|factor| format!("{factor:.2} times true scale"))),
         ],
     }
 }

@@ -67,7 +67,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
         }
         AtomicFile::check(path)?;
     }
-    let (scene, settings) = arguments.load()?;
+    let (scene, mut settings) = arguments.load()?;
+    // The reference has no walls.
+    settings.solid = None;
     let mut scenes = scene.compared(&settings, &arguments.monitor)?;
     let guard = arguments.guard(&scene, &scenes);
     heat_map.map_or(Ok(()), |path| guard.check(path))?;

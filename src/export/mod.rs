@@ -79,8 +79,15 @@ pub(crate) fn stream(
         )?;
     }
     if let Some(thickness) = job.solid {
-        let walls = rim.walls_and_base(job.upward(), thickness);
+        let (up, is_cut) = (job.upward(), job.surface.mesh().triangles.len() > 2);
+        let (floor, walls) = rim.walls(up, thickness, !is_cut);
         add(&mut rim, walls)?;
+        // An outline may have bays and holes, so its base takes the ground's own triangles.
+        for batch in plan.batches(BATCH_TRIANGLES / 4).filter(|_| is_cut) {
+            job.monitor.check()?;
+            let under = |index| rim::flattened(&Piece::of_patch(job, plan, &plan.patch(index)), up, floor);
+            add(&mut rim, batch.into_par_iter().flat_map_iter(under).collect())?;
+        }
     }
     summary.open_edges = rim.open_edges();
     if let Some(budget) = job.max_triangles.filter(|&budget| summary.triangles > budget.into()) {

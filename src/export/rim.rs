@@ -41,11 +41,12 @@ impl Rim {
         self.balances.len() as u64
     }
 
-    /// A wall under each open edge, and a slice of the base from its foot to the middle.
-    pub fn walls_and_base(&self, up: Vec3, thickness: f64) -> Vec<Piece> {
+    /// A wall under each open edge, and if the rim `is_convex`, a slice of the base from its foot to the middle. The
+    /// base's height comes first.
+    pub fn walls(&self, up: Vec3, thickness: f64, is_convex: bool) -> (f32, Vec<Piece>) {
         let lowest = self.low.dot(up);
         let floor = (lowest - thickness as f32).min(lowest.next_down());
-        let foot = |point: Vec3| Vec3::select(up.cmpeq(Vec3::ONE), Vec3::splat(floor), point);
+        let foot = |point: Vec3| foot(point, up, floor);
         let mut edges: Vec<_> = self
             .balances
             .iter()
@@ -59,7 +60,21 @@ impl Rim {
                 Piece::flat(&[b, a, foot(a), foot(b)], outward),
                 Piece::flat(&[foot(b), foot(a), foot(self.low.midpoint(self.high))], -up),
             ]
+            .into_iter()
+            .take(1 + usize::from(is_convex))
         };
-        edges.into_iter().flat_map(close).collect()
+        (floor, edges.into_iter().flat_map(close).collect())
     }
+}
+
+fn foot(point: Vec3, up: Vec3, floor: f32) -> Vec3 {
+    Vec3::select(up.cmpeq(Vec3::ONE), Vec3::splat(floor), point)
+}
+
+/// The base under a piece of the ground.
+pub(super) fn flattened(piece: &Piece, up: Vec3, floor: f32) -> Vec<Piece> {
+    let under = |&[a, b, c]: &[u32; 3]| {
+        Piece::flat(&[c, b, a].map(|index| foot(piece.vertices[index as usize].position, up, floor)), -up)
+    };
+    piece.triangles.iter().map(under).collect()
 }

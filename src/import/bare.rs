@@ -8,13 +8,13 @@ use rayon::prelude::*;
 use super::decode::Opened;
 use super::model::is_model;
 use super::naming::Name;
-use super::picture::Image;
+use super::picture::{Image, is_zipped_tile, mosaic};
 use super::sources::Role;
 use super::tiles::{TileSet, first_tile};
 use crate::disk::extension;
 use crate::monitor::Monitor;
 use crate::settings::file::is_scene_file;
-use crate::settings::{Assignments, BaseKind, Choice, Displace, Key, Shape, Up, VectorSpace};
+use crate::settings::{Assignments, BaseKind, Choice, Displace, Key, Paths, Shape, Up, VectorSpace};
 use crate::{Error, Result, Scene, Settings};
 
 impl Scene {
@@ -61,6 +61,9 @@ impl Scene {
         settings.validate()?;
         let (opened, has_bare_map) = assign(&files, settings)?;
         *settings = settings.with_values_of(&asked, &decided);
+        if decided.contains(&Key::height) {
+            settings.height_tiles.clone_from(&asked.height_tiles);
+        }
         let scene = self.read_files(settings, opened, monitor)?;
         if let Some(path) = settings.vector_map.as_ref().filter(|_| settings.vector_map != asked.vector_map) {
             let is_flat = settings.mesh.is_some()
@@ -124,8 +127,21 @@ pub(super) fn assign(files: &[PathBuf], settings: &mut Settings) -> Result<(Open
     }
     let pictures: Vec<_> = paths.par_iter().map(|path| Image::open(&first_tile(path))).collect();
     let pictures = pictures.into_iter().collect::<Result<Vec<_>>>()?;
-    let roles: Vec<_> =
-        paths.iter().zip(&pictures).map(|(path, picture)| evident_roles(path, picture)).collect();
+    let (mut tiles, mut named): (Vec<_>, Vec<_>) =
+        paths.into_iter().map(PathBuf::as_path).zip(pictures).partition(|(path, picture)| {
+            picture.is_terrain() && matches!(evident_roles(path, picture), Some([Role::Height]))
+        });
+    let (has_terrain, neighbours) =
+        (!tiles.is_empty(), tiles.iter().skip(1).map(|tile| tile.0.to_owned()).collect::<Vec<_>>());
+    named.extend(if neighbours.is_empty() { tiles.pop() } else { Some((tiles[0].0, mosaic(tiles)?)) });
+    let (paths, pictures): (Vec<_>, Vec<_>) = named.into_iter().unzip();
+    // Over a terrain, even a black line is an overlay.
+    let is_overlay = |picture: &Image| has_terrain && !picture.is_terrain() && picture.has_varying_alpha();
+    let roles: Vec<_> = paths
+        .iter()
+        .zip(&pictures)
+        .map(|(path, picture)| evident_roles(path, picture).filter(|_| !is_overlay(picture)))
+        .collect();
     let has_heights = settings.height.is_some()
         || roles.iter().any(|roles| matches!(roles, Some([Role::Height | Role::Vector])));
     let is_stamped = settings.names_model_for_printing() || !settings.repeat;
@@ -159,10 +175,14 @@ pub(super) fn assign(files: &[PathBuf], settings: &mut Settings) -> Result<(Open
                 && settings.mesh.is_none()
                 && settings.maps.is_none()
             {
-                settings.shape = if is_two_to_one(&picture) { Shape::Icosahedron } else { Shape::Plane };
+                settings.shape = if picture.is_of_a_globe() { Shape::Icosahedron } else { Shape::Plane };
             }
         }
-        opened.insert(&first_tile(path), picture);
+        let own = if picture.is_terrain() { neighbours.clone() } else { Vec::new() };
+        if settings.height.as_deref() == Some(path) {
+            settings.height_tiles = (!own.is_empty()).then(|| Paths(own.clone()));
+        }
+        opened.insert(&first_tile(path), own, picture);
     }
     Ok((opened, has_bare_map))
 }
@@ -217,6 +237,7 @@ pub(super) fn refuse_foreign(path: &Path) -> Result<()> {
         "step" | "stp" | "iges" | "igs" | "f3d" | "sldprt" | "fcstd" | "scad" => {
             format!("a .{extension} file has no triangles; export it as STL or 3MF")
         }
+        "zip" if is_zipped_tile(path) => return Ok(()),
         "zip" | "7z" | "rar" => "it is an archive; unpack it and give the folder".into(),
         "mtl" => "an MTL is read through its mesh; give the OBJ".into(),
         _ => return Ok(()),

@@ -151,18 +151,20 @@ impl Scene {
     }
 
     pub(super) fn fit_base(&mut self, earlier: &Self, monitor: &Monitor) -> Result<()> {
-        let (settings, before, aspect) =
-            (self.loaded_for.clone(), &earlier.loaded_for, self.sources.aspect());
+        let (settings, before) = (self.loaded_for.clone(), &earlier.loaded_for);
+        let plane = self.sources.plane(&settings);
         let prepared = self.prepared_for(&settings);
         let has_new_shape = settings.shape != before.shape
-            || (settings.shape == Shape::Plane && aspect != earlier.sources.aspect());
+            || (settings.shape == Shape::Plane && plane != earlier.sources.plane(before));
         let is_new = prepared != earlier.sources.prepared || (prepared.is_none() && has_new_shape);
         if is_new {
             self.base = Arc::new(match (&prepared, settings.shape) {
                 (Some(prepared), _) => prepared.base(monitor)?,
                 (None, Shape::Icosahedron) => Sphere::icosahedron().into(),
                 (None, Shape::QuadSphere) => Sphere::quad_sphere().into(),
-                (None, Shape::Plane) => Plane::new(aspect as f32).into(),
+                (None, Shape::Plane) => {
+                    Plane::cut(plane.0 as f32, plane.1.as_deref().map(Arc::as_ref)).into()
+                }
                 (None, Shape::Torus) => Torus::new().into(),
                 (None, Shape::Cube | Shape::Cylinder) => unreachable!("they have shells"),
             });

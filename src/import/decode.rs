@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
@@ -10,8 +11,11 @@ use super::map_id::{MapId, ReliefKind};
 use super::naming::{Label, Name};
 use super::picture::Image;
 use super::sources::{Known, Pictures, Role};
+use crate::asset::color::{bytes_from_linear, linear_from_bytes};
 use crate::asset::raster::{Heights, Raster};
+use crate::mesh::Outline;
 use crate::monitor::Monitor;
+use crate::settings::{NoData, Value};
 use crate::{Error, Result};
 
 /// The longest texture side that OpenGL 4.1 guarantees.
@@ -37,15 +41,15 @@ pub(super) struct MapRequest {
 
 /// Pictures that were decoded to find their roles.
 #[derive(Default)]
-pub(super) struct Opened(HashMap<PathBuf, Image>);
+pub(super) struct Opened(HashMap<(PathBuf, Vec<PathBuf>), Image>);
 
 impl Opened {
-    pub fn insert(&mut self, path: &Path, picture: Image) {
-        self.0.extend(path.canonicalize().ok().map(|path| (path, picture)));
+    pub fn insert(&mut self, path: &Path, neighbours: Vec<PathBuf>, picture: Image) {
+        self.0.extend(path.canonicalize().ok().map(|path| ((path, neighbours), picture)));
     }
 
     fn take(&mut self, map: &MapId) -> Option<Image> {
-        self.0.remove(&map.file()?.canonicalize().ok()?)
+        self.0.remove(&(map.file()?.canonicalize().ok()?, map.neighbours.clone()))
     }
 }
 
@@ -134,7 +138,17 @@ impl Decoded {
             monitor.warn(format_args!("{id} {doubt}"));
         }
         let mut file = Self::default();
-        let known = Known { facts: picture.facts(), ground_size: picture.ground_size(), looks_like_normals };
+        let (facts, mut outline) = (picture.facts(), None);
+        picture.take_doubts().into_iter().for_each(|doubt| monitor.warn(format_args!("{id}: {doubt}")));
+        if roles.contains(&Role::Height) && !is_vectors {
+            let (has_data, doubt) =
+                picture.treat_voids(id.no_data.as_deref().and_then(|text| NoData::parse(text).ok()));
+            doubt.inspect(|doubt| monitor.warn(format_args!("{id} {doubt}")));
+            outline = has_data.map(|cells| Arc::new(Outline::of(&cells)).into());
+        }
+        let is_overlay = id.is_overlay && picture.has_varying_alpha();
+        let elevations = (roles.contains(&Role::Height) && !is_vectors).then(|| picture.elevations());
+        let known = Known { facts, elevations, outline, is_overlay, looks_like_normals };
         file.pictures.insert(id.clone(), known);
 
         let (stored, size) = (picture.size(), fitting(picture.size()));
@@ -146,6 +160,9 @@ impl Decoded {
         }
         for &role in roles.iter().filter(|role| !matches!(role, Role::Height | Role::Environment)) {
             let mut texels = if role == Role::Color { picture.to_color() } else { picture.to_data() };
+            if is_overlay {
+                premultiply(&mut texels);
+            }
             let label = if id.is_packed {
                 Some(Label::Packed)
             } else {
@@ -180,6 +197,15 @@ impl Decoded {
         }
         Ok(file)
     }
+}
+
+/// Filtering then brings in nothing of what clear texels hold.
+fn premultiply(colors: &mut Raster<[u8; 4]>) {
+    colors.texels.par_iter_mut().filter(|texel| texel[3] < u8::MAX).for_each(|[red, green, blue, alpha]| {
+        [*red, *green, *blue] = bytes_from_linear(
+            linear_from_bytes([*red, *green, *blue]).map(|value| value * f32::from(*alpha) / 255.0),
+        );
+    });
 }
 
 fn fitting(size: [usize; 2]) -> [usize; 2] {

@@ -27,7 +27,7 @@ const SINGLE_MAPS: [Key; 8] = [
 const SHADER_EXTENSIONS: [&str; 7] = ["glsl", "vert", "tesc", "tese", "geom", "frag", "comp"];
 
 /// Values that suit one object only.
-pub(crate) const FITTED_TO_THE_OBJECT: [Key; 14] = [
+pub(crate) const FITTED_TO_THE_OBJECT: [Key; 18] = [
     Key::size,
     Key::weld,
     Key::crease_angle,
@@ -37,6 +37,10 @@ pub(crate) const FITTED_TO_THE_OBJECT: [Key; 14] = [
     Key::target,
     Key::scale,
     Key::amount,
+    Key::exaggeration,
+    Key::cell_size,
+    Key::sea_level,
+    Key::atmosphere,
     Key::noise_frequency,
     Key::ao_radius,
     Key::lod_distance,
@@ -61,7 +65,13 @@ impl Scene {
         let has_model = self.sources.mesh.is_some();
         let needs_files = before.differences(after).any(|declared| match declared.key {
             Key::shaders => false,
-            Key::blur | Key::normal_format | Key::height_channel | Key::compare => true,
+            Key::blur
+            | Key::no_data
+            | Key::cell_size
+            | Key::height_tiles
+            | Key::normal_format
+            | Key::height_channel
+            | Key::compare => true,
             Key::up | Key::mapping => has_model,
             Key::base | Key::boundary | Key::uv_smooth => true,
             _ => declared.kind == Kind::Path,
@@ -101,7 +111,9 @@ impl Scene {
         let named = recipes.flat_map(|recipe| recipe.maps().map(|(_, path)| path).chain(&recipe.bump_map));
         let maps = sources.roles().into_iter().map(|(_, map)| map).chain(named).filter_map(MapId::file);
         let model = self.loaded_for.mesh.iter().filter(|path| !is_built_in(path)).chain(libraries);
-        let files = maps.map(Path::to_owned).chain(model.chain(&sources.missing_tiles).cloned());
+        let neighbours = sources.layers.heights.iter().flat_map(|map| &map.neighbours);
+        let files =
+            maps.map(Path::to_owned).chain(model.chain(&sources.missing_tiles).chain(neighbours).cloned());
         files.filter(|path| TileSet::of(path).is_none_or(|set| !set.is_token)).collect()
     }
 
@@ -156,7 +168,7 @@ impl Scene {
             || settings.vector_map.is_some() != before.vector_map.is_some()
         {
             // An amount is kept from one of the user's maps to the next.
-            settings.amount = None;
+            (settings.amount, settings.exaggeration) = (None, None);
         }
         scene.update(settings, monitor)
     }

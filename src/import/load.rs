@@ -20,7 +20,7 @@ use crate::asset::blur::blurred;
 use crate::import::checker::Checker;
 use crate::lighting::environment::Environment;
 use crate::mesh::Soup;
-use crate::settings::Mapping;
+use crate::settings::{Key, Mapping};
 use crate::surface::base::Sphere;
 use crate::surface::{BaseSurface, Subject};
 use crate::{Result, Scene, Settings};
@@ -127,7 +127,12 @@ impl Scene {
                 model,
                 sources.given_heights.clone(),
                 settings.maps.clone(),
-                (settings.normal_format, settings.height_channel, model.is_some() && lies_by_uvs(settings)),
+                (
+                    settings.normal_format,
+                    settings.height_channel,
+                    settings.no_data,
+                    model.is_some() && lies_by_uvs(settings),
+                ),
                 Recipe::named_in(settings),
             )
         };
@@ -167,8 +172,10 @@ impl Scene {
         self.has_height_file = height.is_some();
         self.is_material_set =
             settings.maps.is_some() || (normal.is_some() && sources.mesh.is_none() && !is_globe);
-        let on_the_ground =
-            height.and_then(|known| known.ground_size).map(|[width, depth]| 1.0 / width.max(depth));
+        let on_the_ground = sources.terrain(settings).and_then(|terrain| {
+            let [low, high] = if sources.is_stretched(settings) { terrain.range } else { terrain.ends };
+            Some(terrain.unit * (high - low) / terrain.extent?.max_element()).filter(|&relief| relief > 0.0)
+        });
         let mut reliefs =
             self.materials.list.iter().map(|material| f64::from(material.relief_in_normal_map.abs()));
         self.true_relief = on_the_ground.or(reliefs.find(|relief| *relief > 0.0));
@@ -230,9 +237,13 @@ fn order_maps(
             recipe.name = set_name.trim_start_matches("builtin:").to_owned();
         }
         recipe.take_maps_of(&chosen);
+        if let Some(map) = &mut recipe.color_map {
+            map.is_overlay =
+                sources.mesh.is_none() && settings.maps.is_none() && settings.opacity_map.is_none();
+        }
         for map in recipe.height_map.iter_mut().chain(&mut recipe.bump_map) {
             if map.relief != ReliefKind::Vectors {
-                map.height_channel = settings.height_channel;
+                (map.height_channel, map.no_data) = (settings.height_channel, settings.text(Key::no_data));
                 map.relief =
                     if sources.mesh.is_some() { ReliefKind::HeightsOnMesh } else { ReliefKind::Heights };
             }

@@ -5,7 +5,9 @@ use std::panic::RefUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::picture::Image;
+use rayon::prelude::*;
+
+use super::picture::{Image, mosaic};
 use crate::Result;
 use crate::asset::Shared;
 use crate::settings::HeightChannel;
@@ -32,6 +34,12 @@ pub(crate) struct MapId {
     pub relief: ReliefKind,
     /// Whether occlusion, roughness, metalness and opacity each lie in a channel of their own, whatever its name says.
     pub is_packed: bool,
+    /// The other tiles of its ground.
+    pub neighbours: Vec<PathBuf>,
+    /// The text of `--no-data`.
+    pub no_data: Option<String>,
+    /// Whether its colours lie over the ramp's, by its alpha.
+    pub is_overlay: bool,
 }
 
 impl MapId {
@@ -51,6 +59,10 @@ impl MapId {
 
     pub fn of_vectors(path: PathBuf) -> Self {
         Self { relief: ReliefKind::Vectors, ..path.into() }
+    }
+
+    pub fn of_ground(path: PathBuf, neighbours: Vec<PathBuf>) -> Self {
+        Self { neighbours, ..path.into() }
     }
 
     /// Another file, read in the same way.
@@ -73,6 +85,12 @@ impl MapId {
     }
 
     pub fn decode(&self) -> Result<Image> {
+        if !self.neighbours.is_empty() {
+            let paths = rayon::iter::once(&self.name).chain(&self.neighbours);
+            return mosaic(
+                paths.map(|path| Ok((path.as_path(), Image::open(path)?))).collect::<Result<_>>()?,
+            );
+        }
         self.decoder.as_ref().map_or_else(|| Image::open(&self.name), |decoder| decoder())
     }
 }
@@ -85,6 +103,9 @@ impl From<PathBuf> for MapId {
             height_channel: HeightChannel::Auto,
             relief: ReliefKind::Heights,
             is_packed: false,
+            neighbours: Vec::new(),
+            no_data: None,
+            is_overlay: false,
         }
     }
 }

@@ -85,11 +85,14 @@ impl Recipe {
 
     pub(super) fn named_in(settings: &Settings) -> Self {
         Self {
-            height_map: settings
-                .vector_map
-                .clone()
-                .map(MapId::of_vectors)
-                .or(settings.height.clone().map(MapId::from)),
+            height_map: settings.vector_map.clone().map(MapId::of_vectors).or(settings.height.clone().map(
+                |path| {
+                    MapId::of_ground(
+                        path,
+                        settings.height_tiles.iter().flat_map(|tiles| tiles.0.clone()).collect(),
+                    )
+                },
+            )),
             color_map: settings.color_map.clone().map(MapId::from),
             normal_map: settings.normal_map.clone().map(MapId::from),
             roughness_map: settings.roughness_map.clone().map(MapId::from),

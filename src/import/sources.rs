@@ -8,11 +8,13 @@ use std::sync::Arc;
 use super::base::Prepared;
 use super::map_id::{MapId, ReliefKind};
 use super::model::MeshFacts;
-use super::picture::PictureFacts;
+use super::picture::{Elevations, PictureFacts, Terrain};
 use super::recipe::Recipe;
 use super::slope::Verdict;
+use crate::Settings;
+use crate::asset::Shared;
 use crate::asset::height_map::HeightMap;
-use crate::mesh::{Cage, Shell, Soup, TileSource};
+use crate::mesh::{Cage, Outline, Shell, Soup, TileSource};
 
 /// What a picture is used as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -57,7 +59,12 @@ impl Role {
 #[derive(Clone, Debug)]
 pub(crate) struct Known {
     pub facts: PictureFacts,
-    pub ground_size: Option<[f64; 2]>,
+    /// Of a height map.
+    pub elevations: Option<Elevations>,
+    /// With `--no-data hole`, the part that has data.
+    pub outline: Option<Shared<Outline>>,
+    /// Whether its colours lie over the ramp's. They are then premultiplied.
+    pub is_overlay: bool,
     pub looks_like_normals: bool,
 }
 
@@ -140,10 +147,27 @@ impl Sources {
         self.pictures.get(maps.first()?)
     }
 
-    /// The plane's width over its depth.
-    pub fn aspect(&self) -> f64 {
-        let known = self.first_of(&self.layers.heights).or(self.first_of(&self.layers.colors));
-        let sides = |known: &Known| known.ground_size.unwrap_or(known.facts.size.map(|side| side as f64));
-        known.map(sides).map_or(1.0, |[width, depth]| width / depth)
+    pub fn terrain(&self, settings: &Settings) -> Option<Terrain> {
+        self.first_of(&self.layers.heights)?.elevations.as_ref()?.terrain(settings)
+    }
+
+    /// Whether heights run from the map's lowest texel to its highest. Elevations in unsigned samples use few of their
+    /// levels, but an amount that is given counts all of them.
+    pub fn is_stretched(&self, settings: &Settings) -> bool {
+        settings.stretch || (settings.amount.is_none() && self.terrain(settings).is_some())
+    }
+
+    pub fn has_overlay(&self) -> bool {
+        self.first_of(&self.layers.colors).is_some_and(|known| known.is_overlay)
+    }
+
+    /// The plane's width over its depth, and the outline that it is cut to.
+    pub fn plane(&self, settings: &Settings) -> (f64, Option<Shared<Outline>>) {
+        let heights = self.first_of(&self.layers.heights);
+        let in_pixels = heights
+            .or(self.first_of(&self.layers.colors))
+            .map(|known| known.facts.size.map(|side| side as f64));
+        let sides = self.terrain(settings).and_then(|terrain| terrain.extent).map(Into::into).or(in_pixels);
+        (sides.map_or(1.0, |[width, depth]| width / depth), heights.and_then(|known| known.outline.clone()))
     }
 }

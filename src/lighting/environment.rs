@@ -72,6 +72,16 @@ impl Environment {
         }))
     }
 
+    /// The same from all sides, and brighter above than below.
+    pub fn even_sky() -> Self {
+        Self::new(Raster::from_fn(128, 64, |x, y| {
+            dvec3(0.9, 0.88, 0.86)
+                .lerp(dvec3(1.0, 1.0, 1.02), smoothstep(-0.3, 0.3, direction_at([x, y], [128, 64]).y))
+                .as_vec3()
+                .into()
+        }))
+    }
+
     /// Where most light comes from; in an even environment, where the generated sky has its sun.
     pub fn brightest_direction(&self) -> DVec3 {
         let [mean, y, z, x] = [0, 1, 2, 3].map(|n| self.harmonics.coefficients[n].dot(LUMINANCE));

@@ -58,17 +58,14 @@ impl Reference {
         monitor.check().map(|()| reference)
     }
 
-    /// The view-space point at depth 1 that a pixel shows.
-    fn ray(&self, pixel: usize) -> DVec3 {
-        let (half, size) = (self.viewpoint.half_view(), self.viewpoint.size);
+    fn ray(&self, pixel: usize) -> (DVec3, DVec3) {
+        let size = self.viewpoint.size;
         let centre = dvec2((pixel % size[0] as usize) as f64, (pixel / size[0] as usize) as f64) + 0.5;
-        ((2.0 * centre / DVec2::from(size.map(f64::from)) - 1.0) * half * dvec2(1.0, -1.0)).extend(-1.0)
+        self.viewpoint.ray((2.0 * centre / DVec2::from(size.map(f64::from)) - 1.0) * dvec2(1.0, -1.0))
     }
 
     fn width_at(&self, depth: f64) -> f64 {
-        depth * 2.0 * self.viewpoint.half_view().y
-            / f64::from(self.viewpoint.size[1])
-            / self.surface.mean_scale()
+        self.viewpoint.width_at(depth) / self.surface.mean_scale()
     }
 
     fn normal_in_view(&self, normal: DVec3) -> DVec3 {
@@ -76,8 +73,8 @@ impl Reference {
     }
 
     fn trace_pixel(&self, pixel: usize) -> Option<TruePixel> {
-        let ray = self.ray(pixel);
-        let hit = self.tracer.hit(DVec3::ZERO, ray.normalize(), f64::INFINITY)?;
+        let (start, ray) = self.ray(pixel);
+        let hit = self.tracer.hit(start, ray.normalize(), f64::INFINITY)?;
         let (depth, side) = (-hit.point.z, -hit.normal.dot(ray).signum());
         let width = self.width_at(depth);
         let normal = side * self.normal_in_view(self.surface.normal(&self.tracer.site(&hit), width));

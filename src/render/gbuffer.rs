@@ -42,6 +42,7 @@ pub(super) fn pass(frame: &FrameDescription) -> ScreenPass {
         .switch("HAS_NORMAL_MAP", !materials.normals.is_empty())
         .switch("HAS_ORM_MAP", !materials.orms.is_empty())
         .switch("HAS_SPECULAR", has_specular)
+        .switch("HAS_OVERLAY", appearance.has_overlay)
         .switch("HAS_SEA", frame.camera.surface.displacement.has_sea())
         .switch("HAS_BIOMES", appearance.ramp == Ramp::Biomes)
         .switch(

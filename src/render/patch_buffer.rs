@@ -38,6 +38,8 @@ pub(super) struct PatchBuffer {
     clusters: Option<Clusters>,
     /// The cache key of the tables, with the detail that they have and the length of the first.
     held: Option<(Rasterisation, Detail, usize)>,
+    /// The patches that are walls. Those after them are the underside.
+    walls: Range<usize>,
     batching: Batching,
     draws: Vec<Range<usize>>,
     /// In place of the tessellator, for the `vertex` technique.
@@ -56,6 +58,7 @@ impl PatchBuffer {
             table_bytes: 0,
             clusters: None,
             held: None,
+            walls: 0..0,
             batching: Batching::Gpu,
             draws: Vec::new(),
             dense: None,
@@ -79,6 +82,8 @@ impl PatchBuffer {
         let (_, detail, listed) = self.held.insert(held);
         Ok(FrameUniforms {
             listed_patches: *listed as i32,
+            first_wall: self.walls.start as i32,
+            first_of_underside: self.walls.end as i32,
             ..FrameUniforms::new(context.frame, &view.viewpoint, detail, origin)
         })
     }
@@ -89,9 +94,11 @@ impl PatchBuffer {
         view: &Rasterisation,
         origin: DVec3,
     ) -> Result<(Rasterisation, Detail, usize)> {
-        let patches =
+        let mut patches =
             Patches::choose_for_frame(&view.surface, &view.detail, &view.chooser, &mut self.clusters)?;
+        let walls = patches.close(&view.surface, view.viewpoint.eye);
         let Patches { list, whole, triangles, .. } = &patches;
+        self.walls = walls;
         let has_weights = !view.surface.base.traits().is_unit_sphere;
         let mut texels = Vec::with_capacity(list.len() * if has_weights { 6 } else { 3 });
         for patch in list {

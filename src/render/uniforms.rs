@@ -27,6 +27,10 @@ uniform_block! {
         triangle_count: i32,
         /// The number of the first whole patch.
         listed_patches: i32,
+        /// The numbers of a block's first wall and of the first patch of its underside, and that one's height.
+        first_wall: i32,
+        first_of_underside: i32,
+        underside: f32,
         view_from_origin: Mat4,
         clip_from_view: Mat4,
         model_from_view: Mat3,
@@ -35,6 +39,8 @@ uniform_block! {
         size: Vec2,
         /// The tangents of half the fields of view.
         half_view: Vec2,
+        /// Without perspective, half the picture's width and height. One of the two is zero.
+        half_size: Vec2,
         /// The object's centre in view space, and its radius.
         view_bounds: Vec4,
 
@@ -154,12 +160,14 @@ impl FrameUniforms {
             centre: surface.mesh().bounds.centre.as_vec3(),
             base_parameters: surface.base.shader_parameters(),
             triangle_count: surface.mesh().triangles.len() as i32,
+            underside: (surface.underside.unwrap_or(0.0) - origin.y) as f32,
             view_from_origin: viewpoint.view_from(origin).as_mat4(),
             clip_from_view: viewpoint.clip_from_view().as_mat4(),
             model_from_view: viewpoint.view_from_model.inverse().as_mat3(),
             mean_scale: surface.mean_scale() as f32,
             size: pair(viewpoint.size.map(f64::from)),
             half_view: viewpoint.half_view().as_vec2(),
+            half_size: viewpoint.half_size().as_vec2(),
             view_bounds: (viewpoint.view_from_model * (bounds.centre - viewpoint.eye))
                 .extend(surface.in_world(bounds).radius)
                 .as_vec4(),

@@ -77,6 +77,7 @@ impl Variant {
             .switch("HAS_UV_PATCHES", surface.mesh().has_uv_patches())
             .switch("HAS_WHOLE_PATCHES", Clusters::suit(surface, &frame.camera.detail))
             .switch("FADES_SEAMS", fades_seams)
+            .switch("HAS_WALLS", surface.underside.is_some())
             .switch("HAS_CUT_OUTS", surface.cut_outs.is_some())
             .projection(surface);
         displacement.sources().iter().fold(variant, |variant, source| match source {

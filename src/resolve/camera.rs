@@ -4,6 +4,7 @@ use glam::{DMat3, DVec3};
 
 use crate::Settings;
 use crate::camera::{Camera, Framing, Motion, Viewpoint};
+use crate::settings::{CameraPath, Projection};
 use crate::surface::{BaseSurface, Surface};
 
 /// A floor shows only from above, and what falls on it needs room in the picture.
@@ -24,6 +25,13 @@ pub(crate) fn camera(surface: &Surface, settings: &Settings, size: [u32; 2]) -> 
     let usual = surface.base.traits().toward_eye;
     let toward_eye = if settings.floor { usual.with_y(usual.y.max(ABOVE_FLOOR)) } else { usual }.normalize();
     let mut framing = Framing::new(surface, toward_eye, fov, size, spin(settings) != 0.0);
+    if settings.projection == Projection::Orthographic {
+        // From afar, perspective comes to the same.
+        const AFAR: f64 = 1000.0;
+        let narrow = 2.0 * ((fov.to_radians() / 2.0).tan() / AFAR).atan().to_degrees();
+        framing = Framing::new(surface, toward_eye, narrow, size, spin(settings) != 0.0);
+        framing.distance /= AFAR;
+    }
     if settings.floor {
         framing.target.y -= 0.08 * framing.distance * (fov.to_radians() / 2.0).tan();
         framing.distance *= ROOM_FOR_SHADOW;
@@ -45,5 +53,18 @@ pub(crate) fn viewpoint(surface: &Surface, settings: &Settings, time: f64, size:
         is_still: spin(settings) == 0.0 && settings.drift == 0.0,
         has_sky: settings.atmosphere > 0.0 && surface.base.traits().is_unit_sphere,
     };
-    Viewpoint::new(surface, camera(surface, settings, size), &motion, size)
+    let camera = camera(surface, settings, size);
+    let viewpoint = Viewpoint::new(surface, camera, &motion, size);
+    if settings.projection == Projection::Perspective {
+        return viewpoint;
+    }
+    let is_flown = settings.camera != CameraPath::Turntable;
+    viewpoint.orthographic(
+        surface,
+        if is_flown {
+            viewpoint.altitude.abs() * surface.mean_scale()
+        } else {
+            camera.eye.distance(camera.target)
+        },
+    )
 }

@@ -42,6 +42,8 @@ pub(crate) struct Appearance {
     pub ramp: Ramp,
     /// Whether the ramp replaces the materials' plain colours.
     pub ramp_wins: bool,
+    /// Whether the colour map lies over the ramp's colours.
+    pub has_overlay: bool,
     pub normals: Normals,
     pub marks_back_faces: bool,
     pub marks_kept_faces: bool,

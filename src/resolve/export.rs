@@ -20,6 +20,7 @@ pub(crate) fn export(
     monitor: &Monitor,
 ) -> Result<ExportDescription> {
     check(scene, settings)?;
+    super::terrain::check(scene, settings)?;
     let surface = surface(scene, settings, settings.time).tessellated();
     let usual_error = DEFAULT_ERROR * (surface.base.size() * surface.scale).max_element();
     let budget = settings.max_triangles.map(|budget| match settings.solid {

@@ -93,6 +93,7 @@ pub(crate) fn frame(
     monitor: &Monitor,
 ) -> Result<FrameDescription> {
     settings.validate()?;
+    super::terrain::check(scene, settings)?;
     let frame = frame_of(surface(scene, settings, shot.time), scene, settings, shot, driver);
     warn_of_fallback(&frame.camera.surface, scene, settings, monitor);
     warn_of_budget(&frame.camera.surface, &frame.camera.detail, monitor);
@@ -112,7 +113,9 @@ pub(crate) fn frame_of(
         let splits = dense_splits(scene, settings);
         (DetailRule::even(splits.saturating_sub(MAX_GRID_SPLITS)), Some(1 << splits.min(MAX_GRID_SPLITS)))
     } else {
-        (detail_rule(scene, settings, shot.size), None)
+        let rule = detail_rule(scene, settings, shot.size);
+        // A wall may show though the patch that it hangs from does not.
+        (DetailRule { cull: rule.cull && surface.underside.is_none(), ..rule }, None)
     };
     let camera =
         Rasterisation { surface, detail, grid_side, chooser: shot.frozen.unwrap_or(viewpoint), viewpoint };

@@ -1,10 +1,14 @@
 //! Material, colour and light.
 
+use std::sync::{Arc, LazyLock};
+
 use glam::{DMat3, DVec3};
 
 use super::{Appearance, model_from_world, size_factor};
+use crate::asset::material::Materials;
+use crate::lighting::environment::Environment;
 use crate::lighting::light::Lighting;
-use crate::settings::{Displace, Normals, Ramp, Shading, View};
+use crate::settings::{Displace, Normals, Projection, Ramp, Shading, Sun, View};
 use crate::surface::{BaseSurface, Subject, Surface};
 use crate::{Scene, Settings};
 
@@ -15,6 +19,7 @@ pub(super) fn appearance(scene: &Scene, settings: &Settings) -> Appearance {
         given_factors: given_factors(settings),
         ramp: ramp(scene, settings),
         ramp_wins: settings.ramp.is_some_and(|ramp| ramp != Ramp::Off),
+        has_overlay: scene.sources.has_overlay(),
         normals: settings.normals,
         marks_back_faces: settings.backfaces,
         marks_kept_faces: false,
@@ -25,6 +30,37 @@ pub(super) fn appearance(scene: &Scene, settings: &Settings) -> Appearance {
 
 pub(crate) fn given_factors(settings: &Settings) -> [Option<f32>; 2] {
     [settings.roughness, settings.metalness].map(|given| given.map(|factor| factor as f32))
+}
+
+/// An overlay alone leaves the ground's look as it is.
+fn has_material_maps(scene: &Scene) -> bool {
+    let Materials { normals, orms, .. } = &*scene.materials;
+    if scene.sources.has_overlay() {
+        !(normals.is_empty() && orms.is_empty())
+    } else {
+        scene.materials.has_maps()
+    }
+}
+
+fn given_light(settings: &Settings) -> Option<DVec3> {
+    settings
+        .sun
+        .map(Sun::direction)
+        .or(settings.light.map(|toward| DVec3::from(toward).normalize_or(DVec3::Y)))
+}
+
+/// A map is read by one light, which the built-in sky's own sun would confuse.
+fn environment(scene: &Scene, settings: &Settings) -> Arc<Environment> {
+    static EVEN_SKY: LazyLock<Arc<Environment>> = LazyLock::new(|| Arc::new(Environment::even_sky()));
+    let is_lit_as_a_map = settings.projection == Projection::Orthographic
+        || (settings.material.is_none() && !has_material_maps(scene));
+    let is_map = scene.base.traits().subject == Subject::Ground && scene.has_height_file;
+    let is_even = is_map
+        && is_lit_as_a_map
+        && given_light(settings).is_some()
+        && settings.environment.is_none()
+        && light_strength(scene, settings) > 0.0;
+    if is_even { EVEN_SKY.clone() } else { scene.environment.clone() }
 }
 
 fn has_atmosphere(scene: &Scene, settings: &Settings) -> bool {
@@ -43,11 +79,11 @@ pub(super) fn atmosphere(surface: &Surface, scene: &Scene, settings: &Settings) 
 }
 
 pub(crate) fn shading(scene: &Scene, settings: &Settings) -> Shading {
-    let needs_light = settings.light.is_some()
+    let needs_light = given_light(settings).is_some()
         || settings.light_size > 0.0
         || (settings.sea_level.is_some() && settings.displace != Displace::None)
         || has_atmosphere(scene, settings);
-    settings.material.unwrap_or(if scene.materials.has_maps() || needs_light {
+    settings.material.unwrap_or(if has_material_maps(scene) || needs_light {
         Shading::Pbr
     } else {
         Shading::Ambient
@@ -69,7 +105,11 @@ pub(crate) fn ramp(scene: &Scene, settings: &Settings) -> Ramp {
 /// In stops. A dark colour map is lifted part of the way to middle grey.
 pub(crate) fn exposure(scene: &Scene, settings: &Settings) -> f64 {
     settings.exposure.unwrap_or_else(|| {
-        scene.materials.mean_albedo().map_or(0.0, |albedo| (0.6 * (0.18 / albedo).log2()).clamp(0.0, 1.25))
+        scene
+            .materials
+            .mean_albedo()
+            .filter(|_| !scene.sources.has_overlay())
+            .map_or(0.0, |albedo| (0.6 * (0.18 / albedo).log2()).clamp(0.0, 1.25))
     })
 }
 
@@ -90,14 +130,11 @@ pub(super) fn light_strength(scene: &Scene, settings: &Settings) -> f64 {
 }
 
 pub(crate) fn lighting(scene: &Scene, settings: &Settings, time: f64) -> Lighting {
-    let direction = match settings.light {
-        Some(toward) => DVec3::from(toward).normalize_or(DVec3::Y),
-        None => scene.environment.brightest_direction(),
-    };
+    let direction = given_light(settings).unwrap_or_else(|| scene.environment.brightest_direction());
     let turn =
         model_from_world(settings, time) * DMat3::from_rotation_y(settings.environment_rotation.to_radians());
     Lighting {
         spread: (settings.light_size.to_radians() / 2.0).tan(),
-        ..Lighting::new(scene.environment.clone().into(), direction, light_strength(scene, settings), turn)
+        ..Lighting::new(environment(scene, settings).into(), direction, light_strength(scene, settings), turn)
     }
 }

@@ -14,6 +14,7 @@ mod mapping;
 mod needs;
 mod shadow;
 mod surface;
+mod terrain;
 
 pub(crate) use camera::{camera, model_from_world, viewpoint};
 pub(crate) use description::*;
@@ -26,3 +27,7 @@ pub(crate) use look::{ao_radius, exposure, given_factors, lighting, ramp, shadin
 #[cfg(feature = "cli")]
 pub(crate) use needs::lack;
 pub(crate) use surface::{amount, default_amount, noise_frequency, size_factor, surface};
+#[cfg(any(test, feature = "cli"))]
+pub(crate) use terrain::exaggeration;
+#[cfg(feature = "window")]
+pub(crate) use terrain::{elevations, true_amount};

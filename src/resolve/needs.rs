@@ -2,7 +2,9 @@
 
 use super::shading;
 use crate::mesh::Projector;
-use crate::settings::{Ao, BaseKind, CameraPath, Displace, Key, Lod, Shading, Technique, VectorSpace, View};
+use crate::settings::{
+    Ao, BaseKind, CameraPath, Displace, Key, Lod, NoData, Shading, Technique, VectorSpace, View,
+};
 use crate::surface::{BaseSurface, Subject};
 use crate::{Scene, Settings};
 
@@ -27,6 +29,28 @@ pub(crate) fn lack(key: Key, scene: &Scene, settings: &Settings) -> Option<&'sta
     let needs: &[(bool, &str)] = match key {
         Key::shape => &[(settings.mesh.is_none(), "--mesh none")],
         Key::amount => &[relief],
+        Key::exaggeration => &[
+            (has_map, "--displace texture"),
+            (settings.amount.is_none(), "--amount auto"),
+            (super::terrain::true_amount(scene, settings).is_some(), "--cell-size"),
+        ],
+        Key::cell_size | Key::elevation_unit => {
+            &[(scene.has_height_file && !scene.has_vectors(), "a height map")]
+        }
+        Key::height_tiles => &[(settings.height.is_some(), "--height")],
+        Key::no_data => &[
+            (
+                scene
+                    .sources
+                    .first_of(&scene.sources.layers.heights)
+                    .is_some_and(|known| known.facts.no_data_cells > 0),
+                "a height map that has cells without data",
+            ),
+            (
+                settings.no_data != Some(NoData::Hole) || traits.subject == Subject::Ground,
+                "--shape plane for a hole",
+            ),
+        ],
         Key::midlevel => &[(has_noise || has_heights, "noise or a height map")],
         Key::sea_level => {
             &[((has_noise && !(has_map && scene.has_vectors())) || has_heights, "noise or a height map")]
@@ -65,7 +89,8 @@ pub(crate) fn lack(key: Key, scene: &Scene, settings: &Settings) -> Option<&'sta
         Key::normal_format => &[(!scene.materials.normals.is_empty(), "a normal map")],
         Key::roughness | Key::light_strength => &[light],
         Key::metalness => &[(shading == Shading::Pbr, "--material pbr")],
-        Key::light | Key::shadows => &[shown_light],
+        Key::light if settings.sun.is_some() => &[(false, "--sun none")],
+        Key::light | Key::sun | Key::shadows => &[shown_light],
         // A size brings the light with it, unless a material was chosen.
         Key::light_size if is_lit && settings.material.is_none() => &[],
         Key::light_size => &[shown_light, (settings.shadows, "--shadows on")],
@@ -77,7 +102,8 @@ pub(crate) fn lack(key: Key, scene: &Scene, settings: &Settings) -> Option<&'sta
             (settings.material != Some(Shading::Ambient), light.1),
         ],
         Key::ramp => &[(
-            scene.materials.list.iter().any(|material| material.color_layer.is_none()),
+            scene.materials.list.iter().any(|material| material.color_layer.is_none())
+                || scene.sources.has_overlay(),
             "a surface without a colour map",
         )],
         Key::noise | Key::warp | Key::noise_frequency | Key::noise_octaves | Key::seed | Key::drift => {

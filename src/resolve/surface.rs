@@ -4,6 +4,7 @@ use glam::{DMat3, DVec3, Vec3Swizzles};
 
 use super::dense_splits;
 use super::mapping::{mapping, repeat_width};
+use super::terrain::{sea_level, true_amount};
 use crate::import::model::upright;
 use crate::monitor::Monitor;
 use crate::settings::{Choice, Displace, Lod, Technique, Up, VectorOrder, VectorSpace};
@@ -23,7 +24,7 @@ pub(crate) fn surface(scene: &Scene, settings: &Settings, time: f64) -> Surface 
     let amount = amount(scene, settings) / size_factor(scene, settings);
     let displacement =
         Displacement::new(sources(scene, settings, mapping, amount, time), amount, settings.midlevel)
-            .flooded(settings.sea_level);
+            .flooded(sea_level(scene, settings));
     let mut technique = settings.technique;
     while let Some((_, fallback)) = obstacle(technique, &displacement, scene, settings) {
         technique = fallback;
@@ -34,7 +35,18 @@ pub(crate) fn surface(scene: &Scene, settings: &Settings, time: f64) -> Surface 
         Up::Z => scale.xzy(),
     };
     let cut_outs = scene.materials.has_cut_outs().then(|| scene.materials.clone().into());
-    Surface { cut_outs, ..Surface::new(scene.base.clone().into(), displacement, mapping, technique, scale) }
+    let [lowest, _] = if settings.displace == Displace::Texture {
+        displacement.usual_offsets()
+    } else {
+        displacement.marched_offsets()
+    };
+    let underside =
+        settings.solid.filter(|_| !scene.base.rim().is_empty()).map(|thickness| lowest - thickness / scale.y);
+    Surface {
+        cut_outs,
+        underside,
+        ..Surface::new(scene.base.clone().into(), displacement, mapping, technique, scale)
+    }
 }
 
 fn sources(
@@ -46,7 +58,7 @@ fn sources(
 ) -> Vec<Source> {
     let map = || {
         let [low, high] = scene.height_map.range.map(f64::from);
-        let (gain, bias) = if settings.stretch && high > low {
+        let (gain, bias) = if scene.sources.is_stretched(settings) && high > low {
             (1.0 / (high - low), -low / (high - low))
         } else {
             (1.0, 0.0)
@@ -103,7 +115,8 @@ pub(crate) fn size_factor(scene: &Scene, settings: &Settings) -> f64 {
 
 /// In the units of the settings.
 pub(crate) fn amount(scene: &Scene, settings: &Settings) -> f64 {
-    settings.amount.unwrap_or_else(|| default_amount(scene, settings))
+    let exaggerated = || Some(settings.exaggeration? * true_amount(scene, settings)?);
+    settings.amount.or_else(exaggerated).unwrap_or_else(|| default_amount(scene, settings))
 }
 
 /// Relief that reads well at first sight. A map's own proportion counts, as far as that stays visible and whole.
@@ -111,7 +124,7 @@ pub(crate) fn default_amount(scene: &Scene, settings: &Settings) -> f64 {
     let (subject, mesh) = (scene.base.traits().subject, scene.base.mesh());
     let (radius, [low, high]) = (mesh.bounds.radius, scene.height_map.range);
     // Float maps are used as stored, in any range.
-    let range = if settings.stretch { 1.0 } else { f64::from(high - low).max(1.0) };
+    let range = if scene.sources.is_stretched(settings) { 1.0 } else { f64::from(high - low).max(1.0) };
     // A set shows its own relief, however faint, since its normal map tells what that is.
     let within = |relief: f64, least: f64, most: f64| {
         relief.clamp(if scene.is_material_set { 0.0 } else { least }, most)

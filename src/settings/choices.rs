@@ -199,6 +199,24 @@ choices! {
         Biomes = "biomes",
     }
 
+    /// The unit of a map's elevations.
+    ElevationUnit {
+        /// The file's own, or else that of its coordinates, or else metres.
+        Auto = "auto",
+        /// Metres.
+        Metres = "metres",
+        /// International feet.
+        Feet = "feet",
+    }
+
+    /// How the camera projects.
+    Projection {
+        /// Nearer things are larger.
+        Perspective = "perspective",
+        /// With parallel rays, as on a map.
+        Orthographic = "orthographic",
+    }
+
     /// How octaves of simplex noise are shaped.
     NoiseKind {
         /// As they are: rolling hills.

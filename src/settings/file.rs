@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use toml::{Spanned, Value};
 
-use super::{Assignments, Comparison, DECLARATIONS, Kind, SCENES, Settings, declaration};
+use super::{Assignments, Comparison, DECLARATIONS, Kind, Paths, SCENES, Settings, declaration};
 use crate::{Error, Result};
 
 /// The format that is written. A later one must still read this.
@@ -152,6 +152,13 @@ impl Settings {
                 (declared.parse_into)(&mut changed, &change(&text)?)
                     .map_err(|reason| Error::setting(declared.key, reason))?;
             }
+        }
+        for path in changed.height_tiles.iter_mut().flat_map(|tiles| &mut tiles.0) {
+            let text = path.to_str().filter(|text| !text.contains(Paths::SEPARATOR));
+            *path = change(
+                text.ok_or_else(|| Error::read(&*path, "a scene file cannot hold this tile's name"))?,
+            )?
+            .into();
         }
         if let Some(Comparison { setting, values }) = &mut changed.compare
             && setting.declaration().kind == Kind::Path

@@ -1,11 +1,12 @@
 //! The settings whose value is a few numbers, or any number of them.
 
+use super::terrain::Sun;
 use super::value::{Kind, Value};
 
 /// Each costs a search of the model.
 const MAX_POINTS: usize = 256;
 
-/// The size of one repeat of the maps.
+/// The size of one repeat of the maps, or of a cell of a terrain.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TileSize {
     /// Along the maps' rows.
@@ -32,6 +33,18 @@ impl List for TileSize {
 
     fn to_numbers(&self) -> Vec<f64> {
         [self.width].into_iter().chain(self.height).collect()
+    }
+}
+
+impl List for Sun {
+    const FORM: &'static str = "AZIMUTH,ALTITUDE";
+
+    fn of(numbers: &[f64]) -> Option<Self> {
+        <[f64; 2]>::of(numbers).map(|[azimuth, altitude]| Self { azimuth, altitude })
+    }
+
+    fn to_numbers(&self) -> Vec<f64> {
+        vec![self.azimuth, self.altitude]
     }
 }
 
@@ -85,4 +98,4 @@ macro_rules! values {
     )+};
 }
 
-values!(TileSize, [f64; 2], Vec<[f64; 3]>);
+values!(TileSize, Sun, [f64; 2], Vec<[f64; 3]>);

@@ -8,6 +8,7 @@ pub(crate) mod file;
 mod lists;
 mod scenes;
 mod table;
+mod terrain;
 #[cfg(test)]
 mod tests;
 mod value;
@@ -21,7 +22,8 @@ pub use lists::TileSize;
 pub(crate) use scenes::SCENES;
 pub use table::Settings;
 pub(crate) use table::{DECLARATIONS, Key};
-pub(crate) use value::{Choice, Kind};
+pub use terrain::{NoData, Paths, Sun};
+pub(crate) use value::{Choice, Kind, Value};
 
 use crate::{Error, Result};
 
@@ -48,6 +50,12 @@ impl Settings {
             &if key == Key::scale && !value.contains(',') { [value; 3].join(",") } else { value.into() };
         (declared.parse_into)(&mut changed, value).map_err(|reason| Error::setting(key, reason))?;
         changed.check_range(declared)?;
+        match key {
+            Key::height if changed.height != self.height => changed.height_tiles = None,
+            Key::light if changed.light.is_some() => changed.sun = None,
+            Key::sun if changed.sun.is_some() => changed.light = None,
+            _ => {}
+        }
         *self = changed;
         Ok(match (key, self.text(key)) {
             (Key::height | Key::maps | Key::vector_map, Some(_)) => {
@@ -135,6 +143,12 @@ impl Settings {
         DECLARATIONS.iter().try_for_each(|declared| self.check_range(declared))?;
         if self.eye.is_some() && self.eye == self.target {
             return Err(Error::setting(Key::eye, "it is at the target, so the camera has no direction"));
+        }
+        if self.exaggeration.is_some() && self.amount.is_some() {
+            return Err(Error::setting(
+                Key::exaggeration,
+                "it and --amount both set the relief; leave one out, or give --amount auto",
+            ));
         }
         if self.light == Some([0.0; 3]) {
             return Err(Error::setting(Key::light, "0,0,0 is no direction"));

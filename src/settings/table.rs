@@ -6,6 +6,7 @@ use super::choices::*;
 use super::comparison::Comparison;
 use super::declare::{Declaration, settings};
 use super::lists::TileSize;
+use super::terrain::{NoData, Paths, Sun};
 use super::value::Value;
 
 settings! {
@@ -78,8 +79,21 @@ settings! {
             stretch: bool = false;
             /// Blurs the height map by a Gaussian with this standard deviation, in texels.
             blur: f64 = 0.0, in 0..=1024;
-            /// Flat water covers all that lies below this height.
+            /// Flat water covers all that lies below this elevation, or this height where the map has no units.
             sea_level: Option<f64> = None, in -1e9..=1e9;
+        }
+        "Terrain" {
+            /// Further tiles of the same ground as the height map, parted by `|`. Naming several tiles as files sets it.
+            height_tiles: Option<Paths> = None;
+            /// The relief as a multiple of true scale, instead of `--amount`. The map's cell size must be known.
+            exaggeration: Option<f64> = None, in 1e-6..=1e6;
+            /// The width of a cell on the ground in metres, or its width and depth, for a map that does not say.
+            cell_size: Option<TileSize> = None, in 1e-9..=1e9;
+            /// The unit of the map's elevations.
+            elevation_unit: ElevationUnit = ElevationUnit::Auto;
+            /// What becomes of cells without data: `fill`, `hole`, or an elevation. By default they are filled, with a
+            /// warning if they are many.
+            no_data: Option<NoData> = None;
         }
         "Placing" {
             /// The axis of `--mapping cylinder` and `planar`, in the model's file. By default the one that is up.
@@ -185,6 +199,8 @@ settings! {
             /// With `phong` and `pbr`, the direction toward the light. It turns with the environment, and
             /// by default comes from the environment's brightest part.
             light: Option<[f64; 3]> = None, in -1e12..=1e12;
+            /// Another way to give `--light`: degrees clockwise from north, which is −Z, and above the horizon.
+            sun: Option<Sun> = None, in -360..=360;
             /// The light's strength, next to the environment's.
             light_strength: f64 = 1.0, in 0..=100;
             /// The light's width in degrees, which softens shadows with distance from what casts them.
@@ -214,6 +230,8 @@ settings! {
             eye: Option<[f64; 3]> = None, in -1e12..=1e12;
             /// The point that the camera looks at. By default the object's centre.
             target: Option<[f64; 3]> = None, in -1e12..=1e12;
+            /// How the camera projects. An orthographic picture is as wide as a perspective one is at the target.
+            projection: Projection = Projection::Perspective;
             /// The vertical field of view, in degrees.
             fov: f64 = 30.0, in 0.1..=170;
             /// Turns the object in the window and in videos, in degrees a second.
@@ -255,7 +273,7 @@ settings! {
             /// The furthest that the exported mesh may lie from the true surface, in its file's units.
             /// Without this, `--level`, `--subdivide` or `--lod`, it is a thousandth of the model's size.
             max_error: Option<f64> = None, in 1e-15..=1e12;
-            /// Closes an exported plane with walls and a flat base, this thick under its lowest point.
+            /// Closes a plane with walls and a flat base, this thick under its lowest point, in pictures too.
             solid: Option<f64> = None, in 1e-9..=1e12;
         }
         "Comparison and video" {

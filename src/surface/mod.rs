@@ -44,6 +44,8 @@ pub(crate) struct Surface {
     pub scale: DVec3,
     /// The materials, if any of them cuts the surface out.
     pub cut_outs: Option<Shared<Materials>>,
+    /// In a picture, the offset of a flat base that walls lead down to.
+    pub underside: Option<f64>,
 }
 
 impl Surface {
@@ -54,7 +56,8 @@ impl Surface {
         technique: Technique,
         scale: DVec3,
     ) -> Self {
-        let mut surface = Self { base, displacement, mapping, technique, scale, cut_outs: None };
+        let mut surface =
+            Self { base, displacement, mapping, technique, scale, cut_outs: None, underside: None };
         surface.displacement.fit_to(&surface.base);
         let exaggeration = match surface.base.traits().subject {
             Subject::Ground => scale.y / surface.mean_scale(),
@@ -91,6 +94,7 @@ impl Surface {
         let (base, displacement) = (self.base.clone(), self.displacement.clone());
         Self {
             cut_outs: self.cut_outs.clone(),
+            underside: self.underside,
             ..Self::new(base, displacement, self.mapping, Technique::Tessellation, self.scale)
         }
     }
@@ -153,8 +157,13 @@ impl Surface {
         self.ball_with(self.displacement.usual_offsets())
     }
 
+    /// Widens a range of offsets to hold the walls.
+    pub fn with_walls(&self, [low, high]: [f64; 2]) -> [f64; 2] {
+        [self.underside.map_or(low, |underside| underside.min(low)), high]
+    }
+
     fn ball_with(&self, offsets: [f64; 2]) -> Ball {
-        let Ball { centre, radius } = self.base.bounds(offsets);
+        let Ball { centre, radius } = self.base.bounds(self.with_walls(offsets));
         let (leaning, base) = (radius + self.displacement.sideways_reach(), self.mesh().bounds);
         match base.radius + self.displacement.furthest() {
             radius if radius < leaning && !self.displacement.is_height_field() => Ball { radius, ..base },

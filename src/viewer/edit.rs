@@ -71,6 +71,17 @@ impl Edit {
             Self::NextLod => cycle("Level of detail", &mut settings.lod),
             Self::MoreDetail => scale_detail(settings, STEP),
             Self::LessDetail => scale_detail(settings, 1.0 / STEP),
+            Self::MoreRelief | Self::LessRelief
+                if settings.amount.is_none()
+                    && let Some(true_amount) =
+                        resolve::true_amount(scene, settings).filter(|&amount| amount > 0.0) =>
+            {
+                let factor = amount / true_amount * if self == Self::MoreRelief { STEP } else { 1.0 / STEP };
+                format!(
+                    "Exaggeration: {}",
+                    three_digits(*settings.exaggeration.insert(within_range(Key::exaggeration, factor)))
+                )
+            }
             Self::MoreRelief if amount == 0.0 => set_amount(
                 settings,
                 FIRST_RELIEF * scene.base.mesh().bounds.radius * resolve::size_factor(scene, settings),

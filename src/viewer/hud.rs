@@ -99,6 +99,9 @@ fn status_line(context: &Context, window: Rect, state: &State, figures: &Figures
         (format!("{} ms", three_digits(figures.milliseconds)), TEXT),
         (format!("{} triangles", abbreviated(figures.triangles)), TEXT),
     ];
+    let scale = painter.ctx().pixels_per_point();
+    let cursor = painter.ctx().pointer_hover_pos().map(|place| glam::vec2(place.x, place.y) * scale);
+    facts.extend(state.terrain_facts(cursor.map(Into::into)).map(|fact| (fact, TEXT)));
     facts.extend(state.frozen.map(|_| ("detail frozen".into(), ACCENT)));
     facts.extend(state.paused.then(|| ("paused".into(), ACCENT)));
     facts.extend((settings.view != View::Lit).then(|| (format!("{} view", settings.view.name()), ACCENT)));

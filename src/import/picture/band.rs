@@ -97,6 +97,10 @@ impl Image {
         is_plain || (is_cut_out && (!is_grey || lightest - darkest <= 0.01 * white))
     }
 
+    pub fn has_varying_alpha(&self) -> bool {
+        self.varying_alpha().is_some()
+    }
+
     fn varying_alpha(&self) -> Option<usize> {
         self.alpha_channel().filter(|&alpha| self.varies(|pixel| self.sample(pixel, alpha)))
     }

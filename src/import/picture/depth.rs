@@ -31,6 +31,6 @@ pub(crate) fn claimed_bits(path: &Path) -> Option<u32> {
             let headers = MetaData::read_from_buffered(file, false).ok()?.headers;
             if headers.first()?.channels.list.first()?.sample_type == SampleType::F16 { 11 } else { 32 }
         }
-        FileFormat::Raw(_) | FileFormat::Generated => 16,
+        FileFormat::Raw(_) | FileFormat::Srtm | FileFormat::Esri | FileFormat::Generated => 16,
     })
 }

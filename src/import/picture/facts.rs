@@ -21,7 +21,7 @@ pub(crate) struct PictureFacts {
     pub no_data_cells: usize,
     /// Whether it repeats without a seam, horizontally and vertically.
     pub tiles: [bool; 2],
-    /// A GeoTIFF cell's width and depth, in the units of `range`.
+    /// A cell's width and depth, in the units of `range`.
     pub cell_size: Option<[f64; 2]>,
 }
 
@@ -30,7 +30,7 @@ impl Image {
     pub fn facts(&self) -> PictureFacts {
         let range = self.range();
         PictureFacts {
-            format: self.format.name(),
+            format: self.place.packing.unwrap_or(self.format.name()),
             size: self.size,
             channels: self.channels,
             band: self.band_name(),
@@ -40,19 +40,11 @@ impl Image {
             range,
             no_data_cells: self.pixels().filter(|&pixel| !self.level(pixel).is_finite()).count(),
             tiles: [0, 1].map(|axis| self.tiles_along(axis, range)),
-            cell_size: self.cell_size,
+            cell_size: self.cell_size(),
         }
     }
 
-    /// A GeoTIFF's width and depth on the ground, in the units of [`Self::into_heights`]: a plane of that size,
-    /// displaced by 1, is in true proportion. Flat ground has none.
-    pub fn ground_size(&self) -> Option<[f64; 2]> {
-        let cell = self.cell_size?;
-        let [zero, one] = if self.is_elevation { self.range() } else { [0.0, self.white()] };
-        (one > zero).then(|| [0, 1].map(|axis| cell[axis] * self.size[axis] as f64 / f64::from(one - zero)))
-    }
-
-    fn range(&self) -> [f32; 2] {
+    pub(super) fn range(&self) -> [f32; 2] {
         finite_range(self.pixels().map(|pixel| self.level(pixel)))
     }
 

@@ -15,6 +15,8 @@ pub(super) enum FileFormat {
     Tiff,
     OpenExr,
     Raw(RawLayout),
+    Srtm,
+    Esri,
     Generated,
 }
 
@@ -31,9 +33,15 @@ impl FileFormat {
         if let Some(layout) = RawLayout::of(&extension, length) {
             return Ok(Self::Raw(layout));
         }
+        if matches!(extension.as_str(), "hgt" | "zip")
+            || name.to_string_lossy().to_lowercase().ends_with(".hgt.gz")
+        {
+            return Ok(Self::Srtm);
+        }
         let is_named_raw = matches!(extension.as_str(), "raw" | "r16" | "r32");
         Ok(match (start.as_slice(), image::guess_format(&start).ok()) {
             ([b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..], _) => Self::Tiff,
+            _ if super::terrain::esri::is_grid(&start) => Self::Esri,
             ([b'#', b'?', ..], _) => Self::Common(Hdr),
             ([b'P', b'f' | b'F', b'\n' | b'\r' | b' ', ..], _) => {
                 return Err("PFM is not supported; convert it with `oiiotool in.pfm -o out.exr`".into());
@@ -49,7 +57,7 @@ impl FileFormat {
             _ if extension == "tga" || looks_like_tga(&start) => Self::Common(Tga),
             _ => {
                 return Err("it is not a PNG, JPEG, TIFF, EXR, HDR, TGA, BMP, WebP, GIF or PGM picture, \
-                            or raw terrain named .r16, .r32 or .raw"
+                            an ESRI grid, an SRTM .hgt, or raw terrain named .r16, .r32 or .raw"
                     .into());
             }
         })
@@ -68,6 +76,8 @@ impl FileFormat {
             Self::Tiff => "TIFF",
             Self::OpenExr => "EXR",
             Self::Raw(_) => "raw terrain",
+            Self::Srtm => "SRTM",
+            Self::Esri => "ESRI grid",
             Self::Generated => "built-in",
         }
     }

@@ -8,9 +8,9 @@ mod depth;
 mod facts;
 mod fill;
 mod format;
-mod geography;
 mod openexr;
 mod raw;
+mod terrain;
 #[cfg(test)]
 mod tests;
 mod tiff;
@@ -31,6 +31,8 @@ use band::Band;
 pub(crate) use depth::claimed_bits;
 pub(crate) use facts::PictureFacts;
 use format::FileFormat;
+use terrain::Place;
+pub(crate) use terrain::{Elevations, Terrain, is_zipped_tile, mosaic};
 
 const MAX_PIXELS: usize = 32768 * 16384;
 const MAX_SIDE: usize = 65536;
@@ -54,7 +56,7 @@ pub(crate) struct Image {
     stored_bits: u32,
     /// Whether heights run from the lowest cell to the highest.
     is_elevation: bool,
-    cell_size: Option<[f64; 2]>,
+    place: Place,
 }
 
 /// Values in the file's own units, row by row from the top left.
@@ -102,9 +104,11 @@ impl Image {
             FileFormat::Tiff => tiff::decode(stream),
             FileFormat::OpenExr => openexr::decode(stream),
             FileFormat::Raw(layout) => raw::decode(stream, layout),
+            FileFormat::Srtm => terrain::srtm::decode(name, stream),
+            FileFormat::Esri => terrain::esri::decode(name, stream),
             FileFormat::Generated => unreachable!("no file has this format"),
         });
-        Self::checked(decoded, format).map_err(|reason| Error::read(name, reason))
+        Self::checked(decoded.map(Self::interpreted), format).map_err(|reason| Error::read(name, reason))
     }
 
     /// One channel, row by row from the top left.
@@ -182,7 +186,7 @@ impl Image {
             sample_type,
             stored_bits,
             is_elevation: false,
-            cell_size: None,
+            place: Place::default(),
         }
     }
 

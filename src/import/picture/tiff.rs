@@ -5,13 +5,14 @@ use tiff::decoder::{DecodingResult, Limits};
 use tiff::tags::Tag;
 use tiff::{ColorType, TiffError};
 
-use super::{
-    Fault, FileFormat, Image, MAX_DECODED_BYTES, MAX_SIDE, SampleType, Samples, Stream, check_size, geography,
-};
+use super::terrain::{chunks, geotiff};
+use super::{Fault, FileFormat, Image, MAX_DECODED_BYTES, MAX_SIDE, SampleType, Samples, Stream, check_size};
 
 pub(super) type Decoder = tiff::decoder::Decoder<Box<dyn Stream>>;
 
-const REWRITE: &str = "convert it with `gdal_translate -co COMPRESS=DEFLATE in.tif out.tif`";
+const LERC: u16 = 34887;
+
+pub(super) const REWRITE: &str = "convert it with `gdal_translate -co COMPRESS=DEFLATE in.tif out.tif`";
 
 pub(super) fn decode(stream: Box<dyn Stream>) -> Result<Image, Fault> {
     let mut limits = Limits::default();
@@ -42,7 +43,12 @@ pub(super) fn decode(stream: Box<dyn Stream>) -> Result<Image, Fault> {
     }
 
     let mut decoded = DecodingResult::U8(Vec::new());
-    let layout = decoder.read_image_to_buffer(&mut decoded).map_err(explain)?;
+    let planes = if first_value(&mut decoder, Tag::Compression) == Some(LERC) {
+        decoded = DecodingResult::F32(chunks::lerc(&mut decoder, size)?);
+        1
+    } else {
+        decoder.read_image_to_buffer(&mut decoded).map_err(explain)?.planes
+    };
     let has_alpha = matches!(first_value(&mut decoder, Tag::ExtraSamples), Some(1 | 2));
     let channels = match color {
         // Further bands of an elevation model hold other measurements.
@@ -51,7 +57,7 @@ pub(super) fn decode(stream: Box<dyn Stream>) -> Result<Image, Fault> {
         ColorType::Multiband { .. } => 3 + usize::from(has_alpha && bands > 3),
         _ => bands.min(4),
     };
-    let arrangement = SampleLayout { bands, channels, is_planar: layout.planes > 1 };
+    let arrangement = SampleLayout { bands, channels, is_planar: planes > 1 };
     let mut no_data =
         decoder.get_tag_ascii_string(Tag::GdalNodata).ok().and_then(|text| text.trim().parse().ok());
     let samples = match decoded {
@@ -78,17 +84,21 @@ pub(super) fn decode(stream: Box<dyn Stream>) -> Result<Image, Fault> {
         DecodingResult::F64(samples) => arrangement.floats(samples, |sample| sample as f32),
     };
 
-    let cell_size = geography::cell_size(&mut decoder, size[1]);
     let plain = Image::new(FileFormat::Tiff, size, channels, samples);
-    let mut picture = Image { sample_type, stored_bits, is_elevation, cell_size, ..plain };
+    let mut picture = Image { sample_type, stored_bits, is_elevation, ..plain };
     if matches!(color, ColorType::CMYK(_) | ColorType::CMYKA(_)) {
         inks_to_rgb(&mut picture);
     }
     mark_no_data(&mut picture, no_data);
+    if decoder.more_images() && channels < 3 {
+        chunks::mask(&mut decoder, size)?.inspect(|has_data| picture.mask(has_data));
+        decoder.seek_to_image(0)?;
+    }
+    geotiff::locate(&mut decoder, &mut picture);
     Ok(picture)
 }
 
-fn first_value(decoder: &mut Decoder, tag: Tag) -> Option<u16> {
+pub(super) fn first_value(decoder: &mut Decoder, tag: Tag) -> Option<u16> {
     decoder.find_tag_unsigned_vec(tag).ok()??.first().copied()
 }
 
@@ -105,12 +115,11 @@ fn refuse_unreadable_forms(decoder: &mut Decoder) -> Result<(), Fault> {
         && first_value(decoder, Tag::PlanarConfiguration) != Some(2);
     let compression = first_value(decoder, Tag::Compression);
     let (form, way_out) = match (compression, first_value(decoder, Tag::PhotometricInterpretation)) {
-        (Some(34887), _) => ("TIFF with LERC compression", REWRITE),
-        (Some(50000), _) => ("TIFF with ZSTD compression", REWRITE),
+        (Some(LERC), _) if decoded_bands != Some(1) => ("TIFF with several bands in LERC", REWRITE),
         (Some(6), _) | (Some(7), Some(6)) => ("TIFF with JPEG compression", REWRITE),
         (_, Some(3)) => ("palette TIFF", "convert it with `gdal_translate -expand rgb in.tif out.tif`"),
         (_, Some(6 | 8..=10)) => ("YCbCr or Lab TIFF", "save it as RGB or grey"),
-        _ if is_sparse => ("sparse TIFF", REWRITE),
+        _ if is_sparse && compression != Some(LERC) => ("sparse TIFF", REWRITE),
         _ if is_garbled => ("TIFF with both a predictor and extra channels", REWRITE),
         _ => return Ok(()),
     };

@@ -43,6 +43,8 @@ impl Image {
 
     /// Takes floats as they are stored, unless the file lies somewhere on a map.
     pub fn take_as_bake(&mut self) {
-        self.is_elevation &= self.sample_type != SampleType::Float || self.cell_size.is_some();
+        self.is_elevation &= self.sample_type != SampleType::Float
+            || self.is_terrain()
+            || self.format == super::FileFormat::Esri;
     }
 }

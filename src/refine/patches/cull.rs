@@ -32,11 +32,16 @@ impl Frustum {
                 Lens::Perspective(half) => (DVec3::AXES[axis] * sign - DVec3::Z * half[axis] * widening, 0.0),
                 Lens::Parallel(half) => (DVec3::AXES[axis] * sign, half[axis] * widening),
             };
-            (viewpoint.view_from_model.transpose() * inward).normalize().extend(distance)
+            let inward = viewpoint.view_from_model.transpose() * inward;
+            inward.extend(distance) / inward.length()
         };
         let far = match viewpoint.lens {
             Lens::Perspective(_) => DVec4::W * f64::from(f32::MAX),
-            Lens::Parallel(_) => viewpoint.view_from_model.row(2).normalize().extend(viewpoint.far),
+            Lens::Parallel(_) => viewpoint
+                .view_from_model
+                .row(2)
+                .normalize()
+                .extend(viewpoint.far * viewpoint.scale.max_element() / viewpoint.scale.min_element()),
         };
         Self { eye: viewpoint.eye, sides: [side(0, 1.0), side(0, -1.0), side(1, 1.0), side(1, -1.0), far] }
     }

@@ -242,7 +242,7 @@ impl<'a> EdgeMetric<'a> {
                 let depth = depth.max(self.least_cosine * self.stretch(to_eye));
                 2.0 * half.y / f64::from(viewpoint.size[1]) * distance * depth
             }
-            Lens::Parallel(_) => viewpoint.pixel_width().y,
+            Lens::Parallel(_) => viewpoint.width_at(0.0),
         };
         // On a silhouette the error lies across the view, where all of it shows.
         let facing = to_eye.dot(up);

@@ -14,6 +14,7 @@ mod metric;
 mod pattern;
 mod relief;
 mod tree;
+mod walls;
 
 use glam::{DVec3, Vec3};
 

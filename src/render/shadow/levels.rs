@@ -75,11 +75,10 @@ pub(super) fn coarsest(frame: &FrameDescription) -> f64 {
     COARSEST * haste * (edge / USUAL_EDGE).clamp(1.0, 2.0)
 }
 
-/// Beyond this depth the whole map will do. Each halving of it asks for one more level.
-fn first_depth(frame: &FrameDescription, light: &Viewpoint) -> f64 {
+/// The level that a depth asks for, as a real number. At 0 and below the whole map will do.
+fn level_at(depth: f64, frame: &FrameDescription, light: &Viewpoint) -> f64 {
     let Rasterisation { viewpoint: camera, surface, .. } = &frame.camera;
-    let width = 2.0 * camera.half_view().y / f64::from(camera.size[1]) / surface.mean_scale();
-    texel_at(light, 0) / (coarsest(frame) * width)
+    (texel_at(light, 0) * surface.mean_scale() / (coarsest(frame) * camera.width_at(depth))).log2()
 }
 
 /// The size of the depth picture that [`windows`] takes, unless the surface is too far away to need any.
@@ -87,7 +86,7 @@ pub(super) fn probe_size(frame: &FrameDescription, light: &Viewpoint) -> Option<
     let (camera, ball) = (&frame.camera.viewpoint, frame.camera.surface.usual_bounds());
     let nearest = f64::max(camera.eye.distance(ball.centre) - ball.radius, 0.3 * camera.altitude.abs());
     let longer = camera.size[0].max(camera.size[1]);
-    (nearest * camera.scale.min_element() < first_depth(frame, light))
+    (level_at(nearest * camera.scale.min_element(), frame, light) > 0.0)
         .then(|| camera.size.map(|side| (side * PROBE_SIDE).div_ceil(longer).min(side)))
 }
 
@@ -98,7 +97,7 @@ pub(super) fn windows(
     size: [u32; 2],
     depths: &[f32],
 ) -> Vec<Window> {
-    let (camera, first_depth) = (&frame.camera.viewpoint, first_depth(frame, light));
+    let camera = &frame.camera.viewpoint;
     let view_from_clip = camera.clip_from_view().inverse();
     let light_from_view = light.view_from(camera.eye) * camera.view_from(camera.eye).inverse();
     let cell = dvec2(2.0, -2.0) / DVec2::from(size.map(f64::from));
@@ -107,11 +106,14 @@ pub(super) fn windows(
         let place =
             (dvec2((index % size[0]).into(), (index / size[0]).into()) + 0.5) * cell - dvec2(1.0, -1.0);
         let point = view_from_clip.project_point3(place.extend(2.0 * f64::from(depth) - 1.0));
-        let (asked, slack) = ((first_depth / -point.z).log2(), DEPTH_SLACK.log2());
+        let (asked, slack) = (level_at(-point.z, frame, light), DEPTH_SLACK.log2());
         let [first, last] =
             [asked - slack - BLEND, asked + slack].map(|level| (level.ceil() as usize).min(LEVELS));
-        let [near, far] = [point / DEPTH_SLACK, point * DEPTH_SLACK]
-            .map(|end| light_from_view.transform_point3(end) * DVec3::new(1.0, 1.0, -1.0));
+        let [near, far] = match camera.lens {
+            Lens::Perspective(_) => [point / DEPTH_SLACK, point * DEPTH_SLACK],
+            Lens::Parallel(half) => [0.2, -0.2].map(|share| point + DVec3::Z * (share * half.y)),
+        }
+        .map(|end| light_from_view.transform_point3(end) * DVec3::new(1.0, 1.0, -1.0));
         for (low, high) in &mut boxes[first..=last] {
             (*low, *high) = (low.min(near.min(far)), high.max(near.max(far)));
         }

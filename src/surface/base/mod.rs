@@ -90,6 +90,11 @@ pub(crate) trait BaseSurface {
     /// A ball round the surface, moved along its directions by any offset in this range.
     fn bounds(&self, offsets: [f64; 2]) -> Ball;
 
+    /// If it can stand on walls: for each triangle, whether the edge opposite each corner is open.
+    fn rim(&self) -> &[[bool; 3]] {
+        &[]
+    }
+
     /// The sides of the box round it.
     fn size(&self) -> DVec3;
 

@@ -1,18 +1,26 @@
-//! A rectangle at y = 0.
+//! A rectangle at y = 0, or the part of one that a map has data for.
 
-use glam::{DVec2, DVec3, Vec3, Vec4, vec3};
+use std::collections::HashSet;
+
+use glam::{DVec2, DVec3, Vec3, Vec3Swizzles, Vec4, vec3};
 
 use super::{BaseSurface, Subject, Traits, triangles};
 use crate::math::Ball;
-use crate::mesh::{BaseMesh, Vertex};
+use crate::mesh::{BaseMesh, Outline, Vertex};
 use crate::surface::Site;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Plane(BaseMesh);
+pub(crate) struct Plane {
+    mesh: BaseMesh,
+    /// The rectangle's far corner.
+    half: Vec3,
+    /// For each triangle, whether the edge opposite each corner has no neighbour.
+    rim: Vec<[bool; 3]>,
+}
 
 impl Plane {
-    /// Its longer side spans −1..1. `aspect` is its width over its depth.
-    pub fn new(aspect: f32) -> Self {
+    /// Its longer side spans −1..1 before it is cut. `aspect` is its width over its depth.
+    pub fn cut(aspect: f32, outline: Option<&Outline>) -> Self {
         let half = vec3(aspect.min(1.0), 0.0, aspect.recip().min(1.0));
         let corner = |(u, v): (f32, f32)| Vertex {
             position: half * vec3(2.0 * u - 1.0, 0.0, 2.0 * v - 1.0),
@@ -24,15 +32,47 @@ impl Plane {
             tangent: Vec3::X,
             signed_material: 1.0,
         };
-        let vertices = [(0.0, 0.0), (0.0, 1.0), (1.0, 1.0), (1.0, 0.0)].map(corner).to_vec();
-        let mesh = BaseMesh::seamless(vertices, vec![[0, 1, 2], [0, 2, 3]], half.length().into());
-        Self(BaseMesh { has_uvs: true, ..mesh })
+        let (vertices, faces) = match outline.filter(|outline| !outline.triangles.is_empty()) {
+            Some(outline) => (
+                outline.places.iter().map(|&place| corner(place.into())).collect(),
+                outline.triangles.clone(),
+            ),
+            None => (
+                [(0.0, 0.0), (0.0, 1.0), (1.0, 1.0), (1.0, 0.0)].map(corner).to_vec(),
+                vec![[0, 1, 2], [0, 2, 3]],
+            ),
+        };
+        let edge = |face: &[u32; 3], k: usize| (face[(k + 1) % 3], face[(k + 2) % 3]);
+        let edges: HashSet<_> = faces.iter().flat_map(|face| (0..3).map(move |k| edge(face, k))).collect();
+        let rim = faces
+            .iter()
+            .map(|face| [0, 1, 2].map(|k| edge(face, k)).map(|(a, b)| !edges.contains(&(b, a))))
+            .collect();
+        Self {
+            mesh: BaseMesh { has_uvs: true, ..BaseMesh::seamless(vertices, faces, half.length().into()) },
+            half,
+            rim,
+        }
+    }
+
+    /// A cut plane's triangles are too many to search, and all share one mapping.
+    fn at(&self, site: &Site, point: DVec3) -> Site {
+        Site {
+            position: point.with_y(0.0),
+            uv: 0.5 + 0.5 * point.xz() / self.half.xz().as_dvec2(),
+            direction: DVec3::Y,
+            ..*site
+        }
+    }
+
+    fn is_cut(&self) -> bool {
+        self.rim.len() > 2
     }
 }
 
 impl BaseSurface for Plane {
     fn mesh(&self) -> &BaseMesh {
-        &self.0
+        &self.mesh
     }
 
     fn traits(&self) -> Traits {
@@ -56,11 +96,20 @@ impl BaseSurface for Plane {
     }
 
     fn moved(&self, site: &Site, by: DVec2) -> Site {
-        triangles::moved(&self.0, site, by, f64::NEG_INFINITY)
+        if self.is_cut() {
+            return self.at(site, site.position + DVec3::new(by.y, 0.0, by.x));
+        }
+        triangles::moved(&self.mesh, site, by, f64::NEG_INFINITY)
     }
 
     fn site_under(&self, point: DVec3) -> Site {
-        triangles::site_under(&self.0, point)
+        if self.is_cut() {
+            return self.at(
+                &Site::in_triangle(&self.mesh, 0, DVec3::X),
+                point.clamp((-self.half).into(), self.half.into()),
+            );
+        }
+        triangles::site_under(&self.mesh, point)
     }
 
     fn sag(&self, _: &Site, _: &Site) -> f64 {
@@ -68,15 +117,22 @@ impl BaseSurface for Plane {
     }
 
     fn bounds(&self, [low, high]: [f64; 2]) -> Ball {
-        Ball { centre: DVec3::Y * (low + high) / 2.0, radius: self.0.bounds.radius.hypot((high - low) / 2.0) }
+        Ball {
+            centre: DVec3::Y * (low + high) / 2.0,
+            radius: self.mesh.bounds.radius.hypot((high - low) / 2.0),
+        }
     }
 
     fn size(&self) -> DVec3 {
-        triangles::size(&self.0)
+        (2.0 * self.half).into()
     }
 
     /// Its far corner.
     fn shader_parameters(&self) -> Vec4 {
-        self.0.vertices[0].position.abs().extend(0.0)
+        self.half.extend(0.0)
+    }
+
+    fn rim(&self) -> &[[bool; 3]] {
+        &self.rim
     }
 }

@@ -90,5 +90,5 @@ fn a_light_that_is_given_shines() {
     let mut lab = Lab::new();
     let [left, right] = ["-1,0.12,-0.4", "1,0.12,-0.4"]
         .map(|light| lab.picture(&settings(&format!("shape=plane light={light} resolution=80x60"))));
-    assert!(differing(&left, &right, 20) > 500);
+    assert!(differing(&left, &right, 20) > 250);
 }

@@ -27,6 +27,8 @@ impl<'a> Situation<'a> {
         let dense = (settings.technique == Technique::Vertex).then(|| resolve::dense_splits(scene, settings));
         let mut chosen = Settings {
             amount: Some(resolve::amount(scene, settings)),
+            exaggeration: resolve::true_amount(scene, settings)
+                .map(|true_amount| resolve::amount(scene, settings) / true_amount),
             size: settings.size.or(Some(scene.longest_side())),
             base: Some(scene.base_kind(settings)),
             material: Some(resolve::shading(scene, settings)),
@@ -58,6 +60,14 @@ impl<'a> Situation<'a> {
         match declared.key {
             // The window itself decides these.
             Key::time | Key::resolution | Key::ui | Key::gpu => false,
+            // Where true scale is known, the exaggeration takes its place.
+            Key::amount
+                if settings.amount.is_none() && resolve::exaggeration(self.scene, settings).is_some() =>
+            {
+                false
+            }
+            Key::height_tiles => settings.height_tiles.is_some(),
+            Key::light if settings.sun.is_some() => false,
             Key::backfaces => !self.scene.base.mesh().is_solid,
             Key::layout | Key::stats => self.is_comparing,
             Key::seconds => {
@@ -81,6 +91,10 @@ impl<'a> Situation<'a> {
             Key::size => 1.0..=300.0,
             Key::weld => in_radii(1e-6, 0.01),
             Key::map_rotation => -180.0..=180.0,
+            Key::exaggeration => 0.1..=10.0,
+            Key::sea_level if let Some([a, b]) = resolve::elevations(self.scene, self.settings) => {
+                a.min(b)..=a.max(b)
+            }
             Key::midlevel | Key::sea_level => 0.0..=1.0,
             Key::atmosphere => 0.0..=0.3 * self.radius(),
             Key::tile => 1.0..=64.0,

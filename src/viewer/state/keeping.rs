@@ -19,8 +19,8 @@ impl State {
         };
         let (shell, kept, viewpoint) =
             (&prepared.shell, &prepared.preparation.kept, self.viewpoint(&self.settings));
-        let ray = viewpoint.view_from_model.inverse() * (place * 2.0 * viewpoint.half_view().y).extend(-1.0);
-        let Some(hit) = shell.face_along(viewpoint.eye, ray) else { return };
+        let (start, ray) = viewpoint.ray_in_model(place);
+        let Some(hit) = shell.face_along(start, ray) else { return };
 
         let mut points = settings.keep_at.clone().unwrap_or_default();
         let mut regions = kept.points.iter().map(|&point| shell.region_near(point).0);

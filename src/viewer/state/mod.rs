@@ -5,6 +5,7 @@ mod camera;
 mod changes;
 mod history;
 mod keeping;
+mod terrain;
 
 use std::path::PathBuf;
 use std::time::Duration;

@@ -5,10 +5,7 @@ use crate::asset::raster::Heights;
 use crate::testing::{check_corpus_table, corpus};
 
 /// The files that may be refused, and the form that each message must name.
-const REFUSALS: [(&str, &str); 11] = [
-    ("f32_lerc.tif", "LERC"),
-    ("f32_zstd.tif", "ZSTD"),
-    ("u16_zstd.tif", "ZSTD"),
+const REFUSALS: [(&str, &str); 8] = [
     ("rgb_jpeg_ycbcr.tif", "JPEG"),
     ("u12.tif", "12-bit"),
     ("palette.tif", "palette"),

@@ -113,22 +113,23 @@ fn cell_size_is_in_the_units_of_the_elevation() {
     };
     let rounded = |picture: Image| picture.facts().cell_size.unwrap().map(f64::round);
     let (projected, geographic) = ([1024, 0, 1, 1], [1024, 0, 1, 2]);
-    assert_eq!(geotiff(&[projected], 25.0, 0.0).ground_size(), Some([4.0, 4.0]));
+    assert_eq!(rounded(geotiff(&[projected], 25.0, 0.0)), [25.0; 2]);
     assert_eq!(
         rounded(geotiff(&[projected, [3076, 0, 1, 9002], [4099, 0, 1, 9001]], 100.0, 0.0)),
         [30.0, 30.0]
     );
     assert_eq!(rounded(geotiff(&[geographic], 0.001, 60.0)), [56.0, 111.0]);
     assert_eq!(rounded(geotiff(&[projected, [3072, 0, 1, 3857]], 100.0, 8_399_738.0)), [50.0, 50.0]);
-    assert_eq!(open("plain.tif", &files::tiff::<Gray16>(&files::words(), &[])).unwrap().ground_size(), None);
+    assert_eq!(
+        open("plain.tif", &files::tiff::<Gray16>(&files::words(), &[])).unwrap().facts().cell_size,
+        None
+    );
 }
 
 #[test]
 fn refusals_name_the_form() {
     for (changes, form) in [
-        (&[(Tag::Compression, 34887)][..], "LERC"),
-        (&[(Tag::Compression, 50000)], "ZSTD"),
-        (&[(Tag::Compression, 7), (Tag::PhotometricInterpretation, 6)], "JPEG"),
+        (&[(Tag::Compression, 7), (Tag::PhotometricInterpretation, 6)][..], "JPEG"),
         (&[(Tag::BitsPerSample, 12)], "12-bit"),
         (&[(Tag::PhotometricInterpretation, 3)], "palette"),
     ] {

@@ -1,0 +1,248 @@
+//! Elevation models, read as GDAL reads them: where they lie, what their values mean, and which cells have none.
+
+pub(super) mod chunks;
+mod epsg;
+pub(super) mod esri;
+pub(super) mod geotiff;
+mod grid;
+mod mosaic;
+mod packed;
+pub(super) mod srtm;
+#[cfg(test)]
+mod tests;
+
+use glam::DVec2;
+use rayon::prelude::*;
+
+use super::{FileFormat, Image, Samples, finite_range};
+use crate::asset::raster::Raster;
+use crate::settings::{ElevationUnit, NoData, Settings};
+use grid::{Grid, Space};
+pub(crate) use mosaic::mosaic;
+pub(crate) use srtm::is_zipped_tile;
+
+/// Values that stand for no data in files that have lost the tag.
+const USUAL_MARKERS: [f32; 8] =
+    [-999.0, -9999.0, -9999.9, -10000.0, -32767.0, -32768.0, -99999.0, -999_999.0];
+/// Filling more of a map than this share gets a warning.
+const MUCH_MISSING: f64 = 0.02;
+
+/// What a file says of where it lies.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Place {
+    grid: Option<Grid>,
+    /// Whether north is not at the top.
+    is_turned: bool,
+    /// The metres in a unit of elevation.
+    unit: Option<f64>,
+    /// How its colours hold elevations.
+    pub packing: Option<&'static str>,
+    /// What could not be honoured.
+    pub doubts: Vec<String>,
+}
+
+/// What a height map's values come to on the ground.
+#[derive(Clone, Debug)]
+pub(crate) struct Elevations {
+    place: Place,
+    size: [usize; 2],
+    /// The values at heights of 0 and 1.
+    ends: [f64; 2],
+    range: [f64; 2],
+}
+
+/// The same, with the settings' say.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Terrain {
+    /// The metres in a unit of elevation.
+    pub unit: f64,
+    /// The elevations at heights of 0 and 1.
+    pub ends: [f64; 2],
+    /// The lowest and the highest elevation.
+    pub range: [f64; 2],
+    /// A cell's width and depth, and the whole map's, in metres.
+    pub cell: Option<DVec2>,
+    pub extent: Option<DVec2>,
+}
+
+impl Elevations {
+    /// `None` for a picture that has no units.
+    pub fn terrain(&self, settings: &Settings) -> Option<Terrain> {
+        let unit = match settings.elevation_unit {
+            ElevationUnit::Auto => self.place.usual_unit(),
+            ElevationUnit::Metres => 1.0,
+            ElevationUnit::Feet => epsg::FOOT,
+        };
+        let given = settings.cell_size.map(|size| DVec2::new(size.width, size.height.unwrap_or(size.width)));
+        let cell = given.or(self.place.grid.map(|grid| grid.cell_size(self.size[1], unit)));
+        let extent = cell.map(|cell| cell * DVec2::from(self.size.map(|side| side as f64)));
+        let has_units =
+            cell.is_some() || self.place.unit.is_some() || settings.elevation_unit != ElevationUnit::Auto;
+        has_units.then_some(Terrain { unit, ends: self.ends, range: self.range, cell, extent })
+    }
+}
+
+impl Place {
+    fn usual_unit(&self) -> f64 {
+        self.unit.unwrap_or(match self.grid.map(|grid| grid.space) {
+            Some(Space::Lengths(metres)) if metres < 1.0 => metres,
+            _ => 1.0,
+        })
+    }
+}
+
+impl Image {
+    pub(super) fn of_elevations(format: FileFormat, size: [usize; 2], cells: Vec<f32>) -> Self {
+        Self { is_elevation: true, ..Self::new(format, size, 1, Samples::Floats(cells)) }
+    }
+
+    pub fn is_georeferenced(&self) -> bool {
+        self.place.grid.is_some()
+    }
+
+    /// Whether it says that it holds elevations.
+    pub fn is_terrain(&self) -> bool {
+        self.channels < 3 && (self.is_georeferenced() || self.place.unit.is_some())
+    }
+
+    /// Whether it belongs on a sphere.
+    pub fn is_of_a_globe(&self) -> bool {
+        match self.place.grid {
+            Some(grid) => grid.spans_the_globe(self.size),
+            None => self.size[0] == 2 * self.size[1] && self.format != FileFormat::Srtm,
+        }
+    }
+
+    /// In the unit of its elevations.
+    pub(super) fn cell_size(&self) -> Option<[f64; 2]> {
+        let unit = self.place.usual_unit();
+        self.place.grid.map(|grid| (grid.cell_size(self.size[1], unit) / unit).into())
+    }
+
+    pub fn elevations(&self) -> Elevations {
+        let range = self.range().map(f64::from);
+        let ends = if self.is_elevation { range } else { [0.0, self.white().into()] };
+        Elevations { place: self.place.clone(), size: self.size, ends, range }
+    }
+
+    pub fn take_doubts(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.place.doubts)
+    }
+
+    fn set_grid(&mut self, grid: Grid) {
+        let cell = grid.cell_size(self.size[1], 1.0);
+        if grid.corner.is_finite()
+            && cell.is_finite()
+            && cell.min_element() > 0.0
+            && cell.max_element() < 1e4 * cell.min_element()
+        {
+            self.place.grid = Some(grid);
+        } else {
+            self.place
+                .doubts
+                .push("its georeference gives its cells no size on the ground; give --cell-size".into());
+        }
+    }
+
+    /// Its one band of values, as floats.
+    fn cells(&mut self) -> &mut [f32] {
+        if !matches!((&self.samples, self.channels), (Samples::Floats(_), 1)) {
+            self.samples = Samples::Floats(self.pixels().map(|pixel| self.level(pixel)).collect());
+            (self.channels, self.band) = (1, super::Band::Channel(0));
+        }
+        match &mut self.samples {
+            Samples::Floats(cells) => cells,
+            _ => unreachable!("they have just been made floats"),
+        }
+    }
+
+    fn rescale(&mut self, gain: f64, bias: f64) {
+        if [gain, bias] != [1.0, 0.0] && gain != 0.0 && self.channels < 3 {
+            self.cells().par_iter_mut().for_each(|cell| *cell = (f64::from(*cell) * gain + bias) as f32);
+            self.is_elevation = true;
+        }
+    }
+
+    /// Reverses its columns, its rows, or both.
+    fn mirror(&mut self, [columns, rows]: [bool; 2]) {
+        fn reverse<T>(samples: &mut [T], runs: [(bool, usize); 3]) {
+            for (_, length) in runs.into_iter().filter(|(is_reversed, _)| *is_reversed) {
+                samples.chunks_exact_mut(length).for_each(<[T]>::reverse);
+            }
+        }
+        let row = self.size[0] * self.channels;
+        // Each reversal also turns round all the shorter runs within it.
+        let runs = [(rows, row * self.size[1]), (rows != columns, row), (columns, self.channels)];
+        match &mut self.samples {
+            Samples::Bytes(samples) => reverse(samples, runs),
+            Samples::Words(samples) => reverse(samples, runs),
+            Samples::Floats(samples) => reverse(samples, runs),
+        }
+    }
+
+    /// Takes the data from cells where `has_data` is false. A colour picture keeps them.
+    pub(super) fn mask(&mut self, has_data: &[bool]) {
+        if self.channels < 3 && has_data.contains(&false) {
+            self.cells()
+                .iter_mut()
+                .zip(has_data)
+                .filter(|(_, has_data)| !**has_data)
+                .for_each(|(cell, _)| *cell = f32::NAN);
+        }
+    }
+
+    /// Finds what only the content tells: elevations in its colours, and voids that no tag marks.
+    pub(super) fn interpreted(self) -> Self {
+        let mut picture = packed::unpacked(&self).unwrap_or(self);
+        if picture.is_georeferenced() && picture.channels == 2 {
+            let has_data: Vec<bool> = picture.pixels().map(|pixel| picture.sample(pixel, 1) > 0.0).collect();
+            picture.mask(&has_data);
+        }
+        while let Some(marker) = picture.untagged_marker() {
+            picture.cells().par_iter_mut().filter(|cell| **cell == marker).for_each(|cell| *cell = f32::NAN);
+        }
+        picture
+    }
+
+    /// A usual marker is one only if it lies far from all other values, which a trench's floor does not.
+    fn untagged_marker(&self) -> Option<f32> {
+        if self.channels > 1 || !(self.is_elevation || self.is_georeferenced()) {
+            return None;
+        }
+        let [lowest, highest] = self.range();
+        let high_marker =
+            (self.is_georeferenced() && [32767.0, 65535.0].contains(&highest)).then_some(highest);
+        USUAL_MARKERS.contains(&lowest).then_some(lowest).into_iter().chain(high_marker).find(|&marker| {
+            let [low, high] =
+                finite_range(self.pixels().map(|pixel| self.level(pixel)).filter(|&value| value != marker));
+            low <= high && f32::max(low - marker, marker - high) > 0.25 * marker.abs()
+        })
+    }
+
+    /// Does to the cells without data what was asked. Returns which cells have data, for a hole, and what the user
+    /// should know.
+    pub fn treat_voids(&mut self, asked: Option<NoData>) -> (Option<Raster<bool>>, Option<String>) {
+        let missing = self.pixels().filter(|&pixel| !self.level(pixel).is_finite()).count();
+        let share = missing as f64 / self.pixel_count() as f64;
+        match asked {
+            None if share > MUCH_MISSING => {
+                let doubt = format!(
+                    "has no data in {:.0}% of its cells, which are made up from their neighbours; --no-data hole cuts them out, and --no-data 0 makes them level",
+                    100.0 * share
+                );
+                return (None, Some(doubt));
+            }
+            Some(NoData::Hole) if missing > 0 => {
+                return (Some(self.raster(|pixel| self.level(pixel).is_finite())), None);
+            }
+            Some(NoData::Level(level)) if missing > 0 => {
+                self.cells()
+                    .par_iter_mut()
+                    .filter(|cell| !cell.is_finite())
+                    .for_each(|cell| *cell = level as f32);
+            }
+            _ => {}
+        }
+        (None, None)
+    }
+}

@@ -1,0 +1,126 @@
+//! The unit square cut to the cells of a map that have data, as triangles that are small only along the cut.
+//!
+//! Right triangles are halved at their hypotenuse wherever the cut crosses them (Evans et al. 2001), and the smallest are
+//! then clipped.
+
+use std::collections::HashMap;
+
+use glam::{IVec2, Vec2, ivec2};
+
+use crate::asset::raster::Raster;
+
+/// The finest triangles along a side of the square.
+const MOST_STEPS: usize = 1024;
+
+/// With v down the map, triangles run clockwise.
+#[derive(Debug, Default)]
+pub(crate) struct Outline {
+    pub places: Vec<Vec2>,
+    pub triangles: Vec<[u32; 3]>,
+}
+
+struct Cutter {
+    /// At each point of the lattice, the share of the cells round it that have data, less a half.
+    cover: Raster<f32>,
+    is_split: Vec<bool>,
+    /// By the two lattice points that a vertex lies between, or the one that it lies on.
+    vertices: HashMap<[[i32; 2]; 2], u32>,
+    outline: Outline,
+}
+
+impl Outline {
+    pub fn of(has_data: &Raster<bool>) -> Self {
+        let steps = (2 * has_data.width.max(has_data.height)).next_power_of_two().min(MOST_STEPS);
+        let size = Vec2::new(has_data.width as f32, has_data.height as f32);
+        let cover = Raster::from_fn(steps + 1, steps + 1, |x, y| {
+            let place = Vec2::new(x as f32, y as f32) / steps as f32 * size - 0.5;
+            let weighted = |step: Vec2| {
+                let cell = (place.floor() + step).clamp(Vec2::ZERO, size - 1.0);
+                (1.0 - (place.floor() + step - place).abs()).element_product()
+                    * f32::from(has_data.at(cell.x as usize, cell.y as usize))
+            };
+            [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(weighted).iter().sum::<f32>() - 0.5
+        });
+        let mut cutter = Cutter {
+            is_split: vec![false; cover.texels.len()],
+            cover,
+            vertices: HashMap::new(),
+            outline: Self::default(),
+        };
+        let last = steps as i32;
+        let halves = [
+            [IVec2::splat(last), IVec2::ZERO, ivec2(0, last)],
+            [IVec2::ZERO, IVec2::splat(last), ivec2(last, 0)],
+        ];
+        // Both triangles at a hypotenuse must have had their say before any larger one asks.
+        for depth in (0..2 * steps.ilog2()).rev() {
+            halves.into_iter().for_each(|half| cutter.mark(half, depth));
+        }
+        halves.into_iter().for_each(|half| cutter.cut(half));
+        cutter.outline
+    }
+}
+
+/// A triangle's first two corners are the ends of its hypotenuse. The smallest have no middle.
+fn middle([a, b, _]: [IVec2; 3]) -> Option<IVec2> {
+    ((a + b) % 2 == IVec2::ZERO).then_some((a + b) / 2)
+}
+
+fn halves(triangle @ [a, b, c]: [IVec2; 3]) -> impl Iterator<Item = [IVec2; 3]> {
+    middle(triangle).into_iter().flat_map(move |middle| [[c, a, middle], [b, c, middle]])
+}
+
+impl Cutter {
+    fn index(&self, point: IVec2) -> usize {
+        point.y as usize * self.cover.width + point.x as usize
+    }
+
+    fn is_inside(&self, point: IVec2) -> bool {
+        self.cover.texels[self.index(point)] > 0.0
+    }
+
+    fn is_split(&self, triangle: [IVec2; 3]) -> bool {
+        middle(triangle).is_some_and(|middle| self.is_split[self.index(middle)])
+    }
+
+    fn mark(&mut self, triangle: [IVec2; 3], depth: u32) {
+        if depth > 0 {
+            return halves(triangle).for_each(|half| self.mark(half, depth - 1));
+        }
+        let Some(middle) = middle(triangle) else { return };
+        let is_crossed = triangle.iter().any(|&corner| self.is_inside(corner) != self.is_inside(middle));
+        let (index, is_split) =
+            (self.index(middle), is_crossed || halves(triangle).any(|half| self.is_split(half)));
+        self.is_split[index] |= is_split;
+    }
+
+    fn cut(&mut self, triangle: [IVec2; 3]) {
+        if self.is_split(triangle) {
+            return halves(triangle).for_each(|half| self.cut(half));
+        }
+        let mut polygon = Vec::new();
+        for (from, to) in (0..3).map(|k| (triangle[k], triangle[(k + 1) % 3])) {
+            match (self.is_inside(from), self.is_inside(to)) {
+                (true, true) => polygon.push(self.vertex(from, from)),
+                (true, false) => polygon.extend([self.vertex(from, from), self.vertex(from, to)]),
+                (false, true) => polygon.push(self.vertex(to, from)),
+                (false, false) => {}
+            }
+        }
+        self.outline
+            .triangles
+            .extend((2..polygon.len()).map(|last| [polygon[0], polygon[last - 1], polygon[last]]));
+    }
+
+    /// Where the cut crosses from a point inside it to another.
+    fn vertex(&mut self, inside: IVec2, other: IVec2) -> u32 {
+        let [within, beyond] = [inside, other].map(|point| self.cover.texels[self.index(point)]);
+        // Clear of both ends, so that no triangle is a needle.
+        let share = if inside == other { 0.0 } else { (within / (within - beyond)).clamp(0.2, 0.8) };
+        let (places, steps) = (&mut self.outline.places, (self.cover.width - 1) as f32);
+        *self.vertices.entry([inside.into(), other.into()]).or_insert_with(|| {
+            places.push((inside.as_vec2() + (other - inside).as_vec2() * share) / steps);
+            places.len() as u32 - 1
+        })
+    }
+}

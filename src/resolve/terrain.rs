@@ -1,0 +1,52 @@
+//! Elevations and true scale.
+
+use super::size_factor;
+use crate::settings::{Displace, Key};
+use crate::surface::{BaseSurface, Subject};
+use crate::{Error, Result, Scene, Settings};
+
+/// The elevations at heights of 0 and 1, in the map's unit, if the height map has one and alone gives the relief.
+pub(crate) fn elevations(scene: &Scene, settings: &Settings) -> Option<[f64; 2]> {
+    let terrain = scene.sources.terrain(settings).filter(|_| settings.displace == Displace::Texture)?;
+    let [low, high] = if scene.sources.is_stretched(settings) { terrain.range } else { terrain.ends };
+    (high > low).then_some(if settings.invert { [high, low] } else { [low, high] })
+}
+
+/// As a height. It lies a hair above its elevation, so that ground which is level with it is under water.
+pub(super) fn sea_level(scene: &Scene, settings: &Settings) -> Option<f64> {
+    let level = settings.sea_level?;
+    Some(elevations(scene, settings).map_or(level, |[low, high]| (level - low) / (high - low) + 1e-5))
+}
+
+/// The amount that gives true scale, in the units of the settings.
+pub(crate) fn true_amount(scene: &Scene, settings: &Settings) -> Option<f64> {
+    let terrain = scene.sources.terrain(settings)?;
+    let [low, high] = if scene.sources.is_stretched(settings) { terrain.range } else { terrain.ends };
+    let width = match scene.base.traits().subject {
+        Subject::Ground | Subject::Globe => super::mapping::repeat_width(scene, settings),
+        Subject::Model => return None,
+    };
+    Some(terrain.unit * (high - low) / terrain.extent?.x * width * size_factor(scene, settings))
+}
+
+/// How many times true scale the relief is, with `--scale`.
+#[cfg(any(test, feature = "cli"))]
+pub(crate) fn exaggeration(scene: &Scene, settings: &Settings) -> Option<f64> {
+    let true_amount = true_amount(scene, settings)
+        .filter(|&amount| amount > 0.0 && settings.displace == Displace::Texture)?;
+    let surface = super::surface(scene, settings, 0.0);
+    let stretch = if scene.base.traits().subject == Subject::Ground {
+        surface.scale.y / surface.mean_scale()
+    } else {
+        1.0
+    };
+    Some(super::amount(scene, settings) / true_amount * stretch)
+}
+
+pub(super) fn check(scene: &Scene, settings: &Settings) -> Result<()> {
+    if settings.exaggeration.is_some() && true_amount(scene, settings).is_none() {
+        let reason = "it needs a height map whose cell size is known, on a plane or a sphere; give --cell-size, or use --amount";
+        return Err(Error::setting(Key::exaggeration, reason));
+    }
+    Ok(())
+}

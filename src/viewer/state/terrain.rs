@@ -1,0 +1,68 @@
+//! What the window says of a terrain: its exaggeration, and the elevation under the pointer.
+
+use glam::DVec2;
+
+use super::State;
+use crate::resolve;
+use crate::surface::{BaseSurface, Subject};
+
+const STEPS: u32 = 1000;
+
+impl State {
+    /// `cursor` is in window pixels.
+    pub fn terrain_facts(&self, cursor: Option<DVec2>) -> impl Iterator<Item = String> + use<> {
+        let (scene, settings) = (&self.contents.scene, &self.settings);
+        let unit = scene.sources.terrain(settings).map(|terrain| {
+            if terrain.unit < 0.5 && terrain.unit > 0.3 { (1.0, "ft") } else { (terrain.unit, "m") }
+        });
+        let elevation = cursor.zip(unit).and_then(|(cursor, (factor, name))| {
+            Some(format!("{:.0} {name}", self.elevation_at(cursor)? * factor))
+        });
+        resolve::exaggeration(scene, settings)
+            .map(|factor| format!("{factor:.2}× true scale"))
+            .into_iter()
+            .chain(elevation)
+    }
+
+    /// In the map's unit.
+    fn elevation_at(&self, cursor: DVec2) -> Option<f64> {
+        let [low, high] = resolve::elevations(&self.contents.scene, &self.settings)
+            .filter(|_| self.variant_count() == 1)?;
+        let picture = self.window_layout.picture_place(self.settings.ui);
+        let [corner, size] = [picture.corner, picture.size].map(|pair| DVec2::from(pair.map(f64::from)));
+        let place = Some(cursor - corner - size / 2.0).filter(|place| place.abs().cmplt(size / 2.0).all())?;
+        let (surface, (start, step)) = (
+            self.surface(),
+            self.viewpoint(&self.settings).ray_in_model(place * DVec2::new(1.0, -1.0) / size.y),
+        );
+        let (ball, heading, subject) = (surface.bounds(), step.normalize(), surface.base.traits().subject);
+        let middle = (ball.centre - start).dot(heading);
+        let near = (middle - ball.radius).max(0.0);
+        // How far above the ground a point of the ray is, and the height there.
+        let sample = |along: f64| {
+            let point = start + heading * along;
+            let site = surface.base.site_under(point);
+            let rise = (point - site.position).dot(site.direction);
+            let is_over = (point - site.position - site.direction * rise).length() < 1e-6;
+            is_over.then(|| {
+                (
+                    rise - surface.displacement.offset_at(&site, 0.0),
+                    surface.displacement.sample(&site, 0.0).height,
+                )
+            })
+        };
+        let samples = (0..=STEPS * u32::from(subject != Subject::Model))
+            .map(|index| sample(near + (middle + ball.radius - near) * f64::from(index) / f64::from(STEPS)));
+        let mut last = None;
+        for found in samples {
+            if let (Some((above, first)), Some((below, second))) =
+                (std::mem::replace(&mut last, found), found)
+                && above > 0.0
+                && below <= 0.0
+            {
+                return Some(low + (high - low) * (first + (second - first) * above / (above - below)));
+            }
+        }
+        None
+    }
+}
