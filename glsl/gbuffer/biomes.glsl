@@ -1,5 +1,4 @@
 // The colour of land by its height, its slope and its latitude.
-#include "lib/simplex.glsl"
 
 // Patches of all sizes that a pixel can show, in about -1..1.
 float patchiness(vec3 place, float footprint) {

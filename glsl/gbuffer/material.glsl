@@ -1,5 +1,6 @@
 // What a site is made of, by its material's maps.
 #include "lib/color.glsl"
+#include "lib/simplex.glsl"
 #include "surface/displacement.glsl"
 
 #if HAS_COLOR_MAP

@@ -1,10 +1,8 @@
 // Flat water over the ground that lies below it.
 
-#include "lib/simplex.glsl"
-
 // The slope of the ripples that a pixel can show, and in w how much the wind roughens the water there.
 vec4 ripples_at(Site site) {
-    float radius = frame.view_bounds.w / frame.mean_scale, frequency = 70.0 / radius;
+    float radius = frame.view_bounds.w / frame.mean_scale, frequency = 240.0 / radius;
     vec3 place = from_centre(site), slope = vec3(0.0);
     for (int octave = 0; octave < ROLLED(4) && site.footprint * frequency < 0.4; ++octave) {
         slope += (1.0 - smoothstep(0.15, 0.4, site.footprint * frequency)) * simplex(place * frequency, uint(octave)).xyz;

@@ -34,12 +34,15 @@ impl Outline {
         let size = Vec2::new(has_data.width as f32, has_data.height as f32);
         let cover = Raster::from_fn(steps + 1, steps + 1, |x, y| {
             let place = Vec2::new(x as f32, y as f32) / steps as f32 * size - 0.5;
-            let weighted = |step: Vec2| {
-                let cell = (place.floor() + step).clamp(Vec2::ZERO, size - 1.0);
-                (1.0 - (place.floor() + step - place).abs()).element_product()
-                    * f32::from(has_data.at(cell.x as usize, cell.y as usize))
+            // A quadratic B-spline rounds the cells' stairs off, and still keeps a cell that stands alone.
+            let weight =
+                |apart: f32| if apart < 0.5 { 0.75 - apart * apart } else { 0.5 * (1.5 - apart).powi(2) };
+            let weighted = |tap: i32| {
+                let near = place.round() + ivec2(tap % 3 - 1, tap / 3 - 1).as_vec2();
+                let (cell, apart) = (near.clamp(Vec2::ZERO, size - 1.0), (near - place).abs());
+                weight(apart.x) * weight(apart.y) * f32::from(has_data.at(cell.x as usize, cell.y as usize))
             };
-            [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(weighted).iter().sum::<f32>() - 0.5
+            (0..9).map(weighted).sum::<f32>() - 0.5
         });
         let mut cutter = Cutter {
             is_split: vec![false; cover.texels.len()],

@@ -55,7 +55,11 @@ impl Floor {
         }
         let [below, above] = self.outlines.each_ref().map(|map| &map.raster);
         if is_new {
-            self.depth = below.target().read(0)?.into_iter().fold(1.0, f32::min);
+            // A triangle that is seen edge on may leave a line of any depth.
+            let (depths, row): (Vec<f32>, _) = (below.target().read(0)?, below.target().size()[0] as usize);
+            let squares =
+                depths.windows(row + 2).map(|run| run[0].max(run[1]).max(run[row]).max(run[row + 1]));
+            self.depth = squares.fold(1.0, f32::min);
         }
         let Viewpoint { eye, near, far, .. } = views[0].viewpoint;
         let middle = eye + DVec3::Y * (near + f64::from(self.depth) * (far - near));

@@ -5,3 +5,4 @@ mod frames;
 mod house;
 mod library;
 mod models;
+mod terrain;

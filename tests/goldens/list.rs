@@ -46,6 +46,7 @@ const GOLDENS: &[(&str, &[&str])] = &[
     ("noise-billow", &[BALL, "--noise billow --warp 1"]),
     ("planet-ground", &["--scene planet --camera descent --time 5 --edge-pixels 6"]),
     ("material-ball", &["--maps builtin:bricks --eye 0,3,3"]),
+    ("block", &[SLAB, "--solid 0.1 --projection orthographic --eye 2,2,3.4 --sun 280,30"]),
     ("material-ambient", &[SLAB, "--ramp off --material ambient"]),
     ("material-phong", &[SLAB, SUN, "--ramp off --material phong"]),
     ("material-pbr", &[SLAB, SUN, "--ramp off --material pbr"]),

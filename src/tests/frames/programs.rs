@@ -5,7 +5,7 @@ use crate::resolve::{Pace, Shot};
 use crate::testing::{Files, settings};
 
 /// Between them these reach every file of `glsl/` that a frame uses.
-const FRAMES: [&str; 14] = [
+const FRAMES: [&str; 15] = [
     "",
     "displace=both ao=gtao material=phong normals=flat lod=distance",
     "shape=plane maps=builtin:bricks technique=occlusion background=environment",
@@ -16,6 +16,7 @@ const FRAMES: [&str; 14] = [
     "mesh=builtin:toadstools maps=builtin:toadstools base=catmull-clark level=2",
     "technique=vertex subdivide=2 wireframe=on material=pbr",
     "shape=plane opacity-map=MAP material=pbr",
+    "shape=plane solid=0.1 projection=orthographic sun=315,45 wireframe=on",
     "ao=reference rays=1 view=ao",
     "maps=builtin:bricks technique=parallax view=depth",
     "maps=builtin:bricks floor=on light-size=5 background=transparent",

@@ -8,8 +8,6 @@ mod grid;
 mod mosaic;
 mod packed;
 pub(super) mod srtm;
-#[cfg(test)]
-mod tests;
 
 use glam::DVec2;
 use rayon::prelude::*;
