@@ -58,9 +58,13 @@ fn every_technique_and_occlusion_method_is_orthographic() {
         let apart = mean_difference("view=position", &format!("view=position technique={technique}"), 2);
         assert!(apart < 0.02, "{technique}: {apart}");
     }
-    let bare = mean_difference("view=ao ao=reference", "view=ao ao=off", 0);
+    let bare = mean_difference("displace=both view=ao ao=reference", "displace=both view=ao ao=off", 0);
     for method in ["ssao", "gtao"] {
-        let apart = mean_difference("view=ao ao=reference", &format!("view=ao ao={method}"), 0);
+        let apart = mean_difference(
+            "displace=both view=ao ao=reference",
+            &format!("displace=both view=ao ao={method}"),
+            0,
+        );
         assert!(apart < 0.7 * bare, "{method}: {apart} against {bare}");
     }
     for technique in ["parallax", "normal", "smooth"] {
