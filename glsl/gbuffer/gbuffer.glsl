@@ -138,7 +138,7 @@ void run(ivec2 pixel) {
     normal = texelFetch(facet_buffer, pixel, 0).xyz;
 #endif
     if (MARK_BACK_FACES != 0 && seen.side < 0.0) {
-        look = Look(vec3(0.03, 0.6, 0.06), vec3(1.0, 1.0, 0.0), vec3(0.0));
+        look = Look(vec3(0.03, 0.6, 0.06), vec3(1.0, 1.0, 0.0), vec3(0.0), 0.0);
     }
 
     float rungs_left = shares.moved + shares.marched + shares.shifted + shares.tilted;

@@ -28,6 +28,8 @@ struct Look {
     vec3 orm;
     // What the normal map adds to the displacement's slope.
     vec3 slope;
+    // How much of the colour is an overlay's.
+    float overlaid;
 };
 
 #if HAS_BIOMES
@@ -108,5 +110,5 @@ Look look_at(Site site, Orientation base, mat2x3 pixel_steps, vec4 relief, vec3 
 #endif
     vec2 factors = mix(vec2(material.roughness, material.metalness), frame.given_factors, greaterThanEqual(frame.given_factors, vec2(0.0)));
     orm = (material.orm_layer >= 0.0 ? orm : vec3(1.0)) * vec3(1.0, factors);
-    return Look(color, orm, material.normal_layer >= 0.0 ? slope : vec3(0.0));
+    return Look(color, orm, material.normal_layer >= 0.0 ? slope : vec3(0.0), HAS_OVERLAY * cover);
 }

@@ -25,5 +25,5 @@ Look under_water(Site site, Look ground, vec4 relief, float wet) {
     vec4 ripples = wet > 0.0 ? ripples_at(site) : vec4(0.0);
     vec3 scattered = mix(vec3(0.002, 0.014, 0.05), vec3(0.004, 0.075, 0.13), exp(-9.0 * depth));
     vec3 color = mix(scattered, ground.color * vec3(0.45, 0.72, 0.75), exp(-depth * vec3(260.0, 70.0, 55.0)));
-    return Look(mix(ground.color, color, wet), mix(ground.orm, vec3(1.0, 0.34 + 0.06 * ripples.w, 0.0), wet), mix(ground.slope, ripples.xyz, wet));
+    return Look(mix(ground.color, color, wet * (1.0 - ground.overlaid)), mix(ground.orm, vec3(1.0, 0.34 + 0.06 * ripples.w, 0.0), wet), mix(ground.slope, ripples.xyz, wet), ground.overlaid);
 }

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use glow::HasContext;
 
@@ -40,7 +40,9 @@ impl Gpu {
             return Err(no_driver(format!("{} has {}", device.renderer, device.version)));
         }
         if device.compiles_in_background {
-            unsafe { gl.max_shader_compiler_threads(u32::MAX) };
+            // Only NVIDIA's driver needs it, whose threads serve the whole process and must not be set up twice.
+            static THREADS: Once = Once::new();
+            THREADS.call_once(|| unsafe { gl.max_shader_compiler_threads(u32::MAX) });
         }
         let reset_status = match gl.supported_extensions().contains("GL_ARB_robustness") {
             // The extension gives it this signature, and a null pointer becomes `None`.

@@ -99,7 +99,7 @@ fn a_solid_is_drawn_as_a_block_and_a_hole_as_a_hole() {
 fn an_overlay_lies_over_the_ramps_colours() {
     let (files, renderer) = (Files::new(), &mut Renderer::new().unwrap());
     let path = files.bytes("a.tif", &GeoTiff::of(&ground()).file());
-    let flags = format!("{FROM_ABOVE} view=albedo");
+    let flags = format!("{FROM_ABOVE} view=albedo sea-level=1100");
     let bare = draw(renderer, &[&path], &flags);
     for red in [255, 0] {
         let route = image::RgbaImage::from_fn(48, 48, |x, _| {

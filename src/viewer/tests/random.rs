@@ -131,7 +131,9 @@ fn random_keys_and_changes_give_no_error_and_leak_nothing() {
             let notice = notice.replace("compute shaders need OpenGL 4.3", "");
             assert!(!notice.contains("OpenGL") && !notice.contains(".glsl:"), "{notice}");
             // Programs are kept up to their limit, and each pass that has run keeps its target.
-            assert!(session.screen.gpu().live_objects() <= at_first + MAX_PROGRAMS + 100);
+            // A program that was prepared and never drawn with still holds its shaders.
+            let per_program = if session.screen.gpu().device().is_software { 1 } else { 5 };
+            assert!(session.screen.gpu().live_objects() <= at_first + per_program * MAX_PROGRAMS + 100);
         }
     }
     let at_last = objects_at_rest(&mut session);

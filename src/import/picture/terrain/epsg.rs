@@ -33,6 +33,15 @@ const IN_FEET: &str = "2222-2224 2251-2253 2256 2265-2266 2269-2270 2273 2280-22
     6887 7119-7127 8050-8051 8065-8068 8228 8312 8314 8316 8318 8320 8322 8324 8326 8328 8330 8332 8334 8336 \
     8338 8340 8342 8344 8346 8348 8897 10980-10987 20050";
 
+/// Links, older feet, yards and chains.
+const IN_OTHER_UNITS: [(&str, f64); 5] = [
+    ("2066 3139 3140 30200", 0.2012),
+    ("2136 2159 2160 2314 3407 5589 5754 24100 29872", 0.3048),
+    ("5472 24370 24371 24372 24373 24374 24382 27291 27292", 0.9144),
+    ("3167 24571 29871", 20.1168),
+    ("22300", 1000.0),
+];
+
 /// The metres in the unit of a projected or a vertical system.
 pub(super) fn unit_of(system: u16) -> f64 {
     let is_among = |runs: &str| {
@@ -42,6 +51,7 @@ pub(super) fn unit_of(system: u16) -> f64 {
     };
     [(IN_SURVEY_FEET, SURVEY_FOOT), (IN_FEET, FOOT)]
         .into_iter()
+        .chain(IN_OTHER_UNITS)
         .find(|(runs, _)| is_among(runs))
         .map_or(1.0, |found| found.1)
 }

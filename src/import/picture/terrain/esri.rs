@@ -7,8 +7,8 @@ use std::path::Path;
 use glam::{DVec2, dvec2};
 
 use super::super::{Fault, FileFormat, Image, MAX_DECODED_BYTES, Stream, check_size};
-use super::epsg::{FOOT, SURVEY_FOOT};
-use super::grid::{Ellipsoid, Grid, Space};
+use super::grid::Grid;
+use super::wkt::{self, System};
 
 pub(in crate::import::picture) fn is_grid(start: &[u8]) -> bool {
     let text = encoding_rs::UTF_8.decode(start).0.trim_start().to_lowercase();
@@ -59,26 +59,15 @@ pub(in crate::import::picture) fn decode(path: &Path, stream: Box<dyn Stream>) -
         + DVec2::Y * cell * height as f64;
     let (mut picture, grid) =
         (Image::of_elevations(FileFormat::Esri, size, cells), Grid::without_units(corner, cell));
-    picture.set_grid(Grid { space: space_beside(path).unwrap_or(grid.space), ..grid });
+    let system = system_beside(path);
+    picture.place.unit = system.as_ref().and_then(|system| system.unit);
+    picture.set_grid(system.map_or(grid, |System { space, code, .. }| Grid { space, code, ..grid }));
     Ok(picture)
 }
 
-/// By the well-known text in a `.prj` file of the same name.
-fn space_beside(path: &Path) -> Option<Space> {
+/// By a `.prj` file of the same name.
+fn system_beside(path: &Path) -> Option<System> {
     let path = Some(path.with_extension("prj"))
         .filter(|path| path.metadata().is_ok_and(|file| file.is_file() && file.len() < 1 << 16))?;
-    let text = std::fs::read_to_string(path).ok()?.to_lowercase();
-    let (body, unit) = (Ellipsoid::WGS84, text.rsplit("unit[").next()?);
-    Some(match text.trim_start().get(..6)? {
-        "geogcs" => Space::Degrees(body),
-        "projcs" if text.contains("projection[\"mercator") => Space::Mercator {
-            body,
-            scale: 1.0,
-            false_northing: 0.0,
-            is_web: text.contains("auxiliary_sphere"),
-        },
-        "projcs" if unit.contains("0.304800") => Space::Lengths(SURVEY_FOOT),
-        "projcs" => Space::Lengths(if unit.contains("0.3048") { FOOT } else { 1.0 }),
-        _ => return None,
-    })
+    wkt::read(&encoding_rs::UTF_8.decode(&std::fs::read(path).ok()?).0)
 }

@@ -8,6 +8,7 @@ use super::super::Image;
 use super::super::tiff::Decoder;
 use super::epsg::{self, FOOT, SURVEY_FOOT};
 use super::grid::{Ellipsoid, Grid, Space};
+use super::wkt;
 
 const MODEL_TYPE: u16 = 1024;
 const RASTER_TYPE: u16 = 1025;
@@ -85,7 +86,9 @@ impl Keys {
                 is_web: matches!(system, Some(3785 | 3857)),
             }),
             (_, Some(7), _) => {
-                let scale = self.number(SCALE_AT_ORIGIN).or(cosine).unwrap_or(1.0);
+                let scale = self
+                    .number(SCALE_AT_ORIGIN)
+                    .unwrap_or(body.parallel_at(self.number(STANDARD_PARALLEL).unwrap_or(0.0)));
                 Some(Space::Mercator { body, scale, false_northing, is_web: false })
             }
             (_, method, _) if method == Some(17) || matches!(system, Some(4087 | 4088 | 32662 | 32663)) => {
@@ -99,8 +102,30 @@ impl Keys {
 
 /// Turns the picture so that north is up, and notes where it lies and what its values mean.
 pub(in crate::import::picture) fn locate(decoder: &mut Decoder, picture: &mut Image) {
-    let directory = decoder.get_tag_u16_vec(Tag::GeoKeyDirectoryTag).unwrap_or_default();
     let metadata = decoder.get_tag_ascii_string(Tag::from_u16_exhaustive(GDAL_METADATA)).unwrap_or_default();
+    place(decoder, picture, &metadata);
+    // Markers are stored values.
+    picture.drop_untagged_voids();
+    let number =
+        |(role, usual)| band_item(&metadata, role).and_then(|text| text.parse().ok()).unwrap_or(usual);
+    picture.rescale(number(("scale", 1.0)), number(("offset", 0.0)));
+}
+
+fn metres_in(unit: &str) -> Option<f64> {
+    let by_prefix =
+        [("", "", 1.0), ("k", "kilo", 1e3), ("d", "deci", 0.1), ("c", "centi", 0.01), ("m", "milli", 1e-3)];
+    let is_named = |&(short, long, _): &(&str, &str, f64)| {
+        unit.strip_suffix('m') == Some(short)
+            || unit.strip_prefix(long).is_some_and(|rest| rest.starts_with("met"))
+    };
+    let others = [("ft", FOOT), ("foot", FOOT), ("feet", FOOT), ("fathom", 6.0 * FOOT)];
+    let other = || others.into_iter().find(|(word, _)| unit.contains(word)).map(|found| found.1);
+    by_prefix.into_iter().find(is_named).map(|found| found.2).or_else(other)
+}
+
+fn place(decoder: &mut Decoder, picture: &mut Image, metadata: &str) {
+    let citations = decoder.get_tag_ascii_string(Tag::GeoAsciiParamsTag).unwrap_or_default();
+    let directory = decoder.get_tag_u16_vec(Tag::GeoKeyDirectoryTag).unwrap_or_default();
     let mut numbers = |tag| decoder.get_tag_f64_vec(tag).unwrap_or_default();
     let keys = Keys { directory, doubles: numbers(Tag::GeoDoubleParamsTag) };
     let (scale, ties, matrix) = (
@@ -109,17 +134,17 @@ pub(in crate::import::picture) fn locate(decoder: &mut Decoder, picture: &mut Im
         numbers(Tag::ModelTransformationTag),
     );
 
-    let item = |role| band_item(&metadata, role);
-    let [gain, bias] = [("scale", 1.0), ("offset", 0.0)]
-        .map(|(role, usual)| item(role).and_then(|text| text.parse().ok()).unwrap_or(usual));
-    picture.rescale(gain, bias);
-    let named = item("unittype").map(|name| name.to_lowercase()).and_then(|name| match name.as_str() {
-        "m" | "metre" | "meter" | "metres" | "meters" => Some(1.0),
-        "km" => Some(1000.0),
-        "cm" => Some(0.01),
-        name => ["ft", "foot", "feet"].iter().any(|word| name.contains(word)).then_some(FOOT),
-    });
     let mut doubts = Vec::new();
+    let named = band_item(metadata, "unittype").filter(|name| !name.is_empty()).and_then(|name| {
+        let unit = metres_in(&name.to_lowercase());
+        doubts.extend(unit.is_none().then(|| {
+            format!(
+                "its unit, {:?}, is not known, and is taken for metres",
+                name.chars().take(40).collect::<String>()
+            )
+        }));
+        unit
+    });
     let mut or_doubt = |found: Result<Option<f64>, String>| {
         found.unwrap_or_else(|doubt| {
             doubts.push(format!("{doubt}; give --elevation-unit"));
@@ -151,7 +176,9 @@ pub(in crate::import::picture) fn locate(decoder: &mut Decoder, picture: &mut Im
         doubts.push(format!("its grid is turned or sheared by {turn:.1}°, so north is not at the top; gdalwarp makes it upright"));
     }
     let code = keys.code(PROJECTED_SYSTEM).or(keys.code(GEOGRAPHIC_SYSTEM)).unwrap_or(0);
-    match keys.space() {
+    // ESRI's own form has no keys, only a text.
+    let described = wkt::read(&citations).filter(|_| keys.code(MODEL_TYPE) == Some(USER_DEFINED));
+    match described.map_or_else(|| keys.space(), |system| Ok(Some(system.space))) {
         Ok(Some(space)) => picture.set_grid(Grid { corner, cell, space, code }),
         Ok(None) => picture.set_grid(Grid::without_units(corner, cell)),
         Err(doubt) => doubts.push(format!("{doubt}; give --cell-size")),

@@ -9,6 +9,11 @@ pub(super) struct Ellipsoid(pub f64, pub f64);
 impl Ellipsoid {
     pub const WGS84: Self = Self(6_378_137.0, 0.006_694_379_990_14);
 
+    /// The length of the parallel at a latitude in degrees, next to the equator's.
+    pub fn parallel_at(self, latitude: f64) -> f64 {
+        self.radii_at(latitude.to_radians()).x / self.0
+    }
+
     /// The metres in a radian of longitude, and in one of latitude.
     fn radii_at(self, latitude: f64) -> DVec2 {
         let Self(radius, squashing) = self;
@@ -47,7 +52,7 @@ pub(in crate::import::picture) struct Grid {
     pub(super) corner: DVec2,
     pub(super) cell: DVec2,
     pub(super) space: Space,
-    /// The coordinate system's EPSG code, or 0.
+    /// The coordinate system's code, or 0.
     pub(super) code: u16,
 }
 

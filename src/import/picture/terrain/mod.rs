@@ -8,6 +8,7 @@ mod grid;
 mod mosaic;
 mod packed;
 pub(super) mod srtm;
+mod wkt;
 
 use glam::DVec2;
 use rayon::prelude::*;
@@ -196,10 +197,14 @@ impl Image {
             let has_data: Vec<bool> = picture.pixels().map(|pixel| picture.sample(pixel, 1) > 0.0).collect();
             picture.mask(&has_data);
         }
-        while let Some(marker) = picture.untagged_marker() {
-            picture.cells().par_iter_mut().filter(|cell| **cell == marker).for_each(|cell| *cell = f32::NAN);
-        }
+        picture.drop_untagged_voids();
         picture
+    }
+
+    fn drop_untagged_voids(&mut self) {
+        while let Some(marker) = self.untagged_marker() {
+            self.cells().par_iter_mut().filter(|cell| **cell == marker).for_each(|cell| *cell = f32::NAN);
+        }
     }
 
     /// A usual marker is one only if it lies far from all other values, which a trench's floor does not.

@@ -6,6 +6,7 @@ use glam::DVec2;
 
 use super::super::{Image, check_size};
 use super::grid::Grid;
+use super::wkt::FIRST_NAMED;
 use crate::{Error, Result};
 
 /// How far a tile's corners may lie off the grid, in cells.
@@ -37,9 +38,11 @@ pub(crate) fn mosaic(mut tiles: Vec<(&Path, Image)>) -> Result<Image> {
     for named @ (path, tile) in &tiles {
         let (own, size) = (grid_of(named)?, DVec2::from(tile.size.map(|side| side as f64)));
         let start = (own.corner - grid.corner) / grid.cell * DVec2::new(1.0, -1.0);
-        let cause = if own.space != grid.space || (own.code != grid.code && own.code.min(grid.code) > 0) {
+        let are_comparable =
+            own.code.min(grid.code) > 0 && (own.code < FIRST_NAMED) == (grid.code < FIRST_NAMED);
+        let cause = if own.space != grid.space || (own.code != grid.code && are_comparable) {
             "they have different coordinate systems; gdalwarp joins such tiles"
-        } else if tile.place.unit.zip(place.unit).is_some_and(|(a, b)| a != b) {
+        } else if (tile.place.usual_unit() / place.usual_unit() - 1.0).abs() > 1e-4 {
             "their elevations have different units"
         } else if ((own.cell / grid.cell - 1.0) * size).abs().max_element() > SLACK {
             "their cells have different sizes; gdalwarp joins such tiles"

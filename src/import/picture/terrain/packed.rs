@@ -40,10 +40,12 @@ pub(super) fn unpacked(picture: &Image) -> Option<Image> {
     }
     let carries_from = |high: usize| steps[high] >= 4 && 2 * carries[high] > steps[high];
     let first = bytes.chunks_exact(picture.channels).find(is_shown)?;
-    let is_lowland = changes[0] == 0 && changes[1] > 0 && matches!(first[0], 1 | 2 | 127..=140);
+    // Land at sea level in Terrain-RGB may change in blue alone.
+    let is_polder = changes[..2] == [0, 0] && changes[2] > 0 && matches!(first, [1, 134, ..]);
+    let has_one_red = changes[0] == 0 && changes[1] > 0;
     let has_fine_blue = carries_from(1) || (changes[2] > 30 * pairs && changes[2] > 4 * changes[1]);
-    let has_whole_metres = matches!(first[0], 127..=129) && first[2] == 0 && changes[2] == 0;
-    if !(carries_from(0) || (is_lowland && (has_fine_blue || has_whole_metres))) {
+    let has_whole_metres = first[0] >= 127 && steps[1] >= 16 && first[2] == 0 && changes[2] == 0;
+    if !(carries_from(0) || is_polder || (has_one_red && (has_fine_blue || has_whole_metres))) {
         return None;
     }
     let elevation = |pixel: &[u8]| {
