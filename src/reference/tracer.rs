@@ -36,7 +36,8 @@ pub(super) struct Tracer {
 }
 
 fn ray(start: DVec3, direction: DVec3, reach: f64) -> Ray {
-    Ray::new(start.as_vec3a(), direction.as_vec3a(), 0.0, reach as f32)
+    // Adding zero makes −0 equal to 0, without which the tree misses all.
+    Ray::new(start.as_vec3a(), direction.as_vec3a() + 0.0, 0.0, reach as f32)
 }
 
 impl Tracer {

@@ -116,6 +116,8 @@ fn objects_at_rest(session: &mut Session) -> usize {
 fn random_keys_and_changes_give_no_error_and_leak_nothing() {
     let (mut session, mut random) = (session(""), Seeded::new());
     let at_first = objects_at_rest(&mut session);
+    // A program that was prepared and never drawn with still holds its shaders.
+    let of_programs = MAX_PROGRAMS * if session.screen.gpu().device().is_software { 1 } else { 5 };
     for count in 1..=STEPS {
         step(&mut session, &mut random);
         session.state.advance(Duration::from_millis(30));
@@ -131,11 +133,9 @@ fn random_keys_and_changes_give_no_error_and_leak_nothing() {
             let notice = notice.replace("compute shaders need OpenGL 4.3", "");
             assert!(!notice.contains("OpenGL") && !notice.contains(".glsl:"), "{notice}");
             // Programs are kept up to their limit, and each pass that has run keeps its target.
-            // A program that was prepared and never drawn with still holds its shaders.
-            let per_program = if session.screen.gpu().device().is_software { 1 } else { 5 };
-            assert!(session.screen.gpu().live_objects() <= at_first + per_program * MAX_PROGRAMS + 100);
+            assert!(session.screen.gpu().live_objects() <= at_first + of_programs + 100);
         }
     }
     let at_last = objects_at_rest(&mut session);
-    assert!(at_last <= at_first + MAX_PROGRAMS + 30, "{at_first} became {at_last}");
+    assert!(at_last <= at_first + of_programs + 30, "{at_first} became {at_last}");
 }
