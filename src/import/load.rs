@@ -173,7 +173,7 @@ impl Scene {
         self.is_material_set =
             settings.maps.is_some() || (normal.is_some() && sources.mesh.is_none() && !is_globe);
         let on_the_ground = sources.terrain(settings).and_then(|terrain| {
-            let [low, high] = if sources.is_stretched(settings) { terrain.range } else { terrain.ends };
+            let [low, high] = terrain.ends;
             Some(terrain.unit * (high - low) / terrain.extent?.max_element()).filter(|&relief| relief > 0.0)
         });
         let mut reliefs =

@@ -148,13 +148,18 @@ impl Sources {
     }
 
     pub fn terrain(&self, settings: &Settings) -> Option<Terrain> {
+        let stored = self.stored_terrain(settings)?;
+        Some(if self.is_stretched(settings) { Terrain { ends: stored.range, ..stored } } else { stored })
+    }
+
+    fn stored_terrain(&self, settings: &Settings) -> Option<Terrain> {
         self.first_of(&self.layers.heights)?.elevations.as_ref()?.terrain(settings)
     }
 
     /// Whether heights run from the map's lowest texel to its highest. Elevations in unsigned samples use few of their
     /// levels, but an amount that is given counts all of them.
     pub fn is_stretched(&self, settings: &Settings) -> bool {
-        settings.stretch || (settings.amount.is_none() && self.terrain(settings).is_some())
+        settings.stretch || (settings.amount.is_none() && self.stored_terrain(settings).is_some())
     }
 
     pub fn has_overlay(&self) -> bool {
