@@ -14,6 +14,7 @@ pub(crate) fn smoothstep(from: f64, to: f64, value: f64) -> f64 {
 }
 
 /// Without SSE4, `f64::floor` is a call into the C library.
+#[inline]
 pub(crate) fn floor(value: f64) -> i64 {
     let truncated = value as i64;
     truncated.saturating_sub(i64::from(truncated as f64 > value))
@@ -36,15 +37,18 @@ pub(crate) fn enclosing_box(points: impl Iterator<Item = DVec3>) -> [DVec3; 2] {
     points.fold([DVec3::INFINITY, DVec3::NEG_INFINITY], |[low, high], at| [low.min(at), high.max(at)])
 }
 
+#[inline]
 pub(crate) fn distance_to_segment(point: DVec3, [a, b]: [DVec3; 2]) -> f64 {
     let share = (point - a).dot(b - a) / a.distance_squared(b).max(f64::MIN_POSITIVE);
     point.distance(a.lerp(b, share.clamp(0.0, 1.0)))
 }
 
 pub(crate) fn distance_to_triangle(point: DVec3, corners @ [a, b, c]: [DVec3; 3]) -> f64 {
-    let (normal, edges) = (doubled_area(corners), [[a, b], [b, c], [c, a]]);
-    if edges.iter().all(|&[from, to]| doubled_area([from, to, point]).dot(normal) > 0.0) {
-        return (point - a).dot(normal).abs() / normal.length();
+    let (normal, mut nearest) = (doubled_area(corners), f64::INFINITY);
+    for [from, to] in [[a, b], [b, c], [c, a]] {
+        if doubled_area([from, to, point]).dot(normal) <= 0.0 {
+            nearest = nearest.min(distance_to_segment(point, [from, to]));
+        }
     }
-    edges.into_iter().map(|edge| distance_to_segment(point, edge)).fold(f64::INFINITY, f64::min)
+    if nearest.is_finite() { nearest } else { (point - a).dot(normal).abs() / normal.length() }
 }

@@ -1,23 +1,21 @@
-"""Times Relievo and f3d in one run, and prints Markdown tables."""
+"""Times Relievo and its peers in one run, and prints Markdown tables."""
 
 import argparse
-import json
 import os
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import exports
 import numpy as np
 from PIL import Image
+from runs import HERE, Run, row, run, script
 
-HERE = Path(__file__).resolve().parent
 CAMERA = "--eye 0,0,5 --target 0,0,0 --fov 30 --samples 1"
 BUMPY = f"--height bumpy.png --amount 0.4 --ao-radius 0.25 {CAMERA}"
 FIXED = f"{BUMPY} --subdivide 4 --level 13 --resolution 1920x1080"
@@ -55,34 +53,8 @@ exec dd of=/dev/null bs=1M status=none
 """
 
 
-@dataclass
-class Run:
-    seconds: float
-    mebibytes: float
-    output: str
-
-    def json(self) -> dict[str, Any]:
-        figures: dict[str, Any] = json.loads(self.output)
-        return figures
-
-
-def run(command: list[str]) -> Run:
-    start = time.perf_counter()
-    with tempfile.TemporaryFile("w+") as output:
-        _, status, usage = os.wait4(subprocess.Popen(command, stdout=output).pid, 0)
-        seconds = time.perf_counter() - start
-        if status != 0:
-            sys.exit(f"This failed: {' '.join(command)}")
-        output.seek(0)
-        return Run(seconds, usage.ru_maxrss / 1024, output.read())
-
-
 def peer(arguments: str, file: str = "bumpy.png") -> Run:
-    return run([sys.executable, "-B", str(HERE / "peer.py"), file, *arguments.split()])
-
-
-def row(*cells: object) -> str:
-    return "| " + " | ".join(map(str, cells)) + " |"
+    return script("peer.py", f"{file} {arguments}")
 
 
 @dataclass
@@ -211,6 +183,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path, help="the relievo program")
     parser.add_argument("--frames", type=int, help="how many to time; by default 200, or 20 without a GPU")
+    parser.add_argument("--only", choices=["frames", "exports"], help="which tables to print; by default all")
     arguments = parser.parse_args()
     program = str(arguments.program.resolve())
     with tempfile.TemporaryDirectory() as folder:
@@ -221,9 +194,13 @@ def main() -> None:
             shutil.copytree(HERE.parent.parent / "glsl", name)
             shutil.copytree(HERE / "floors" / name, name, dirs_exist_ok=True)
         # In a process of its own: a child's peak memory starts at its parent's.
-        run([sys.executable, "-B", str(HERE / "bumpy.py"), "bumpy.png"])
-        renderer = run([program, "render", "--resolution", "8x8", "-o", "a.png", "--json"]).json()["renderer"]
-        Comparison(program, arguments.frames or (20 if is_software(renderer) else 200), renderer).print_tables()
+        script("bumpy.py", "bumpy.png")
+        if arguments.only != "frames":
+            for line in (*exports.rows(program), ""):
+                print(line, flush=True)
+        if arguments.only != "exports":
+            renderer = run([program, "render", "--resolution", "8x8", "-o", "a.png", "--json"]).json()["renderer"]
+            Comparison(program, arguments.frames or (20 if is_software(renderer) else 200), renderer).print_tables()
 
 
 if __name__ == "__main__":

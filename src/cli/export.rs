@@ -7,6 +7,7 @@ use serde_json::json;
 use super::{Arguments, Report, arguments};
 use crate::disk::AtomicFile;
 use crate::export::{MeshFormat, save};
+use crate::output::numbers::three_digits;
 use crate::{Result, resolve};
 
 const EXAMPLES: &str = "\
@@ -20,12 +21,12 @@ pub(super) fn command() -> Command {
         .arg(arguments::files())
         .about("Writes the displaced mesh")
         .after_help(EXAMPLES)
-        .arg(arguments::output("The mesh: binary .stl, binary .ply, .obj or .glb"))
+        .arg(arguments::output("The mesh: binary .stl, .3mf, binary .ply, .obj or .glb"))
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Report> {
     let path = arguments.output();
-    MeshFormat::of(path)?;
+    let format = MeshFormat::of(path)?;
     AtomicFile::check(path)?;
     let (scene, settings) = arguments.load()?;
     let as_seen = arguments.matches.contains_id("lod");
@@ -41,6 +42,16 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
         if summary.is_fully_measured { "" } else { " in a sample" },
         HumanBytes(summary.bytes)
     );
+    let [x, y, z] = summary.size.map(three_digits);
+    let unit =
+        if format == MeshFormat::ThreeMf { format!(", by the {}", description.unit) } else { String::new() };
+    let volume = summary
+        .volume
+        .map_or(String::new(), |volume| format!(", and its volume is {}", three_digits(volume)));
+    text += &format!("It measures {x} × {y} × {z}{volume}{unit}.\n");
+    if summary.crossing_triangles.is_none() {
+        text += "It has too many triangles to be tested for crossings.\n";
+    }
     if summary.offset != [0.0; 3] {
         text +=
             &format!("It is recentred to fit 32-bit coordinates: add {:?} to put it back.\n", summary.offset);
@@ -53,6 +64,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
         "triangles": summary.triangles,
         "open_edges": summary.open_edges,
         "folded_triangles": summary.folded_triangles,
+        "crossing_triangles": summary.crossing_triangles,
+        "size": summary.size,
+        "volume": summary.volume,
+        "unit": (format == MeshFormat::ThreeMf).then_some(description.unit),
         "error": summary.error,
         "fully_measured": summary.is_fully_measured,
         "offset": summary.offset,

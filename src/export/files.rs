@@ -7,14 +7,15 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::library::Library;
-use super::{ExportJob, MeshSummary, Piece, Plan, glb, obj, ply, stl, stream};
+use super::{ExportJob, MeshSummary, Piece, Plan, glb, obj, ply, stl, stream, threemf};
 use crate::disk::{AtomicFile, Encoded, Guard, extension, folder_of};
 use crate::resolve::ExportDescription;
 use crate::settings::Up;
+use crate::surface::{BaseSurface, Subject};
 use crate::{Error, Result};
 
 /// Takes the pieces in order. It starts with an empty file, which it may seek in.
-pub(super) trait Writer {
+pub(super) trait Writer: Send {
     fn add(&mut self, file: &mut File, pieces: Vec<Piece>) -> io::Result<()>;
 
     fn finish(self: Box<Self>, file: &mut File, summary: &MeshSummary) -> Encoded;
@@ -26,6 +27,7 @@ pub(crate) enum MeshFormat {
     Ply,
     Obj,
     Glb,
+    ThreeMf,
 }
 
 /// No file may be expected to be larger.
@@ -38,10 +40,23 @@ impl MeshFormat {
             "ply" => Ok(Self::Ply),
             "obj" => Ok(Self::Obj),
             "glb" => Ok(Self::Glb),
+            "3mf" => Ok(Self::ThreeMf),
             _ => Err(Error::setting(
                 "output",
-                format!("'{}' is not the name of a mesh; end it in .stl, .ply, .obj or .glb", path.display()),
+                format!(
+                    "'{}' is not the name of a mesh; end it in .stl, .3mf, .ply, .obj or .glb",
+                    path.display()
+                ),
             )),
+        }
+    }
+
+    /// The axis that its specification fixes.
+    fn up(self) -> Option<Up> {
+        match self {
+            Self::Glb => Some(Up::Y),
+            Self::ThreeMf => Some(Up::Z),
+            Self::Stl | Self::Ply | Self::Obj => None,
         }
     }
 
@@ -51,6 +66,8 @@ impl MeshFormat {
             Self::Ply => (30, MAX_BYTES),
             Self::Obj => (120, MAX_BYTES),
             Self::Glb => (37, u32::MAX.into()),
+            // Slicers differ on ZIP64.
+            Self::ThreeMf => (threemf::BYTES_PER_TRIANGLE, u32::MAX.into()),
         };
         if triangles * per_triangle <= limit {
             return Ok(());
@@ -66,17 +83,14 @@ impl MeshFormat {
 pub(crate) fn save(description: &ExportDescription, path: &Path, guard: &Guard) -> Result<MeshSummary> {
     let (format, failed) = (MeshFormat::of(path)?, |error: io::Error| Error::write(path, error));
     guard.check(path)?;
-    let description = &ExportDescription {
-        up: if format == MeshFormat::Glb { Up::Y } else { description.up },
-        ..description.clone()
-    };
+    let description = &ExportDescription { up: format.up().unwrap_or(description.up), ..description.clone() };
     let job = &ExportJob {
         description,
-        has_attributes: format != MeshFormat::Stl,
+        has_attributes: !matches!(format, MeshFormat::Stl | MeshFormat::ThreeMf),
         has_tangents: format == MeshFormat::Glb,
         monitor: guard.monitor(),
     };
-    if description.surface.cut_outs.is_some() && matches!(format, MeshFormat::Stl | MeshFormat::Ply) {
+    if description.surface.cut_outs.is_some() && !matches!(format, MeshFormat::Obj | MeshFormat::Glb) {
         job.monitor
             .warn("this format holds no opacity map, so the cut-outs are filled; .obj and .glb keep them");
     }
@@ -88,11 +102,20 @@ pub(crate) fn save(description: &ExportDescription, path: &Path, guard: &Guard) 
     let mut writer: Box<dyn Writer> = match format {
         MeshFormat::Stl => Box::new(stl::Stl::start(file).map_err(failed)?),
         MeshFormat::Ply => Box::new(ply::Ply::start(file, job, path).map_err(failed)?),
+        MeshFormat::ThreeMf => Box::new(threemf::ThreeMf::start(file, job, path).map_err(failed)?),
         MeshFormat::Obj => Box::new(obj::Obj::start(file, job, path).map_err(failed)?),
         MeshFormat::Glb => Box::new(glb::Glb::start(file, job, path).map_err(failed)?),
     };
     let mut summary = stream(job, plan, |pieces| writer.add(file, pieces).map_err(failed))?;
     job.monitor.report("Writing", 1.0)?;
+    if format == MeshFormat::ThreeMf && summary.open_edges > 0 {
+        let remedy =
+            if job.surface.base.traits().subject == Subject::Ground { "; --solid closes it" } else { "" };
+        job.monitor.warn(format_args!(
+            "a 3MF is for printing, and this mesh has {} open edges{remedy}",
+            summary.open_edges
+        ));
+    }
     writer.finish(file, &summary).map_err(|error| Error::write(path, error))?;
     summary.bytes = file.metadata().map_err(failed)?.len();
     target.commit_after(&library.map_or(Ok(Vec::new()), Library::stage)?).map(|()| summary)
@@ -121,7 +144,7 @@ impl Spool {
         tempfile::tempfile_in(folder_of(path)).map(BufWriter::new).map(Self)
     }
 
-    pub fn append_to(self, file: &mut File) -> io::Result<u64> {
+    pub fn append_to(self, file: &mut impl Write) -> io::Result<u64> {
         let mut spool = self.0.into_inner()?;
         spool.rewind()?;
         io::copy(&mut spool, file)

@@ -1,9 +1,11 @@
 //! The displaced surface as a mesh. It is made on the CPU and handed on in batches, so memory does not grow with it.
 
 mod attributes;
+mod crossings;
 mod files;
 mod glb;
 mod glb_materials;
+mod levels;
 mod library;
 mod maps;
 mod obj;
@@ -11,22 +13,28 @@ mod piece;
 mod plan;
 mod ply;
 mod rim;
+mod runs;
 mod stl;
+mod tally;
+mod threemf;
 mod unstamped;
 mod weld;
-
-use rayon::prelude::*;
 
 use crate::surface::{BaseSurface, Subject, Surface};
 use crate::{Result, Warning};
 pub(crate) use files::{MeshFormat, save};
+#[cfg(test)]
+pub(crate) use levels::sampled_error;
 pub(crate) use piece::Piece;
 pub(crate) use plan::{ExportJob, Plan};
-use rim::Rim;
+use tally::Tally;
 pub(crate) use weld::Welder;
 
 /// About this many triangles are in memory at a time.
-const BATCH_TRIANGLES: u64 = 100_000;
+const BATCH_TRIANGLES: u64 = 50_000;
+
+/// With levels, a larger mesh is not held in memory to be tested for crossings.
+const MOST_TESTED: u64 = 2_000_000;
 
 /// What an exported mesh came to.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -38,6 +46,13 @@ pub struct MeshSummary {
     pub open_edges: u64,
     /// Triangles that the displacement has turned over.
     pub folded_triangles: u64,
+    /// Triangles that pass through another. A mesh at levels of over two million is not tested, unless its kind
+    /// rules them out.
+    pub crossing_triangles: Option<u64>,
+    /// The sides of the box round it.
+    pub size: [f64; 3],
+    /// What it encloses, if it has no open edges.
+    pub volume: Option<f64>,
     /// The largest distance from the true surface that was found.
     pub error: f64,
     /// Whether every triangle was measured for that, as against a sample of them.
@@ -55,41 +70,57 @@ pub struct MeshSummary {
 pub(crate) fn stream(
     job: &ExportJob,
     plan: &Plan,
-    mut take: impl FnMut(Vec<Piece>) -> Result<()>,
+    mut take: impl FnMut(Vec<Piece>) -> Result<()> + Send,
 ) -> Result<MeshSummary> {
-    let (error, is_fully_measured) = plan.error(job)?;
-    let offset = job.to_file(job.surface.mesh().offset).into();
-    let (mut summary, mut rim) =
-        (MeshSummary { error, is_fully_measured, offset, ..Default::default() }, Rim::default());
-    let mut is_displaced = false;
-    let mut add = |rim: &mut Rim, pieces: Vec<Piece>| {
-        for piece in &pieces {
-            summary.triangles += piece.triangles.len() as u64;
-            summary.folded_triangles += piece.folded;
-            is_displaced |= piece.is_displaced;
-            rim.add(piece);
-        }
+    let surface = &job.surface;
+    let is_tested = matches!(plan, Plan::WithinError(..)) || plan.triangles() <= MOST_TESTED;
+    let mut tally = Tally::new(job.to_file(surface.mesh().bounds.centre), is_tested && !surface.is_graph());
+    let mut add = |tally: &mut Tally, pieces: Vec<Piece>| {
+        tally.add(&pieces);
         take(pieces)
     };
+    // One batch is written while the next is made.
+    let mut made = Vec::new();
     for batch in plan.batches(BATCH_TRIANGLES) {
         job.monitor.report("Writing", batch.start as f64 / plan.len() as f64)?;
-        add(
-            &mut rim,
-            batch.into_par_iter().map(|index| Piece::of_patch(job, plan, &plan.patch(index))).collect(),
-        )?;
+        let (written, next) = rayon::join(|| add(&mut tally, made), || plan.pieces(job, batch));
+        made = written.map(|()| next)?;
     }
+    add(&mut tally, made)?;
     if let Some(thickness) = job.solid {
-        let (up, is_cut) = (job.upward(), job.surface.mesh().triangles.len() > 2);
-        let (floor, walls) = rim.walls(up, thickness, !is_cut);
-        add(&mut rim, walls)?;
+        let (up, is_cut) = (job.upward(), surface.mesh().triangles.len() > 2);
+        let (floor, walls) = tally.rim.walls(tally.bounds, up, thickness, !is_cut);
+        add(&mut tally, walls)?;
         // An outline may have bays and holes, so its base takes the ground's own triangles.
-        for batch in plan.batches(BATCH_TRIANGLES / 4).filter(|_| is_cut) {
+        for batch in plan.batches(BATCH_TRIANGLES).filter(|_| is_cut) {
             job.monitor.check()?;
-            let under = |index| rim::flattened(&Piece::of_patch(job, plan, &plan.patch(index)), up, floor);
-            add(&mut rim, batch.into_par_iter().flat_map_iter(under).collect())?;
+            add(
+                &mut tally,
+                plan.pieces(job, batch).iter().map(|piece| rim::flattened(piece, up, floor)).collect(),
+            )?;
         }
     }
-    summary.open_edges = rim.open_edges();
+    let ((error, is_fully_measured), open_edges) = (plan.error(job), tally.rim.open_edges());
+    let summary = MeshSummary {
+        triangles: tally.triangles,
+        open_edges,
+        folded_triangles: tally.folded,
+        crossing_triangles: match &tally.kept {
+            Some(triangles) => Some(crossings::count(triangles, job.monitor)?),
+            None => surface.is_graph().then_some(0),
+        },
+        size: (tally.bounds[1].as_dvec3() - tally.bounds[0].as_dvec3()).into(),
+        volume: (open_edges == 0).then_some(tally.volume),
+        error,
+        is_fully_measured,
+        offset: job.to_file(surface.mesh().offset).into(),
+        ..MeshSummary::default()
+    };
+    warn_of_faults(job, &summary, tally.is_displaced);
+    Ok(summary)
+}
+
+fn warn_of_faults(job: &ExportJob, summary: &MeshSummary, is_displaced: bool) {
     if let Some(budget) = job.max_triangles.filter(|&budget| summary.triangles > budget.into()) {
         job.monitor.warn(format_args!(
             "the mesh has over {budget} triangles, since base triangles are never merged"
@@ -100,6 +131,15 @@ pub(crate) fn stream(
             "the displacement folds {} triangles over, as it does in hollows; a smaller --amount avoids that",
             summary.folded_triangles
         ));
+    }
+    if let Some(count @ 1..) = summary.crossing_triangles {
+        let cause = match job.surface.displacement.is_zero() {
+            true => "as they do in the model itself",
+            false => {
+                "where the relief meets other parts or the model's parts overlap; a smaller --amount avoids the first"
+            }
+        };
+        job.monitor.warn(format_args!("{count} triangles cross others, {cause}"));
     }
     let Surface { base, displacement, .. } = &job.surface;
     if !is_displaced && !displacement.is_zero() {
@@ -115,5 +155,4 @@ pub(crate) fn stream(
             "the relief is deeper than the model is thick, and cuts through it; use a smaller --amount",
         );
     }
-    Ok(summary)
 }

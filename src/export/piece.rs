@@ -1,10 +1,9 @@
-//! One patch of the mesh, in the file's coordinates.
+//! A part of the mesh, in the file's coordinates.
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
-use super::{ExportJob, Plan, attributes};
+use super::{ExportJob, attributes};
 use crate::mesh::tile_origin;
-use crate::refine::patches::{Patch, Pattern};
 use crate::surface::{BaseSurface, Site};
 
 #[derive(Clone, Copy, Default)]
@@ -28,101 +27,102 @@ pub(super) struct RimVertex {
     pub is_within_edge: bool,
 }
 
+#[derive(Default)]
 pub(crate) struct Piece {
     pub vertices: Vec<ExportVertex>,
     pub triangles: Vec<[u32; 3]>,
     pub material: usize,
-    /// The first vertices, in order round the piece.
+    /// One for each of the first vertices.
     pub(super) rim: Vec<RimVertex>,
+    /// The sides of its triangles that no other of them has.
+    pub(super) outline: Vec<[u32; 2]>,
     pub(super) folded: u64,
     pub(super) is_displaced: bool,
 }
 
-impl Piece {
-    pub(super) fn of_patch(job: &ExportJob, plan: &Plan, patch: &Patch) -> Self {
-        let (surface, Pattern { places, mut triangles }) = (&job.surface, Pattern::of(patch));
-        let sites: Vec<Site> = places.iter().map(|&place| patch.site(surface, place)).collect();
-        let middle = patch.site(surface, DVec3::splat(1.0 / 3.0));
-        // Normals show what the triangles can, and leave the rest to a normal map.
-        let spacing = patch.positions[0].distance(patch.positions[1]) / f64::from(patch.levels[2].ceil());
-        let material = surface.mesh().material_of(middle.triangle);
-        let tile = job.materials.list[material].tile.map_or(Vec2::ZERO, tile_origin) + 0.0;
-        let vertex = |site: &Site| {
-            // Adding zero makes −0 equal to 0.
-            let position = job.to_file(surface.point(site, plan.footprint(site))).as_vec3() + 0.0;
-            if !job.has_attributes {
-                return ExportVertex { position, ..ExportVertex::default() };
-            }
-            let normal =
-                job.turned(surface.normal(site, 0.25 * spacing) / surface.scale).normalize().as_vec3();
-            ExportVertex {
-                position,
-                normal,
-                uv: attributes::uv(surface, site, &middle).as_vec2() + tile,
-                tangent: if job.has_tangents {
-                    attributes::tangent(job, site, &middle, normal.into())
-                } else {
-                    Vec4::ZERO
-                },
-                color: attributes::color(surface.mesh(), site),
-            }
-        };
-        let vertices: Vec<ExportVertex> = sites.iter().map(vertex).collect();
+impl ExportVertex {
+    pub(super) fn at(position: DVec3) -> Self {
+        // Adding zero makes −0 equal to 0.
+        Self { position: position.as_vec3() + 0.0, ..Self::default() }
+    }
 
-        let corners = |triangle: &[u32; 3]| triangle.map(|index| vertices[index as usize].position);
-        // Without a triangle whose corners have merged, its neighbours still meet.
-        triangles.retain(|triangle| matches!(corners(triangle), [a, b, c] if a != b && b != c && c != a));
-        let is_folded = |triangle: &&[u32; 3]| {
-            let [a, b, c] = corners(triangle).map(|corner| corner.as_dvec3());
-            let direction = triangle
-                .iter()
-                .map(|&index| surface.displacement.heading(&sites[index as usize]).normalize_or_zero())
-                .sum::<DVec3>();
-            let outward = job.to_file(direction).normalize_or_zero();
-            let is_past_centre = surface.base.traits().is_unit_sphere && a.dot(outward) < 0.0;
-            is_past_centre || (b - a).cross(c - a).normalize_or_zero().dot(outward) < -0.05
-        };
-        let on_rim = places.iter().zip(&sites).take_while(|(place, _)| place.min_element() == 0.0);
-        let rim_vertex = |(place, site): (&DVec3, _)| RimVertex {
-            facing: surface.base.normal(site).as_vec3() + 0.0,
-            is_within_edge: place.max_element() < 1.0,
-        };
+    /// With the attributes of a site. Its UV is unbroken as far as `middle`, and its neighbours are `spacing` away.
+    pub(super) fn with_attributes(self, job: &ExportJob, site: &Site, middle: &Site, spacing: f64) -> Self {
+        let surface = &job.surface;
+        let material = &job.materials.list[surface.mesh().material_of(site.triangle)];
+        // Normals show what the triangles can, and leave the rest to a normal map.
+        let normal = job.turned(surface.normal(site, 0.25 * spacing) / surface.scale).normalize().as_vec3();
         Self {
-            rim: on_rim.map(rim_vertex).collect(),
-            // An overhang is no fold.
-            folded: if surface.displacement.is_zero() || !surface.displacement.is_height_field() {
-                0
+            normal,
+            uv: attributes::uv(surface, site, middle).as_vec2()
+                + (material.tile.map_or(Vec2::ZERO, tile_origin) + 0.0),
+            tangent: if job.has_tangents {
+                attributes::tangent(job, site, middle, normal.into())
             } else {
-                triangles.iter().filter(is_folded).count() as u64
+                Vec4::ZERO
             },
-            is_displaced: sites
-                .iter()
-                .zip(&vertices)
-                .any(|(site, vertex)| vertex.position != job.to_file(site.position).as_vec3()),
-            material,
-            vertices,
-            triangles,
+            color: attributes::color(surface.mesh(), site),
+            ..self
         }
+    }
+}
+
+impl RimVertex {
+    pub fn of(job: &ExportJob, site: &Site, is_within_edge: bool) -> Self {
+        Self { facing: job.surface.base.normal(site).as_vec3() + 0.0, is_within_edge }
+    }
+}
+
+/// The outline of a piece whose first vertices run round it.
+pub(super) fn closed_outline(count: usize) -> Vec<[u32; 2]> {
+    (0..count as u32).map(|index| [index, (index + 1) % count as u32]).collect()
+}
+
+impl Piece {
+    #[inline]
+    pub fn corners(&self, &[a, b, c]: &[u32; 3]) -> [Vec3; 3] {
+        [
+            self.vertices[a as usize].position,
+            self.vertices[b as usize].position,
+            self.vertices[c as usize].position,
+        ]
+    }
+
+    /// Drops the triangles whose corners have merged, without which their neighbours still meet, and counts the folded
+    /// ones. `sites` has one for each vertex.
+    pub(super) fn checked(mut self, job: &ExportJob, sites: &[Site]) -> Self {
+        let (surface, mut triangles) = (&job.surface, std::mem::take(&mut self.triangles));
+        triangles
+            .retain(|triangle| matches!(self.corners(triangle), [a, b, c] if a != b && b != c && c != a));
+        let has_moved =
+            |(site, vertex): (&Site, &ExportVertex)| vertex.position != job.to_file(site.position).as_vec3();
+        self.is_displaced = sites.iter().zip(&self.vertices).any(has_moved);
+        // An overhang is no fold.
+        if !surface.displacement.is_zero() && surface.displacement.is_height_field() && !surface.is_graph() {
+            let heading = |site| job.to_file(surface.displacement.heading(site).normalize_or_zero());
+            let headings: Vec<DVec3> = sites.iter().map(heading).collect();
+            let is_folded = |triangle: &&[u32; 3]| {
+                let [a, b, c] = self.corners(triangle).map(DVec3::from);
+                let outward = triangle.iter().map(|&index| headings[index as usize]).sum::<DVec3>();
+                let (facing, lengths) = ((b - a).cross(c - a), outward.length_squared());
+                let is_past_centre = surface.base.traits().is_unit_sphere && a.dot(outward) < 0.0;
+                is_past_centre || facing.dot(outward) < -0.05 * (facing.length_squared() * lengths).sqrt()
+            };
+            self.folded = triangles.iter().filter(is_folded).count() as u64;
+        }
+        Self { triangles, ..self }
     }
 
     /// A flat convex polygon.
     pub(super) fn flat(corners: &[Vec3], normal: Vec3) -> Self {
         let tangent = normal.any_orthonormal_vector().extend(1.0);
+        let vertex = |&position: &Vec3| ExportVertex { normal, tangent, ..ExportVertex::at(position.into()) };
         Self {
-            vertices: corners
-                .iter()
-                .map(|&position| ExportVertex {
-                    position: position + 0.0,
-                    normal,
-                    tangent,
-                    ..ExportVertex::default()
-                })
-                .collect(),
+            vertices: corners.iter().map(vertex).collect(),
             triangles: (2..corners.len() as u32).map(|last| [0, last - 1, last]).collect(),
-            material: 0,
             rim: vec![RimVertex { facing: normal + 0.0, is_within_edge: false }; corners.len()],
-            folded: 0,
-            is_displaced: false,
+            outline: closed_outline(corners.len()),
+            ..Self::default()
         }
     }
 }

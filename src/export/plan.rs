@@ -5,16 +5,14 @@ use std::ops::{Deref, Range};
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
+use super::{Piece, levels, runs};
 use crate::Result;
 use crate::monitor::Monitor;
-use crate::refine::bisection::{Bisection, Gauge};
-use crate::refine::patches::{Patch, Patches, Pattern, triangle_count};
+use crate::refine::gauge::Gauge;
+use crate::refine::patches::{Patches, triangle_count};
+use crate::refine::tin::Tin;
 use crate::resolve::{ExportDescription, ExportDetail};
 use crate::settings::Up;
-use crate::surface::Site;
-
-/// How many triangles are measured when levels choose them.
-const SAMPLED_TRIANGLES: usize = 2000;
 
 /// A description, and how it is carried out.
 pub(crate) struct ExportJob<'a> {
@@ -54,7 +52,7 @@ impl ExportJob<'_> {
 
 pub(crate) enum Plan {
     Levels(Box<Patches>),
-    WithinError(Bisection),
+    WithinError(Tin, Vec<Range<usize>>),
 }
 
 impl Plan {
@@ -62,11 +60,12 @@ impl Plan {
         let surface = &job.surface;
         match &job.detail {
             &ExportDetail::WithinError { error, is_promised, budget } => {
-                let mesh = Bisection::new(surface, error, budget.map(|budget| budget as usize), job.monitor)?;
+                let mesh = Tin::new(surface, error, budget.map(|budget| budget as usize), job.monitor)?;
                 if is_promised && mesh.error > error * (1.0 + 1e-6) {
                     job.monitor.warn(format_args!("the error reached is {:.3e}, not {error}", mesh.error));
                 }
-                Ok(Self::WithinError(mesh))
+                let runs = runs::of(job, &mesh);
+                Ok(Self::WithinError(mesh, runs))
             }
             ExportDetail::Levels(rule, viewpoint) => {
                 let mut patches = Patches::choose(surface, rule, viewpoint)?;
@@ -76,31 +75,32 @@ impl Plan {
         }
     }
 
+    /// How many pieces it has.
     pub fn len(&self) -> usize {
         match self {
             Self::Levels(patches) => patches.list.len(),
-            Self::WithinError(mesh) => mesh.len(),
+            Self::WithinError(_, runs) => runs.len(),
         }
     }
 
-    pub fn patch(&self, index: usize) -> Patch {
+    fn triangles_in(&self, piece: usize) -> u64 {
         match self {
-            Self::Levels(patches) => patches.list[index],
-            Self::WithinError(mesh) => mesh.patch(index),
+            Self::Levels(patches) => triangle_count(patches.list[piece].levels, false),
+            Self::WithinError(_, runs) => runs[piece].len() as u64,
         }
     }
 
     pub fn triangles(&self) -> u64 {
-        (0..self.len()).map(|index| triangle_count(self.patch(index).levels, false)).sum()
+        (0..self.len()).map(|piece| self.triangles_in(piece)).sum()
     }
 
-    /// Runs of patches that each come to about this many triangles.
+    /// Runs of pieces that each come to about this many triangles.
     pub fn batches(&self, triangles: u64) -> impl Iterator<Item = Range<usize>> {
         let from = move |start: usize| {
             let mut sum = 0;
-            let count = (start..self.len()).take_while(|&index| {
-                // A patch has its own lists, however small it is.
-                sum += triangle_count(self.patch(index).levels, false) + 4;
+            let count = (start..self.len()).take_while(|&piece| {
+                // A piece has its own lists, however small it is.
+                sum += self.triangles_in(piece) + 4;
                 sum <= triangles
             });
             Some(start..start + count.count()).filter(|batch| !batch.is_empty())
@@ -108,30 +108,26 @@ impl Plan {
         std::iter::successors(from(0), move |batch| from(batch.end))
     }
 
-    /// Detail finer than this is left out of a vertex, as on screen.
-    pub fn footprint(&self, site: &Site) -> f64 {
-        if let Self::Levels(patches) = self { patches.detail.footprint(site) } else { 0.0 }
+    pub fn pieces(&self, job: &ExportJob, batch: Range<usize>) -> Vec<Piece> {
+        match self {
+            Self::Levels(patches) => {
+                let piece = |last: &mut _, patch| levels::piece(job, patches, patch, last);
+                patches.list[batch].par_iter().with_min_len(4).map_init(|| None, piece).collect()
+            }
+            Self::WithinError(mesh, runs) => {
+                runs[batch].par_iter().map(|run| runs::piece(job, mesh, run.clone())).collect()
+            }
+        }
     }
 
     /// The largest error found, and whether every triangle was measured.
-    pub fn error(&self, job: &ExportJob) -> Result<(f64, bool)> {
-        let patches = match self {
-            Self::WithinError(mesh) => return Ok((mesh.error, true)),
-            Self::Levels(patches) => &patches.list,
-        };
-        let gauge = Gauge::new(&job.surface, job.usual_error, job.monitor);
-        let (stride, each) =
-            (patches.len().div_ceil(SAMPLED_TRIANGLES / 8), (SAMPLED_TRIANGLES / patches.len()).max(8));
-        let worst_in = |patch: &Patch| {
-            let Pattern { places, triangles } = Pattern::of(patch);
-            let some = triangles.iter().step_by(triangles.len().div_ceil(each));
-            let mut errors = some.map(|corners| {
-                gauge.measure(patch, corners.map(|index| places[index as usize]), f64::INFINITY)
-            });
-            errors.try_fold(0.0, |worst: f64, error| Ok(worst.max(error?.0)))
-        };
-        let worst: Result<f64> =
-            patches.par_iter().step_by(stride).map(worst_in).try_reduce(|| 0.0, |a, b| Ok(a.max(b)));
-        Ok((worst?, false))
+    pub fn error(&self, job: &ExportJob) -> (f64, bool) {
+        match self {
+            Self::WithinError(mesh, _) => (mesh.error, true),
+            Self::Levels(patches) => {
+                let gauge = Gauge::for_estimates(&job.surface, job.usual_error, job.monitor);
+                (levels::sampled_error(&job.surface, &patches.list, &gauge), false)
+            }
+        }
     }
 }

@@ -1,35 +1,25 @@
 //! The edges that no neighbour has matched yet, and the walls that close a terrain along them.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
+use foldhash::HashMap;
 use glam::Vec3;
 
 use super::Piece;
+use super::piece::{ExportVertex, RimVertex};
 
 type Bits = [u32; 3];
 
+#[derive(Default)]
 pub(super) struct Rim {
     /// How many more times an edge has been walked from its lower end than from its higher.
     balances: HashMap<[Bits; 2], i32>,
-    low: Vec3,
-    high: Vec3,
-}
-
-impl Default for Rim {
-    fn default() -> Self {
-        Self { balances: HashMap::new(), low: Vec3::MAX, high: Vec3::MIN }
-    }
 }
 
 impl Rim {
     pub fn add(&mut self, piece: &Piece) {
-        for vertex in &piece.vertices {
-            (self.low, self.high) = (self.low.min(vertex.position), self.high.max(vertex.position));
-        }
-        let bits = |index: usize| bytemuck::cast::<_, Bits>(piece.vertices[index % piece.rim.len()].position);
-        for (a, b) in (0..piece.rim.len()).map(|index| (bits(index), bits(index + 1))).filter(|(a, b)| a != b)
-        {
+        let bits = |index: u32| bytemuck::cast::<_, Bits>(piece.vertices[index as usize].position);
+        for (a, b) in piece.outline.iter().map(|&[a, b]| (bits(a), bits(b))).filter(|(a, b)| a != b) {
             match self.balances.entry([a.min(b), a.max(b)]) {
                 Entry::Occupied(balance) if *balance.get() == a.cmp(&b) as i32 => _ = balance.remove(),
                 entry => *entry.or_default() -= a.cmp(&b) as i32,
@@ -42,9 +32,15 @@ impl Rim {
     }
 
     /// A wall under each open edge, and if the rim `is_convex`, a slice of the base from its foot to the middle. The
-    /// base's height comes first.
-    pub fn walls(&self, up: Vec3, thickness: f64, is_convex: bool) -> (f32, Vec<Piece>) {
-        let lowest = self.low.dot(up);
+    /// base's height comes first. `low` and `high` bound the mesh.
+    pub fn walls(
+        &self,
+        [low, high]: [Vec3; 2],
+        up: Vec3,
+        thickness: f64,
+        is_convex: bool,
+    ) -> (f32, Vec<Piece>) {
+        let lowest = low.dot(up);
         let floor = (lowest - thickness as f32).min(lowest.next_down());
         let foot = |point: Vec3| foot(point, up, floor);
         let mut edges: Vec<_> = self
@@ -58,7 +54,7 @@ impl Rim {
             let outward = (foot(b) - foot(a)).cross(up).normalize();
             [
                 Piece::flat(&[b, a, foot(a), foot(b)], outward),
-                Piece::flat(&[foot(b), foot(a), foot(self.low.midpoint(self.high))], -up),
+                Piece::flat(&[foot(b), foot(a), foot(low.midpoint(high))], -up),
             ]
             .into_iter()
             .take(1 + usize::from(is_convex))
@@ -72,9 +68,21 @@ fn foot(point: Vec3, up: Vec3, floor: f32) -> Vec3 {
 }
 
 /// The base under a piece of the ground.
-pub(super) fn flattened(piece: &Piece, up: Vec3, floor: f32) -> Vec<Piece> {
-    let under = |&[a, b, c]: &[u32; 3]| {
-        Piece::flat(&[c, b, a].map(|index| foot(piece.vertices[index as usize].position, up, floor)), -up)
+pub(super) fn flattened(piece: &Piece, up: Vec3, floor: f32) -> Piece {
+    let under = |vertex: &ExportVertex| {
+        let position = foot(vertex.position, up, floor) + 0.0;
+        ExportVertex {
+            position,
+            normal: -up,
+            tangent: up.any_orthonormal_vector().extend(1.0),
+            ..Default::default()
+        }
     };
-    piece.triangles.iter().map(under).collect()
+    Piece {
+        vertices: piece.vertices.iter().map(under).collect(),
+        triangles: piece.triangles.iter().map(|&[a, b, c]| [c, b, a]).collect(),
+        rim: vec![RimVertex { facing: -up + 0.0, is_within_edge: false }; piece.rim.len()],
+        outline: piece.outline.iter().map(|&[a, b]| [b, a]).collect(),
+        ..Piece::default()
+    }
 }

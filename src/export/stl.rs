@@ -24,16 +24,18 @@ impl Stl {
 impl Writer for Stl {
     fn add(&mut self, file: &mut File, pieces: Vec<Piece>) -> io::Result<()> {
         write_each(file, &pieces, |piece, bytes| {
-            bytes.reserve(50 * piece.triangles.len());
-            for [a, b, c] in piece
-                .triangles
-                .iter()
-                .map(|corners| corners.map(|index| piece.vertices[index as usize].position))
-            {
+            let start = bytes.len();
+            bytes.resize(start + 50 * piece.triangles.len(), 0);
+            for (triangle, record) in piece.triangles.iter().zip(bytes[start..].as_chunks_mut::<50>().0) {
+                let [a, b, c] = piece.corners(triangle);
                 let normal = (b - a).as_dvec3().cross((c - a).as_dvec3()).normalize_or_zero().as_vec3();
                 let floats: [f32; 12] = bytemuck::cast([normal, a, b, c]);
-                bytes.extend_from_slice(floats.map(f32::to_le_bytes).as_flattened());
-                bytes.extend([0, 0]);
+                record
+                    .as_chunks_mut()
+                    .0
+                    .iter_mut()
+                    .zip(floats)
+                    .for_each(|(four, float)| *four = float.to_le_bytes());
             }
         })
     }

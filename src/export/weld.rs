@@ -1,8 +1,9 @@
 //! Numbers the vertices so that pieces share those they have in common.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::hash::Hash;
+
+use foldhash::HashMap;
 
 use super::Piece;
 use super::piece::ExportVertex;

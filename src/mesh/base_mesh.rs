@@ -134,8 +134,10 @@ impl BaseMesh {
         self.vertices[self.triangles[triangle].corners[0] as usize].material()
     }
 
+    #[inline]
     pub fn vertices_of(&self, triangle: usize) -> [&Vertex; 3] {
-        self.triangles[triangle].corners.map(|index| &self.vertices[index as usize])
+        let [a, b, c] = self.triangles[triangle].corners;
+        [&self.vertices[a as usize], &self.vertices[b as usize], &self.vertices[c as usize]]
     }
 
     pub fn has_uv_patches(&self) -> bool {

@@ -63,7 +63,7 @@ impl Mesh {
         Ok(mesh)
     }
 
-    /// Writes the same mesh as `.stl`, `.ply`, `.obj` or `.glb`, without holding it all in memory. It
+    /// Writes the same mesh as `.stl`, `.3mf`, `.ply`, `.obj` or `.glb`, without holding it all in memory. It
     /// replaces none of the scene's files, and no side file that it did not write for this path. On an
     /// error, an existing file is left as it was.
     pub fn export(scene: &Scene, settings: &Settings, path: impl AsRef<Path>) -> Result<MeshSummary> {

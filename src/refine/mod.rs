@@ -1,4 +1,5 @@
 //! Which triangles stand for a surface: patches for a view, or a mesh within an error.
 
-pub(crate) mod bisection;
+pub(crate) mod gauge;
 pub(crate) mod patches;
+pub(crate) mod tin;

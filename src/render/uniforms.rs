@@ -221,7 +221,7 @@ impl FrameUniforms {
     fn set_source(&mut self, source: &Source, origin: DVec3) {
         match source {
             Source::Map(source) => {
-                let [north, south] = source.pole_caps();
+                let [north, south] = source.pole_caps;
                 self.map_size = source.map.size().map(|side| side as f32).into();
                 self.map_last_level = (source.map.layers[0].len() - 1) as f32;
                 (self.map_gain, self.map_bias) = (source.gain as f32, source.bias as f32);

@@ -121,6 +121,8 @@ pub(crate) struct ExportDescription {
     /// The thickness of a base under a terrain.
     pub solid: Option<f64>,
     pub up: Up,
+    /// Of length, as a 3MF names it.
+    pub unit: &'static str,
     pub materials: Shared<Materials>,
     /// Roughness and metalness in place of the materials' own.
     pub given_factors: [Option<f32>; 2],

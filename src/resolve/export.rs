@@ -55,9 +55,22 @@ pub(crate) fn export(
         max_triangles: settings.max_triangles,
         solid: settings.solid,
         up: settings.up,
+        unit: unit(scene, settings),
         materials: scene.materials.clone().into(),
         given_factors: given_factors(settings),
     })
+}
+
+/// The model's own, if its file states one and it keeps its size.
+fn unit(scene: &Scene, settings: &Settings) -> &'static str {
+    let is_resized = settings.size.is_some() || settings.scale != [1.0; 3];
+    scene
+        .sources
+        .mesh
+        .as_ref()
+        .and_then(|mesh| mesh.facts.unit)
+        .filter(|_| !is_resized)
+        .unwrap_or("millimeter")
 }
 
 fn check(scene: &Scene, settings: &Settings) -> Result<()> {

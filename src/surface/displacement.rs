@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::margins::{self, Fade};
-use super::source::{Extents, ReliefSource, Sample, Source};
+use super::source::{Extents, LANES, ReliefSource, Sample, Source};
 use super::{Base, BaseSurface, Site};
 use crate::asset::Shared;
 
@@ -147,7 +147,12 @@ impl Displacement {
         if self.borders.is_none() {
             return self.mean(site, footprint);
         }
-        let mean = || self.mean(&Site { direction: self.heading(site), ..*site }, footprint);
+        self.faded(site, || self.mean(&Site { direction: self.heading(site), ..*site }, footprint))
+    }
+
+    /// Toward kept faces.
+    #[inline]
+    fn faded(&self, site: &Site, mean: impl FnOnce() -> Sample) -> Sample {
         match self.near_kept(site) {
             Some((_, ..=0.0)) => Sample::of_height(self.midlevel),
             Some((fade, distance)) => {
@@ -181,13 +186,38 @@ impl Displacement {
         self.heading(site) * self.offset(height) + sideways * self.amount
     }
 
+    /// Moves the positions of up to [`LANES`] sites by their vectors, as exactly as an `f32`. It spoils the rest of them.
+    pub(super) fn displace(&self, sites: &mut [Site]) {
+        if self.is_zero() {
+            return;
+        }
+        let (mut headings, mut sums) = ([DVec3::ZERO; LANES], [Sample::of_height(0.0); LANES]);
+        for (site, heading) in sites.iter_mut().zip(&mut headings) {
+            if let Some(base) = &self.stand_ins {
+                *site = base.shared(site);
+            }
+            *heading = self.heading(site);
+            if self.borders.is_some() {
+                site.direction = *heading;
+            }
+        }
+        self.sources.iter().for_each(|source| source.add_samples(sites, &mut sums));
+        let share = self.share();
+        for ((site, heading), sum) in sites.iter_mut().zip(headings).zip(sums) {
+            let mean = || Sample { height: share * sum.height, sideways: share * sum.sideways };
+            let Sample { height, sideways } = self.faded(site, mean);
+            site.position += heading * self.offset(height) + sideways * self.amount;
+        }
+    }
+
     /// How far a site moves along its direction.
     #[inline]
     pub fn offset_at(&self, site: &Site, footprint: f64) -> f64 {
         self.offset(self.sample(site, footprint).height)
     }
 
-    fn offset(&self, height: f64) -> f64 {
+    #[inline]
+    pub(super) fn offset(&self, height: f64) -> f64 {
         (self.amount * (height - self.midlevel)).max(self.sea)
     }
 

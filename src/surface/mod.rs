@@ -7,6 +7,7 @@ mod displacement;
 pub(crate) mod mapping;
 mod margins;
 mod nearest;
+mod probe;
 mod seam;
 mod site;
 pub(crate) mod source;
@@ -23,6 +24,7 @@ pub(crate) use base::{Base, BaseSurface, Subject};
 pub(crate) use displacement::Displacement;
 pub(crate) use mapping::{Projection, TextureMapping};
 pub(crate) use nearest::Nearest;
+pub(crate) use probe::Probe;
 pub(crate) use site::Site;
 use technique::Rungs;
 
@@ -176,6 +178,12 @@ impl Surface {
     pub fn least_radius(&self) -> Option<f64> {
         let is_radial = self.base.traits().is_unit_sphere && self.displacement.is_height_field();
         is_radial.then(|| 1.0 + self.offset_bounds()[0])
+    }
+
+    /// Whether each line along a direction meets it just once, so that no mesh of it can fold or cross itself.
+    pub fn is_graph(&self) -> bool {
+        let is_terrain = self.base.traits().subject == Subject::Ground && self.displacement.is_height_field();
+        is_terrain || self.least_radius().is_some_and(|radius| radius > 0.0)
     }
 
     /// The distance to the surface under a point, negative below it or where that is not known.

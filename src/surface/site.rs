@@ -2,6 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
+use crate::math::blend;
 use crate::mesh::BaseMesh;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -17,6 +18,7 @@ pub(crate) struct Site {
 
 impl Site {
     /// On the flat triangle.
+    #[inline]
     pub fn in_triangle(mesh: &BaseMesh, triangle: usize, weights: DVec3) -> Self {
         let mut site = Self { triangle, weights, ..Self::default() };
         for (vertex, weight) in mesh.vertices_of(triangle).into_iter().zip(weights.to_array()) {
@@ -25,6 +27,18 @@ impl Site {
             site.uv += weight * vertex.uv().as_dvec2();
         }
         site
+    }
+
+    /// Between three sites of one triangle, or beyond them as far as that triangle's edges.
+    #[inline]
+    pub fn between([a, b, c]: &[Self; 3], at: DVec3) -> Self {
+        Self {
+            triangle: a.triangle,
+            weights: blend([a.weights, b.weights, c.weights], at).max(DVec3::ZERO),
+            position: blend([a.position, b.position, c.position], at),
+            direction: blend([a.direction, b.direction, c.direction], at),
+            uv: a.uv * at.x + b.uv * at.y + c.uv * at.z,
+        }
     }
 
     /// On the straight line to another site of its triangle. Halfway, swapping the two gives the same bits.

@@ -42,7 +42,7 @@ impl Dialog {
             Self::Export => {
                 let dialog = dialog.set_title("Export the displaced mesh").set_file_name("displaced.glb");
                 Command::Export(named(
-                    dialog.add_filter("Mesh", &["glb", "obj", "ply", "stl"]).save_file()?,
+                    dialog.add_filter("Mesh", &["glb", "obj", "ply", "stl", "3mf"]).save_file()?,
                     "glb",
                 ))
             }

@@ -11,6 +11,9 @@ fn the_summary_gives_triangles_open_edges_error_and_bytes() {
     let summary = folder.json("export --shape plane --level 2 -o plane.stl");
     assert_eq!([&summary["triangles"], &summary["open_edges"], &summary["bytes"]], [12, 8, 84 + 12 * 50]);
     assert!(summary["error"].as_f64().unwrap() > 0.01);
+    assert!(summary["size"][0] == 2.0 && summary["volume"].is_null() && summary["crossing_triangles"] == 0);
+    let print = folder.json("export --shape plane --displace none --size 10 --solid 2 -o print.3mf");
+    assert!(print["volume"] == 200.0 && print["unit"] == "millimeter", "{print}");
 }
 
 #[cfg(unix)]

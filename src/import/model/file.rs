@@ -23,6 +23,8 @@ pub(in crate::import) struct ModelFile {
     pub cage: Cage,
     /// The axis that the file declares, which overrules `--up`.
     pub up: Option<Up>,
+    /// The unit of length that the file declares, as a 3MF names it.
+    pub unit: Option<&'static str>,
     /// As the soup's faces count them. A face whose material is not here gets a plain one.
     pub materials: Vec<Recipe>,
     /// Those that the reader dropped from the soup.

@@ -84,6 +84,8 @@ pub(crate) struct MeshFacts {
     pub triangles: usize,
     /// The axis that the file declares.
     pub up: Option<Up>,
+    /// The unit of length that the file declares, as a 3MF names it.
+    pub unit: Option<&'static str>,
     /// The other files that were read, such as an OBJ's MTL.
     pub libraries: Vec<PathBuf>,
     /// Where libraries and maps that were left out may yet turn up.
@@ -134,6 +136,7 @@ impl Model {
             format,
             triangles: file.soup.faces.len() + file.dropped_triangles,
             up: file.up,
+            unit: file.unit,
             libraries: file.libraries,
             missing: file.locator.missing.into_iter().collect(),
         };

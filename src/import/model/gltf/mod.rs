@@ -65,6 +65,6 @@ pub(super) fn read(reading: &mut Reading, bytes: &[u8]) -> Result<(), Fault> {
             places.iter().for_each(|&place| reading.file.soup.place(&soup, place));
         }
     }
-    reading.file.up = Some(Up::Y);
+    (reading.file.up, reading.file.unit) = (Some(Up::Y), Some("meter"));
     Ok(())
 }

@@ -121,7 +121,7 @@ pub(in crate::surface::source) fn map_region(
                     mapping.repeat[1],
                 );
                 profile = profile.union(&rings);
-                let (pole, _) = map.pole_caps()[usize::from(uv.y > 0.5)];
+                let (pole, _) = map.pole_caps[usize::from(uv.y > 0.5)];
                 (profile.low, profile.high) = (profile.low.min(pole as f32), profile.high.max(pole as f32));
             }
             let texels_per_angle =

@@ -43,6 +43,13 @@ pub(crate) struct MapSource {
     pub seam_fade: Option<Fade>,
     /// There is nothing to bend where each seam lies a whole number of repeats from its owner.
     pub bends_at_seams: bool,
+    /// For each pole, its texel and the share of the way to the other pole over which the map fades to it.
+    pub pole_caps: [(f64, f64); 2],
+    size: DVec2,
+    /// Texels in one unit of UV, along the side of a square.
+    texels_per_uv: f64,
+    /// Along u and along v.
+    texels_per_axis: DVec2,
 }
 
 impl MapSource {
@@ -55,7 +62,12 @@ impl MapSource {
         [amount, midlevel]: [f64; 2],
     ) -> Self {
         let has_bare_material = materials.list.iter().any(|material| material.height_layer.is_none());
+        let size: DVec2 = map.size().map(|side| side as f64).into();
         let source = Self {
+            pole_caps: pole_caps(&map, &mapping, size),
+            texels_per_uv: (size.element_product() * mapping.transform.matrix2.determinant().abs()).sqrt(),
+            size,
+            texels_per_axis: mapping.texels(size),
             map,
             gain,
             bias,
@@ -104,8 +116,8 @@ impl MapSource {
         let [low, high] = self.texel_range();
         let (mut mismatch, mut spread) = (0.0, 0.0);
         for sides in seams {
-            let [a, b] =
-                sides.map(|ends| self.in_chart(&Site::default(), chart_of(mesh, ends, [0.618, 0.382]), 0.0));
+            let charts = sides.map(|ends| chart_of(mesh, ends, [0.618, 0.382]));
+            let [a, b] = charts.map(|chart| self.in_chart(&Site::default(), chart, &self.filtered(0.0)));
             mismatch += (a - b).abs();
             spread += (0.5 * ((a - ground).abs() + (b - ground).abs())).max(0.02 * (high - low));
         }
@@ -116,8 +128,8 @@ impl MapSource {
         is_unmatched.then(|| Fade { band: margins::band(mesh, share * amount.abs() * (high - low)), ground })
     }
 
-    pub(super) fn size(&self) -> DVec2 {
-        self.map.size().map(|side| side as f64).into()
+    pub fn size(&self) -> DVec2 {
+        self.size
     }
 
     fn mesh(&self) -> &BaseMesh {
@@ -168,8 +180,7 @@ impl MapSource {
 
     /// Texels per unit of length, given UV units per unit of length.
     pub fn texel_density(&self, uv_density: f64) -> f64 {
-        let per_uv =
-            (self.size().element_product() * self.mapping.transform.matrix2.determinant().abs()).sqrt();
+        let per_uv = self.texels_per_uv;
         match self.mapping.projection {
             Projection::Equirectangular => per_uv / (PI * 2f64.sqrt() * self.mesh().bounds.radius),
             // Its pattern is a little smaller than at the equator nearly everywhere.
@@ -179,30 +190,16 @@ impl MapSource {
         }
     }
 
-    /// For each pole, its texel and the share of the way to the other pole over which the map
-    /// fades to it. The more a pole's row varies, the more room it needs to converge without a spike.
-    pub fn pole_caps(&self) -> [(f64, f64); 2] {
-        let range = f64::from(self.map.range[1] - self.map.range[0]).max(f64::MIN_POSITIVE);
-        let least = 1.5 / self.mapping.texels(self.size()).y;
-        let mut poles = self.map.poles;
-        let [top, bottom] = [0.0, 1.0].map(|v| self.mapping.place(DVec2::new(0.5, v)).y);
-        if top > bottom {
-            poles.reverse();
-        }
-        if self.mapping.is_once && (top - bottom).abs() > 1.0 + 1e-9 {
-            poles = [Pole { mean: self.map.survey.border, spread: 0.0 }; 2];
-        }
-        poles.map(|pole| (pole.mean.into(), least.max(0.06 * f64::from(pole.spread) / range).min(0.06)))
-    }
-
     /// The height by one material's map and one set of UVs.
-    fn in_chart(&self, site: &Site, Chart { uv, material }: Chart, width: f64) -> f64 {
+    fn in_chart(
+        &self,
+        site: &Site,
+        Chart { uv, material }: Chart,
+        lookup: &impl Fn(usize, DVec2) -> f64,
+    ) -> f64 {
         let Some(layer) = self.materials.list[material].height_layer else { return self.midlevel };
         let sample = |place: DVec2| {
-            let (texel, border) = (
-                self.map.sample(layer, place, width, self.mapping.repeat),
-                f64::from(self.map.survey.border),
-            );
+            let (texel, border) = (lookup(layer, place), f64::from(self.map.survey.border));
             if self.mapping.is_once {
                 border + (texel - border) * on_the_map(place, self.size())
             } else {
@@ -213,7 +210,7 @@ impl MapSource {
         let texel = match self.mapping.projection {
             Projection::Equirectangular => {
                 let uv = sphere_uv(centred);
-                let (pole, cap) = self.pole_caps()[usize::from(uv.y > 0.5)];
+                let (pole, cap) = self.pole_caps[usize::from(uv.y > 0.5)];
                 pole + (sample(self.mapping.place(uv)) - pole) * smoothstep(0.0, cap, uv.y.min(1.0 - uv.y))
             }
             Projection::Triplanar => {
@@ -232,6 +229,46 @@ impl MapSource {
         };
         self.gain * texel + self.bias
     }
+
+    /// The lookup of a layer and a place, without detail finer than `width` texels.
+    fn filtered(&self, width: f64) -> impl Fn(usize, DVec2) -> f64 {
+        move |layer, place| self.map.sample(layer, place, width, self.mapping.repeat)
+    }
+
+    fn height(&self, site: &Site, lookup: &impl Fn(usize, DVec2) -> f64) -> f64 {
+        let read = |chart| self.in_chart(site, chart, lookup);
+        match self.seam_fade {
+            Some(fade) => {
+                fade.apply(read(chart_at(self.mesh(), site)), margins::distances(self.mesh(), site).y)
+            }
+            None if self.bends_at_seams => across_seams(self.mesh(), site, read),
+            None if self.has_seams() => read(chart_at(self.mesh(), site)),
+            None => read(Chart { uv: site.uv, material: self.mesh().material_of(site.triangle) }),
+        }
+    }
+
+    /// Whether the height is that of the map's first layer at a site's UV, with nothing to fade or blend.
+    pub fn is_plain(&self) -> bool {
+        self.mapping.projection == Projection::Uv
+            && !self.mapping.is_once
+            && !self.has_seams()
+            && self.has_one_layer()
+    }
+}
+
+/// The more a pole's row varies, the more room it needs to converge without a spike.
+fn pole_caps(map: &HeightMap, mapping: &TextureMapping, size: DVec2) -> [(f64, f64); 2] {
+    let range = f64::from(map.range[1] - map.range[0]).max(f64::MIN_POSITIVE);
+    let least = 1.5 / mapping.texels(size).y;
+    let mut poles = map.poles;
+    let [top, bottom] = [0.0, 1.0].map(|v| mapping.place(DVec2::new(0.5, v)).y);
+    if top > bottom {
+        poles.reverse();
+    }
+    if mapping.is_once && (top - bottom).abs() > 1.0 + 1e-9 {
+        poles = [Pole { mean: map.survey.border, spread: 0.0 }; 2];
+    }
+    poles.map(|pole| (pole.mean.into(), least.max(0.06 * f64::from(pole.spread) / range).min(0.06)))
 }
 
 impl ReliefSource for MapSource {
@@ -241,15 +278,12 @@ impl ReliefSource for MapSource {
 
     fn sample(&self, site: &Site, footprint: f64) -> Sample {
         let width = footprint * self.texel_density(self.uv_density(site));
-        let read = |chart| self.in_chart(site, chart, width);
-        Sample::of_height(match self.seam_fade {
-            Some(fade) => {
-                fade.apply(read(chart_at(self.mesh(), site)), margins::distances(self.mesh(), site).y)
-            }
-            None if self.bends_at_seams => across_seams(self.mesh(), site, read),
-            None if self.has_seams() => read(chart_at(self.mesh(), site)),
-            None => read(Chart { uv: site.uv, material: self.mesh().material_of(site.triangle) }),
-        })
+        Sample::of_height(self.height(site, &self.filtered(width)))
+    }
+
+    fn add_samples(&self, sites: &[Site], sums: &mut [Sample]) {
+        let lookup = |layer, place| self.map.sample_quickly(layer, place, self.mapping.repeat);
+        sites.iter().zip(sums).for_each(|(site, sum)| sum.height += self.height(site, &lookup));
     }
 
     fn extents(&self) -> Extents {
@@ -276,7 +310,7 @@ impl ReliefSource for MapSource {
     }
 
     fn texels_between(&self, a: &Site, b: &Site) -> f64 {
-        let size = self.mapping.texels(self.size());
+        let size = self.texels_per_axis;
         let length = a.position.distance(b.position);
         match self.mapping.projection {
             Projection::Equirectangular => {

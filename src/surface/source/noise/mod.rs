@@ -1,12 +1,13 @@
 //! Octaves of 3D simplex noise: the `noise` crate's, as `glsl/lib/simplex.glsl` computes it.
 
+mod lanes;
 mod warp;
 
 use glam::{DVec3, FloatExt, Vec3, dvec3};
 use noise::core::simplex::simplex_3d;
 use noise::permutationtable::NoiseHasher;
 
-use super::{Estimator, Extents, LocalRelief, ReliefSource, Sample};
+use super::{Estimator, Extents, LANES, LocalRelief, ReliefSource, Sample};
 use crate::math::smoothstep;
 use crate::settings::NoiseKind;
 use crate::surface::Site;
@@ -39,8 +40,17 @@ pub(crate) const FADE: [f64; 2] = [0.25, 0.5];
 struct LatticeHash(u32);
 
 impl LatticeHash {
+    const FACTORS: [u32; 3] = [0x8da6_b343, 0xd816_3841, 0xcb1a_b31f];
+
+    /// One of the first twelve, which point at a cube's edges.
+    #[inline(always)]
+    fn gradient(key: u32) -> u32 {
+        let mixed = (key ^ (key >> 15)).wrapping_mul(0x2c1b_3c6d);
+        ((mixed >> 16) * 12) >> 16
+    }
+
     fn key(&self, cell: [i64; 3]) -> u32 {
-        let terms = cell.into_iter().zip([0x8da6_b343, 0xd816_3841, 0xcb1a_b31f]);
+        let terms = cell.into_iter().zip(Self::FACTORS);
         terms.fold(self.0, |key, (coordinate, factor)| {
             key.wrapping_add((coordinate as u32).wrapping_mul(factor))
         })
@@ -48,11 +58,8 @@ impl LatticeHash {
 }
 
 impl NoiseHasher for LatticeHash {
-    /// Picks one of the first twelve gradients, which point at a cube's edges.
     fn hash(&self, cell: &[isize]) -> usize {
-        let key = self.key([0, 1, 2].map(|axis| cell[axis] as i64));
-        let mixed = (key ^ (key >> 15)).wrapping_mul(0x2c1b_3c6d);
-        (((mixed >> 16) * 12) >> 16) as usize
+        Self::gradient(self.key([0, 1, 2].map(|axis| cell[axis] as i64))) as usize
     }
 }
 
@@ -62,6 +69,18 @@ struct Octave {
     amplitude: f64,
     shift: DVec3,
     hash: LatticeHash,
+    /// Of the origin.
+    anchor: (Vec3, u32),
+}
+
+impl Octave {
+    /// Where a point lies in its lattice cell, and that cell's hash key.
+    fn anchor_at(&self, point: DVec3) -> (Vec3, u32) {
+        let place = point * self.frequency + self.shift;
+        let cell = (place + place.element_sum() / 3.0).floor();
+        let within = place - (cell - cell.element_sum() / 6.0);
+        (within.as_vec3(), self.hash.key(cell.as_i64vec3().to_array()))
+    }
 }
 
 #[derive(Clone, PartialEq)]
@@ -90,7 +109,8 @@ impl Noise {
         let octave = |index: usize| {
             let turn = 2.4 * (index + 1) as f64;
             let heading = dvec3(turn.cos(), (1.7 * turn).sin(), turn.sin()).normalize();
-            Octave {
+            let octave = Octave {
+                anchor: Default::default(),
                 frequency: frequency * f64::from(1u32 << index),
                 amplitude: kind.first_amplitude() * kind.gain().powi(index as i32),
                 // Unshifted octaves would all be zero at the origin.
@@ -98,7 +118,8 @@ impl Noise {
                 hash: LatticeHash(
                     seed.wrapping_mul(0x9e37_79b9).wrapping_add((index as u32).wrapping_mul(0x85eb_ca6b)),
                 ),
-            }
+            };
+            Octave { anchor: octave.anchor_at(DVec3::ZERO), ..octave }
         };
         Self { kind, frequency, warp: None, octaves: (0..octaves.min(MAX_OCTAVES)).map(octave).collect() }
     }
@@ -137,6 +158,17 @@ impl Noise {
         })
     }
 
+    /// With every octave, at up to [`LANES`] points at once.
+    #[inline]
+    pub fn heights(&self, points: impl Iterator<Item = DVec3>) -> [f32; LANES] {
+        let mut axes = [[0.0; LANES]; 3];
+        for (lane, point) in points.enumerate() {
+            [axes[0][lane], axes[1][lane], axes[2][lane]] = self.warped(point).as_vec3().into();
+        }
+        lanes::heights(self, &axes)
+    }
+
+    #[inline]
     fn warped(&self, point: DVec3) -> DVec3 {
         self.warp.as_ref().map_or(point, |warp| warp.apply(point))
     }
@@ -145,12 +177,7 @@ impl Noise {
     /// `f32` is enough for points near the origin at any frequency.
     pub fn anchors(&self, origin: DVec3) -> impl Iterator<Item = (Vec3, u32)> {
         let origin = self.warped(origin);
-        self.octaves.iter().map(move |octave| {
-            let place = origin * octave.frequency + octave.shift;
-            let cell = (place + place.element_sum() / 3.0).floor();
-            let within = place - (cell - cell.element_sum() / 6.0);
-            (within.as_vec3(), octave.hash.key(cell.as_i64vec3().to_array()))
-        })
+        self.octaves.iter().map(move |octave| octave.anchor_at(origin))
     }
 
     /// How far the height can stray from a triangle with edges of this length. Each octave is taken at
@@ -209,6 +236,11 @@ impl ReliefSource for Noise {
 
     fn sample(&self, site: &Site, footprint: f64) -> Sample {
         Sample::of_height(self.height(site.position, footprint))
+    }
+
+    fn add_samples(&self, sites: &[Site], sums: &mut [Sample]) {
+        let heights = self.heights(sites.iter().map(|site| site.position));
+        sums.iter_mut().zip(heights).for_each(|(sum, height)| sum.height += f64::from(height));
     }
 
     /// Octaves all but never peak together, so the sum keeps well inside its bounds.

@@ -1,22 +1,41 @@
-use std::collections::{HashMap, HashSet};
+//! Exported meshes: their formats here, and their error, their size and their faults in the modules.
+
+mod bound;
+mod economy;
+mod printing;
+
+use std::collections::HashSet;
 use std::fs::File;
 
 use glam::{DVec3, Vec3};
 use ply_rs_bw::ply::{DefaultElement, Property};
 
-use crate::export::{ExportJob, Plan};
-use crate::monitor::Monitor;
-use crate::refine::patches::Pattern;
-use crate::resolve;
 use crate::settings::Up;
-use crate::surface::BaseSurface;
-use crate::testing::{Files, Seeded, settings, volume};
+use crate::testing::{Files, settings, volume};
 use crate::{Error, Mesh, Scene};
 
 type Triangles = Vec<[Vec3; 3]>;
 
 fn indexed(points: &[Vec3], indices: impl IntoIterator<Item = u32>) -> Triangles {
     indices.into_iter().map(|index| points[index as usize]).collect::<Vec<_>>().as_chunks().0.to_vec()
+}
+
+fn mesh(line: &str) -> Mesh {
+    let settings = settings(line);
+    Mesh::new(&Scene::load(&settings).unwrap(), &settings).unwrap()
+}
+
+fn triangles_of(mesh: &Mesh) -> Triangles {
+    indexed(bytemuck::cast_slice(&mesh.positions), mesh.triangles.as_flattened().iter().copied())
+}
+
+/// Flat-topped ribs that cross the map this many times along u and v. Their walls take up `wall` of a period.
+fn ribs(files: &Files, [along_u, along_v]: [f64; 2], wall: f64) -> String {
+    let height = |u: f64, v: f64| {
+        (0.5 + (((along_u * u + along_v * v).fract() - 0.5).abs() - 0.25) / wall).clamp(0.0, 1.0)
+    };
+    let map = files.heights("ribs.png", 256, height);
+    format!("shape=plane height={map} amount=0.06 tile=2 max-error=0.003")
 }
 
 /// Reads a file with another crate's reader.
@@ -111,27 +130,6 @@ fn assert_exports_a_ball(files: &Files, line: &str) {
     assert!(written.iter().all(|triangles| *triangles == written[0]), "{line}: the formats differ");
 }
 
-/// The largest distance from seeded points of the surface to the same points of the mesh.
-fn worst_error(line: &str, points: usize) -> (f64, usize) {
-    let (settings, mut seeded) = (settings(line), Seeded::new());
-    let scene = Scene::load(&settings).unwrap();
-    let monitor = &Monitor::default();
-    let description = &resolve::export(&scene, &settings, false, monitor).unwrap();
-    let job = ExportJob { description, has_attributes: false, has_tangents: false, monitor };
-    let plan = Plan::new(&job).unwrap();
-    let mut patterns = HashMap::new();
-    let error = |_| {
-        let (patch, weights) = (plan.patch(seeded.pick(0..plan.len())), seeded.direction().powf(2.0));
-        let Pattern { places, triangles } =
-            patterns.entry(patch.levels.map(f32::to_bits)).or_insert_with(|| Pattern::of(&patch));
-        let places = triangles[seeded.pick(0..triangles.len())].map(|index| places[index as usize]);
-        let blend = |[a, b, c]: [DVec3; 3]| a * weights.x + b * weights.y + c * weights.z;
-        let point = |place| job.to_file(job.surface.point(&patch.site(&job.surface, place), 0.0));
-        point(blend(places)).distance(blend(places.map(point)))
-    };
-    ((0..points).map(error).fold(0.0, f64::max), plan.triangles() as usize)
-}
-
 fn rough_map(files: &Files) -> String {
     files.heights("rough.png", 96, |u, v| 0.4 * u + 0.3 * (1.0 + (90.0 * u * v).sin()) * f64::from(v > 0.3))
 }
@@ -150,30 +148,6 @@ fn every_format_holds_the_same_closed_mesh() {
             assert_exports_a_ball(&files, &format!("{surface} {detail}"));
         }
     }
-}
-
-#[test]
-fn the_error_holds_on_every_kind_of_surface() {
-    let files = Files::new();
-    let (map, cube) = (rough_map(&files), files.cube());
-    for surface in [
-        "amount=0.3".into(),
-        format!("height={map}"),
-        format!("mesh={cube} height={map} amount=0.1"),
-        format!("shape=plane height={map} tile=2 scale=2"),
-    ] {
-        let (error, triangles) = worst_error(&format!("{surface} max-error=0.01"), 100_000);
-        assert!((0.008..=0.01).contains(&error), "{surface}: {error} with {triangles} triangles");
-    }
-}
-
-#[test]
-fn a_budget_holds_and_its_error_is_reported() {
-    let line = "displace=texture max-error=0.00001 max-triangles=5000";
-    let summary = Mesh::new(&Scene::empty(), &settings(line)).unwrap().summary;
-    assert!((4990..=5000).contains(&summary.triangles) && summary.open_edges == 0, "{summary:?}");
-    let (error, _) = worst_error(line, 100_000);
-    assert!((0.8 * summary.error..=summary.error).contains(&error), "{error} and {summary:?}");
 }
 
 #[test]
@@ -247,38 +221,6 @@ fn real_models_export_closed() {
         &files,
         "height=corpus/heightmaps/alps-montblanc.png shape=plane solid=0.05 max-error=0.01",
     );
-}
-
-#[test]
-#[ignore = "needs RELIEVO_CORPUS"]
-fn the_alps_need_under_half_the_triangles_of_a_uniform_grid() {
-    let alps = "height=corpus/heightmaps/alps-montblanc.png shape=plane amount=0.3";
-    let (error, triangles) = worst_error(&format!("{alps} max-error=0.002"), 100_000);
-    // A regular grid with twice as many triangles must still miss the error.
-    let settings = settings(alps);
-    let (scene, mut seeded, cells) =
-        (Scene::load(&settings).unwrap(), Seeded::new(), (triangles as f64).sqrt().ceil());
-    let surface = resolve::surface(&scene, &settings, 0.0);
-    let height = |x: f64, z: f64| {
-        surface
-            .point(
-                &surface.base.site_under(DVec3::new(2.0 * x / cells - 1.0, 0.0, 2.0 * z / cells - 1.0)),
-                0.0,
-            )
-            .y
-    };
-    let grid_error = |_| {
-        let (x, z) = seeded.pick((0.0..cells, 0.0..cells));
-        let (left, top, far) = (x.floor(), z.floor(), f64::from(x.fract() > z.fract()));
-        let (along, across) = (x.fract().max(z.fract()), x.fract().min(z.fract()));
-        let flat = height(left, top) * (1.0 - along)
-            + height(left + far, top + 1.0 - far) * (along - across)
-            + height(left + 1.0, top + 1.0) * across;
-        (flat - height(x, z)).abs()
-    };
-    let grid = (0..100_000).map(grid_error).fold(0.0, f64::max);
-    println!("{triangles} triangles reach {error:.5}; a grid of twice as many reaches {grid:.5}");
-    assert!(error <= 0.002 && grid > 0.002);
 }
 
 #[test]

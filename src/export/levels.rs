@@ -1,0 +1,63 @@
+//! An export at levels: each patch is a piece.
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::piece::{ExportVertex, RimVertex, closed_outline};
+use super::{ExportJob, Piece};
+use crate::refine::gauge::{Buffers, Facet, Gauge, Survey};
+use crate::refine::patches::{Patch, Patches, Pattern};
+use crate::surface::{Site, Surface};
+
+/// How many triangles are measured.
+const SAMPLED_TRIANGLES: usize = 2000;
+
+/// The last patch's levels and pattern, which the next often shares.
+pub(super) type LastPattern = Option<([f32; 3], Pattern)>;
+
+pub(super) fn piece(job: &ExportJob, patches: &Patches, patch: &Patch, last: &mut LastPattern) -> Piece {
+    let levels = patch.levels.map(f32::ceil);
+    last.take_if(|(known, _)| *known != levels);
+    let (_, Pattern { places, triangles }) = last.get_or_insert_with(|| (levels, Pattern::of(patch)));
+    let surface = &job.surface;
+    let sites: Vec<Site> = places.iter().map(|&place| patch.site(surface, place)).collect();
+    let middle = patch.site(surface, DVec3::splat(1.0 / 3.0));
+    let spacing = patch.positions[0].distance(patch.positions[1]) / f64::from(levels[2]);
+    let vertex = |site: &Site| {
+        // Detail finer than the footprint is left out, as on screen.
+        let vertex = ExportVertex::at(job.to_file(surface.point(site, patches.detail.footprint(site))));
+        if job.has_attributes { vertex.with_attributes(job, site, &middle, spacing) } else { vertex }
+    };
+    let on_rim = places.iter().zip(&sites).take_while(|(place, _)| place.min_element() == 0.0);
+    let rim: Vec<_> =
+        on_rim.map(|(place, site)| RimVertex::of(job, site, place.max_element() < 1.0)).collect();
+    let piece = Piece {
+        vertices: sites.iter().map(vertex).collect(),
+        triangles: triangles.clone(),
+        material: surface.mesh().material_of(middle.triangle),
+        outline: closed_outline(rim.len()),
+        rim,
+        ..Piece::default()
+    };
+    piece.checked(job, &sites)
+}
+
+/// The largest error in a sample of the triangles. The work does not depend on how many texels they have.
+pub(crate) fn sampled_error(surface: &Surface, patches: &[Patch], gauge: &Gauge) -> f64 {
+    let (stride, each) =
+        (patches.len().div_ceil(SAMPLED_TRIANGLES / 8), (SAMPLED_TRIANGLES / patches.len()).max(8));
+    let worst_in = |buffers: &mut Buffers, patch: &Patch| {
+        let Pattern { places, triangles } = Pattern::of(patch);
+        let error = |corners: &[u32; 3]| {
+            let places = corners.map(|index| places[index as usize]);
+            let sites = places.map(|place| patch.site(surface, place));
+            let corners = sites.map(|site| surface.point(&site, 0.0) * surface.scale);
+            let facet = Facet { sites, corners, apexes: [None; 3] };
+            let mut survey = Survey::new(gauge, &facet, f64::INFINITY);
+            survey.estimate(buffers);
+            survey.finding().error
+        };
+        triangles.iter().step_by(triangles.len().div_ceil(each)).map(error).fold(0.0, f64::max)
+    };
+    patches.par_iter().step_by(stride).map_init(Buffers::default, worst_in).reduce(|| 0.0, f64::max)
+}

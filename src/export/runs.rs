@@ -1,0 +1,83 @@
+//! An export within an error: each run of faces is a piece.
+
+use std::ops::Range;
+
+use super::piece::{ExportVertex, RimVertex};
+use super::{ExportJob, Piece, attributes};
+use crate::refine::tin::{Face, Tin};
+use crate::surface::{Projection, Site};
+
+/// The most faces in a run.
+const LENGTH: usize = 4096;
+
+/// Each has one material.
+pub(super) fn of(job: &ExportJob, tin: &Tin) -> Vec<Range<usize>> {
+    let material = |face: &Face| job.surface.mesh().material_of(face.triangle as usize);
+    let runs = tin.faces.chunk_by(|a, b| material(a) == material(b)).flat_map(|faces| faces.chunks(LENGTH));
+    runs.scan(0, |start, run| Some(std::mem::replace(start, *start + run.len())..*start)).collect()
+}
+
+/// What must be the same for two corners to be one vertex, and the corner's number in the run.
+type Corner = ((u32, u32, [u32; 2]), u32);
+
+pub(super) fn piece(job: &ExportJob, tin: &Tin, run: Range<usize>) -> Piece {
+    let (surface, faces) = (&job.surface, &tin.faces[run.clone()]);
+    let site_of = |corner: u32| faces[corner as usize / 3].site(surface, corner as usize % 3);
+    let middle_of = |corner: u32| faces[corner as usize / 3].middle(surface);
+    // Without UVs of their own, the faces round a point may lie in different parts of the maps.
+    let has_breaks = job.has_attributes && surface.mapping.projection != Projection::Uv;
+    let mut corners: Vec<Corner> = Vec::with_capacity(3 * faces.len());
+    let mut outline = Vec::new();
+    for (index, face) in faces.iter().enumerate() {
+        let (first, triangle) = (3 * index as u32, if job.has_attributes { face.triangle } else { 0 });
+        let middle = has_breaks.then(|| middle_of(first));
+        for k in 0..3 {
+            let uv = middle.map(|middle| attributes::uv(surface, &site_of(first + k), &middle).as_vec2());
+            corners.push((
+                (face.points[k as usize], triangle, bytemuck::cast(uv.unwrap_or_default())),
+                first + k,
+            ));
+            if !tin.twin(run.start + index, k as usize).is_some_and(|twin| run.contains(&twin)) {
+                outline.push([first + (k + 1) % 3, first + (k + 2) % 3]);
+            }
+        }
+    }
+    corners.sort_unstable();
+
+    // Points on the outline, and those that are several vertices, come first.
+    let mut is_on_outline = vec![false; corners.len()];
+    outline.as_flattened().iter().for_each(|&corner| is_on_outline[corner as usize] = true);
+    let (shared, own): (Vec<_>, Vec<_>) = corners.chunk_by(|a, b| a.0.0 == b.0.0).partition(|point| {
+        point[0].0 != point[point.len() - 1].0
+            || point.iter().any(|&(_, corner)| is_on_outline[corner as usize])
+    });
+    let shared: Vec<&[Corner]> =
+        shared.into_iter().flat_map(|point| point.chunk_by(|a, b| a.0 == b.0)).collect();
+
+    let (mut numbers, mut sites, mut vertices) = (vec![0; corners.len()], Vec::<Site>::new(), Vec::new());
+    for (alike, number) in shared.iter().chain(&own).zip(0..) {
+        alike.iter().for_each(|&(_, corner)| numbers[corner as usize] = number);
+        let ((point, ..), corner) = alike[0];
+        let (site, vertex) =
+            (site_of(corner), ExportVertex::at(job.turned(tin.points[point as usize].position)));
+        vertices.push(match job.has_attributes {
+            true => {
+                let reach = |&(_, corner): &Corner| site.position.distance(middle_of(corner).position);
+                // A face's middle is a little over half an edge away.
+                let spacing = 1.7 * alike.iter().map(reach).sum::<f64>() / alike.len() as f64;
+                vertex.with_attributes(job, &site, &middle_of(corner), spacing)
+            }
+            false => vertex,
+        });
+        sites.push(site);
+    }
+    let piece = Piece {
+        vertices,
+        triangles: numbers.as_chunks().0.to_vec(),
+        material: surface.mesh().material_of(faces[0].triangle as usize),
+        rim: sites[..shared.len()].iter().map(|site| RimVertex::of(job, site, false)).collect(),
+        outline: outline.iter().map(|ends| ends.map(|corner| numbers[corner as usize])).collect(),
+        ..Piece::default()
+    };
+    piece.checked(job, &sites)
+}

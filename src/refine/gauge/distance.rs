@@ -1,0 +1,247 @@
+//! The error at one place of a triangle.
+//!
+//! The triangle's point and the surface's point at one place are a pair, and neither is further from the other's
+//! shape than from its partner. On a slope both are much nearer than that. There the surface's point is measured against
+//! the triangle and its neighbours, and a search along the slope finds the surface that is near the triangle's point.
+
+use glam::{DMat3, DVec3};
+
+use super::Gauge;
+use crate::math::{blend, distance_to_segment, distance_to_triangle, doubled_area};
+use crate::surface::Site;
+
+/// Under this share of the limit, a bound will do for a distance.
+const HARMLESS: f64 = 0.5;
+/// A pair whose gap has this much of its square along the normal is as good as nearest.
+const SQUARE_ON: f64 = 0.95;
+/// On a slope of up to 45°, a search is needed only beside an edge.
+const GENTLE: f64 = 0.7;
+/// Under this share of the limit the neighbours are not asked, so that a triangle seldom depends on them.
+const OWN_SHARE: f64 = 0.8;
+/// Enough to halve a texel's wall down to a thirtieth.
+const SEARCH_STEPS: usize = 6;
+
+/// A flat triangle, and the part of the base that it stands for.
+#[derive(Clone, Copy)]
+pub(crate) struct Facet {
+    /// Of one base triangle. Places between them are lifted onto the base.
+    pub sites: [Site; 3],
+    /// In world space.
+    pub corners: [DVec3; 3],
+    /// The far corner of the neighbour opposite each corner.
+    pub apexes: [Option<DVec3>; 3],
+}
+
+/// A search along a line of places for the surface that is nearest to a point of the triangle.
+pub(super) struct Search {
+    sample: usize,
+    target: DVec3,
+    /// The line's direction in barycentric places, and its unit direction in space.
+    heading: DVec3,
+    slope: DVec3,
+    /// How far along the line the next try lies.
+    next: f64,
+    /// Tries that fell short and went too far, each with how much slope was left.
+    short: (f64, f64),
+    far: Option<(f64, f64)>,
+    nearest: f64,
+    /// Where the search began.
+    partner: DVec3,
+}
+
+#[derive(Default)]
+pub(super) struct Workspace {
+    points: Vec<DVec3>,
+    tries: Vec<DVec3>,
+    searches: Vec<Search>,
+}
+
+pub(super) struct Distances<'a> {
+    pub gauge: &'a Gauge<'a>,
+    pub facet: &'a Facet,
+    pub limit: f64,
+    /// Whether any distance so far was to a neighbour.
+    pub leans: bool,
+    /// Without it, only the surface's distance from the mesh counts.
+    pub is_two_way: bool,
+    /// Of unit length, or zero if the triangle has no area.
+    normal: DVec3,
+    /// From a step in space to one in barycentric places.
+    gradients: DMat3,
+}
+
+impl<'a> Distances<'a> {
+    #[inline]
+    pub fn new(gauge: &'a Gauge<'a>, facet: &'a Facet, limit: f64) -> Self {
+        let (area, [a, b, c]) = (doubled_area(facet.corners), facet.corners);
+        let reciprocal = 1.0 / area.length_squared().max(f64::MIN_POSITIVE);
+        let gradient = |edge: DVec3| area.cross(edge) * reciprocal;
+        let gradients = DMat3::from_cols(gradient(c - b), gradient(a - c), gradient(b - a)).transpose();
+        Self {
+            gauge,
+            facet,
+            limit,
+            leans: false,
+            is_two_way: false,
+            normal: area * reciprocal.sqrt(),
+            gradients,
+        }
+    }
+
+    /// Fills `errors` with those at `places`. If one is over the limit, the others may be too low.
+    pub fn at(&mut self, places: &[DVec3], errors: &mut [f64], work: &mut Workspace) {
+        if work.points.len() < places.len() {
+            work.points.resize(places.len(), DVec3::ZERO);
+        }
+        work.searches.clear();
+        self.gauge.points(&self.facet.sites, places, &mut work.points);
+        let (harmless, mut is_over) = ((HARMLESS * self.limit).powi(2), false);
+        for (sample, ((&at, &point), error)) in places.iter().zip(&work.points).zip(&mut *errors).enumerate()
+        {
+            let target = blend(self.facet.corners, at);
+            let gap = point - target;
+            let (squared, rise) = (gap.length_squared(), gap.dot(self.normal));
+            *error = squared.sqrt();
+            if (squared > harmless) & (rise * rise < SQUARE_ON * squared) && self.normal != DVec3::ZERO {
+                let (apart, step) = (*error, self.gradients * gap);
+                *error = self.to_mesh(point, at + step, rise.abs());
+                is_over |= *error > self.limit;
+                // Surface that slides in over the point is measured from its own place.
+                let is_covered = apart <= self.limit || (at - step).min_element() > 0.0;
+                if self.is_two_way && !is_over && (!is_covered || *error < GENTLE * apart) {
+                    let slide = gap - self.normal * rise;
+                    let (slope, left) = slide.normalize_and_length();
+                    let (short, far, nearest) = ((0.0, left), None, apart);
+                    work.searches.push(Search {
+                        sample,
+                        target,
+                        heading: -step,
+                        slope,
+                        next: 1.0,
+                        short,
+                        far,
+                        nearest,
+                        partner: point,
+                    });
+                }
+            }
+        }
+        if !is_over && !work.searches.is_empty() {
+            self.to_surface(places, errors, work);
+        }
+    }
+
+    /// From a point whose foot on the triangle's plane is at this place.
+    fn to_mesh(&mut self, point: DVec3, foot: DVec3, height: f64) -> f64 {
+        if foot.min_element() >= 0.0 {
+            return height;
+        }
+        let (Facet { corners, apexes, .. }, mut nearest) = (self.facet, f64::INFINITY);
+        for (k, i, j) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)] {
+            if foot[k] < 0.0 {
+                nearest = nearest.min(distance_to_segment(point, [corners[i], corners[j]]));
+            }
+        }
+        if nearest > OWN_SHARE * self.limit {
+            self.leans = true;
+            for (k, i, j) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)] {
+                if let Some(apex) = apexes[k].filter(|_| foot[k] < 0.0) {
+                    nearest = nearest.min(distance_to_triangle(point, [corners[i], corners[j], apex]));
+                }
+            }
+        }
+        nearest
+    }
+
+    /// Raises the errors to the distances from the triangle to the surface, by the false-position method. Every
+    /// distance is to a real point, so a search that fails costs triangles and not the bound.
+    fn to_surface(&self, places: &[DVec3], errors: &mut [f64], work: &mut Workspace) {
+        let Workspace { points, tries, searches } = work;
+        for _ in 0..SEARCH_STEPS {
+            tries.clear();
+            tries.extend(
+                searches
+                    .iter()
+                    .map(|search| self.on_base(places[search.sample] + search.heading * search.next)),
+            );
+            self.gauge.points(&self.facet.sites, tries, points);
+            let mut found = points.iter();
+            searches.retain_mut(|search| {
+                let gap = *found.next().expect("each search has a try") - search.target;
+                let (distance, left) = (gap.length(), gap.dot(search.slope));
+                search.nearest = search.nearest.min(distance);
+                let error = &mut errors[search.sample];
+                let is_settled = left.abs() < 0.2 * distance && search.nearest <= self.limit;
+                if is_settled || search.nearest <= error.max(HARMLESS * self.limit) {
+                    *error = error.max(search.nearest);
+                    return false;
+                }
+                search.step(left);
+                true
+            });
+            if searches.is_empty() {
+                return;
+            }
+        }
+        for search in searches {
+            let nearest = search.nearest.min(self.to_seam(places[search.sample], search));
+            errors[search.sample] = errors[search.sample].max(nearest);
+        }
+    }
+
+    /// Where vectors jump at a base edge the surface has a wall, which no place lies on.
+    fn to_seam(&self, at: DVec3, search: &Search) -> f64 {
+        let (surface, sites) = (self.gauge.surface(), &self.facet.sites);
+        if surface.displacement.is_height_field() {
+            return f64::INFINITY;
+        }
+        let site = Site::between(sites, at);
+        let to_wall = |weights: DVec3| {
+            let on_edge = Site::in_triangle(surface.mesh(), site.triangle, weights / weights.element_sum());
+            let near = Site::in_triangle(surface.mesh(), site.triangle, site.weights);
+            if ((on_edge.position - near.position) * surface.scale).length() > self.limit {
+                return f64::INFINITY;
+            }
+            let mut foot = [DVec3::ZERO];
+            self.gauge.points(&[on_edge; 3], &[DVec3::X], &mut foot);
+            distance_to_segment(search.target, [search.partner, foot[0]])
+        };
+        let on_edges = DVec3::AXES
+            .map(|axis| site.weights * (1.0 - axis))
+            .into_iter()
+            .filter(|weights| *weights != DVec3::ZERO);
+        on_edges.chain([DVec3::AXES[site.weights.max_position()]]).map(to_wall).fold(f64::INFINITY, f64::min)
+    }
+
+    /// A place beyond the triangle, drawn back into its base triangle.
+    fn on_base(&self, at: DVec3) -> DVec3 {
+        let [a, b, c] = &self.facet.sites;
+        let to_base = DMat3::from_cols(a.weights, b.weights, c.weights);
+        let weights = to_base * at;
+        if weights.min_element() >= 0.0 {
+            return at;
+        }
+        let weights = weights.max(DVec3::ZERO);
+        to_base.try_inverse().map_or(DVec3::X, |from_base| from_base * (weights / weights.element_sum()))
+    }
+}
+
+impl Search {
+    /// After a try that had this much slope left.
+    fn step(&mut self, left: f64) {
+        let tried = (self.next, left);
+        if left > 0.0 {
+            let before = std::mem::replace(&mut self.short, tried);
+            if self.far.is_none() {
+                let gained = (before.1 - left).max(0.5 * left);
+                self.next += (tried.0 - before.0) * left / gained;
+            }
+        } else {
+            self.far = Some(tried);
+        }
+        if let Some(far) = self.far {
+            let share = self.short.1 / (self.short.1 - far.1).max(f64::MIN_POSITIVE);
+            self.next = self.short.0 + (far.0 - self.short.0) * share.clamp(0.15, 0.85);
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! How far a flat triangle and the surface that it stands for lie from each other, in both directions.
+//!
+//! The triangle is sampled about twice a texel. From each sample that is higher than its neighbours, and near enough
+//! to the limit that a peak beside it could pass it, ever smaller rings of samples climb to that peak. A large triangle is
+//! cut into cells, and a cell is sampled more sparsely where the error pyramid shows that nothing could hide.
+//!
+//! The constants here trade time against the bound. `tests/export/bound.rs` checks them with code of its own.
+
+mod distance;
+mod lattice;
+mod survey;
+
+#[cfg(test)]
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use glam::DVec3;
+
+use crate::monitor::Monitor;
+use crate::surface::source::{Bends, Estimator, Neighbourhood, ReliefSource};
+use crate::surface::{BaseSurface, Probe, Site, Subject, Surface};
+pub(crate) use distance::Facet;
+pub(crate) use survey::{Buffers, Finding, Survey};
+
+/// Samples lie at most this many texels apart.
+const TEXEL_SPACING: f64 = 0.6;
+/// Detail under this share of the error is left out and allowed for, which trades a few triangles for time.
+const FAINT: f64 = 1.0 / 16.0;
+/// Between two samples the surface strays by about this share of the error, which the climbs then find.
+const BETWEEN_SAMPLES: f64 = 0.3;
+
+pub(crate) struct Gauge<'a> {
+    /// Of the surface without detail that is too faint to matter.
+    probe: Probe,
+    /// What that could add.
+    left_out: f64,
+    /// Samples lie at most this length apart.
+    spacing: f64,
+    /// Of each source.
+    estimators: Vec<Estimator<'a>>,
+    monitor: &'a Monitor,
+    #[cfg(test)]
+    samples: AtomicU64,
+}
+
+/// The most that a source's height of 1 comes to in world space.
+fn height_scale(Surface { base, displacement, scale, .. }: &Surface) -> f64 {
+    let is_upright = base.traits().subject == Subject::Ground && displacement.is_height_field();
+    let stretch = if is_upright { scale.y } else { scale.max_element() };
+    (displacement.amount.abs() * displacement.share() * stretch).max(f64::MIN_POSITIVE)
+}
+
+impl<'a> Gauge<'a> {
+    /// A gauge for errors of about `error`, in world space.
+    pub fn new(surface: &'a Surface, error: f64, monitor: &'a Monitor) -> Self {
+        let estimators =
+            surface.displacement.sources().iter().map(|source| source.estimator(height_scale(surface)));
+        Self { estimators: estimators.collect(), ..Self::for_estimates(surface, error, monitor) }
+    }
+
+    /// Without the error pyramids, which only [`Survey::prove`] needs.
+    pub fn for_estimates(surface: &'a Surface, error: f64, monitor: &'a Monitor) -> Self {
+        let (mut simpler, scale) = (surface.clone(), height_scale(surface));
+        let displacement = &mut simpler.displacement;
+        let left_out = scale * displacement.simplify(FAINT * error / scale);
+        let spacing = displacement.sources().iter().fold(surface.mesh().bounds.radius, |spacing, source| {
+            source.smooth_spacing(BETWEEN_SAMPLES * error / scale, spacing)
+        });
+        Self {
+            estimators: Vec::new(),
+            probe: Probe::new(simpler),
+            left_out,
+            spacing,
+            monitor,
+            #[cfg(test)]
+            samples: AtomicU64::new(0),
+        }
+    }
+
+    /// Fills `points` with those of the surface at barycentric places between three sites.
+    pub fn points(&self, sites: &[Site; 3], places: &[DVec3], points: &mut [DVec3]) {
+        #[cfg(test)]
+        self.samples.fetch_add(places.len() as u64, Ordering::Relaxed);
+        self.probe.points(sites, places, points);
+    }
+
+    /// How many points of the surface it has evaluated.
+    #[cfg(test)]
+    pub fn samples(&self) -> u64 {
+        self.samples.load(Ordering::Relaxed)
+    }
+
+    fn surface(&self) -> &Surface {
+        &self.probe.surface
+    }
+
+    /// How many samples apart two sites must be.
+    #[inline]
+    fn steps(&self, a: &Site, b: &Site) -> f64 {
+        match self.probe.terrain_texels(a, b) {
+            Some(texels) => texels / TEXEL_SPACING,
+            None => {
+                let texels =
+                    self.surface().displacement.sources().iter().map(|source| source.texels_between(a, b));
+                (texels.fold(0.0, f64::max) / TEXEL_SPACING)
+                    .max(a.position.distance(b.position) / self.spacing)
+            }
+        }
+    }
+
+    /// How far the surface strays between samples in the disc between two sites, if they are 1, ½, ¼ and so on of its
+    /// width apart.
+    fn strays(&self, ends: [&Site; 2]) -> Bends {
+        let on_seam = [self.surface().mesh().owners_of(ends[0].triangle).is_some(), false];
+        let length = ends[0].position.distance(ends[1].position);
+        let each = self
+            .estimators
+            .iter()
+            .map(|estimate| estimate(&Neighbourhood { ends, length, footprint: 0.0, on_seam }).bends);
+        let sums = each.reduce(|a, b| std::array::from_fn(|halvings| a[halvings] + b[halvings]));
+        sums.unwrap_or_default()
+    }
+}

@@ -1,0 +1,32 @@
+//! Flips that keep the faces in each base triangle a Delaunay triangulation, and so well shaped.
+
+use super::topology::{Face, Side, Topology, after, turn};
+
+/// A flip must gain this much of a cotangent, so that rounding cannot undo it.
+const LEAST_GAIN: f64 = 1e-6;
+
+impl Topology<'_> {
+    /// Flips the sides that face a new point, and those that this uncovers (Lawson 1977).
+    pub fn flip_round(&mut self, sides: &mut Vec<Side>) {
+        while let Some(side) = sides.pop() {
+            if !self.faces[side / 3].is_on_base_edge(side % 3) && self.gains(side) {
+                let twin = self.next(side);
+                self.flip(side);
+                sides.extend([side, after(after(twin))]);
+            }
+        }
+    }
+
+    fn gains(&self, side: Side) -> bool {
+        let twin = self.next(side);
+        let cotangent = |side: Side| {
+            let Face { triangle, places, .. } = &self.faces[side / 3];
+            let (chart, apex) = (&self.charts[*triangle as usize], places[side % 3]);
+            let (a, b) =
+                (chart.step(places[(side + 1) % 3] - apex), chart.step(places[(side + 2) % 3] - apex));
+            a.dot(b) / a.perp_dot(b)
+        };
+        cotangent(side) + cotangent(twin) < -LEAST_GAIN
+            && self.flipped(side).iter().all(|face| turn(face.places) > 0)
+    }
+}

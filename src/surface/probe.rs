@@ -1,0 +1,131 @@
+//! Many points of the surface at once, in world space, about as exactly as a mesh's `f32` can hold them.
+
+use glam::DVec3;
+use multiversion::multiversion;
+
+use super::source::{LANES, MapSource, Noise, Source};
+use super::{BaseSurface, Site, Subject, Surface};
+use crate::math::blend;
+
+pub(crate) struct Probe {
+    pub surface: Surface,
+    shortcut: Option<Shortcut>,
+}
+
+/// The commonest surfaces need no sites.
+enum Shortcut {
+    /// A level plane under one map.
+    Terrain(MapSource),
+    /// The unit sphere under noise.
+    Planet(Noise),
+}
+
+impl Probe {
+    pub fn new(surface: Surface) -> Self {
+        let is_level =
+            surface.base.traits().subject == Subject::Ground && surface.displacement.borders().is_none();
+        let shortcut = match surface.displacement.sources() {
+            [Source::Map(map)] if is_level && map.is_plain() => Some(Shortcut::Terrain(map.clone())),
+            [Source::Noise(noise)] if surface.base.traits().is_unit_sphere => {
+                Some(Shortcut::Planet(noise.clone()))
+            }
+            _ => None,
+        };
+        Self { surface, shortcut }
+    }
+
+    /// How many texels lie between two sites, if that is quick to tell.
+    #[inline]
+    pub fn terrain_texels(&self, a: &Site, b: &Site) -> Option<f64> {
+        let Some(Shortcut::Terrain(map)) = &self.shortcut else { return None };
+        Some((self.surface.mapping.transform.matrix2 * (a.uv - b.uv) * map.size()).length())
+    }
+
+    /// Fills `points` with those at barycentric places between three sites.
+    pub fn points(&self, sites: &[Site; 3], places: &[DVec3], points: &mut [DVec3]) {
+        match &self.shortcut {
+            Some(Shortcut::Terrain(map)) => of_terrain(&self.surface, map, sites, places, points),
+            Some(Shortcut::Planet(noise)) => of_planet(&self.surface, noise, sites, places, points),
+            None => self.of_sites(sites, places, points),
+        }
+    }
+
+    fn of_sites(&self, sites: &[Site; 3], places: &[DVec3], points: &mut [DVec3]) {
+        let Surface { base, displacement, scale, .. } = &self.surface;
+        let mut lanes = [sites[0]; LANES];
+        for (places, points) in places.chunks(LANES).zip(points.chunks_mut(LANES)) {
+            lanes.iter_mut().zip(places).for_each(|(site, &at)| *site = base.lift(Site::between(sites, at)));
+            displacement.displace(&mut lanes[..places.len()]);
+            points.iter_mut().zip(&lanes).for_each(|(point, site)| *point = site.position * *scale);
+        }
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn of_terrain(
+    surface: &Surface,
+    source: &MapSource,
+    sites: &[Site; 3],
+    places: &[DVec3],
+    points: &mut [DVec3],
+) {
+    let Surface { displacement, mapping, scale, .. } = surface;
+    let [a, b, c] = sites;
+    let corners = [a.position * *scale, b.position * *scale, c.position * *scale];
+    let [a, b, c] = [mapping.place(a.uv), mapping.place(b.uv), mapping.place(c.uv)];
+    let uvs = places.iter().zip(points).map(|(at, point)| (a * at.x + b * at.y + c * at.z, (at, point)));
+    source.map.sample_each(0, uvs, mapping.repeat, |(&at, point), texel| {
+        *point = blend(corners, at).with_y(scale.y * displacement.offset(source.gain * texel + source.bias));
+    });
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn of_planet(surface: &Surface, noise: &Noise, sites: &[Site; 3], places: &[DVec3], points: &mut [DVec3]) {
+    let Surface { displacement, scale, .. } = surface;
+    let [a, b, c] = sites;
+    for (places, points) in places.chunks(LANES).zip(points.chunks_mut(LANES)) {
+        for (&at, point) in places.iter().zip(&mut *points) {
+            *point = blend([a.position, b.position, c.position], at).normalize();
+        }
+        let heights = noise.heights(points[..places.len()].iter().copied());
+        for (point, height) in points[..places.len()].iter_mut().zip(heights) {
+            *point *= *scale * (1.0 + displacement.offset(height.into()));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{Files, Seeded, settings};
+    use crate::{Scene, resolve};
+
+    #[test]
+    fn it_agrees_with_the_surface() {
+        let (files, mut seeded) = (Files::new(), Seeded::new());
+        let wavy = files.heights("wavy.png", 24, |u, v| 0.5 + 0.5 * (40.0 * u * v).sin());
+        let steps = files.heights("steps.png", 24, |u, v| f64::from(u * v > 0.2));
+        for line in [
+            "noise-kind=fbm time=500 noise-drift=1".into(),
+            "noise-kind=ridged noise-warp=1 sea-level=0.4".into(),
+            format!("noise-kind=billow mesh={} keep=top height={wavy} displace=both", files.cube()),
+            format!("shape=plane height={wavy} tile=2.5 scale=1,2,3"),
+            format!("shape=plane height={steps} map-rotation=30"),
+            format!("height={steps}"),
+        ] {
+            let settings = settings(&line);
+            let surface = resolve::surface(&Scene::load(&settings).unwrap(), &settings, settings.time);
+            let probe = Probe::new(surface.clone());
+            for triangle in 0..surface.mesh().triangles.len().min(20) {
+                let places: Vec<DVec3> = (0..203).map(|_| seeded.direction().powf(2.0)).collect();
+                let (mut points, sites) =
+                    (places.clone(), DVec3::AXES.map(|at| Site::in_triangle(surface.mesh(), triangle, at)));
+                probe.points(&sites, &places, &mut points);
+                for (&at, point) in places.iter().zip(points) {
+                    let exact = surface.point(&surface.base.site(triangle, at), 0.0) * surface.scale;
+                    assert!(point.distance(exact) < 2e-6, "{line}: {point} for {exact}");
+                }
+            }
+        }
+    }
+}

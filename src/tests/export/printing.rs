@@ -1,0 +1,96 @@
+//! What a slicer needs: 3MF with its unit, the size, the volume, and word of triangles that cross.
+
+use std::io::Read;
+
+use glam::{DVec3, dvec3};
+
+use super::{assert_is_a_ball, mesh, rough_map, triangles_of};
+use crate::testing::{Files, Solid, settings, volume};
+use crate::{Mesh, MeshSummary, Scene};
+
+/// With the text of its model.
+fn export_3mf(line: &str, path: &str) -> (MeshSummary, String) {
+    let (settings, mut model) = (settings(line), String::new());
+    let summary = Mesh::export(&Scene::load(&settings).unwrap(), &settings, path).unwrap();
+    let mut archive = zip::ZipArchive::new(std::fs::File::open(path).unwrap()).unwrap();
+    archive.by_name("3D/3dmodel.model").unwrap().read_to_string(&mut model).unwrap();
+    (summary, model)
+}
+
+fn warns(summary: &MeshSummary, text: &str) -> bool {
+    summary.warnings.iter().any(|warning| warning.to_string().contains(text))
+}
+
+#[test]
+fn a_3mf_is_closed_by_its_indices_and_has_z_up() {
+    let files = Files::new();
+    let (map, path) = (rough_map(&files), files.path("print.3mf"));
+    for detail in ["max-error=0.1", "level=20"] {
+        let (summary, model) =
+            export_3mf(&format!("shape=plane height={map} size=100 amount=5 solid=3 {detail}"), &path);
+        assert!(model.contains(r#"unit="millimeter""#) && summary.warnings.is_empty(), "{summary:?}");
+        assert!(summary.size[..2] == [100.0; 2] && summary.size[2] < 9.0, "{summary:?}");
+        // Euler's formula holds only if no vertex is repeated.
+        assert_eq!(model.matches("<vertex ").count() as u64, summary.triangles / 2 + 2);
+        let again = mesh(&format!("mesh={path} up=z displace=none level=1"));
+        assert_is_a_ball(&triangles_of(&again), detail);
+        assert!((volume(&triangles_of(&again)) / summary.volume.unwrap() - 1.0).abs() < 1e-5);
+    }
+    assert!(warns(&export_3mf("shape=plane level=2", &path).0, "--solid closes it"));
+}
+
+#[test]
+fn a_3mf_has_the_unit_of_its_model_until_that_is_resized() {
+    let files = Files::new();
+    let (glb, metres) = (files.path("ball.glb"), files.path("ball.3mf"));
+    Mesh::export(&Scene::empty(), &settings("displace=none level=1"), &glb).unwrap();
+    for (line, path, unit) in [
+        (format!("mesh={glb}"), metres.clone(), "meter"),
+        (format!("mesh={metres}"), files.path("same.3mf"), "meter"),
+        (format!("mesh={metres} size=40"), files.path("sized.3mf"), "millimeter"),
+        (format!("mesh={glb} scale=1000"), files.path("scaled.3mf"), "millimeter"),
+    ] {
+        let (_, model) = export_3mf(&format!("{line} displace=none level=1"), &path);
+        assert!(model.contains(&format!(r#"unit="{unit}""#)), "{line}");
+    }
+}
+
+#[test]
+fn the_summary_has_the_size_and_a_closed_mesh_its_volume() {
+    let files = Files::new();
+    let block = Solid::cuboid(dvec3(2.0, 3.0, 5.0)).moved(|point| point + 40.0);
+    let summary =
+        mesh(&format!("mesh={} up=z displace=none scale=2", files.bytes("block.stl", &block.stl()))).summary;
+    assert_eq!((summary.size, summary.crossing_triangles), ([4.0, 6.0, 10.0], Some(0)));
+    assert!((summary.volume.unwrap() - 240.0).abs() < 1e-3, "{summary:?}");
+    assert_eq!(mesh("shape=plane level=2").summary.volume, None);
+}
+
+#[test]
+fn triangles_that_cross_are_counted_and_warned_of() {
+    let knot = "mesh=builtin:knot displace=noise midlevel=0 noise-octaves=1 noise-frequency=1";
+    for detail in ["max-error=0.01", "level=1"] {
+        let swollen = mesh(&format!("{knot} {detail} amount=0.3")).summary;
+        // By an independent count.
+        assert!(
+            swollen.crossing_triangles == Some(683) && warns(&swollen, "683 triangles cross"),
+            "{swollen:?}"
+        );
+        let slender = mesh(&format!("{knot} {detail} amount=0.01")).summary;
+        assert!(slender.crossing_triangles == Some(0) && slender.warnings.is_empty(), "{slender:?}");
+    }
+}
+
+#[test]
+fn parts_that_only_touch_do_not_cross() {
+    let files = Files::new();
+    let crossings = |shift: DVec3| {
+        let pair =
+            Solid::cuboid(DVec3::ONE).with(&Solid::cuboid(DVec3::splat(0.5)).moved(|point| point + shift));
+        mesh(&format!("mesh={} displace=none", files.bytes("pair.stl", &pair.stl())))
+            .summary
+            .crossing_triangles
+            .unwrap()
+    };
+    assert!(crossings(dvec3(0.75, 0.1, 0.07)) == 0 && crossings(dvec3(0.7, 0.1, 0.07)) > 0);
+}
