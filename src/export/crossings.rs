@@ -41,7 +41,7 @@ pub(super) fn count(triangles: &[[Vec3; 3]], monitor: &Monitor) -> Result<u64> {
     Ok(is_crossed.into_iter().map(|flag| u64::from(flag.into_inner())).sum())
 }
 
-/// Where two triangles cross, an edge of one passes through the other.
+/// Where two triangles cross, each has corners on both sides of the other, and an edge of one passes through the other.
 fn cross(first: &[Vec3; 3], second: &[Vec3; 3]) -> bool {
     let pierces = |edges: &[Vec3; 3], face: &[Vec3; 3]| {
         let is_shared = [face.contains(&edges[0]), face.contains(&edges[1]), face.contains(&edges[2])];
@@ -54,7 +54,12 @@ fn cross(first: &[Vec3; 3], second: &[Vec3; 3]) -> bool {
             }
         })
     };
-    pierces(first, second) || pierces(second, first)
+    let straddles = |corners: &[Vec3; 3], &[a, b, c]: &[Vec3; 3]| {
+        let side = |k: usize| side(a.into(), b.into(), c.into(), corners[k].into());
+        let sides = [side(0), side(1), side(2)];
+        sides.contains(&1) && sides.contains(&-1)
+    };
+    straddles(first, second) && straddles(second, first) && (pierces(first, second) || pierces(second, first))
 }
 
 /// Of the plane through three points: 1, −1, or 0 for a point in it.

@@ -106,9 +106,9 @@ mod tests {
         let wavy = files.heights("wavy.png", 24, |u, v| 0.5 + 0.5 * (40.0 * u * v).sin());
         let steps = files.heights("steps.png", 24, |u, v| f64::from(u * v > 0.2));
         for line in [
-            "noise-kind=fbm time=500 noise-drift=1".into(),
-            "noise-kind=ridged noise-warp=1 sea-level=0.4".into(),
-            format!("noise-kind=billow mesh={} keep=top height={wavy} displace=both", files.cube()),
+            "noise=fbm time=500 drift=1".into(),
+            "noise=ridged warp=1 sea-level=0.4".into(),
+            format!("noise=billow mesh={} keep=top height={wavy} displace=both", files.cube()),
             format!("shape=plane height={wavy} tile=2.5 scale=1,2,3"),
             format!("shape=plane height={steps} map-rotation=30"),
             format!("height={steps}"),

@@ -108,7 +108,7 @@ impl<'a> Distances<'a> {
                 is_over |= *error > self.limit;
                 // Surface that slides in over the point is measured from its own place.
                 let is_covered = apart <= self.limit || (at - step).min_element() > 0.0;
-                if self.is_two_way && !is_over && (!is_covered || *error < GENTLE * apart) {
+                if self.is_two_way && !is_over && (!is_covered || rise.abs() < GENTLE * apart) {
                     let slide = gap - self.normal * rise;
                     let (slope, left) = slide.normalize_and_length();
                     let (short, far, nearest) = ((0.0, left), None, apart);

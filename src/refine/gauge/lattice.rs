@@ -6,7 +6,8 @@ use glam::{DVec2, DVec3, dvec2};
 use crate::surface::Site;
 
 /// The fewest steps along a triangle and across it, which find the peak of a smooth surface.
-const LEAST_STEPS: DVec2 = dvec2(4.0, 2.5);
+/// The second is for a triangle that is much larger than its part of the base.
+const LEAST_STEPS: [DVec2; 2] = [dvec2(4.0, 2.5), dvec2(9.0, 6.0)];
 /// A sample with this share of its highest neighbour's error may have a peak of its own beside it.
 const NEARLY_HIGHEST: f64 = 0.95;
 /// No triangle is sampled more finely than this along an edge.
@@ -58,7 +59,7 @@ fn steps_in(length: f64) -> usize {
 impl Outline {
     /// `steps` tells how many samples are needed between two sites.
     #[inline]
-    pub fn new(sites: &[Site; 3], steps: impl Fn(&Site, &Site) -> f64) -> Self {
+    pub fn new(sites: &[Site; 3], is_stretched: bool, steps: impl Fn(&Site, &Site) -> f64) -> Self {
         let opposite =
             DVec3::new(steps(&sites[1], &sites[2]), steps(&sites[2], &sites[0]), steps(&sites[0], &sites[1]));
         let apex = opposite.max_position();
@@ -66,7 +67,9 @@ impl Outline {
         let share = (0.5 + 0.5 * (squares[end] - squares[start]) / squares[apex].max(f64::MIN_POSITIVE))
             .clamp(0.0, 1.0);
         let altitude = steps(&sites[apex], &sites[start].toward(&sites[end], share));
-        let size = dvec2(opposite[apex], altitude).max(LEAST_STEPS).min(DVec2::splat(MOST_STEPS));
+        let size = dvec2(opposite[apex], altitude)
+            .max(LEAST_STEPS[usize::from(is_stretched)])
+            .min(DVec2::splat(MOST_STEPS));
         let (origin, along) = (DVec3::AXES[start], DVec3::AXES[end] - DVec3::AXES[start]);
         let axes = [along * size.x.recip(), (DVec3::AXES[apex] - origin - along * share) * size.y.recip()];
         Self { size, foot: share * size.x, origin, axes, end, apex }

@@ -35,6 +35,8 @@ pub(crate) struct Gauge<'a> {
     left_out: f64,
     /// Samples lie at most this length apart.
     spacing: f64,
+    /// From an area in model space to one in world space.
+    area_scale: f64,
     /// Of each source.
     estimators: Vec<Estimator<'a>>,
     monitor: &'a Monitor,
@@ -69,6 +71,7 @@ impl<'a> Gauge<'a> {
             estimators: Vec::new(),
             probe: Probe::new(simpler),
             left_out,
+            area_scale: surface.mean_scale().powi(2),
             spacing,
             monitor,
             #[cfg(test)]

@@ -8,6 +8,7 @@ use super::Gauge;
 use super::distance::{Distances, Facet, Workspace};
 use super::lattice::{Cell, Lattice, Outline};
 use crate::Result;
+use crate::math::doubled_area;
 use crate::surface::{BaseSurface, Site};
 
 /// What the climbs may still miss, as a share.
@@ -50,6 +51,9 @@ const BASE_STRAY: f64 = 0.5;
 /// With more suspects than this, halving the cell is less work than following them.
 const MOST_SUSPECTS: usize = 100;
 const QUARTERS: [DVec2; 4] = [dvec2(0.5, 0.5), dvec2(-0.5, 0.5), dvec2(-0.5, -0.5), dvec2(0.5, -0.5)];
+
+/// A triangle with this many times the area of its part of the base is a wall, whose samples lie far apart.
+const STRETCHED: f64 = 3.0;
 
 /// Memory that one thread uses for triangle after triangle.
 #[derive(Default)]
@@ -100,7 +104,11 @@ impl<'a> Survey<'a> {
         let lifted = lifted(gauge, facet);
         let is_kept = |site| surface.displacement.near_kept(site).is_some_and(|(_, gap)| gap <= 0.0);
         let is_still = surface.displacement.is_zero() || lifted.iter().all(is_kept);
-        let outline = Outline::new(&lifted, |a, b| {
+        let on_base =
+            doubled_area([lifted[0].position, lifted[1].position, lifted[2].position]) * gauge.area_scale;
+        let is_stretched =
+            doubled_area(facet.corners).length_squared() > STRETCHED * STRETCHED * on_base.length_squared();
+        let outline = Outline::new(&lifted, is_stretched, |a, b| {
             if is_still {
                 a.position.distance(b.position) / surface.mesh().bounds.radius
             } else {

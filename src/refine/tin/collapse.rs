@@ -18,6 +18,8 @@ const PROMISING: f64 = 0.85;
 /// Vertices are tried again only where a merge leaves this share of the error unused, or lies on a wall. Trying all
 /// again would save 6% of the Alps' triangles, for a quarter more time.
 const SLACK: f64 = 0.25;
+/// A merge makes no face narrower than this share of the error.
+const LEAST_WIDTH: f64 = 0.03;
 /// Passes end with one that takes out less than this share of the vertices.
 const WORTHWHILE: f64 = 0.03;
 
@@ -35,6 +37,8 @@ struct Collapse {
 #[derive(Default)]
 struct Scratch {
     star: Star,
+    /// Neighbours to merge into, each with its gap.
+    targets: Vec<(f64, u32)>,
     buffers: Buffers,
 }
 
@@ -135,7 +139,7 @@ impl Thinning<'_, '_> {
             .expect("each base triangle in the star has the edge")
     }
 
-    fn best(&self, point: u32, Scratch { star, buffers }: &mut Scratch) -> Result<Option<Collapse>> {
+    fn best(&self, point: u32, Scratch { star, targets, buffers }: &mut Scratch) -> Result<Option<Collapse>> {
         let mesh = &*self.mesh;
         let first = &mesh.faces[self.face_at[point as usize] as usize];
         let place = first.places[first.corner_at(point).expect("it is one of the point's faces")];
@@ -143,29 +147,29 @@ impl Thinning<'_, '_> {
             return Ok(None);
         }
         self.gather(point, star);
-        let mut likeliest = (PROMISING * self.error, None);
+        let folds = star.iter().filter(|&&(face, _)| mesh.is_folded(&mesh.faces[face])).count();
+        targets.clear();
         for &(index, corner) in star.iter() {
             let (face, i, j) = (&mesh.faces[index], (corner + 1) % 3, (corner + 2) % 3);
             for (near, far) in [(i, j), (j, i)] {
-                let may_merge = if place.min_element() == 0 {
-                    face.is_on_base_edge(far) && face.triangle == first.triangle
-                } else {
-                    near == i
+                let may_merge = match place.min_element() {
+                    0 => face.is_on_base_edge(far) && face.triangle == first.triangle,
+                    _ => near == i,
                 };
-                if may_merge
-                    && let Some(gap) = self.gap(point, (index, near), star).filter(|&gap| gap < likeliest.0)
-                {
-                    likeliest = (gap, Some(face.points[near]));
-                }
+                let gap = may_merge.then(|| self.gap(point, (index, near), star)).flatten();
+                targets.extend(
+                    gap.filter(|&gap| gap < PROMISING * self.error).map(|gap| (gap, face.points[near])),
+                );
             }
         }
-        let Some(into) = likeliest.1 else { return Ok(None) };
-        Ok(self.measured(point, into, star, buffers)?.map(|faces| Collapse {
-            point,
-            into,
-            star: star.clone(),
-            faces,
-        }))
+        targets.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        // The likeliest merge alone is tried, unless another might mend a fold.
+        for &(_, into) in targets.iter().take(if folds > 0 { usize::MAX } else { 1 }) {
+            if let Some(faces) = self.measured([point, into], star, folds, buffers)? {
+                return Ok(Some(Collapse { point, into, star: star.clone(), faces }));
+            }
+        }
+        Ok(None)
     }
 
     /// About how far a point would be left from the mesh, if merging it into a corner of its star turns no face over.
@@ -196,18 +200,22 @@ impl Thinning<'_, '_> {
         Some((mesh.position(point) - mesh.position(a)).dot(normal).abs() / normal.length())
     }
 
-    /// The faces that a merge would change or that lean on those, if all are within the error.
+    /// The faces that a merge would change or that lean on those, if all are within the error and fewer than
+    /// `folds` are folded, or none.
     fn measured(
         &self,
-        point: u32,
-        into: u32,
+        [point, into]: [u32; 2],
         star: &Star,
+        folds: usize,
         buffers: &mut Buffers,
     ) -> Result<Option<Vec<(usize, Face)>>> {
         let mesh = &*self.mesh;
         let mut faces: Vec<_> =
             star.iter().filter_map(|&entry| Some((entry.0, self.merged(entry, into, star)?))).collect();
-        if faces.iter().any(|(_, face)| mesh.width(face) < mesh.least_length() || mesh.is_folded(face)) {
+        let least_width = (LEAST_WIDTH * self.error / mesh.surface.mean_scale()).max(mesh.least_length());
+        let is_thin = faces.iter().any(|(_, face)| mesh.width(face) < least_width);
+        if is_thin || faces.iter().filter(|(_, face)| mesh.is_folded(face)).count() > folds.saturating_sub(1)
+        {
             return Ok(None);
         }
         for outer in

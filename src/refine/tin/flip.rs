@@ -1,4 +1,7 @@
-//! Flips that keep the faces in each base triangle a Delaunay triangulation, and so well shaped.
+//! Flips that keep the faces in each base triangle a Delaunay triangulation, and so well shaped. Only having
+//! fewer folded faces comes before that.
+
+use std::cmp::Ordering;
 
 use super::topology::{Face, Side, Topology, after, turn};
 
@@ -26,7 +29,19 @@ impl Topology<'_> {
                 (chart.step(places[(side + 1) % 3] - apex), chart.step(places[(side + 2) % 3] - apex));
             a.dot(b) / a.perp_dot(b)
         };
-        cotangent(side) + cotangent(twin) < -LEAST_GAIN
-            && self.flipped(side).iter().all(|face| turn(face.places) > 0)
+        let is_rounder = cotangent(side) + cotangent(twin) < -LEAST_GAIN;
+        if !is_rounder && !self.can_fold {
+            return false;
+        }
+        let folds = |a: &Face, b: &Face| u8::from(self.is_folded(a)) + u8::from(self.is_folded(b));
+        let (before, [a, b]) = (folds(&self.faces[side / 3], &self.faces[twin / 3]), &self.flipped(side));
+        (is_rounder || before > 0)
+            && turn(a.places) > 0
+            && turn(b.places) > 0
+            && match folds(a, b).cmp(&before) {
+                Ordering::Less => self.width(a).min(self.width(b)) > self.least_length(),
+                Ordering::Equal => is_rounder,
+                Ordering::Greater => false,
+            }
     }
 }

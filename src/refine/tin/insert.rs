@@ -10,8 +10,8 @@ use crate::refine::gauge::{Buffers, Survey};
 /// second is for base edges, beside which no flip could mend a sliver.
 const SNAP: [f64; 2] = [0.05, 0.25];
 const MOST_OF_THE_ERROR: f64 = 0.75;
-/// A face that is this many times as long as it is wide may be folded where the surface is not.
-const SLIVER: f64 = 6.0;
+/// A point that rises less steeply than this from both ends of a base edge is too near it.
+const ENCROACHING: f64 = 0.2;
 
 /// Where a face that is over the limit should get a vertex.
 pub(super) fn target(face: &Face, survey: &mut Survey, buffers: &mut Buffers) -> DVec3 {
@@ -34,6 +34,11 @@ fn rounded(weights: DVec3) -> IVec3 {
     place
 }
 
+fn place_in(face: &Face, at: DVec3) -> IVec3 {
+    let [a, b, c] = face.places;
+    rounded(blend([a.as_dvec3(), b.as_dvec3(), c.as_dvec3()], at / at.element_sum()))
+}
+
 impl Topology<'_> {
     /// Splits a face at its worst place, or failing that wherever it can. Returns `false` if it is too small.
     pub fn insert(&mut self, index: usize, facing: &mut Vec<Side>) -> bool {
@@ -41,7 +46,8 @@ impl Topology<'_> {
         let (at, corner) = (worst.as_dvec3(), worst.min_position());
         let (i, j) = ((corner + 1) % 3, (corner + 2) % 3);
         let longest = self.charts[triangle as usize].squared_sides(places).max_position();
-        let is_split = (at[corner] > 0.0 && self.insert_inside(index, at, facing))
+        let is_split = self.insert_on_base_edge(index, at, facing)
+            || (at[corner] > 0.0 && self.insert_inside(index, at, facing))
             || self.insert_on_edge(3 * index + corner, at[j] / (at[i] + at[j]), facing)
             || self.insert_on_edge(3 * index + longest, 0.5, facing)
             || self.insert_inside(index, DVec3::ONE, facing);
@@ -49,9 +55,31 @@ impl Topology<'_> {
         is_split
     }
 
+    /// No flip could mend a sliver between a base edge and a point right beside it, so such a point goes on the edge.
+    fn insert_on_base_edge(&mut self, index: usize, at: DVec3, facing: &mut Vec<Side>) -> bool {
+        let (face, corner) = (&self.faces[index], at.min_position());
+        let (chart, place) = (&self.charts[face.triangle as usize], place_in(face, at));
+        let other =
+            if at[corner] > 0.0 || face.is_on_base_edge(corner) { index } else { face.neighbour(corner) };
+        let encroached = |side: Side| {
+            let face = Some(&self.faces[side / 3]).filter(|face| face.is_on_base_edge(side % 3))?;
+            let from = face.places[(side + 1) % 3];
+            let (along, toward) = (chart.step(face.places[(side + 2) % 3] - from), chart.step(place - from));
+            let (share, height) =
+                (along.dot(toward) / along.length_squared(), along.perp_dot(toward) / along.length_squared());
+            (height < ENCROACHING * share.min(1.0 - share)).then_some((side, share))
+        };
+        let found = (3 * index..3 * index + 3).chain(3 * other..3 * other + 3).find_map(encroached);
+        let is_split = found.is_some_and(|(side, share)| self.insert_on_edge(side, share, facing));
+        if is_split {
+            self.doubt(index);
+        }
+        is_split
+    }
+
     fn insert_inside(&mut self, index: usize, at: DVec3, facing: &mut Vec<Side>) -> bool {
-        let face @ Face { places: [a, b, c], .. } = &self.faces[index];
-        let place = rounded(blend([a.as_dvec3(), b.as_dvec3(), c.as_dvec3()], at / at.element_sum()));
+        let face = &self.faces[index];
+        let place = place_in(face, at);
         let is_sound = (0..3).all(|k| self.width(&face.with(k, 0, place)) >= self.least_length());
         if is_sound {
             self.split_face(index, place, facing);
@@ -86,16 +114,6 @@ impl Topology<'_> {
             self.split_edge(&places, facing);
         }
         is_sound
-    }
-
-    /// If a face is folded only because it is a sliver that is longer than `length`, the middle of its longest edge.
-    pub fn unfolding(&self, face: &Face, length: f64) -> Option<DVec3> {
-        if !self.surface.displacement.is_height_field() || !self.is_folded(face) {
-            return None;
-        }
-        let sides = self.charts[face.triangle as usize].squared_sides(face.places);
-        let least = (SLIVER * self.width(face)).max(length / self.surface.mean_scale());
-        (sides.max_element().sqrt() > least).then(|| 0.5 - 0.5 * DVec3::AXES[sides.max_position()])
     }
 
     /// A few steps of an `f32`.

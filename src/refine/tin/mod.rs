@@ -12,7 +12,9 @@ mod flip;
 mod insert;
 mod order;
 mod topology;
+mod unfold;
 
+use glam::DVec3;
 use rayon::prelude::*;
 
 use super::gauge::{Buffers, Finding, Gauge, Survey};
@@ -33,6 +35,9 @@ const WORSE: f32 = 1.05;
 
 /// A glance misses some of the error, so it asks for this share of the limit.
 const ROUGH: f64 = 0.95;
+
+/// Rounds of mending folds. Each halves the slivers that are left.
+const UNFOLDINGS: usize = 6;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Rigour {
@@ -82,7 +87,7 @@ impl Tin {
                 break gauge;
             }
             if limit == error {
-                collapse::thin(&mut growth.mesh, &gauge, error, monitor)?;
+                growth.finish(&gauge)?;
                 break gauge;
             }
             limit = (limit * STAGE).max(error);
@@ -181,12 +186,8 @@ impl Growth<'_> {
             if rigour == Rigour::Proof {
                 survey.prove(buffers)?;
             }
-            let at = match survey.is_over() {
-                true => Some(insert::target(face, &mut survey, buffers)),
-                false if self.budget.is_none() => mesh.unfolding(face, limit),
-                false => None,
-            };
-            Ok(at.map_or(survey.finding(), |at| Finding { at, is_over: true, ..survey.finding() }))
+            let at = if survey.is_over() { insert::target(face, &mut survey, buffers) } else { DVec3::X };
+            Ok(Finding { at, ..survey.finding() })
         };
         let findings: Vec<Result<Finding>> =
             mesh.unmeasured.par_iter().map_init(Buffers::default, finding).collect();
@@ -199,6 +200,20 @@ impl Growth<'_> {
                 Rigour::Proof => State::Within { leans },
             };
             self.over.extend(is_over.then_some(index));
+        }
+        Ok(())
+    }
+
+    /// Thins a mesh that is within its error, and mends its folds.
+    fn finish(&mut self, gauge: &Gauge) -> Result<()> {
+        collapse::thin(&mut self.mesh, gauge, self.error, self.monitor)?;
+        for _ in 0..UNFOLDINGS {
+            // A round adds far fewer faces than there are.
+            let has_room = self.budget.is_none_or(|budget| 2 * self.mesh.faces.len() < budget);
+            if !has_room || !self.mesh.unfold() || !self.refine(gauge, self.error, Rigour::Proof)? {
+                break;
+            }
+            collapse::thin(&mut self.mesh, gauge, self.error, self.monitor)?;
         }
         Ok(())
     }

@@ -51,7 +51,7 @@ pub(crate) struct Point {
     /// Displaced, in world space.
     pub position: DVec3,
     /// A face that looks against this is folded.
-    outward: Vec3,
+    pub(super) outward: Vec3,
     /// Whether it was found to be needed, and its faces have not changed since.
     pub(super) is_needed: bool,
 }
@@ -64,7 +64,7 @@ pub(super) struct Topology<'a> {
     pub faces: Vec<Face>,
     /// The faces that are [`State::Unmeasured`].
     pub unmeasured: Vec<usize>,
-    can_fold: bool,
+    pub can_fold: bool,
 }
 
 #[inline]
@@ -201,9 +201,16 @@ impl<'a> Topology<'a> {
         (next != side).then(|| self.faces[next / 3].points[next % 3])
     }
 
+    /// Over a height field, faces that look along all their corners' headings cannot cross their neighbours.
     pub fn is_folded(&self, face: &Face) -> bool {
-        let outward = || face.points.iter().map(|&point| self.points[point as usize].outward).sum::<Vec3>();
-        self.can_fold && doubled_area(self.corners(face)).dot(outward().into()) <= 0.0
+        self.can_fold && {
+            let (normal, [a, b, c]) = (doubled_area(self.corners(face)), face.points);
+            let facing = |point: u32| normal.dot(self.points[point as usize].outward.into());
+            match self.surface.displacement.is_height_field() {
+                true => facing(a).min(facing(b)).min(facing(c)) <= 0.0,
+                false => facing(a) + facing(b) + facing(c) <= 0.0,
+            }
+        }
     }
 
     /// Has a face measured again.

@@ -73,7 +73,7 @@ fn real_files_take_few_triangles() {
             50_000,
         ),
     ] {
-        let triangles = mesh(line).triangles.len();
-        assert!(triangles < most, "{line}: {triangles}");
+        let summary = mesh(line).summary;
+        assert!(summary.triangles < most && summary.warnings.is_empty(), "{line}: {summary:?}");
     }
 }
