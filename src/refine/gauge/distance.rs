@@ -16,6 +16,10 @@ const HARMLESS: f64 = 0.5;
 const SQUARE_ON: f64 = 0.95;
 /// On a slope of up to 45°, a search is needed only beside an edge.
 const GENTLE: f64 = 0.7;
+/// Where less of a pair's gap than this is along the normal, the triangle is a wall. Its samples lie far apart, so its
+/// distances from the surface count for more.
+const WALL: f64 = 0.5;
+const WALL_MARGIN: f64 = 1.12;
 /// Under this share of the limit the neighbours are not asked, so that a triangle seldom depends on them.
 const OWN_SHARE: f64 = 0.8;
 /// Enough to halve a texel's wall down to a thirtieth.
@@ -45,8 +49,8 @@ pub(super) struct Search {
     short: (f64, f64),
     far: Option<(f64, f64)>,
     nearest: f64,
-    /// Where the search began.
-    partner: DVec3,
+    /// What its distances count for.
+    margin: f64,
 }
 
 #[derive(Default)]
@@ -104,13 +108,16 @@ impl<'a> Distances<'a> {
             *error = squared.sqrt();
             if (squared > harmless) & (rise * rise < SQUARE_ON * squared) && self.normal != DVec3::ZERO {
                 let (apart, step) = (*error, self.gradients * gap);
-                *error = self.to_mesh(point, at + step, rise.abs());
+                *error = self.mesh_distance(point, at + step, rise.abs());
                 is_over |= *error > self.limit;
                 // Surface that slides in over the point is measured from its own place.
                 let is_covered = apart <= self.limit || (at - step).min_element() > 0.0;
-                if self.is_two_way && !is_over && (!is_covered || rise.abs() < GENTLE * apart) {
+                if is_covered && rise.abs().min(*error) >= GENTLE * apart {
+                    *error = error.max(rise.abs());
+                } else if self.is_two_way && !is_over {
                     let slide = gap - self.normal * rise;
                     let (slope, left) = slide.normalize_and_length();
+                    let margin = if rise.abs() < WALL * apart { WALL_MARGIN } else { 1.0 };
                     let (short, far, nearest) = ((0.0, left), None, apart);
                     work.searches.push(Search {
                         sample,
@@ -121,18 +128,18 @@ impl<'a> Distances<'a> {
                         short,
                         far,
                         nearest,
-                        partner: point,
+                        margin,
                     });
                 }
             }
         }
         if !is_over && !work.searches.is_empty() {
-            self.to_surface(places, errors, work);
+            self.raise_to_surface_distance(places, errors, work);
         }
     }
 
     /// From a point whose foot on the triangle's plane is at this place.
-    fn to_mesh(&mut self, point: DVec3, foot: DVec3, height: f64) -> f64 {
+    fn mesh_distance(&mut self, point: DVec3, foot: DVec3, height: f64) -> f64 {
         if foot.min_element() >= 0.0 {
             return height;
         }
@@ -155,7 +162,7 @@ impl<'a> Distances<'a> {
 
     /// Raises the errors to the distances from the triangle to the surface, by the false-position method. Every
     /// distance is to a real point, so a search that fails costs triangles and not the bound.
-    fn to_surface(&self, places: &[DVec3], errors: &mut [f64], work: &mut Workspace) {
+    fn raise_to_surface_distance(&self, places: &[DVec3], errors: &mut [f64], work: &mut Workspace) {
         let Workspace { points, tries, searches } = work;
         for _ in 0..SEARCH_STEPS {
             tries.clear();
@@ -169,7 +176,7 @@ impl<'a> Distances<'a> {
             searches.retain_mut(|search| {
                 let gap = *found.next().expect("each search has a try") - search.target;
                 let (distance, left) = (gap.length(), gap.dot(search.slope));
-                search.nearest = search.nearest.min(distance);
+                search.nearest = search.nearest.min(search.margin * distance);
                 let error = &mut errors[search.sample];
                 let is_settled = left.abs() < 0.2 * distance && search.nearest <= self.limit;
                 if is_settled || search.nearest <= error.max(HARMLESS * self.limit) {
@@ -184,27 +191,27 @@ impl<'a> Distances<'a> {
             }
         }
         for search in searches {
-            let nearest = search.nearest.min(self.to_seam(places[search.sample], search));
+            let nearest =
+                search.nearest.min(search.margin * self.seam_distance(places[search.sample], search.target));
             errors[search.sample] = errors[search.sample].max(nearest);
         }
     }
 
     /// Where vectors jump at a base edge the surface has a wall, which no place lies on.
-    fn to_seam(&self, at: DVec3, search: &Search) -> f64 {
+    fn seam_distance(&self, at: DVec3, target: DVec3) -> f64 {
         let (surface, sites) = (self.gauge.surface(), &self.facet.sites);
         if surface.displacement.is_height_field() {
             return f64::INFINITY;
         }
         let site = Site::between(sites, at);
         let to_wall = |weights: DVec3| {
-            let on_edge = Site::in_triangle(surface.mesh(), site.triangle, weights / weights.element_sum());
-            let near = Site::in_triangle(surface.mesh(), site.triangle, site.weights);
-            if ((on_edge.position - near.position) * surface.scale).length() > self.limit {
-                return f64::INFINITY;
-            }
-            let mut foot = [DVec3::ZERO];
-            self.gauge.points(&[on_edge; 3], &[DVec3::X], &mut foot);
-            distance_to_segment(search.target, [search.partner, foot[0]])
+            let weights = weights / weights.element_sum();
+            let [on_edge, within] = [0.0, 1e-6].map(|share| {
+                Site::in_triangle(surface.mesh(), site.triangle, weights.lerp(DVec3::splat(1.0 / 3.0), share))
+            });
+            let mut ends = [DVec3::ZERO; 2];
+            self.gauge.points(&[on_edge, within, within], &[DVec3::X, DVec3::Y], &mut ends);
+            distance_to_segment(target, ends)
         };
         let on_edges = DVec3::AXES
             .map(|axis| site.weights * (1.0 - axis))

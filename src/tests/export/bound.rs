@@ -214,13 +214,14 @@ fn it_holds_on_planes() {
 fn it_holds_on_closed_surfaces() {
     let files = Files::new();
     let (map, cube, knob) = (rough_map(&files), files.cube(), files.bytes("knob.stl", &Solid::knob().stl()));
-    let waves = files.vectors("waves.exr", 64, |u, v| {
-        0.1 * dvec3((19.0 * u).sin(), (13.0 * v).cos(), (25.0 * u * v).sin())
-    });
+    // It repeats and needs no tangents, since the check knows nothing of the wall where vectors jump.
+    let wave = |turns: f64| (std::f64::consts::TAU * turns).sin();
+    let waves =
+        files.vectors("waves.exr", 64, |u, v| 0.1 * dvec3(wave(3.0 * u), wave(2.0 * v), wave(u + 3.0 * v)));
     for line in [
         "amount=0.3 max-error=0.01".into(),
         format!("height={map} max-error=0.01"),
-        format!("shape=torus vector-map={waves} max-error=0.005"),
+        format!("shape=torus vector-map={waves} vector-space=object max-error=0.005"),
         format!("mesh={cube} height={map} amount=0.1 max-error=0.01"),
         format!("mesh={knob} up=z height={map} amount=1 tile-size=20 keep=ends max-error=0.08"),
     ] {
