@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-import bpy
+import bpy  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
 
 def main() -> None:

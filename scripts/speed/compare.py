@@ -11,9 +11,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import exports
 import numpy as np
 from PIL import Image
+
+import exports
 from runs import HERE, Run, row, run, script
 
 CAMERA = "--eye 0,0,5 --target 0,0,0 --fov 30 --samples 1"

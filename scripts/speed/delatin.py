@@ -9,7 +9,8 @@ import time
 
 import numpy as np
 from PIL import Image
-from pydelatin import Delatin
+from pydelatin import Delatin  # type: ignore[import-not-found, import-untyped, unused-ignore]
+
 from runs import AMOUNT
 
 

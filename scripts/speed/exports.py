@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+
 from runs import AMOUNT, Run, row, run, script
 
 # As a share of a map's range.
@@ -53,7 +54,8 @@ def terrain_row(program: str, name: str, path: str) -> str:
 
 
 def blender_row(program: str) -> str:
-    export = [program, *"export --height bumpy.png --amount 0.4 --subdivide 4 --level 26 --json -o ours.stl".split()]
+    flags = "--height bumpy.png --amount 0.4 --subdivide 4 --level 26 --json -o ours.stl"
+    export = [program, "export", *flags.split()]
     pairs = []
     for _ in range(3):
         for name in ("ours.stl", "theirs.stl"):

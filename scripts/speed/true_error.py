@@ -5,11 +5,12 @@ true_error.py HEIGHT_MAP MESH.stl. It takes seeded points away from the rim, so 
 
 import sys
 
-import bpy  # noqa: F401 (it provides mathutils)
+import bpy  # type: ignore[import-not-found, import-untyped, unused-ignore]  # noqa: F401 (it provides mathutils)
 import numpy as np
-from mathutils.bvhtree import BVHTree
+from mathutils.bvhtree import BVHTree  # type: ignore[import-not-found, import-untyped, unused-ignore]
 from numpy.typing import NDArray
 from PIL import Image
+
 from runs import AMOUNT
 
 POINTS = 1_000_000
