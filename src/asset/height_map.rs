@@ -242,18 +242,22 @@ struct Taps<const CLAMPED: bool> {
 }
 
 impl<const CLAMPED: bool> Taps<CLAMPED> {
-    #[inline]
+    #[inline(always)]
     fn new(place: f64, side: usize, repeats: bool) -> Self {
-        let place = if repeats { place - floor(place) as f64 } else { place };
+        let place = if repeats && !(0.0..1.0).contains(&place) { place - floor(place) as f64 } else { place };
         let (texel, side) = (place.clamp(0.0, 1.0) * side as f64 - 0.5, side as i64);
-        let (second, t) = (floor(texel), texel - floor(texel) as f64);
+        let second = i64::from(texel as i32) - i64::from(texel < 0.0);
+        let t = texel - second as f64;
         let wrap = |index: i64| match index {
             _ if (0..side).contains(&index) => index as usize,
             _ if repeats => index.rem_euclid(side) as usize,
             _ => index.clamp(0, side - 1) as usize,
         };
         Self {
-            texels: [wrap(second - 1), wrap(second), wrap(second + 1), wrap(second + 2)],
+            texels: match second as usize {
+                inside if second >= 1 && second + 2 < side => [inside - 1, inside, inside + 1, inside + 2],
+                _ => [wrap(second - 1), wrap(second), wrap(second + 1), wrap(second + 2)],
+            },
             weights: [
                 t * (-0.5 + t * (1.0 - 0.5 * t)),
                 1.0 + t * t * (1.5 * t - 2.5),
@@ -263,9 +267,10 @@ impl<const CLAMPED: bool> Taps<CLAMPED> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn blend(&self, value: impl Fn(usize) -> f64) -> f64 {
-        let values = self.texels.map(value);
+        let [a, b, c, d] = self.texels;
+        let values = [value(a), value(b), value(c), value(d)];
         let curve: f64 = (0..4).map(|tap| self.weights[tap] * values[tap]).sum();
         if CLAMPED { curve.clamp(values[1].min(values[2]), values[1].max(values[2])) } else { curve }
     }

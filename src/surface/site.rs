@@ -21,7 +21,8 @@ impl Site {
     #[inline]
     pub fn in_triangle(mesh: &BaseMesh, triangle: usize, weights: DVec3) -> Self {
         let mut site = Self { triangle, weights, ..Self::default() };
-        for (vertex, weight) in mesh.vertices_of(triangle).into_iter().zip(weights.to_array()) {
+        let [a, b, c] = mesh.vertices_of(triangle);
+        for (vertex, weight) in [(a, weights.x), (b, weights.y), (c, weights.z)] {
             site.position += weight * vertex.position.as_dvec3();
             site.direction += weight * vertex.direction.as_dvec3();
             site.uv += weight * vertex.uv().as_dvec2();

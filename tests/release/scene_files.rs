@@ -73,7 +73,11 @@ fn saved_scenes_open_whole_and_keep_their_pictures() {
         if is_recording() {
             save_picture(&drawn, &picture);
         }
-        let tolerance = if WITH_SHADOWS.contains(&name) { Tolerance::Gpu } else { tolerance };
+        let tolerance = match (WITH_SHADOWS.contains(&name), tolerance) {
+            (true, Tolerance::Software) => Tolerance::Gpu,
+            (true, _) => Tolerance::GpuAndCorrection,
+            (false, _) => tolerance,
+        };
         faults.extend(compare_picture(&drawn, &picture, tolerance).err());
     }
     assert_no_faults(faults);

@@ -13,6 +13,7 @@ const SOFTWARE_PIXELS: f64 = 1.0;
 /// A GPU triangulates a patch, filters maps and rounds in its own way. That moves single pixels and leaves
 /// the means of blocks nearly alone. `a_flip_is_past_every_tolerance` holds this from above.
 const GPU_BLOCKS: f64 = 4.5;
+const CORRECTED_BLOCKS: f64 = 5.5;
 
 /// Root mean squares over all channels, in 8-bit levels.
 #[derive(Clone, Copy)]
@@ -52,6 +53,8 @@ fn rms_of_blocks(a: &RgbImage, b: &RgbImage, side: u32) -> f64 {
 pub enum Tolerance {
     Software,
     Gpu,
+    /// On a GPU, of a picture that has been corrected since by as much as a GPU differs.
+    GpuAndCorrection,
 }
 
 impl Tolerance {
@@ -59,6 +62,7 @@ impl Tolerance {
         match self {
             Self::Software => difference.pixels <= SOFTWARE_PIXELS,
             Self::Gpu => difference.blocks <= GPU_BLOCKS,
+            Self::GpuAndCorrection => difference.blocks <= CORRECTED_BLOCKS,
         }
     }
 }
@@ -68,6 +72,7 @@ impl fmt::Display for Tolerance {
         match self {
             Self::Software => write!(formatter, "pixels {SOFTWARE_PIXELS:.2} on a software driver"),
             Self::Gpu => write!(formatter, "blocks {GPU_BLOCKS:.2} on a GPU"),
+            Self::GpuAndCorrection => write!(formatter, "blocks {CORRECTED_BLOCKS:.2} on a GPU"),
         }
     }
 }

@@ -24,9 +24,9 @@ pub(crate) use survey::{Buffers, Finding, Survey};
 /// Samples lie at most this many texels apart.
 const TEXEL_SPACING: f64 = 0.6;
 /// Detail under this share of the error is left out and allowed for, which trades a few triangles for time.
-const FAINT: f64 = 1.0 / 16.0;
+const FAINT: f64 = 1.0 / 10.0;
 /// Between two samples the surface strays by about this share of the error, which the climbs then find.
-const BETWEEN_SAMPLES: f64 = 0.3;
+const BETWEEN_SAMPLES: f64 = 0.42;
 
 pub(crate) struct Gauge<'a> {
     /// Of the surface without detail that is too faint to matter.

@@ -59,8 +59,10 @@ pub(crate) struct Patch {
 
 impl Patch {
     /// The site at a place in the patch. Two patches give the same bits along the edge that they share.
+    #[inline]
     pub fn site(&self, surface: &Surface, place: DVec3) -> Site {
-        let weights = blend(self.weights.map(|corner| Vec3::from(corner).into()), place);
+        let corner = |k: usize| Vec3::from(self.weights[k]).as_dvec3();
+        let weights = blend([corner(0), corner(1), corner(2)], place);
         let site = Site::in_triangle(surface.mesh(), self.triangle as usize, weights);
         surface.base.lift(Site { position: blend(self.positions, place), ..site })
     }

@@ -4,7 +4,7 @@ pub(super) mod estimate;
 
 use std::f64::consts::{PI, TAU};
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
 use super::{Estimator, Extents, ReliefSource, Sample};
 use crate::asset::Shared;
@@ -174,8 +174,8 @@ impl MapSource {
 
     /// UV units per unit of length.
     fn uv_density(&self, site: &Site) -> f64 {
-        site.weights
-            .dot(self.mesh().vertices_of(site.triangle).map(|vertex| f64::from(vertex.density)).into())
+        let [a, b, c] = self.mesh().vertices_of(site.triangle);
+        site.weights.dot(DVec3::new(a.density.into(), b.density.into(), c.density.into()))
     }
 
     /// Texels per unit of length, given UV units per unit of length.
