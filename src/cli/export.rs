@@ -13,7 +13,7 @@ use crate::{Result, resolve};
 const EXAMPLES: &str = "\
 Examples:
   relievo export model.obj height.png --max-error 0.001 -o displaced.glb
-  relievo export N45E006.hgt N45E007.hgt --size 150 --exaggeration 1.5 --solid 3 --up z -o print.stl
+  relievo export N45E006.hgt N45E007.hgt --size 150 --exaggeration 1.5 --solid 3 -o print.3mf
   relievo export --subdivide 3 --level 16 -o planet.ply";
 
 pub(super) fn command() -> Command {

@@ -37,7 +37,7 @@ pub struct Mesh {
     pub uvs: Vec<[f32; 2]>,
     /// Counter-clockwise from outside.
     pub triangles: Vec<[u32; 3]>,
-    /// Its error and its open edges.
+    /// Its error, its size and its faults.
     pub summary: MeshSummary,
 }
 

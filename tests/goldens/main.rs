@@ -110,7 +110,9 @@ fn a_flip_is_past_every_tolerance() {
         let difference =
             Difference::between(&folder.render(&format!("{} {flip}", list::flags(name))), &golden);
         println!("{difference}  {name} {flip}");
-        let passes = Tolerance::Gpu.allows(difference) || Tolerance::Software.allows(difference);
+        let passes = [Tolerance::Software, Tolerance::Gpu, Tolerance::GpuAndCorrection]
+            .iter()
+            .any(|each| each.allows(difference));
         passes.then(|| format!("{name} would pass with {flip}: {difference}"))
     }));
 }
