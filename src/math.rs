@@ -2,6 +2,9 @@
 
 use glam::DVec3;
 
+/// How many samples vector instructions take at once.
+pub(crate) const LANES: usize = 8;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Ball {
     pub centre: DVec3,

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use glam::{DVec2, IVec2, Mat4, Vec4};
+use glam::DVec2;
 use rayon::prelude::*;
 
 use super::race_to_init;
@@ -10,7 +10,7 @@ use crate::math::{floor, smoothstep};
 
 use crate::asset::error_pyramid::ErrorPyramid;
 use crate::asset::map_survey::MapSurvey;
-use crate::asset::raster::{Heights, Raster, halved};
+use crate::asset::raster::{Heights, halved};
 
 /// Across the finest level of an error pyramid.
 const PYRAMID_CELLS: usize = 256;
@@ -39,7 +39,11 @@ pub(crate) struct Pole {
 }
 
 fn extent(values: impl Iterator<Item = f32>) -> [f32; 2] {
-    values.fold([f32::MAX, f32::MIN], |[low, high], value| [low.min(value), high.max(value)])
+    // Texels are finite, which spares the slower `min` and `max`.
+    let widened = |[low, high]: [f32; 2], value: f32| {
+        [if value < low { value } else { low }, if value > high { value } else { high }]
+    };
+    values.fold([f32::MAX, f32::MIN], widened)
 }
 
 impl HeightMap {
@@ -147,81 +151,6 @@ impl HeightMap {
             blend => fine + blend * (at(level as usize + 1) - fine),
         }
     }
-
-    /// [`Self::sample`] with all its detail, in `f32` and four texels at a time.
-    #[inline(always)]
-    pub fn sample_quickly(&self, layer: usize, uv: DVec2, repeat: [bool; 2]) -> f64 {
-        let mut height = 0.0;
-        self.sample_each(layer, std::iter::once((uv, ())), repeat, |(), sample| height = sample);
-        height
-    }
-
-    /// The same for many places, each of which comes with what its height is for.
-    #[inline(always)]
-    pub fn sample_each<T>(
-        &self,
-        layer: usize,
-        uvs: impl Iterator<Item = (DVec2, T)>,
-        repeat: [bool; 2],
-        mut put: impl FnMut(T, f64),
-    ) {
-        let (is_clamped, at_border) = (self.survey.has_steps, |uv| self.sample(layer, uv, 0.0, repeat));
-        match &self.layers[layer][0] {
-            Heights::Unorm(raster) => {
-                for (uv, target) in uvs {
-                    put(
-                        target,
-                        within(raster, uv, repeat, is_clamped)
-                            .map_or_else(|| at_border(uv), |sum| sum * (1.0 / 65535.0)),
-                    );
-                }
-            }
-            Heights::Float(raster) => {
-                for (uv, target) in uvs {
-                    put(target, within(raster, uv, repeat, is_clamped).unwrap_or_else(|| at_border(uv)));
-                }
-            }
-        }
-    }
-}
-
-/// The curve of [`catmull_rom`], unless its sixteen texels reach past the border.
-#[inline(always)]
-fn within<T: Copy + Into<f32>>(
-    raster: &Raster<T>,
-    uv: DVec2,
-    repeat: [bool; 2],
-    is_clamped: bool,
-) -> Option<f64> {
-    let size = IVec2::new(raster.width as i32, raster.height as i32).as_dvec2();
-    let (mut first, last) = (uv * size - 1.5, size - 3.0);
-    if !(first.cmpge(DVec2::ZERO) & first.cmplt(last)).all() {
-        let whole = |place: f64, repeats: bool| if repeats { floor(place) as f64 } else { 0.0 };
-        first -= DVec2::new(whole(uv.x, repeat[0]), whole(uv.y, repeat[1])) * size;
-        if !(first.cmpge(DVec2::ZERO) & first.cmplt(last)).all() {
-            return None;
-        }
-    }
-    let corner = first.as_ivec2();
-    let weights = |t: f32| {
-        let cubic = Vec4::new(-0.5, 1.5, -1.5, 0.5) * t + Vec4::new(1.0, -2.5, 2.0, -0.5);
-        (cubic * t + Vec4::new(-0.5, 0.0, 0.5, 0.0)) * t + Vec4::Y
-    };
-    let ((left, top), t) = ((corner.x as usize, corner.y as usize), (first - corner.as_dvec2()).as_vec2());
-    let (across, down) = (weights(t.x), weights(t.y));
-    let block = &raster.texels[top * raster.width + left..][..3 * raster.width + 4];
-    let row = |y: usize| {
-        let texels = &block[y * raster.width..][..4];
-        Vec4::new(texels[0].into(), texels[1].into(), texels[2].into(), texels[3].into())
-    };
-    let rows = Mat4::from_cols(row(0), row(1), row(2), row(3));
-    if !is_clamped {
-        return Some((rows * down).dot(across).into());
-    }
-    let columns = rows.transpose();
-    let curves =
-        (columns * across).clamp(columns.y_axis.min(columns.z_axis), columns.y_axis.max(columns.z_axis));
-    Some(curves.dot(down).max(curves.y.min(curves.z)).min(curves.y.max(curves.z)).into())
 }
 
 /// A curve that is `CLAMPED` stays between the two texels that it joins.

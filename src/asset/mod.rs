@@ -6,6 +6,7 @@ pub(crate) mod error_pyramid;
 pub(crate) mod height_map;
 pub(crate) mod map_survey;
 pub(crate) mod material;
+mod quick_heights;
 pub(crate) mod raster;
 
 use std::sync::{Arc, OnceLock};

@@ -1,6 +1,6 @@
 //! An export at levels: each patch is a piece.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 
 use super::piece::{ExportVertex, RimVertex, closed_outline};
@@ -23,16 +23,20 @@ pub(super) fn piece(job: &ExportJob, patches: &Patches, patch: &Patch, last: &mu
     let sites: Vec<Site> = places.iter().map(|&place| patch.site(surface, place)).collect();
     let middle = patch.site(surface, DVec3::splat(1.0 / 3.0));
     let spacing = patch.positions[0].distance(patch.positions[1]) / f64::from(levels[2]);
-    let vertex = |site: &Site| {
+    let points = match patches.detail.vertex_filter() {
+        DVec2::ZERO => surface.points(&sites),
         // Detail finer than the footprint is left out, as on screen.
-        let vertex = ExportVertex::at(job.to_file(surface.point(site, patches.detail.footprint(site))));
+        _ => sites.iter().map(|site| surface.point(site, patches.detail.footprint(site))).collect(),
+    };
+    let vertex = |(site, point): (&Site, DVec3)| {
+        let vertex = ExportVertex::at(job.to_file(point));
         if job.has_attributes { vertex.with_attributes(job, site, &middle, spacing) } else { vertex }
     };
     let on_rim = places.iter().zip(&sites).take_while(|(place, _)| place.min_element() == 0.0);
     let rim: Vec<_> =
         on_rim.map(|(place, site)| RimVertex::of(job, site, place.max_element() < 1.0)).collect();
     let piece = Piece {
-        vertices: sites.iter().map(vertex).collect(),
+        vertices: sites.iter().zip(points).map(vertex).collect(),
         triangles: triangles.clone(),
         material: surface.mesh().material_of(middle.triangle),
         outline: closed_outline(rim.len()),

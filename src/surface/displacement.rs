@@ -3,9 +3,10 @@
 use glam::DVec3;
 
 use super::margins::{self, Fade};
-use super::source::{Extents, LANES, ReliefSource, Sample, Source};
+use super::source::{Extents, ReliefSource, Sample, Source};
 use super::{Base, BaseSurface, Site};
 use crate::asset::Shared;
+use crate::math::LANES;
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Displacement {

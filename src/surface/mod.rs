@@ -17,7 +17,7 @@ use glam::DVec3;
 
 use crate::asset::Shared;
 use crate::asset::material::Materials;
-use crate::math::Ball;
+use crate::math::{Ball, LANES};
 use crate::mesh::BaseMesh;
 use crate::settings::Technique;
 pub(crate) use base::{Base, BaseSurface, Subject};
@@ -113,6 +113,18 @@ impl Surface {
     /// Where a site ends up.
     pub fn point(&self, site: &Site, footprint: f64) -> DVec3 {
         site.position + self.displacement.vector(site, footprint)
+    }
+
+    /// The same for many sites with all their detail, about as exactly as an `f32`, and several times as fast.
+    pub fn points(&self, sites: &[Site]) -> Vec<DVec3> {
+        let (mut points, mut lanes) = (Vec::with_capacity(sites.len()), [Site::default(); LANES]);
+        for sites in sites.chunks(LANES) {
+            let lanes = &mut lanes[..sites.len()];
+            lanes.copy_from_slice(sites);
+            self.displacement.displace(lanes);
+            points.extend(lanes.iter().map(|site| site.position));
+        }
+        points
     }
 
     /// What a length in the model's units becomes in the world, on average.

@@ -3,9 +3,9 @@
 use glam::DVec3;
 use multiversion::multiversion;
 
-use super::source::{LANES, MapSource, Noise, Source};
+use super::source::{MapSource, Noise, Source};
 use super::{BaseSurface, Site, Subject, Surface};
-use crate::math::blend;
+use crate::math::{LANES, blend};
 
 pub(crate) struct Probe {
     pub surface: Surface,
@@ -73,10 +73,19 @@ fn of_terrain(
     let [a, b, c] = sites;
     let corners = [a.position * *scale, b.position * *scale, c.position * *scale];
     let [a, b, c] = [mapping.place(a.uv), mapping.place(b.uv), mapping.place(c.uv)];
-    let uvs = places.iter().zip(points).map(|(at, point)| (a * at.x + b * at.y + c * at.z, (at, point)));
-    source.map.sample_each(0, uvs, mapping.repeat, |(&at, point), texel| {
-        *point = blend(corners, at).with_y(scale.y * displacement.offset(source.gain * texel + source.bias));
-    });
+    for (places, points) in places.chunks(LANES).zip(points.chunks_mut(LANES)) {
+        let [mut u, mut v] = [[0.0; LANES]; 2];
+        // Filling every lane keeps them in registers.
+        for lane in 0..LANES {
+            let at = places[lane.min(places.len() - 1)];
+            [u[lane], v[lane]] = (a * at.x + b * at.y + c * at.z).to_array();
+        }
+        let texels = source.map.sample_lanes([&u, &v], places.len(), mapping.repeat);
+        for ((&at, point), texel) in places.iter().zip(points).zip(texels) {
+            *point =
+                blend(corners, at).with_y(scale.y * displacement.offset(source.gain * texel + source.bias));
+        }
+    }
 }
 
 #[multiversion(targets("x86_64+avx2"))]
@@ -112,6 +121,8 @@ mod tests {
             format!("shape=plane height={wavy} tile=2.5 scale=1,2,3"),
             format!("shape=plane height={steps} map-rotation=30"),
             format!("height={steps}"),
+            format!("height={wavy} tile=2 map-rotation=20"),
+            format!("height={wavy} mesh={} mapping=sphere", files.cube()),
         ] {
             let settings = settings(&line);
             let surface = resolve::surface(&Scene::load(&settings).unwrap(), &settings, settings.time);

@@ -18,7 +18,7 @@ pub(crate) struct Site {
 
 impl Site {
     /// On the flat triangle.
-    #[inline]
+    #[inline(always)]
     pub fn in_triangle(mesh: &BaseMesh, triangle: usize, weights: DVec3) -> Self {
         let mut site = Self { triangle, weights, ..Self::default() };
         let [a, b, c] = mesh.vertices_of(triangle);

@@ -259,8 +259,12 @@ fn check_size([width, height]: [usize; 2], bytes_per_pixel: usize) -> Result<(),
 
 /// The lowest and highest finite value.
 fn finite_range(values: impl ParallelIterator<Item = f32>) -> [f32; 2] {
-    values
-        .filter(|value| value.is_finite())
-        .map(|value| [value; 2])
-        .reduce(|| [f32::INFINITY, f32::NEG_INFINITY], |a, b| [a[0].min(b[0]), a[1].max(b[1])])
+    let none = || [f32::INFINITY, f32::NEG_INFINITY];
+    // Nearly every value is within the range so far, and asking is quicker than `min` and `max`.
+    let widened =
+        |[low, high]: [f32; 2], value: f32| match (low..=high).contains(&value) || !value.is_finite() {
+            true => [low, high],
+            false => [low.min(value), high.max(value)],
+        };
+    values.fold(none, widened).reduce(none, |a, b| [a[0].min(b[0]), a[1].max(b[1])])
 }

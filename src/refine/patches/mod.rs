@@ -59,7 +59,7 @@ pub(crate) struct Patch {
 
 impl Patch {
     /// The site at a place in the patch. Two patches give the same bits along the edge that they share.
-    #[inline]
+    #[inline(always)]
     pub fn site(&self, surface: &Surface, place: DVec3) -> Site {
         let corner = |k: usize| Vec3::from(self.weights[k]).as_dvec3();
         let weights = blend([corner(0), corner(1), corner(2)], place);

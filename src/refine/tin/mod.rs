@@ -3,8 +3,8 @@
 //! It grows from the base triangles by greedy insertion (Garland and Heckbert 1995), in rounds. Each face that is over
 //! the error, and worse than its neighbours, gets a vertex at its worst place, and flips keep the faces well
 //! shaped. Collapses then take out the vertices that later ones made needless, which leaves long edges along ridges and
-//! walls. Threads only look at the mesh, and one alone edits it
-//! in a fixed order, so their number does not change the result.
+//! walls. Threads only look at the mesh, and one alone edits it in a fixed order, so their number does not change the
+//! result.
 
 mod chart;
 mod collapse;
@@ -163,7 +163,7 @@ impl Growth<'_> {
 
     /// Finds out whether each face that has changed, or that leans on one, is over a limit.
     fn measure(&mut self, gauge: &Gauge, limit: f64, rigour: Rigour) -> Result<()> {
-        let mesh = &mut self.mesh;
+        let (mesh, monitor) = (&mut self.mesh, self.monitor);
         for index in (0..mesh.unmeasured.len()).filter(|_| rigour == Rigour::Proof) {
             let face = mesh.unmeasured[index];
             for side in 3 * face..3 * face + 3 {
@@ -179,6 +179,7 @@ impl Growth<'_> {
         mesh.unmeasured.sort_unstable();
         self.over.retain(|&face| mesh.faces[face].state == State::Over);
         let finding = |buffers: &mut Buffers, &index: &usize| {
+            monitor.check()?;
             let face = &mesh.faces[index];
             let facet = mesh.facet(face, |corner| mesh.apex(3 * index + corner));
             let mut survey = Survey::new(gauge, &facet, limit);

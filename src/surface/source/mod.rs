@@ -20,9 +20,6 @@ pub(crate) use noise::Noise;
 pub(crate) use twist::Twist;
 pub(crate) use vector::VectorSource;
 
-/// How many samples the sources like to be asked for at once.
-pub(crate) const LANES: usize = 8;
-
 #[enum_dispatch(ReliefSource)]
 #[derive(Clone, PartialEq)]
 pub(crate) enum Source {
@@ -97,7 +94,7 @@ pub(crate) trait ReliefSource {
     /// Without detail finer than `footprint`, a length. At 0 it has all its detail.
     fn sample(&self, site: &Site, footprint: f64) -> Sample;
 
-    /// Adds its samples with all their detail to sums, for up to [`LANES`] sites. They need only be as exact as an `f32`.
+    /// Adds its samples with all their detail to sums, for up to [`LANES`](crate::math::LANES) sites. They need only be as exact as an `f32`.
     fn add_samples(&self, sites: &[Site], sums: &mut [Sample]) {
         for (site, sum) in sites.iter().zip(sums) {
             let Sample { height, sideways } = self.sample(site, 0.0);

@@ -1,6 +1,7 @@
 //! Height from maps laid on the base surface: the twin of `glsl/source/map.glsl`.
 
 pub(super) mod estimate;
+mod globe;
 
 use std::f64::consts::{PI, TAU};
 
@@ -210,8 +211,7 @@ impl MapSource {
         let texel = match self.mapping.projection {
             Projection::Equirectangular => {
                 let uv = sphere_uv(centred);
-                let (pole, cap) = self.pole_caps[usize::from(uv.y > 0.5)];
-                pole + (sample(self.mapping.place(uv)) - pole) * smoothstep(0.0, cap, uv.y.min(1.0 - uv.y))
+                self.capped(sample(self.mapping.place(uv)), uv.y)
             }
             Projection::Triplanar => {
                 let views = self
@@ -228,6 +228,13 @@ impl MapSource {
             Projection::Uv => sample(self.mapping.place(uv)),
         };
         self.gain * texel + self.bias
+    }
+
+    /// Fades a texel at a colatitude in 0..1 toward its pole's.
+    #[inline(always)]
+    fn capped(&self, texel: f64, v: f64) -> f64 {
+        let ((pole, cap), distance) = (self.pole_caps[usize::from(v > 0.5)], v.min(1.0 - v));
+        if distance < cap { pole + (texel - pole) * smoothstep(0.0, cap, distance) } else { texel }
     }
 
     /// The lookup of a layer and a place, without detail finer than `width` texels.
@@ -249,10 +256,11 @@ impl MapSource {
 
     /// Whether the height is that of the map's first layer at a site's UV, with nothing to fade or blend.
     pub fn is_plain(&self) -> bool {
-        self.mapping.projection == Projection::Uv
-            && !self.mapping.is_once
-            && !self.has_seams()
-            && self.has_one_layer()
+        self.mapping.projection == Projection::Uv && self.is_seamless()
+    }
+
+    fn is_seamless(&self) -> bool {
+        !self.mapping.is_once && !self.has_seams() && self.has_one_layer()
     }
 }
 
@@ -282,6 +290,9 @@ impl ReliefSource for MapSource {
     }
 
     fn add_samples(&self, sites: &[Site], sums: &mut [Sample]) {
+        if self.is_globe() {
+            return globe::add_samples(self, sites, sums);
+        }
         let lookup = |layer, place| self.map.sample_quickly(layer, place, self.mapping.repeat);
         sites.iter().zip(sums).for_each(|(site, sum)| sum.height += self.height(site, &lookup));
     }

@@ -7,8 +7,8 @@ use glam::{DVec3, FloatExt, Vec3, dvec3};
 use noise::core::simplex::simplex_3d;
 use noise::permutationtable::NoiseHasher;
 
-use super::{Estimator, Extents, LANES, LocalRelief, ReliefSource, Sample};
-use crate::math::smoothstep;
+use super::{Estimator, Extents, LocalRelief, ReliefSource, Sample};
+use crate::math::{LANES, smoothstep};
 use crate::settings::NoiseKind;
 use crate::surface::Site;
 pub(crate) use warp::{WAVES, Warp};

@@ -1,0 +1,161 @@
+//! [`HeightMap::sample`] with all its detail, in `f32` and with vector instructions.
+
+use glam::{DVec2, Mat4, Vec4};
+
+use super::height_map::HeightMap;
+use super::raster::{Heights, Raster};
+use crate::math::{LANES, floor};
+
+impl HeightMap {
+    #[inline(always)]
+    pub fn sample_quickly(&self, layer: usize, uv: DVec2, repeat: [bool; 2]) -> f64 {
+        let is_clamped = self.survey.has_steps;
+        let height = match &self.layers[layer][0] {
+            Heights::Unorm(raster) => one(raster, uv, repeat, is_clamped).map(|sum| sum * (1.0 / 65535.0)),
+            Heights::Float(raster) => one(raster, uv, repeat, is_clamped),
+        };
+        height.unwrap_or_else(|| self.sample(layer, uv, 0.0, repeat))
+    }
+
+    /// Of the first layer, at the first `count` places. The caller should be compiled for AVX2 too.
+    #[inline(always)]
+    pub fn sample_lanes(&self, [u, v]: [&[f64; LANES]; 2], count: usize, repeat: [bool; 2]) -> [f64; LANES] {
+        let ([width, height], mut heights) = (self.size(), [0.0; LANES]);
+        let axes = [Axis::new(u, width, repeat[0]), Axis::new(v, height, repeat[1])];
+        if width.min(height) >= 4 {
+            let (sums, scale) = match (&self.layers[0][0], self.survey.has_steps) {
+                (Heights::Unorm(raster), true) => (each::<_, true>(raster, &axes), 1.0 / 65535.0),
+                (Heights::Unorm(raster), false) => (each::<_, false>(raster, &axes), 1.0 / 65535.0),
+                (Heights::Float(raster), true) => (each::<_, true>(raster, &axes), 1.0),
+                (Heights::Float(raster), false) => (each::<_, false>(raster, &axes), 1.0),
+            };
+            heights.iter_mut().zip(sums).for_each(|(height, sum)| *height = f64::from(sum) * scale);
+        }
+        let outside = axes[0].outside | axes[1].outside;
+        if outside != 0 {
+            for lane in (0..count).filter(|lane| outside >> lane & 1 == 1) {
+                heights[lane] = self.sample(0, DVec2::new(u[lane], v[lane]), 0.0, repeat);
+            }
+        }
+        heights
+    }
+}
+
+/// Catmull-Rom's, as a cubic in the place between the middle two texels.
+const WEIGHTS: Mat4 = Mat4::from_cols(
+    Vec4::Y,
+    Vec4::new(-0.5, 0.0, 0.5, 0.0),
+    Vec4::new(1.0, -2.5, 2.0, -0.5),
+    Vec4::new(-0.5, 1.5, -1.5, 0.5),
+);
+
+/// Where each lane lies along one side of a map.
+struct Axis {
+    /// A bit for each lane whose four texels reach past the border. It has the first four instead.
+    outside: u64,
+    first: [f64; LANES],
+    weights: [[f32; LANES]; 4],
+}
+
+impl Axis {
+    #[inline(always)]
+    fn new(places: &[f64; LANES], side: usize, repeats: bool) -> Self {
+        let mut axis = Self { outside: 0, first: [0.0; LANES], weights: [[0.0; LANES]; 4] };
+        let (side, mut shares) = (f64::from(side as i32), [0.0; LANES]);
+        for (lane, &place) in places.iter().enumerate() {
+            let first = (if repeats { place - place.floor() } else { place }) * side - 1.5;
+            let is_inside = (first >= 0.0) & (first < side - 3.0);
+            axis.outside |= u64::from(!is_inside) << lane;
+            axis.first[lane] = if is_inside { first.floor() } else { 0.0 };
+            shares[lane] = (first - axis.first[lane]) as f32;
+        }
+        for (tap, weights) in axis.weights.iter_mut().enumerate() {
+            let [a, b, c, d] = WEIGHTS.row(tap).to_array();
+            weights.iter_mut().zip(shares).for_each(|(weight, t)| *weight = ((d * t + c) * t + b) * t + a);
+        }
+        axis
+    }
+
+    #[inline(always)]
+    fn of_lane(&self, lane: usize) -> Vec4 {
+        let [a, b, c, d] = &self.weights;
+        Vec4::new(a[lane], b[lane], c[lane], d[lane])
+    }
+}
+
+/// The sixteen texels from one on, with a row in each column of the matrix.
+#[inline(always)]
+fn rows<T: Copy + Into<f32>>(raster: &Raster<T>, first: usize) -> Mat4 {
+    let block = &raster.texels[first..][..3 * raster.width + 4];
+    let mut rows = [[0.0; 4]; 4];
+    for (y, row) in rows.iter_mut().enumerate() {
+        row.iter_mut()
+            .zip(&block[y * raster.width..][..4])
+            .for_each(|(height, &texel)| *height = texel.into());
+    }
+    Mat4::from_cols_array_2d(&rows)
+}
+
+/// Four values of curves through a matrix's columns, each kept between the middle two.
+#[inline(always)]
+fn clamped(curves: Vec4, through: &Mat4) -> Vec4 {
+    curves.clamp(through.y_axis.min(through.z_axis), through.y_axis.max(through.z_axis))
+}
+
+#[inline(always)]
+fn each<T: Copy + Into<f32>, const CLAMPED: bool>(
+    raster: &Raster<T>,
+    [across, down]: &[Axis; 2],
+) -> [f32; LANES] {
+    let (width, mut firsts) = (f64::from(raster.width as i32), [0; LANES]);
+    for lane in 0..LANES {
+        // Adding 2⁵² leaves a whole number in the low bits, where a cast would be checked lane by lane.
+        firsts[lane] = (down.first[lane] * width + across.first[lane] + (1u64 << 52) as f64).to_bits() as u32;
+    }
+    let (mut curves, mut sums) = ([Vec4::ZERO; LANES], [0.0; LANES]);
+    for (lane, (curve, first)) in curves.iter_mut().zip(firsts).enumerate() {
+        let rows = rows(raster, first as usize);
+        *curve = match CLAMPED {
+            true => clamped(rows.transpose() * across.of_lane(lane), &rows.transpose()),
+            false => rows * down.of_lane(lane),
+        };
+    }
+    let [a, b, c, d] = if CLAMPED { &down.weights } else { &across.weights };
+    for (&[k, l, m, n], first) in curves.as_chunks().0.iter().zip([0, 4]) {
+        let (taps, four) =
+            (Mat4::from_cols(k, l, m, n).transpose(), |all: &[f32]| Vec4::from_slice(&all[first..]));
+        let sum =
+            taps.x_axis * four(a) + taps.y_axis * four(b) + taps.z_axis * four(c) + taps.w_axis * four(d);
+        (if CLAMPED { clamped(sum, &taps) } else { sum }).write_to_slice(&mut sums[first..]);
+    }
+    sums
+}
+
+/// There is none if its sixteen texels reach past the border.
+#[inline(always)]
+fn one<T: Copy + Into<f32>>(
+    raster: &Raster<T>,
+    uv: DVec2,
+    repeat: [bool; 2],
+    is_clamped: bool,
+) -> Option<f64> {
+    let size = DVec2::new((raster.width as i32).into(), (raster.height as i32).into());
+    let (mut first, last) = (uv * size - 1.5, size - 3.0);
+    if !(first.cmpge(DVec2::ZERO) & first.cmplt(last)).all() {
+        let whole = |place: f64, repeats: bool| if repeats { floor(place) as f64 } else { 0.0 };
+        first -= DVec2::new(whole(uv.x, repeat[0]), whole(uv.y, repeat[1])) * size;
+        if !(first.cmpge(DVec2::ZERO) & first.cmplt(last)).all() {
+            return None;
+        }
+    }
+    let corner = first.as_ivec2();
+    let weights = |t: f32| ((WEIGHTS.w_axis * t + WEIGHTS.z_axis) * t + WEIGHTS.y_axis) * t + WEIGHTS.x_axis;
+    let t = (first - corner.as_dvec2()).as_vec2();
+    let (across, down) = (weights(t.x), weights(t.y));
+    let rows = rows(raster, corner.y as usize * raster.width + corner.x as usize);
+    if !is_clamped {
+        return Some((rows * down).dot(across).into());
+    }
+    let curves = clamped(rows.transpose() * across, &rows.transpose());
+    Some(curves.dot(down).max(curves.y.min(curves.z)).min(curves.y.max(curves.z)).into())
+}
