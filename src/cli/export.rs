@@ -43,12 +43,12 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
         HumanBytes(summary.bytes)
     );
     let [x, y, z] = summary.size.map(three_digits);
-    let unit =
-        if format == MeshFormat::ThreeMf { format!(", by the {}", description.unit) } else { String::new() };
+    let unit = (format == MeshFormat::ThreeMf).then_some(description.unit);
     let volume = summary
         .volume
         .map_or(String::new(), |volume| format!(", and its volume is {}", three_digits(volume)));
-    text += &format!("It measures {x} × {y} × {z}{volume}{unit}.\n");
+    text += &format!("It measures {x} × {y} × {z}{volume}.\n");
+    text.extend(unit.map(|unit| format!("Its unit is the {unit}.\n")));
     if summary.crossing_triangles.is_none() {
         text += "It has too many triangles to be tested for crossings.\n";
     }
@@ -67,7 +67,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Report> {
         "crossing_triangles": summary.crossing_triangles,
         "size": summary.size,
         "volume": summary.volume,
-        "unit": (format == MeshFormat::ThreeMf).then_some(description.unit),
+        "unit": unit,
         "error": summary.error,
         "fully_measured": summary.is_fully_measured,
         "offset": summary.offset,

@@ -132,7 +132,7 @@ pub(crate) struct ExportDescription {
 pub(crate) enum ExportDetail {
     WithinError {
         error: f64,
-        /// Whether the user asked for this error, and is to be told if it is missed.
+        /// Whether the user is to be told if it is missed. With a budget alone, it is only an aim.
         is_promised: bool,
         budget: Option<u32>,
     },

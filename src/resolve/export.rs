@@ -35,7 +35,7 @@ pub(crate) fn export(
         }
         ExportDetail::WithinError {
             error: settings.max_error.unwrap_or(usual_error),
-            is_promised: settings.max_error.is_some(),
+            is_promised: settings.max_error.is_some() || budget.is_none(),
             budget,
         }
     } else {

@@ -25,7 +25,7 @@ settings! {
             /// The built-in base surface.
             shape: Shape = Shape::Icosahedron;
             /// A model as the base surface, instead of the shape: OBJ, STL, PLY, 3MF, glTF, GLB or FBX.
-            /// An STL or 3MF file implies `--up z`.
+            /// An STL or 3MF model implies `--up z`.
             mesh: Option<PathBuf> = None;
             /// The axis that is up in mesh files, read or written. The picture always has +Y up,
             /// and so has glTF. An FBX file tells its own.

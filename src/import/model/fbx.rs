@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::{DAffine2, DAffine3, DVec3, dvec2, dvec3};
 use ufbx::{AllocatorOpts, CoordinateAxes, CoordinateAxis, ErrorType, LoadOpts, MaterialMap, Texture};
 
-use super::file::Reading;
+use super::file::{Reading, UNITS};
 use super::polygon::Cutter;
 use super::{fbx_cage, instances, limits};
 use crate::import::fault::Fault;
@@ -55,7 +55,9 @@ pub(super) fn read(reading: &mut Reading, bytes: &[u8]) -> Result<(), Fault> {
         let material_of = |face: usize| slot_of(mesh, &slots, face).map_or(0, |slot| slot.material);
         fbx_cage::add(&mut reading.file.cage, &scene, mesh, (&soup, transform), material_of);
     }
-    reading.file.up = Some(up);
+    let is_its_unit = |(_, metres): &(&str, f64)| (scene.settings.unit_meters / metres - 1.0).abs() < 1e-4;
+    (reading.file.up, reading.file.unit) =
+        (Some(up), UNITS.into_iter().find(is_its_unit).map(|(name, _)| name));
     Ok(())
 }
 

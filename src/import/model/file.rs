@@ -14,6 +14,16 @@ use crate::monitor::Monitor;
 use crate::settings::Up;
 use crate::{Error, Result};
 
+/// The units that a 3MF can have, each with its length in metres.
+pub(super) const UNITS: [(&str, f64); 6] = [
+    ("micron", 1e-6),
+    ("millimeter", 1e-3),
+    ("centimeter", 0.01),
+    ("inch", 0.0254),
+    ("foot", 0.3048),
+    ("meter", 1.0),
+];
+
 /// Repair, welding and the maps are the same for every format.
 #[derive(Default)]
 pub(in crate::import) struct ModelFile {

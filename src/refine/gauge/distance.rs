@@ -24,6 +24,9 @@ const WALL_MARGIN: f64 = 1.12;
 const OWN_SHARE: f64 = 0.8;
 /// Enough to halve a texel's wall down to a thirtieth.
 const SEARCH_STEPS: usize = 6;
+/// Two points that are still far apart after their places have been drawn together by so many halvings lie on either
+/// side of a step.
+const STEP_HALVINGS: usize = 12;
 
 /// A flat triangle, and the part of the base that it stands for.
 #[derive(Clone, Copy)]
@@ -45,12 +48,20 @@ pub(super) struct Search {
     slope: DVec3,
     /// How far along the line the next try lies.
     next: f64,
-    /// Tries that fell short and went too far, each with how much slope was left.
-    short: (f64, f64),
-    far: Option<(f64, f64)>,
+    /// The last tries that fell short and went too far.
+    short: Try,
+    far: Option<Try>,
     nearest: f64,
     /// What its distances count for.
     margin: f64,
+}
+
+#[derive(Clone, Copy)]
+struct Try {
+    along: f64,
+    point: DVec3,
+    /// How much slope is left from there to the target.
+    left: f64,
 }
 
 #[derive(Default)]
@@ -118,7 +129,7 @@ impl<'a> Distances<'a> {
                     let slide = gap - self.normal * rise;
                     let (slope, left) = slide.normalize_and_length();
                     let margin = if rise.abs() < WALL * apart { WALL_MARGIN } else { 1.0 };
-                    let (short, far, nearest) = ((0.0, left), None, apart);
+                    let (short, far, nearest) = (Try { along: 0.0, point, left }, None, apart);
                     work.searches.push(Search {
                         sample,
                         target,
@@ -174,7 +185,8 @@ impl<'a> Distances<'a> {
             self.gauge.points(&self.facet.sites, tries, points);
             let mut found = points.iter();
             searches.retain_mut(|search| {
-                let gap = *found.next().expect("each search has a try") - search.target;
+                let point = *found.next().expect("each search has a try");
+                let gap = point - search.target;
                 let (distance, left) = (gap.length(), gap.dot(search.slope));
                 search.nearest = search.nearest.min(search.margin * distance);
                 let error = &mut errors[search.sample];
@@ -183,26 +195,49 @@ impl<'a> Distances<'a> {
                     *error = error.max(search.nearest);
                     return false;
                 }
-                search.step(left);
+                search.step(point);
                 true
             });
             if searches.is_empty() {
                 return;
             }
         }
+        searches.sort_unstable_by(|a, b| b.nearest.total_cmp(&a.nearest));
         for search in searches {
-            let nearest =
-                search.nearest.min(search.margin * self.seam_distance(places[search.sample], search.target));
-            errors[search.sample] = errors[search.sample].max(nearest);
+            let at = places[search.sample];
+            if search.nearest > OWN_SHARE * self.limit {
+                let to_wall = self.step_distance(at, search).min(self.seam_distance(at, search.target));
+                search.nearest = search.nearest.min(search.margin * to_wall);
+            }
+            errors[search.sample] = errors[search.sample].max(search.nearest);
+            if search.nearest > self.limit {
+                return;
+            }
         }
     }
 
-    /// Where vectors jump at a base edge the surface has a wall, which no place lies on.
+    /// Where a map ends or wraps round with a step, the surface has a wall that no place lies on. Without it, a mesh
+    /// could never come near enough.
+    fn step_distance(&self, at: DVec3, search: &Search) -> f64 {
+        let (mut short, Some(mut far), mut nearest) = (search.short, search.far, f64::INFINITY) else {
+            return f64::INFINITY;
+        };
+        for _ in 0..STEP_HALVINGS {
+            if short.point.distance(far.point) < 0.2 * self.limit {
+                return nearest;
+            }
+            let (along, mut point) = (short.along.midpoint(far.along), [DVec3::ZERO]);
+            self.gauge.points(&self.facet.sites, &[self.on_base(at + search.heading * along)], &mut point);
+            let middle = search.tried(along, point[0]);
+            nearest = nearest.min(middle.point.distance(search.target));
+            *(if middle.left > 0.0 { &mut short } else { &mut far }) = middle;
+        }
+        nearest.min(distance_to_segment(search.target, [short.point, far.point]))
+    }
+
+    /// The same for a step at a base edge, which a search does not cross.
     fn seam_distance(&self, at: DVec3, target: DVec3) -> f64 {
         let (surface, sites) = (self.gauge.surface(), &self.facet.sites);
-        if surface.displacement.is_height_field() {
-            return f64::INFINITY;
-        }
         let site = Site::between(sites, at);
         let to_wall = |weights: DVec3| {
             let weights = weights / weights.element_sum();
@@ -234,21 +269,25 @@ impl<'a> Distances<'a> {
 }
 
 impl Search {
-    /// After a try that had this much slope left.
-    fn step(&mut self, left: f64) {
-        let tried = (self.next, left);
-        if left > 0.0 {
+    fn tried(&self, along: f64, point: DVec3) -> Try {
+        Try { along, point, left: (point - self.target).dot(self.slope) }
+    }
+
+    /// After a try that found this point.
+    fn step(&mut self, point: DVec3) {
+        let tried = self.tried(self.next, point);
+        if tried.left > 0.0 {
             let before = std::mem::replace(&mut self.short, tried);
             if self.far.is_none() {
-                let gained = (before.1 - left).max(0.5 * left);
-                self.next += (tried.0 - before.0) * left / gained;
+                let gained = (before.left - tried.left).max(0.5 * tried.left);
+                self.next += (tried.along - before.along) * tried.left / gained;
             }
         } else {
             self.far = Some(tried);
         }
-        if let Some(far) = self.far {
-            let share = self.short.1 / (self.short.1 - far.1).max(f64::MIN_POSITIVE);
-            self.next = self.short.0 + (far.0 - self.short.0) * share.clamp(0.15, 0.85);
+        if let (short, Some(far)) = (self.short, self.far) {
+            let share = short.left / (short.left - far.left).max(f64::MIN_POSITIVE);
+            self.next = short.along + (far.along - short.along) * share.clamp(0.15, 0.85);
         }
     }
 }

@@ -63,7 +63,8 @@ impl<'a> Gauge<'a> {
     pub fn for_estimates(surface: &'a Surface, error: f64, monitor: &'a Monitor) -> Self {
         let (mut simpler, scale) = (surface.clone(), height_scale(surface));
         let displacement = &mut simpler.displacement;
-        let left_out = scale * displacement.simplify(FAINT * error / scale);
+        let left_out =
+            if displacement.is_zero() { 0.0 } else { scale * displacement.simplify(FAINT * error / scale) };
         let spacing = displacement.sources().iter().fold(surface.mesh().bounds.radius, |spacing, source| {
             source.smooth_spacing(BETWEEN_SAMPLES * error / scale, spacing)
         });

@@ -229,6 +229,39 @@ fn it_holds_on_closed_surfaces() {
     }
 }
 
+/// A cylinder whose wall has the whole map, and whose ends each have one point of it.
+fn can() -> String {
+    const SIDES: u32 = 24;
+    let mut text = String::new();
+    for (index, y) in (0..=SIDES).flat_map(|index| [(index, 0), (index, 1)]) {
+        let (sine, cosine) = (std::f64::consts::TAU * f64::from(index % SIDES) / f64::from(SIDES)).sin_cos();
+        text += &format!("v {sine} {y} {cosine}\nvt {} {y}\n", f64::from(index) / f64::from(SIDES));
+    }
+    for [a, b, c, d] in (0..SIDES).map(|side| [1, 3, 4, 2].map(|corner| 2 * side + corner)) {
+        text += &format!("f {a}/{a} {b}/{b} {c}/{c} {d}/{d}\n");
+    }
+    let top: String = (0..SIDES).map(|side| format!(" {}/13", 2 * side + 2)).collect();
+    let bottom: String = (0..SIDES).rev().map(|side| format!(" {}/14", 2 * side + 1)).collect();
+    format!("{text}f{top}\nf{bottom}\n")
+}
+
+#[test]
+fn a_step_in_the_surface_becomes_a_wall() {
+    let files = Files::new();
+    let (ramp, can) =
+        (files.heights("ramp.png", 32, |u, v| u * (0.5 + 0.5 * v)), files.text("can.obj", &can()));
+    // The first lies across base triangles, and the second along their edges.
+    for line in ["repeat=off map-offset=0.25,0".into(), format!("mesh={can} tile=0.5")] {
+        // The budget ends a run that chases the step.
+        let line = format!("{line} height={ramp} amount=0.2 max-error=0.01");
+        let limited = mesh(&format!("{line} max-triangles=8000")).summary;
+        assert!(limited.error <= 0.010_001, "{line}: {limited:?}");
+        let mesh = mesh(&line);
+        assert!(mesh.triangles.len() < 4000 && mesh.summary.open_edges == 0, "{line}: {:?}", mesh.summary);
+        assert!(mesh.summary.error <= 0.010_001 && distances(&line, &mesh, 0.01, 10_000)[0] <= 1.0, "{line}");
+    }
+}
+
 #[test]
 fn a_budget_holds_and_its_error_is_reported() {
     let line = "displace=texture max-error=0.00001 max-triangles=5000";

@@ -69,3 +69,14 @@ fn a_fault_is_named() {
     assert_refused("a.fbx", text(Y_UP, "").replace("1,2,-4", "1,2,-9"), "damaged");
     assert_refused("a.fbx", text(Y_UP, r#"P: "Visibility", "Visibility", "", "A",0"#), "only hidden objects");
 }
+
+#[test]
+fn its_unit_is_known_if_a_3mf_can_name_it() {
+    for (centimetres, unit) in
+        [(1.0, Some("centimeter")), (2.54, Some("inch")), (100.0, Some("meter")), (7.0, None)]
+    {
+        let factor =
+            format!("P: \"UnitScaleFactor\", \"double\", \"Number\", \"\",{centimetres}\n    P: \"UpAxis\"");
+        assert_eq!(open("a.fbx", text(Y_UP, "").replace("P: \"UpAxis\"", &factor)).unwrap().facts.unit, unit);
+    }
+}

@@ -7,7 +7,7 @@ mod xml;
 
 use std::collections::HashMap;
 
-use super::file::Reading;
+use super::file::{Reading, UNITS};
 use super::instances::{self, Instance};
 use super::text::quoted;
 use crate::import::fault::Fault;
@@ -17,7 +17,6 @@ use package::Package;
 use part::{Object, ObjectId, Part};
 use slicer::Modifiers;
 
-const UNITS: [&str; 6] = ["micron", "millimeter", "centimeter", "inch", "foot", "meter"];
 const MODIFIERS: &str = "the slicer's modifiers, negative parts and support volumes";
 
 pub(super) fn read(reading: &mut Reading, bytes: &[u8]) -> Result<(), Fault> {
@@ -27,7 +26,7 @@ pub(super) fn read(reading: &mut Reading, bytes: &[u8]) -> Result<(), Fault> {
     reading.file.materials.push(Recipe::default());
     let mut main = read_part(reading, &mut package, &root)?;
     remove_modifiers(reading, &mut main, &modifiers);
-    reading.file.unit = UNITS.into_iter().find(|unit| *unit == main.unit);
+    reading.file.unit = UNITS.into_iter().map(|(name, _)| name).find(|name| *name == main.unit);
     if main.unit != "millimeter" {
         reading.warn(format_args!(
             "its unit is the {}, which all lengths and exports keep; slicers take an STL in millimetres, and --size scales it",
