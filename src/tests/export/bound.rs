@@ -272,7 +272,8 @@ fn a_budget_holds_and_its_error_is_reported() {
         mesh.summary
     );
     let [to_mesh, to_surface] = distances(line, &mesh, mesh.summary.error, 100_000);
-    assert!((0.6..=1.0).contains(&to_mesh.max(to_surface)), "{to_mesh}, {to_surface} of {:?}", mesh.summary);
+    // On walls a search may end short of the nearest point, which overstates the error.
+    assert!((0.5..=1.0).contains(&to_mesh.max(to_surface)), "{to_mesh}, {to_surface} of {:?}", mesh.summary);
 }
 
 #[test]
