@@ -108,9 +108,9 @@ fn each<T: Copy + Into<f32>, const CLAMPED: bool>(
     [across, down]: &[Axis; 2],
 ) -> [f32; LANES] {
     let (width, mut firsts) = (f64::from(raster.width as i32), [0; LANES]);
-    for lane in 0..LANES {
+    for (lane, first) in firsts.iter_mut().enumerate() {
         // Adding 2⁵² leaves a whole number in the low bits, where a cast would be checked lane by lane.
-        firsts[lane] = (down.first[lane] * width + across.first[lane] + (1u64 << 52) as f64).to_bits() as u32;
+        *first = (down.first[lane] * width + across.first[lane] + (1u64 << 52) as f64).to_bits() as u32;
     }
     let (mut curves, mut sums) = ([Vec4::ZERO; LANES], [0.0; LANES]);
     for (lane, (curve, first)) in curves.iter_mut().zip(firsts).enumerate() {
