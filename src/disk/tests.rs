@@ -83,3 +83,13 @@ fn a_cancellation_ends_a_process_that_would_never_end() {
     monitor.cancel();
     assert!(!process.wait().unwrap().success());
 }
+
+#[cfg(unix)]
+#[test]
+fn cancelled_work_starts_no_process() {
+    let monitor = Monitor::default();
+    let starts = || super::Process::spawn(&mut std::process::Command::new("true"), &monitor).is_ok();
+    assert!(starts());
+    monitor.cancel();
+    assert!(!starts());
+}

@@ -116,6 +116,7 @@ pub(crate) struct Process(Arc<Mutex<Child>>);
 
 impl Process {
     pub fn spawn(command: &mut Command, monitor: &Monitor) -> io::Result<Self> {
+        monitor.check().map_err(io::Error::other)?;
         // Ctrl-C goes to the terminal's whole process group. What becomes of this one is decided here.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(command, 0);

@@ -101,8 +101,9 @@ impl Ffmpeg {
         let (mut command, input) =
             command(&video, encoder).map_err(|error| Error::write(&video.path, error))?;
         command.args(codec.container.split(' ')).arg("-y").arg(destination).stderr(Stdio::piped());
-        let process =
-            Process::spawn(&mut command, video.guard.monitor()).map_err(|_| missing(&video.path))?;
+        let process = Process::spawn(&mut command, video.guard.monitor());
+        video.guard.monitor().check()?;
+        let process = process.map_err(|_| missing(&video.path))?;
         let mut stderr = process.take_stderr().expect("it is piped");
         let complaints = std::thread::spawn(move || {
             let mut text = Vec::new();
