@@ -7,6 +7,9 @@ use glam::DVec3;
 /// The number of samples that vectorised code processes at once.
 pub(crate) const LANES: usize = 8;
 
+/// A spiral that turns by this share of a circle from each point to the next covers a disc evenly.
+pub(crate) const GOLDEN_TURN: f64 = 0.618_033_988_749_895;
+
 /// A bounding sphere.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Ball {

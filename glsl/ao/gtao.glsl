@@ -3,14 +3,20 @@
 //
 // The integral is exact while the surface is in plain sight. Where a search runs into something nearer, or off
 // the screen, rays above the last sure horizon are tested against the height function instead.
+//
+// At high quality, a sphere or a plane is not searched on screen at all: see `ao/height_horizons.glsl`.
 #include "ao/common.glsl"
 #include "ao/hidden.glsl"
+#include "ao/slices.glsl"
 
-const int SLICES = AO_QUALITY == AO_QUALITY_LOW ? 1 : AO_QUALITY == AO_QUALITY_MEDIUM ? 2 : 8;
-const int STEPS = AO_QUALITY == AO_QUALITY_LOW ? 6 : AO_QUALITY == AO_QUALITY_MEDIUM ? 10 : 16;
+// Each side of a slice takes up to 16 steps.
+const int SLICES = (AO_SAMPLES + 31) / 32;
+const int STEPS = max(AO_SAMPLES / (2 * SLICES), 2);
 const int RAYS = AO_QUALITY == AO_QUALITY_LOW ? 2 : AO_QUALITY == AO_QUALITY_MEDIUM ? 3 : 7;
 const int RAY_STEPS = AO_QUALITY == AO_QUALITY_LOW ? 2 : AO_QUALITY == AO_QUALITY_MEDIUM ? 3 : 8;
 const int NEAR_STEPS = AO_QUALITY == AO_QUALITY_HIGH ? 4 : 0;
+
+#include "ao/height_horizons.glsl"
 
 // If the depth comes nearer by this many times the step across the screen, the nearer surface may hide something.
 const float CLIFF = 3.0;
@@ -19,41 +25,14 @@ const float CLIFF = 3.0;
 const float THICKNESS = 0.28;
 const float GUESS = 0.45;
 
-// One side of a slice. Angles are measured from the view direction toward `across`.
-struct HalfSlice {
-    vec3 view;
-    vec3 across;
-    vec3 tangent;
-    vec3 normal;
-    // The angle and the length of the normal's projection into the slice.
-    float normal_angle;
-    float normal_length;
-};
-
-// The cosine-weighted solid angle from the view direction to an angle.
-float weight_to(HalfSlice side, float angle) {
-    return side.normal_length * 0.25
-        * (cos(side.normal_angle) - cos(2.0 * angle - side.normal_angle) + 2.0 * angle * sin(side.normal_angle));
-}
-
-vec3 direction_at(HalfSlice side, float angle) {
-    return side.view * cos(angle) + side.across * sin(angle);
-}
-
 // The cosine of an offset's angle above the tangent plane, within the slice. Its height is measured along the normal
 // itself, so that of a flat surface is zero even where a sample lies off the slice.
 float flatness(HalfSlice side, vec3 offset) {
     vec2 in_slice = vec2(dot(offset, side.tangent), dot(offset, side.normal) / side.normal_length);
     // Flat facets put neighbours a little above a smooth tangent plane, so low ones are ignored. Near an outline they
     // can even look like an overhang, which needs a higher threshold.
-    bool is_above = dot(offset, side.normal) > (in_slice.x > 0.0 ? 0.035 : 0.2) * length(offset);
+    bool is_above = dot(offset, side.normal) > (in_slice.x > 0.0 ? frame.ao_bias : max(frame.ao_bias, 0.2)) * length(offset);
     return is_above ? in_slice.x * inversesqrt(dot(in_slice, in_slice)) : 1.0;
-}
-
-// Where a line from a point inside the radius leaves it.
-vec3 leaving(vec3 inside, vec3 run, float radius) {
-    float a = dot(run, run), b = dot(inside, run);
-    return inside + run * (sqrt(b * b + a * (radius * radius - dot(inside, inside))) - b) / a;
 }
 
 struct Horizon {
@@ -64,7 +43,7 @@ struct Horizon {
     bool is_sure;
 };
 
-Horizon horizon(vec2 centre, vec3 position, Ground ground, HalfSlice side, float radius, float jitter) {
+Horizon horizon(Facet facet, vec3 position, Ground ground, HalfSlice side, float radius, float jitter) {
     vec2 heading = normalize(side.across.xy - ray_to(position).xy * (side.across.z / position.z));
     float width = pixel_width_at(-position.z), reach = radius / width;
     float seen = 1.0, guessed = 1.0, last_offset = 0.0;
@@ -81,30 +60,32 @@ Horizon horizon(vec2 centre, vec3 position, Ground ground, HalfSlice side, float
         float along = (float(index) + jitter) / float(STEPS - 1);
         // The quadratic crowds the samples toward the pixel, but they stay at least one pixel apart.
         float offset = max(reach * along * (0.15 + 0.85 * along), last_offset + 1.0);
-        vec2 place = centre + heading * offset;
-        vec3 occluder = texelFetch(position_buffer, ivec2(clamp(place, vec2(0.0), frame.size - 1.0)), 0).xyz;
+        vec2 place = vec2(facet.pixel) + 0.5 + heading * offset;
+        vec3 occluder = position_at(pixel_at(place));
         vec3 toward = occluder - position;
         bool is_off_screen = place != clamp(place, vec2(0.0), frame.size);
         float cliff = CLIFF * (offset - last_offset) * width;
-        if (is_off_screen || (is_surface(occluder) && dot(toward - last, side.view) > cliff)) {
+        if (is_off_screen || (is_surface(occluder) && dot(toward - last, side.axis) > cliff)) {
             is_sure = false;
             if (is_off_screen || (ground.side != 0.0 && HAS_EXACT_GROUND)) {
                 break;
             }
         }
-        if (is_surface(occluder)) {
+        float earlier = seen;
+        if (is_surface(occluder) && above_facet(facet, pixel_at(place), occluder) > 0.0) {
             if (length(toward) < radius) {
                 seen = min(seen, flatness(side, toward));
             } else if (is_sure && length(last) < radius) {
                 // Where the surface leaves the radius between two samples, the horizon is often highest.
                 seen = min(seen, flatness(side, leaving(last, toward - last, radius)));
             } else if (!HAS_EXACT_GROUND) {
-                vec3 back = toward - side.view * clamp(dot(toward, side.view), 0.0, THICKNESS * frame.view_bounds.w);
-                guessed = length(back) < radius ? min(guessed, flatness(side, leaving(back, side.view, radius)))
+                vec3 back = toward - side.axis * clamp(dot(toward, side.axis), 0.0, THICKNESS * frame.view_bounds.w);
+                guessed = length(back) < radius ? min(guessed, flatness(side, leaving(back, side.axis, radius)))
                                                 : guessed;
             }
-            last = toward;
         }
+        show_sample(place, float(seen < earlier));
+        last = is_surface(occluder) ? toward : last;
         last_offset = offset;
     }
     return Horizon(acos(clamp(seen, -1.0, 1.0)), acos(clamp(min(seen, guessed), -1.0, 1.0)), is_sure);
@@ -127,35 +108,21 @@ bool is_blocked(Ground ground, vec3 direction, float radius, float jitter) {
     return false;
 }
 
-void run(ivec2 pixel) {
-    vec3 position = texelFetch(position_buffer, pixel, 0).xyz;
-    if (!is_surface(position)) {
-        write_occlusion(vec4(1.0, 0.0, 0.0, 0.0));
-        return;
-    }
-    vec3 view = -normalize(ray_to(position)), normal = normalize(texelFetch(normal_buffer, pixel, 0).xyz);
+// The share of the sky that is occluded in w, and the occluded directions' weighted sum in xyz.
+vec4 occluded_on_screen(ivec2 pixel, vec3 position, vec3 normal, Ground ground) {
+    vec3 view = -normalize(ray_to(position)), random = random_at(pixel);
     // Per-pixel detail may face away from the eye.
     vec3 facing = normalize(normal + view * max(0.02 - dot(normal, view), 0.0));
-    float radius = radius_at(-position.z);
-    vec3 random = random_at(pixel);
-    Ground ground = ground_at(pixel, position);
-    mat3 around = basis_around(view);
-    // The weighted sum of the occluded directions in xyz, and the sum of their weights in w.
+    float radius = radius_at(-position.z), total = 0.0;
+    Facet facet = facet_at(pixel, position);
     vec4 occluded = vec4(0.0);
-    float total = 0.0;
     for (int index = 0; index < ROLLED(2 * SLICES); ++index) {
-        float turn = (atan(random.y, random.x) / TAU + float(index)) * PI / float(SLICES);
-        vec3 across = around * vec3(cos(turn), sin(turn), 0.0);
-        vec2 in_slice = vec2(dot(facing, view), dot(facing, across));
-        vec3 along_plane = normalize(across * in_slice.x - view * in_slice.y);
-        HalfSlice side = HalfSlice(view, across, along_plane, normal, atan(in_slice.y, in_slice.x), length(in_slice));
+        HalfSlice side = half_slice(view, normal, facing, random.xy, index, 2 * SLICES);
         float jitter = fract(random.z + GOLDEN_STEP * float(index));
-        Horizon found = horizon(vec2(pixel) + 0.5, position, ground, side, radius, jitter);
-        float tangent = side.normal_angle + PI / 2.0;
-        float open = max(tangent - mix(found.seen, found.guessed, GUESS), 0.0);
-        float whole = weight_to(side, tangent), above = weight_to(side, open);
-        total += whole;
-        occluded += (whole - above) * vec4(direction_at(side, 0.5 * (open + tangent)), 1.0);
+        Horizon found = horizon(facet, position, ground, side, radius, jitter);
+        float open = max(tangent_angle(side) - mix(found.seen, found.guessed, GUESS), 0.0);
+        total += weight_to(side, tangent_angle(side));
+        occluded += occluded_past(side, open);
         for (int ray = 0; ray < (found.is_sure || ground.side == 0.0 ? 0 : ROLLED(RAYS)); ++ray) {
             float angle = open * (float(ray) + jitter) / float(RAYS);
             vec3 direction = direction_at(side, angle);
@@ -168,7 +135,23 @@ void run(ivec2 pixel) {
         }
     }
     // On an outline, a few slices may hold almost none of the hemisphere, so the divisor has a lower limit.
-    occluded /= max(total, 0.5 * float(SLICES) + 0.4);
+    return occluded / max(total, 0.5 * float(SLICES) + 0.4);
+}
+
+void run(ivec2 pixel) {
+    vec3 position = position_at(pixel);
+    if (!is_surface(position)) {
+        write_occlusion(vec4(1.0, 0.0, 0.0, 0.0));
+        return;
+    }
+    vec3 normal = normalize(texelFetch(normal_buffer, pixel, 0).xyz);
+    Ground ground = ground_at(pixel, position);
+    vec4 occluded;
+    if (AO_QUALITY == AO_QUALITY_HIGH && HAS_EXACT_GROUND && ground.side != 0.0) {
+        occluded = occluded_by_height(pixel, position, ground);
+    } else {
+        occluded = occluded_on_screen(pixel, position, normal, ground);
+    }
     // The bent normal is stored as a change to the normal, so that blurring it does not blur the normal's own detail.
     vec3 bend = -1.5 * (occluded.xyz - normal * dot(occluded.xyz, normal));
     write_occlusion(vec4(1.0 - occluded.w, -position.z, bend.xy));

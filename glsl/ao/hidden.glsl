@@ -1,7 +1,9 @@
 // Answers from the height function what the screen cannot: whether a hidden point is under the relief.
 
-// Every point that this pass asks about has left its triangle, and a bilinear height will do.
+// Every point that this pass asks about has left its triangle. Below high quality, a bilinear height will do for all.
+#if AO_QUALITY != AO_QUALITY_HIGH
 #define ALWAYS_APPROXIMATE
+#endif
 #include "surface/displacement.glsl"
 #include "gbuffer/seen.glsl"
 
@@ -15,6 +17,8 @@ struct Ground {
     vec3 up;
     // 1 seen from the front, -1 from behind, and 0 if the picture does not follow the height field there.
     float side;
+    // How far the polygon lies above the relief. `lift` leaves this out.
+    float mismatch;
 };
 
 // How far the point that is `step` from the pixel's own, in view space, is above the relief.
@@ -33,8 +37,8 @@ Ground ground_at(ivec2 pixel, vec3 position) {
     VisiblePoint seen = visible_point_at(pixel);
     SurfacePoint point = seen.point;
     vec3 normal = add_derivatives(point).normal;
-    vec3 lift = frame.model_from_view * (position - frame.view_from_origin[3].xyz) - point.position;
-    Ground ground = Ground(point, normal, lift, mat3(frame.view_from_origin) * point.direction, seen.side);
+    vec3 lift = from_origin(position) - point.position;
+    Ground ground = Ground(point, normal, lift, mat3(frame.view_from_origin) * point.direction, seen.side, 0.0);
     // The polygons miss the height field by this much. It is taken out, unless it is too large to be such an error.
     float mismatch = height_above(ground, vec3(0.0), 0.0);
     bool has_relief = MARCHES_RAYS != 0 && IS_HEIGHT_FIELD != 0;
@@ -42,6 +46,7 @@ Ground ground_at(ivec2 pixel, vec3 position) {
     // The turn toward a mitre would be taken for a curve of the ground.
     has_relief = has_relief && point.margins.x > frame.mitre_band;
 #endif
+    ground.mismatch = mismatch;
     ground.lift -= point.direction * mismatch;
     ground.side *= float(has_relief && abs(mismatch) < 8.0 * point.footprint);
     return ground;

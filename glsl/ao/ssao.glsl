@@ -3,11 +3,9 @@
 // on each only the strongest counts, since the others lie under it.
 #include "ao/common.glsl"
 
-const int SPOKES = AO_QUALITY == AO_QUALITY_LOW ? 2 : AO_QUALITY == AO_QUALITY_MEDIUM ? 3 : 5;
-const int STEPS = AO_QUALITY == AO_QUALITY_LOW ? 4 : AO_QUALITY == AO_QUALITY_MEDIUM ? 6 : 10;
-
-// Lower occluders are ignored: a faceted surface would otherwise shade itself.
-const float BIAS = 0.02;
+// There are twice as many steps on a spoke as there are spokes.
+const int SPOKES = int(sqrt(0.5 * AO_SAMPLES) + 0.5);
+const int STEPS = (AO_SAMPLES + SPOKES / 2) / SPOKES;
 
 // A few steps seldom land on the highest occluder, so fewer steps count for more.
 const float STRENGTH = 1.1 + 1.5 / float(STEPS);
@@ -22,7 +20,7 @@ const float TURN = TAU / float(SPOKES);
 const mat2 NEXT_SPOKE = mat2(cos(TURN), sin(TURN), -sin(TURN), cos(TURN));
 
 void run(ivec2 pixel) {
-    vec3 position = texelFetch(position_buffer, pixel, 0).xyz;
+    vec3 position = position_at(pixel);
     if (!is_surface(position)) {
         write_occlusion(vec4(1.0, 0.0, 0.0, 0.0));
         return;
@@ -31,7 +29,7 @@ void run(ivec2 pixel) {
     float radius = radius_at(-position.z);
     float reach = 0.9 * radius / pixel_width_at(-position.z);
     vec3 random = random_at(pixel);
-    vec2 last_pixel = frame.size - 1.0;
+    Facet facet = facet_at(pixel, position);
     vec2 lean = ray_to(position).xy / position.z;
     vec2 heading = random.xy;
     float occlusion = 0.0, per_radius = 1.0 / radius;
@@ -45,12 +43,14 @@ void run(ivec2 pixel) {
             // starts 1.5 pixels out so that the pixel does not sample itself.
             float along = (float(index) + fract(random.z + 0.618 * float(spoke))) / float(STEPS);
             vec2 place = vec2(pixel) + 0.5 + on_screen * (1.5 + reach * along * (0.6 + 0.4 * along));
-            vec3 occluder = texelFetch(position_buffer, ivec2(clamp(place, vec2(0.0), last_pixel)), 0).xyz;
+            vec3 occluder = position_at(pixel_at(place));
             vec3 toward = (occluder - position) * per_radius;
             float distance_squared = dot(toward, toward) + 1e-12;
             float cosine = dot(normal, toward) * inversesqrt(distance_squared);
             float falloff = saturate(FALLOFF * (1.0 - distance_squared));
-            strongest = max(strongest, is_surface(occluder) ? (cosine - BIAS) * falloff : 0.0);
+            float weight = is_surface(occluder) ? falloff * above_facet(facet, pixel_at(place), occluder) : 0.0;
+            strongest = max(strongest, (cosine - frame.ao_bias) * weight);
+            show_sample(place, 4.0 * (cosine - frame.ao_bias) * weight);
         }
         // The cosine-weighted share of the sky under a horizon is the square of the horizon's sine.
         occlusion += strongest * strongest;

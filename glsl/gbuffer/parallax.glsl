@@ -2,12 +2,19 @@
 // polygons lack, by following each pixel's ray into the height field.
 #include "surface/displacement.glsl"
 
+// `probe/parallax.glsl` defines this, to plot each step.
+#ifndef SHOW_STEP
+#define SHOW_STEP(t, elevation, is_under)
+#endif
+
 // How far a point of the ray is above the relief. Hardware filtering is close enough to look for a crossing.
 float clearance(Ray ray, float t, bool allows_bilinear) {
     float elevation;
     SurfacePoint point = surface_point_along(ray, t, elevation);
     point.allows_bilinear = allows_bilinear;
-    return elevation - offset_at(point);
+    float above = elevation - offset_at(point);
+    SHOW_STEP(t, elevation, above <= 0.0);
+    return above;
 }
 
 // A grazing ray crosses more of the relief, and gets up to three times the steps.

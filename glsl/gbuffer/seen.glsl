@@ -19,7 +19,7 @@ struct VisiblePoint {
 VisiblePoint visible_point_at(ivec2 pixel) {
     vec4 texel = texelFetch(visibility_buffer, pixel, 0);
     vec3 in_view = view_point(vec2(pixel) + 0.5, abs(texel.x));
-    vec3 polygon = frame.model_from_view * (in_view - frame.view_from_origin[3].xyz);
+    vec3 polygon = from_origin(in_view);
 #if RADIAL
     SurfacePoint point = surface_point_under(polygon);
     float level = 1.0;

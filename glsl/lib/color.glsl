@@ -1,4 +1,6 @@
-// Colour spaces, tone mapping and dithering.
+// Colour spaces and dithering.
+
+const vec3 LUMINANCE = vec3(0.2126, 0.7152, 0.0722);
 
 vec3 encode_srgb(vec3 linear) {
     return mix(12.92 * linear, 1.055 * pow(max(linear, 1e-8), vec3(1.0 / 2.4)) - 0.055, step(0.0031308, linear));
@@ -6,14 +8,6 @@ vec3 encode_srgb(vec3 linear) {
 
 vec3 decode_srgb(vec3 encoded) {
     return mix(encoded / 12.92, pow((max(encoded, 0.0) + 0.055) / 1.055, vec3(2.4)), step(0.04045, encoded));
-}
-
-// Leaves colours below the knee as they are, and above it keeps their hue while they roll off to white.
-vec3 tone_map(vec3 color) {
-    const float KNEE = 0.6;
-    float peak = max(max(color.r, color.g), max(color.b, KNEE));
-    float rolled = 1.0 - (1.0 - KNEE) * (1.0 - KNEE) / (peak + 1.0 - 2.0 * KNEE);
-    return mix(vec3(rolled), color * (rolled / peak), 1.0 / (1.0 + 0.25 * (peak - rolled)));
 }
 
 // A heat map that runs from blue at 0 through green and yellow to red at 1.

@@ -45,6 +45,17 @@ vec3 ray_to(vec3 position) {
     return vec3(position.xy * sign(frame.half_view.y), position.z);
 }
 
+// The place on screen that shows a view-space point.
+vec2 place_of(vec3 point) {
+    vec2 off = point.xy / (frame.half_size - frame.half_view * point.z);
+    return (0.5 + 0.5 * (off - frame.crop_shift)) * frame.size + frame.jitter;
+}
+
+// Takes a view-space point to model space, relative to `frame.origin`.
+vec3 from_origin(vec3 in_view) {
+    return frame.model_from_view * (in_view - frame.view_from_origin[3].xyz);
+}
+
 float pixel_width_at(float depth) {
     return 2.0 * (depth * frame.half_view.y + frame.half_size.y) / frame.size.y;
 }

@@ -39,7 +39,11 @@ float hard_share(int map, vec3 place, vec2 tilt) {
 }
 
 #if SOFT_SHADOWS
-const int SOFT_TAPS = 24;
+// A small light's penumbra is narrow, and needs fewer taps.
+int soft_taps() {
+    return int(clamp(160.0 * frame.light_spread, 8.0, 24.0));
+}
+
 // A rotation by the golden angle, which spreads any number of taps evenly round a disc.
 const mat2 GOLDEN_TURN = mat2(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
 
@@ -55,7 +59,7 @@ float gap_at(int map, vec3 place, vec3 in_first, vec2 slope, vec2 step) {
         : texelFetch(shadow_map, ivec2(place.xy + frame.shadow_tiles[map].xy), 0).r;
     // What lies in the receiver's own plane blocks only light from below its horizon.
     float gap = (place.z - stored) * frame.shadow_scales[map].y;
-    float own = length(slope) * frame.shadow_scales[map].x - 1.15 * dot(slope, step);
+    float own = 0.5 * length(slope) * frame.shadow_scales[map].x - 1.15 * dot(slope, step);
     return stored == 1.0 ? 0.0 : gap * float(gap > own);
 }
 
@@ -63,6 +67,7 @@ float gap_at(int map, vec3 place, vec3 in_first, vec2 slope, vec2 step) {
 // which keeps a slope from shading itself.
 float soft_share(int map, vec3 place, vec3 in_first, vec2 slope, ivec2 pixel) {
     float texel = frame.shadow_scales[map].x, reach = frame.light_spread * in_first.z * frame.shadow_scales[0].y;
+    int taps = soft_taps();
     // Unrelated dither patterns: the R2 sequence for the taps' radii, and interleaved gradient noise for their angle.
     float random = fract(dot(vec2(pixel), vec2(0.7548777, 0.5698403)) + frame.pattern_shift);
     float angle = TAU * fract(52.9829189 * fract(dot(vec2(pixel), vec2(0.06711056, 0.00583715))));
@@ -72,8 +77,8 @@ float soft_share(int map, vec3 place, vec3 in_first, vec2 slope, ivec2 pixel) {
     float crowding = max(0.3 * log2(reach / texel), 1.0);
     // The weighted sum of the blockers' penumbra widths, and the sum of the weights.
     vec2 blockers = vec2(0.0);
-    for (int tap = 0; tap < SOFT_TAPS + frame.zero; ++tap) {
-        float radius = tap == 0 ? 0.0 : reach * pow((float(tap) + random) / float(SOFT_TAPS), crowding);
+    for (int tap = 0; tap < taps; ++tap) {
+        float radius = tap == 0 ? 0.0 : reach * pow((float(tap) + random) / float(taps), crowding);
         heading = GOLDEN_TURN * heading;
         float penumbra = frame.light_spread * gap_at(map, place, in_first, slope, radius * heading);
         blockers += penumbra > 0.8 * radius ? vec2(penumbra, 1.0) * ((radius + texel) / (penumbra + texel)) : vec2(0.0);
@@ -82,13 +87,13 @@ float soft_share(int map, vec3 place, vec3 in_first, vec2 slope, ivec2 pixel) {
         return 1.0;
     }
     float penumbra = blockers.x / blockers.y, blocked = 0.0;
-    for (int tap = 0; tap < SOFT_TAPS + frame.zero; ++tap) {
-        float share = sqrt((float(tap) + random) / float(SOFT_TAPS));
+    for (int tap = 0; tap < taps; ++tap) {
+        float share = sqrt((float(tap) + random) / float(taps));
         heading = GOLDEN_TURN * heading;
         float gap = gap_at(map, place, in_first, slope, heading * (share * max(penumbra, texel)));
         blocked += float(frame.light_spread * gap > 0.25 * share * penumbra);
     }
-    return 1.0 - blocked / float(SOFT_TAPS);
+    return 1.0 - blocked / float(taps);
 }
 #endif
 
@@ -128,4 +133,9 @@ float sunlit_share(vec3 point, vec3 normal, float width, ivec2 pixel) {
         }
     }
     return sum;
+}
+
+// The same for a point such as the floor's, which is not on the surface that the maps show.
+float sunlit_in_the_open(vec3 point, float width, ivec2 pixel) {
+    return sunlit_share(point, normalize(frame.model_from_view * frame.light_direction), width, pixel);
 }

@@ -1,6 +1,7 @@
 // Sunlight that the air round a sphere scatters toward the eye, and what the air takes from other light. Lengths are in
 // radii of the ground, from the sphere's centre, in the axes of model space.
 #include "lib/math.glsl"
+#include "lib/screen.glsl"
 
 // The optical depth of a vertical column of air: for scattering by molecules (Rayleigh) and by haze (Mie).
 const vec3 RAYLEIGH = vec3(0.03, 0.075, 0.19);
@@ -16,7 +17,7 @@ struct Air {
 };
 
 vec3 from_planet(vec3 in_view) {
-    return (frame.origin + frame.model_from_view * (in_view - frame.view_from_origin[3].xyz)) / frame.atmosphere.x;
+    return (frame.origin + from_origin(in_view)) / frame.atmosphere.x;
 }
 
 vec3 heading_of(vec3 view_direction) {
@@ -29,7 +30,7 @@ float scale_height() {
 
 // The light's colour is dropped, since the sun is white outside the air, and the air itself tints it.
 float sun_strength() {
-    return length(frame.light_color) / sqrt(3.0);
+    return length(frame.light_colors[0].rgb) / sqrt(3.0);
 }
 
 // The air between a point and the sun, in vertical columns, by Schüler's (2012) form of the Chapman function.

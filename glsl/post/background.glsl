@@ -1,6 +1,10 @@
 // What lies behind the object, as a linear colour.
 #include "lib/color.glsl"
 #include "post/environment.glsl"
+#include "post/tone_map.glsl"
+#if HAS_ATMOSPHERE
+#include "post/atmosphere.glsl"
+#endif
 #if HAS_FLOOR
 #include "post/floor.glsl"
 #endif
@@ -33,10 +37,10 @@ vec4 over(vec4 front, vec4 back) {
 }
 
 // The whole background, with premultiplied alpha. The floor and the air are laid over the backdrop, so a transparent
-// picture can be laid over any other.
-vec4 background(ivec2 pixel) {
+// picture can be laid over any other. `floor_darkness` is the share of the floor's light that the object blocks.
+vec4 background(ivec2 pixel, float floor_darkness) {
 #if HAS_FLOOR
-    vec2 ground = floor_shadow_and_glow(pixel);
+    vec2 ground = floor_shadow_and_glow(pixel, floor_darkness);
     vec4 color = over(vec4(0.0, 0.0, 0.0, ground.x), backdrop(pixel, ground.y));
 #else
     vec4 color = backdrop(pixel, 0.0);

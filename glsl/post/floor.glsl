@@ -1,14 +1,7 @@
 // A shadow catcher: a ground that is invisible but for the object's shadow and occlusion, and so suits any background.
-#include "lib/floor.glsl"
-#if HAS_SHADOW_MAP
-#include "lib/shadow.glsl"
-#endif
-
-uniform sampler2D floor_openness;
+#include "lib/screen.glsl"
 
 // These constants only set how the floor looks.
-// The floor's occlusion has this share of `--ao-strength`.
-const float FLOOR_AO_STRENGTH = 0.8;
 // The opacity of the floor in full shadow.
 const float FLOOR_SHADOW_OPACITY = 0.94;
 // This much darkness is subtracted, so that faint occlusion far from the object does not tint the background.
@@ -26,52 +19,25 @@ vec2 on_floor(vec3 point) {
     return (point.xz - frame.floor.xz) / frame.floor.w;
 }
 
-// Four bilinear taps take out the map's noise.
-float floor_openness_at(vec2 place) {
-    vec2 uv = 0.5 + 0.5 * map_from_floor(place);
-    vec3 step = vec3(1.0, -1.0, 0.0) / float(textureSize(floor_openness, 0).x);
-    return 0.25 * (textureLod(floor_openness, uv + step.xx, 0.0).r
-        + textureLod(floor_openness, uv + step.xy, 0.0).r
-        + textureLod(floor_openness, uv + step.yx, 0.0).r
-        + textureLod(floor_openness, uv + step.yy, 0.0).r);
-}
-
-vec3 from_origin(vec3 in_view) {
-    return frame.model_from_view * (in_view - frame.view_from_origin[3].xyz);
-}
-
-// The factor for the ambient light at a point of the object. The more its normal faces down, the more of that light
-// comes from the floor, which the object shades.
-float openness_above_floor(vec3 in_view, vec3 view_normal) {
-    vec3 point = from_origin(in_view);
-    vec3 normal = normalize(view_normal * mat3(frame.view_from_origin));
-    float height = (point.y - frame.floor.y) / frame.floor.w;
-    return mix(1.0, floor_openness_at(on_floor(point) + normal.xz * height), 0.5 - 0.5 * normal.y);
+// Finds the point of the floor that a pixel shows, and its depth. It returns false if the pixel shows none.
+bool find_floor(ivec2 pixel, out vec3 point, out float depth) {
+    vec3 eye = from_origin(view_point(vec2(pixel) + 0.5, 0.0));
+    vec3 ray = frame.model_from_view * view_ray(vec2(pixel) + 0.5);
+    bool is_perspective = frame.half_size.y == 0.0;
+    depth = (frame.floor.y - eye.y) / min(ray.y, -1e-20);
+    point = eye + ray * depth;
+    return ray.y < 0.0 && (eye.y > frame.floor.y || !is_perspective);
 }
 
 // The floor at a pixel: x is the opacity of its shadow, and y the strength of the glow that the studio backdrop has
 // round the object. Both run from 0 to 1.
-vec2 floor_shadow_and_glow(ivec2 pixel) {
-    vec3 eye = from_origin(view_point(vec2(pixel) + 0.5, 0.0));
-    vec3 ray = frame.model_from_view * view_ray(vec2(pixel) + 0.5);
-    bool is_perspective = frame.half_size.y == 0.0;
-    if ((eye.y <= frame.floor.y && is_perspective) || ray.y >= 0.0) {
+vec2 floor_shadow_and_glow(ivec2 pixel, float darkness) {
+    vec3 point;
+    float depth;
+    if (!find_floor(pixel, point, depth)) {
         return vec2(0.0);
     }
-    float depth = (frame.floor.y - eye.y) / ray.y;
-    vec3 point = eye + ray * depth;
-    vec3 up = normalize(frame.view_from_origin[1].xyz);
     vec2 place = on_floor(point);
-    float sky = length(ambient_light(up)) * frame.light_gain;
-    float sun = length(frame.light_color) * saturate(dot(up, frame.light_direction));
-    float ao_strength = FLOOR_AO_STRENGTH * frame.ao_strength;
-    float open = HAS_OCCLUSION != 0 ? pow(max(floor_openness_at(place), 1e-4), ao_strength) : 1.0;
-    float lit = 1.0;
-#if HAS_SHADOW_MAP
-    vec3 to_light = normalize(frame.model_from_view * frame.light_direction);
-    lit = sunlit_share(point, to_light, pixel_width_at(depth) / frame.mean_scale, pixel);
-#endif
-    float darkness = 1.0 - (sky * open + sun * lit) / max(sky + sun, 1e-9);
     // Shadows fade out toward the picture's border. Otherwise a picture placed on a page would show them cut off.
     vec2 outward = abs(in_whole_picture(pixel));
     // The 3-norm's contours are rounded rectangles.

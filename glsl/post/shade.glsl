@@ -4,54 +4,61 @@
 #include "lib/color.glsl"
 #include "post/light.glsl"
 #include "post/background.glsl"
+#include "post/film.glsl"
+#if HAS_FLOOR
+#include "post/floor_light.glsl"
+#endif
 
-uniform sampler2D position_buffer;
-uniform sampler2D normal_buffer;
-uniform sampler2D albedo_buffer;
 uniform sampler2D earlier_samples;
 
-#if MATERIAL != MATERIAL_AMBIENT || VIEW == VIEW_SHADOW
-uniform sampler2D specular_buffer;
-#define SPECULAR_AT(pixel) texelFetch(specular_buffer, pixel, 0)
-#else
-#define SPECULAR_AT(pixel) vec4(0.0)
+#if HAS_BOUNCE
+uniform sampler2D diffuse_bounce;
+uniform sampler2D glossy_bounce;
 #endif
 
-#if HAS_OCCLUSION
-uniform sampler2D occlusion_buffer;
-#define OCCLUSION_AT(pixel) texelFetch(occlusion_buffer, pixel, 0)
+vec3 reflected_light(ShadingPoint point, ivec2 pixel) {
+#if HAS_FLOOR && HAS_OCCLUSION
+    vec2 above_floor = vec2(openness_above_floor(point.position, point.normal), 1.0);
 #else
-#define OCCLUSION_AT(pixel) vec4(1.0, 0.0, 0.0, 0.0)
+    vec2 above_floor = vec2(1.0);
 #endif
+#if MATERIAL == MATERIAL_PBR
+#if HAS_BOUNCE
+    Surroundings around = Surroundings(texelFetch(diffuse_bounce, pixel, 0), texelFetch(glossy_bounce, pixel, 0));
+    // The rays cannot see the creases of an occlusion map, so those darken as far as they are deeper than the surface's.
+    float baked = min(point.baked_openness / max(point.openness, 1e-3), 1.0);
+    around = Surroundings(around.diffuse * baked, around.glossy * baked);
+    // The rays know from which side the sky is blocked.
+    point.bent_normal = point.normal;
+#else
+    Surroundings around = estimated_surroundings(point);
+#endif
+    return pbr(point, Surroundings(strengthened(around.diffuse) * above_floor.yyyx,
+                                   strengthened(around.glossy) * above_floor.yyyx));
+#else
+    float openness = shown_openness(point, point.openness) * above_floor.x;
+    return MATERIAL == MATERIAL_PHONG ? phong(point, openness)
+                                      : point.albedo * sky_light(point, point.bent_normal) * openness;
+#endif
+}
 
 // What the chosen `--view` shows at a pixel, before it is made displayable: radiance, a colour or a measurement.
 vec3 view_value(ivec2 pixel, vec4 position) {
-    vec4 normal = texelFetch(normal_buffer, pixel, 0);
-    normal.xyz = normalize(normal.xyz);
-    vec4 albedo = texelFetch(albedo_buffer, pixel, 0);
-    vec4 specular = SPECULAR_AT(pixel), occlusion = OCCLUSION_AT(pixel);
-    float openness = saturate(occlusion.x);
+    ShadingPoint point = shading_point_at(pixel, position.xyz);
     switch (VIEW) {
-    case VIEW_NORMAL: return normal.xyz;
+    case VIEW_NORMAL: return point.normal;
     case VIEW_POSITION: return position.xyz;
-    case VIEW_AO: return vec3(openness);
-    case VIEW_AMBIENT: return ambient_light(normal.xyz);
+    case VIEW_AO: return vec3(point.openness);
+    case VIEW_AMBIENT: return ambient_light(point.normal);
     case VIEW_HEIGHT: return position.www;
     case VIEW_DEPTH: return -position.zzz;
-    case VIEW_SHADOW: return vec3(dot(normal.xyz, frame.light_direction) > 0.0 ? specular.z : 0.0);
-    case VIEW_ALBEDO: return albedo.rgb;
-    case VIEW_LOD: return decode_srgb(heat(normal.w)) * (0.35 + 0.65 * abs(normal.z));
+    case VIEW_SHADOW: return vec3(dot(point.normal, frame.light_direction) > 0.0 ? point.sunlit : 0.0);
+    case VIEW_ALBEDO: return point.albedo;
+    case VIEW_LOD: return decode_srgb(heat(texelFetch(normal_buffer, pixel, 0).w)) * (0.35 + 0.65 * abs(point.normal.z));
     }
-    // Baked occlusion shows the same creases again, so only the darker counts.
-    openness = min(pow(max(openness, 1e-4), frame.ao_strength), albedo.a);
-#if HAS_FLOOR && HAS_OCCLUSION
-    openness *= openness_above_floor(position.xyz, normal.xyz);
-#endif
-    vec3 bent = AO == AO_GTAO ? normalize(normal.xyz + vec3(occlusion.zw, 0.0)) : normal.xyz;
-    vec3 ray = ray_to(position.xyz);
-    vec3 light = reflected_light(ShadingPoint(normal.xyz, bent, -normalize(ray), albedo.rgb, openness,
-                                              specular.x, specular.y, specular.z, position.xyz));
+    vec3 light = reflected_light(point, pixel);
 #if HAS_ATMOSPHERE
+    vec3 ray = ray_to(position.xyz);
     float reach = length(frame.model_from_view * ray) / frame.atmosphere.x;
     Air air = air_along(from_planet(position.xyz - ray), heading_of(ray), reach, AIR_STEPS);
     light = mix(light, light * air.transmittance + air.glow, haze_share(air));
@@ -121,7 +128,11 @@ void run(ivec2 pixel) {
         color.rgb = mix(color.rgb, vec3(1.0), 0.9 * texelFetch(border_buffer, pixel, 0).r);
 #endif
     } else if (RAW == 0) {
-        color = background(pixel);
+#if HAS_FLOOR
+        color = background(pixel, floor_darkness(pixel));
+#else
+        color = background(pixel, 0.0);
+#endif
     }
 #if CAGE
     color = with_cage(color, pixel, is_covered ? -position.z : 1e30);
@@ -129,12 +140,5 @@ void run(ivec2 pixel) {
     if (frame.sample_share < 1.0) {
         color = mix(texelFetch(earlier_samples, pixel, 0), color, frame.sample_share);
     }
-    // Noise of under one 8-bit step hides bands on smooth slopes.
-    bool is_graded = is_covered || (HAS_ATMOSPHERE + HAS_FLOOR != 0 && color.b > 1e-4 && color.b < 0.999);
-    float dither = DITHER != 0 && is_graded ? dither_at(pixel) : 0.0;
-    // A PNG's colours are not premultiplied, so they are divided by the alpha that it will hold. A shadow on a
-    // transparent background is all alpha, so that is dithered too.
-    float alpha_dither = is_covered || color.a == 0.0 ? 0.0 : 250.0 * (1.0 - color.a) * dither_at(pixel);
-    float alpha = BACKGROUND == BACKGROUND_TRANSPARENT ? round(255.0 * color.a + alpha_dither) / 255.0 : 1.0;
-    write_color(ENCODE != 0 ? vec4(encode_srgb(color.rgb / max(alpha, 1e-3)) + dither, alpha) : color);
+    develop(color, pixel, is_covered);
 }

@@ -189,7 +189,11 @@ impl<'a> Arguments<'a> {
                 given.push(key);
             }
         }
-        applicability.with_output(self.optional_output()).warn(&given, &self.monitor);
+        let measures_light = command == CommandName::Measure && super::measure::shows_light(self.matches);
+        applicability
+            .with_output(self.optional_output())
+            .measuring_light(measures_light)
+            .warn(&given, &self.monitor);
     }
 
     /// The settings that the user asked for on this command line, by a flag or by a file without one. A scene file's

@@ -41,6 +41,10 @@ pub(super) fn run(arguments: &Arguments, workbench: &mut Workbench) -> Result<Re
     let Inputs { scene, compared, settings } = arguments.load_moment()?;
     let variants = settings.variants()?;
     let is_live = arguments.matches.get_flag("live");
+    if !is_live && variants.iter().any(crate::resolve::traces_light) {
+        let reason = "the reference would be traced again for every frame; `relievo measure` times it once";
+        return Err(crate::Error::setting("technique", reason));
+    }
     let stopwatch = workbench.stopwatch;
     let renderer = workbench.renderer(&settings, &arguments.monitor)?;
     let scenes = if compared.is_empty() { vec![scene] } else { compared };

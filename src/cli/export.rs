@@ -9,6 +9,7 @@ use crate::asset::unit::Unit;
 use crate::disk::AtomicFile;
 use crate::export::{MeshFormat, save};
 use crate::output::numbers::three_digits;
+use crate::output::shader_check::check_shaders_for_export;
 use crate::{Result, resolve};
 
 const EXAMPLES: &str = "\
@@ -30,6 +31,7 @@ pub(super) fn run(arguments: &Arguments, _: &mut Workbench) -> Result<Report> {
     let format = MeshFormat::of(path)?;
     AtomicFile::check(path)?;
     let Inputs { scene, settings, .. } = arguments.load_moment()?;
+    check_shaders_for_export(&scene, &settings, &arguments.monitor)?;
     let description = &resolve::mesh_file(&scene, &settings, format, &arguments.monitor)?;
     let summary = save(description, path, &arguments.guard(&scene, &[]))?;
 

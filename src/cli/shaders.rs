@@ -9,7 +9,7 @@ use serde_json::json;
 use super::{Arguments, Report, Workbench};
 use crate::disk::{AtomicFile, Guard, folder_of};
 use crate::output::numbers::counted;
-use crate::render::built_in_shaders;
+use crate::render::{DECLARATIONS_FILE, built_in_shaders, shader_declarations};
 use crate::{Error, Result};
 
 pub(super) fn command() -> Command {
@@ -24,7 +24,9 @@ pub(super) fn command() -> Command {
 
 pub(super) fn run(arguments: &Arguments, _: &mut Workbench) -> Result<Report> {
     let folder = arguments.matches.get_one::<PathBuf>("folder").expect("it is required");
-    let files: Vec<_> = built_in_shaders().map(|(name, text)| (folder.join(name), text)).collect();
+    let declarations = shader_declarations();
+    let mut files: Vec<_> = built_in_shaders().map(|(name, text)| (folder.join(name), text)).collect();
+    files.push((folder.join(DECLARATIONS_FILE), declarations.as_bytes()));
     let (present, missing): (Vec<_>, Vec<_>) =
         files.iter().partition(|(path, _)| path.symlink_metadata().is_ok());
     let is_same =

@@ -38,6 +38,10 @@ fn tint(color: Vec3) -> f32 {
     color.max_element() - color.min_element()
 }
 
+pub(crate) fn pixels_not_finite(picture: &DecodedImage) -> usize {
+    picture.pixels().filter(|&pixel| !picture.color(pixel).is_finite()).count()
+}
+
 /// Whether the colour channels differ by no more than rounding.
 pub(crate) fn is_pure_grey(picture: &DecodedImage) -> bool {
     let rounding = picture.white() * if is_float(picture) { 0.001 } else { 0.008 };

@@ -64,6 +64,7 @@ impl<T: Member, const N: usize> Member for [T; N] {
 pub(crate) trait UniformBlock {
     const NAME: &'static str;
 
+    /// The block's declaration, with its members' comments.
     fn glsl() -> String;
 
     fn bytes(&self) -> Vec<u8>;
@@ -71,20 +72,23 @@ pub(crate) trait UniformBlock {
 
 /// Declares a struct that shaders see as a uniform block with the given instance name.
 macro_rules! uniform_block {
-    ($(#[$meta:meta])* $name:ident as $instance:ident { $($(#[$doc:meta])* $field:ident: $type:ty,)+ }) => {
+    ($(#[$meta:meta])* $name:ident as $instance:ident { $($(#[doc = $doc:literal])* $field:ident: $type:ty,)+ }) => {
         $(#[$meta])*
         #[derive(Clone, Debug, Default, PartialEq)]
         pub(crate) struct $name {
-            $($(#[$doc])* pub $field: $type,)+
+            $($(#[doc = $doc])* pub $field: $type,)+
         }
 
         impl $crate::gpu::UniformBlock for $name {
             const NAME: &'static str = stringify!($name);
 
             fn glsl() -> String {
-                let members = [$(<$type as $crate::gpu::Member>::declaration(stringify!($field))),+];
-                let (name, instance) = (Self::NAME, stringify!($instance));
-                format!("layout(std140) uniform {name} {{ {}; }} {instance};\n", members.join("; "))
+                let mut text = format!("layout(std140) uniform {} {{\n", Self::NAME);
+                $(
+                    $(text += concat!("    //", $doc, "\n");)*
+                    text += &format!("    {};\n", <$type as $crate::gpu::Member>::declaration(stringify!($field)));
+                )+
+                text + concat!("} ", stringify!($instance), ";\n")
             }
 
             fn bytes(&self) -> Vec<u8> {

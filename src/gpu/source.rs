@@ -80,7 +80,8 @@ impl ShaderSource {
     /// Appends generated code.
     pub fn generated(mut self, text: &str) -> Self {
         self.files.push(("(generated)".into(), Vec::new()));
-        text.lines().zip(1..).for_each(|(line, number)| self.push(line, self.files.len() - 1, number));
+        let code = without_comments(text);
+        code.lines().zip(1..).for_each(|(line, number)| self.push(line, self.files.len() - 1, number));
         self
     }
 

@@ -15,28 +15,30 @@ pub(crate) struct Pixels {
 
 /// Returns the picture of the difference, and its mean from 0 to 1.
 pub(super) fn difference(measure: Difference, test: &Pixels, reference: &Pixels) -> Result<(Pixels, f64)> {
-    let [test_colors, reference_colors] = [test, reference].map(|picture| on_white(&picture.rgba));
     let (rgba, mean) = match measure {
-        Difference::Flip => flip(test.size, test_colors, reference_colors)
-            .map_err(|error| Error::Limit(format!("FLIP cannot compare these pictures: {error}")))?,
-        Difference::Absolute | Difference::Off => absolute(&test_colors, &reference_colors),
+        Difference::Flip => flip(&flip_errors(test, reference)?),
+        Difference::Absolute | Difference::Off => absolute(&on_white(&test.rgba), &on_white(&reference.rgba)),
     };
     Ok((Pixels { size: test.size, rgba }, mean))
 }
 
-/// FLIP (Andersson et al. 2020) with its standard viewer, who sees 67 pixels a degree, and its standard colours.
-fn flip(
-    size: [u32; 2],
-    test: Vec<[u8; 3]>,
-    reference: Vec<[u8; 3]>,
-) -> Result<(Vec<[u8; 4]>, f64), flip_rs::FlipError> {
-    let image =
-        |colors: Vec<[u8; 3]>| RgbImage::new(size[0] as usize, size[1] as usize, colors.into_flattened());
-    let errors = ldr_flip(&image(reference)?, &image(test)?, DEFAULT_PPD)?.into_pixels();
+/// The error of each pixel by FLIP (Andersson et al. 2020) with its standard viewer, who sees 67 pixels a degree.
+pub(super) fn flip_errors(test: &Pixels, reference: &Pixels) -> Result<Vec<f32>> {
+    let image = |Pixels { size, rgba }: &Pixels| {
+        RgbImage::new(size[0] as usize, size[1] as usize, on_white(rgba).into_flattened())
+    };
+    let errors = || ldr_flip(&image(reference)?, &image(test)?, DEFAULT_PPD);
+    let errors =
+        errors().map_err(|error| Error::Limit(format!("FLIP cannot compare these pictures: {error}")))?;
+    Ok(errors.into_pixels())
+}
+
+/// FLIP's errors in its standard colours, and their mean.
+fn flip(errors: &[f32]) -> (Vec<[u8; 4]>, f64) {
     let colors =
         MAGMA.map(|[red, green, blue]| [red, green, blue, 1.0].map(|part| (255.0 * part).round() as u8));
     let mean = errors.iter().copied().map(f64::from).sum::<f64>() / errors.len() as f64;
-    Ok((errors.iter().map(|error| colors[usize::from((255.0 * error + 0.5) as u8)]).collect(), mean))
+    (errors.iter().map(|error| colors[usize::from((255.0 * error + 0.5) as u8)]).collect(), mean)
 }
 
 fn absolute(test: &[[u8; 3]], reference: &[[u8; 3]]) -> (Vec<[u8; 4]>, f64) {

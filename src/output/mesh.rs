@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::shader_check::check_shaders_for_export;
 use super::timeline::still_moment;
 use crate::disk::Guard;
 use crate::export::{ExportJob, MeshFormat, MeshSummary, Plan, Welder, save, stream};
@@ -88,5 +89,7 @@ impl Mesh {
 fn at_its_time(scene: &Scene, settings: &Settings, monitor: &Monitor) -> Result<(Scene, Settings)> {
     let scene = &scene.update(settings, monitor)?;
     resolve::warn_of_mesh_settings(scene, settings, monitor);
-    still_moment(scene, &[], settings, monitor)
+    let (scene, settings) = still_moment(scene, &[], settings, monitor)?;
+    check_shaders_for_export(&scene, &settings, monitor)?;
+    Ok((scene, settings))
 }

@@ -78,7 +78,8 @@ impl MomentPainter {
         shot: &Shot,
         staging: Staging,
     ) -> Result<Composed<'a>> {
-        let moment = &with_one_caption(moment);
+        let fading = (!moment.fades.is_empty()).then(|| with_one_caption(moment));
+        let moment = fading.as_ref().unwrap_or(moment);
         let (settings, arrangement) = staging.apply(&moment.settings);
         if moment.fades.is_empty() || shot.linear {
             return self.composer.draw(renderer, scene, &settings, shot, arrangement);

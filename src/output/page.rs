@@ -59,23 +59,15 @@ pub(crate) fn save_page(
     AtomicFile::write(path, guard, |file| {
         write!(
             file,
-            r#"<!DOCTYPE html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
-<title>{title}</title>
-<style>{STYLE}</style>
-<main style="--width: {width}; --height: {height}" data-pictures="{count}">
+            r#"{}<main style="--width: {width}; --height: {height}" data-pictures="{count}">
 <h1 dir="auto">{title}</h1>
 <div id="stage">
 "#,
+            head(&title, STYLE),
             count = pictures.len()
         )?;
         for (picture, name) in pictures.iter().zip(&names) {
-            let mut png = Vec::new();
-            encode_png(&mut png, picture.pixels.size, &picture.pixels.rgba)?;
-            writeln!(file, r#"<img alt="{name}" src="data:image/png;base64,{}">"#, STANDARD.encode(png))?;
+            writeln!(file, r#"<img alt="{name}" src="{}">"#, data_url(&picture.pixels)?)?;
         }
         Ok(write!(
             file,
@@ -95,6 +87,26 @@ pub(crate) fn save_page(
             difference_heading.unwrap_or_default()
         )?)
     })
+}
+
+/// The start of a page that may load nothing. `title` has been escaped.
+pub(super) fn head(title: &str, style: &str) -> String {
+    format!(
+        r#"<!DOCTYPE html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
+<title>{title}</title>
+<style>{style}</style>
+"#
+    )
+}
+
+pub(super) fn data_url(pixels: &Pixels) -> Result<String, Box<dyn std::error::Error>> {
+    let mut png = Vec::new();
+    encode_png(&mut png, pixels.size, &pixels.rgba)?;
+    Ok(format!("data:image/png;base64,{}", STANDARD.encode(png)))
 }
 
 /// A picture's row in the table of figures. `name` has been escaped.

@@ -1,5 +1,6 @@
 //! The public renderer. It resolves settings and a scene into a frame's description, and has `render/` draw that.
 
+use super::shader_check::CheckedSurface;
 use crate::gpu::Gpu;
 use crate::monitor::Monitor;
 use crate::render::{Frame, FrameRenderer, ViewState, uses_compute};
@@ -14,6 +15,7 @@ pub struct Renderer {
     pub(crate) monitor: Monitor,
     /// The value of `--gpu` when the device was opened.
     pub(super) choice: Option<String>,
+    pub(super) checked_surface: Option<CheckedSurface>,
 }
 
 impl Renderer {
@@ -37,6 +39,7 @@ impl Renderer {
             views: Vec::new(),
             monitor: monitor.clone(),
             choice: None,
+            checked_surface: None,
         })
     }
 
@@ -74,6 +77,9 @@ impl Renderer {
         shot: &Shot,
     ) -> Result<Frame<'_>> {
         let frame = resolve::frame(scene, settings, shot, self.driver(settings)?, &self.monitor)?;
+        if frame.paths.is_some() || frame.occlusion.traced.is_some() {
+            self.check_shaders(scene, settings, "the reference")?;
+        }
         while self.views.len() <= view {
             self.views.push(ViewState::new(self.frames.gpu())?);
         }

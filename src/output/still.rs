@@ -81,7 +81,7 @@ pub(super) fn encode_png(file: impl Write, size: [u32; 2], pixels: &[[u8; 4]]) -
     }
 }
 
-pub(super) fn save_linear(path: &Path, guard: &Guard, size: [u32; 2], pixels: &[[f32; 4]]) -> Result<()> {
+pub(crate) fn save_linear(path: &Path, guard: &Guard, size: [u32; 2], pixels: &[[f32; 4]]) -> Result<()> {
     let format = StillFormat::of(path)?;
     AtomicFile::write(path, guard, |file| match format {
         StillFormat::Exr => encode_exr(file, size, pixels),

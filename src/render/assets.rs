@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::{Arc, Weak};
 
 use bytemuck::cast_slice;
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 use super::height_textures::{HeightTexture, HeightTextures, format_of};
 use crate::Result;
@@ -12,6 +12,7 @@ use crate::asset::height_map::HeightMap;
 use crate::asset::material::{Material, Materials, Sampler, enlarged_sharply};
 use crate::asset::raster::{Heights, Raster};
 use crate::gpu::{Format, Gpu, SamplerWrap, Table, Texture};
+use crate::lighting::bsdf::{REFLECTANCE_TABLE, TABLE_SIDE};
 use crate::lighting::environment::Environment;
 use crate::mesh::BaseMesh;
 use crate::resolve::FrameDescription;
@@ -229,21 +230,28 @@ fn upload_material_maps(gpu: &Gpu, materials: &Materials) -> Result<NamedTexture
     Ok(named)
 }
 
-/// Both textures are normalised, which keeps them within the range of half floats.
+/// `radiance` has the whole environment and then the remainder without its lamps. `reflections` has that remainder for
+/// each roughness, and then the table of GGX's reflectance, since the shade pass has no sampler to spare for it.
+///
+/// The light is normalised, which keeps it within the range of half floats.
 fn upload_environment(gpu: &Gpu, environment: &Environment) -> Result<NamedTextures> {
     let gain = environment.normalising_gain() as f32;
-    let upload = |layers: &[Raster<[f32; 3]>]| {
-        let texture = Texture::layered(gpu, Format::Rgba16f, layers[0].size(), layers.len(), 1)?;
-        for (index, layer) in layers.iter().enumerate() {
+    let upload = |pictures: &[&Raster<[f32; 3]>], layers: usize, levels: usize| {
+        let texture = Texture::layered(gpu, Format::Rgba16f, pictures[0].size(), layers, levels)?;
+        for (index, picture) in pictures.iter().enumerate() {
             let texel =
                 |&radiance: &[f32; 3]| (Vec3::from(radiance) * gain).min(Vec3::splat(6e4)).extend(1.0);
-            texture.write(index, 0, layer.size(), &layer.texels.iter().map(texel).collect::<Vec<_>>());
+            texture.write(index, 0, picture.size(), &picture.texels.iter().map(texel).collect::<Vec<_>>());
         }
         texture.set_wrap([SamplerWrap::Repeat, SamplerWrap::Clamp]);
-        Ok(texture)
+        Ok::<_, crate::Error>(texture)
     };
-    Ok(vec![
-        ("radiance", upload(std::slice::from_ref(&environment.radiance))?),
-        ("reflections", upload(environment.reflections())?),
-    ])
+    let levels = environment.radiance.height.ilog2() as usize;
+    let radiance = upload(&[&environment.radiance, &environment.lamps().remainder], 2, levels)?;
+    radiance.generate_mip_levels();
+    let blurred: Vec<_> = environment.reflections().iter().collect();
+    let reflections = upload(&blurred, blurred.len() + 1, 1)?;
+    let table: Vec<Vec4> = REFLECTANCE_TABLE.texels.iter().map(|entry| entry.as_vec3().extend(0.0)).collect();
+    reflections.write(blurred.len(), 0, [TABLE_SIDE; 2], &table);
+    Ok(vec![("radiance", radiance), ("reflections", reflections)])
 }

@@ -92,8 +92,9 @@ pub(super) struct ScreenInputs<'a> {
 }
 
 impl<'a> ScreenInputs<'a> {
+    /// These inputs and one more, which takes the place of any that has its name.
     pub fn with(&self, name: &'static str, texture: &'a Texture) -> Self {
-        Self { depth: self.depth, textures: [self.textures.as_slice(), &[(name, texture)]].concat() }
+        Self { depth: self.depth, textures: [&[(name, texture)], self.textures.as_slice()].concat() }
     }
 }
 

@@ -12,6 +12,7 @@ use crate::Result;
 use crate::camera::Viewpoint;
 use crate::gpu::{Draw, Format, Geometry, Gpu, Stage, Target, Texture};
 use crate::resolve::Rasterisation;
+use crate::surface::Surface;
 
 /// The side of the floor's map of ambient visibility, in texels.
 const VISIBILITY_MAP_SIDE: u32 = 384;
@@ -31,6 +32,17 @@ pub(super) fn program() -> ProgramKey {
         &[(Stage::Vertex, "post/screen.vert"), (Stage::Fragment, "ao/floor.frag")],
         Variant::default().value("SIDE", VISIBILITY_MAP_SIDE),
     )
+}
+
+/// The y of the lowest vertex whose relief moves it only sideways. An upright card or an open tube rests on such a vertex,
+/// and the view from below sees it only edge-on.
+fn lowest_upright(surface: &Surface) -> f64 {
+    const LARGEST_TILT: f32 = 0.02;
+    if !surface.displacement.is_height_field() {
+        return f64::INFINITY;
+    }
+    let upright = surface.mesh().vertices.iter().filter(|vertex| vertex.direction.y.abs() < LARGEST_TILT);
+    upright.map(|vertex| vertex.position.y).fold(f32::INFINITY, f32::min).into()
 }
 
 impl Floor {
@@ -61,6 +73,7 @@ impl Floor {
             is_new |= map.update(context, &mut self.patches, view)?;
         }
         let [below, above] = self.depth_maps.each_ref().map(|map| &map.raster);
+        let Viewpoint { eye, near, far, .. } = views[0].viewpoint;
         if is_new {
             // A triangle that is seen edge-on may leave a line of any depth, so only a whole 2×2 block counts.
             let depths: Vec<f32> = below.target().read(0)?;
@@ -68,9 +81,10 @@ impl Floor {
             // Each window starts at a block's first texel, and ends at its last in the next row.
             let farthest_in_block =
                 |window: &[f32]| window[0].max(window[1]).max(window[row]).max(window[row + 1]);
-            self.depth = depths.windows(row + 2).map(farthest_in_block).fold(1.0, f32::min);
+            let upright = (lowest_upright(&views[0].surface) - eye.y - near) / (far - near);
+            self.depth =
+                depths.windows(row + 2).map(farthest_in_block).fold(1.0, f32::min).min(upright as f32);
         }
-        let Viewpoint { eye, near, far, .. } = views[0].viewpoint;
         let floor_centre = eye + DVec3::Y * (near + f64::from(self.depth) * (far - near));
         uniforms.floor = (floor_centre - DVec3::from(uniforms.origin)).extend((far - near) / 2.0).as_vec4();
         uniforms.floor_depth = self.depth;

@@ -39,7 +39,7 @@ pub(super) fn pass(frame: &FrameDescription) -> ScreenPass {
         .switch("HAS_VERTEX_COLORS", !mesh.colors.is_empty())
         .switch("RAMP_GIVEN", appearance.ramp_wins)
         .switch("HAS_COLOR_MAP", !materials.colors.is_empty())
-        .switch("HAS_NORMAL_MAP", !materials.normals.is_empty())
+        .switch("HAS_NORMAL_MAP", appearance.shows_normal_maps && !materials.normals.is_empty())
         .switch("HAS_ORM_MAP", !materials.orms.is_empty())
         .switch(
             "HAS_MAP_STRENGTHS",
@@ -52,7 +52,7 @@ pub(super) fn pass(frame: &FrameDescription) -> ScreenPass {
         .switch("HAS_OVERLAY", appearance.has_overlay)
         .switch("HAS_SEA", frame.camera.surface.displacement.has_sea())
         .switch("HAS_BIOMES", appearance.ramp == Ramp::Biomes)
-        .shadows(frame);
+        .shadows(frame, 0);
     let outputs = IMAGES[..3 + usize::from(has_specular)].into();
     ScreenPass { file: "gbuffer/gbuffer.glsl".into(), variant, outputs, skips_background: true }
 }
@@ -64,6 +64,11 @@ pub(super) fn positions<'a>(gbuffer: &ScreenInputs<'a>) -> &'a Texture {
 }
 
 impl GBufferPass {
+    /// The images that the last run wrote. The positions are the first.
+    pub fn target(&self) -> &Target {
+        self.target.as_ref().expect("it has run")
+    }
+
     /// Returns the rasterised images with the G-buffer's added.
     pub fn run<'a>(
         &'a mut self,

@@ -18,6 +18,45 @@ use crate::surface::{MapProjection, Surface, TextureMapping, WeightedLayer};
 /// The name of the uniform block. Its members are global in GLSL, and differ from one surface to another.
 pub(super) const BLOCK_NAME: &str = "LayerUniforms";
 
+/// Every member that the block can have, for the author of a shader. A test holds it to [`ShaderLayers::add_members`].
+pub(super) const LAYER_DECLARATIONS: &str = "\
+// The uniforms of the surface's layers, for shaders that include `surface/`. A surface has only those of its own
+// sources. A second mapping, layer or source has them again as `projection1_u`, `layer1_scale`, `source1_size` and so on.
+layout(std140) uniform LayerUniforms {
+    // The rows of the transform from a projection's UVs to the maps, and whether the maps repeat along each axis.
+    vec3 projection_u;
+    vec3 projection_v;
+    vec2 projection_repeats;
+    // The layer's weight and its midlevel.
+    vec2 layer_scale;
+    // A map's size in texels, its coarsest mip level, and its texels per unit of length.
+    vec2 source_size;
+    float source_last_level;
+    float source_texel_density;
+    // The height is the gain times the texel, plus the bias.
+    float source_gain;
+    float source_bias;
+    float source_midlevel;
+    // The texel past the border of a map that lies once.
+    float source_border;
+    // The north pole's texel and the width of its cap, then the south pole's.
+    vec4 source_pole_caps;
+    // The width of the fade toward seams, and the texel that it fades to.
+    vec2 source_seam_fade;
+    // Takes a vector map's channels to its space's axes.
+    mat3 source_basis;
+    // The noise's first frequency and its number of octaves.
+    float source_frequency;
+    int source_octaves;
+    // For each octave, the origin's place in its lattice cell, and that cell's hash key.
+    vec3 source_anchors[20];
+    int source_keys[20];
+    // The shear waves of `--warp`, and the direction in which each pushes.
+    vec4 source_waves[6];
+    vec4 source_pushes[6];
+};
+";
+
 /// One copy of a file: the word that its names start with, and its number.
 #[derive(Clone, Copy)]
 struct FileCopy(&'static str, usize);

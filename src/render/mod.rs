@@ -4,8 +4,11 @@
 //! kept from one frame of a view to the next belongs to that view's [`ViewState`].
 
 mod assets;
+mod bounce;
 mod cage;
 mod context;
+#[cfg(feature = "cli")]
+mod declarations;
 mod dense;
 mod depth_map;
 mod fade;
@@ -16,6 +19,7 @@ mod layers;
 mod nv12;
 mod occlusion;
 mod patch_buffer;
+mod probe;
 mod programs;
 mod raster;
 mod shade;
@@ -26,28 +30,32 @@ mod traced;
 mod uniforms;
 mod variant;
 
-use crate::gpu::{DrawCounts, Gpu, Stopwatch, Target};
+use crate::gpu::{DrawCounts, Gpu, Stopwatch, Target, Texture};
 use crate::monitor::Monitor;
-use crate::resolve::FrameDescription;
+use crate::resolve::{FrameDescription, PathDescription, TraceDescription};
 use crate::settings::Ao;
 use crate::{Error, Result};
+use bounce::BouncePass;
 use cage::CagePass;
 use context::RenderContext;
 pub(crate) use context::uses_compute;
+#[cfg(feature = "cli")]
+pub(crate) use declarations::{DECLARATIONS_FILE, shader_declarations};
 pub(crate) use fade::FadePass;
 use floor::Floor;
 use gbuffer::GBufferPass;
 pub(crate) use nv12::Nv12Pass;
 use occlusion::{BlurPass, OcclusionPass};
 use patch_buffer::PatchBuffer;
+use probe::ProbePass;
 use raster::{Output, RasterPass};
 use shade::ShadePass;
 #[cfg(test)]
 pub(crate) use shaders::MAX_PROGRAMS;
 pub(crate) use shaders::built_in_shaders;
-use shadow::Shadows;
+use shadow::{FillShadowPass, LightShadows};
 use temporal::FrameHistory;
-use traced::{TracedOcclusion, Tracers};
+use traced::{Traced, Tracers};
 
 pub(crate) struct Frame<'a> {
     pub picture: &'a Target,
@@ -73,9 +81,10 @@ impl Stats {
 /// What one view keeps between its frames. Each cell of a comparison has its own, so none evicts another's.
 pub(crate) struct ViewState {
     patches: PatchBuffer,
-    shadow: Shadows,
+    shadows: LightShadows,
     floor: Floor,
-    traced: TracedOcclusion,
+    traced_occlusion: Traced<TraceDescription>,
+    traced_light: Traced<PathDescription>,
     history: FrameHistory,
 }
 
@@ -83,28 +92,38 @@ impl ViewState {
     pub fn new(gpu: &Gpu) -> Result<Self> {
         Ok(Self {
             patches: PatchBuffer::new(gpu)?,
-            shadow: Shadows::new(gpu)?,
+            shadows: LightShadows::default(),
             floor: Floor::new(gpu)?,
-            traced: TracedOcclusion::default(),
+            traced_occlusion: Traced::default(),
+            traced_light: Traced::default(),
             history: FrameHistory::default(),
         })
     }
 
+    /// How many path-traced pictures it has started.
+    pub fn pictures_traced(&self) -> usize {
+        self.traced_light.jobs_started
+    }
+
     #[cfg(test)]
     pub fn shadow_maps_drawn(&self) -> usize {
-        self.shadow.times_drawn
+        self.shadows.times_drawn()
     }
 }
 
 pub(crate) struct FrameRenderer {
     context: RenderContext,
     tracers: Tracers,
+    random_directions: Texture,
     raster: RasterPass,
     gbuffer: GBufferPass,
+    fill_shadow: FillShadowPass,
     occlusion: OcclusionPass,
     blur: BlurPass,
+    bounce: BouncePass,
     cage: CagePass,
     shade: ShadePass,
+    probe: ProbePass,
 }
 
 impl FrameRenderer {
@@ -113,8 +132,12 @@ impl FrameRenderer {
             tracers: Tracers::default(),
             raster: RasterPass::default(),
             gbuffer: GBufferPass::default(),
-            occlusion: OcclusionPass::new(&gpu)?,
+            random_directions: occlusion::random_tile(&gpu)?,
+            fill_shadow: FillShadowPass::default(),
+            occlusion: OcclusionPass::default(),
             blur: BlurPass::default(),
+            bounce: BouncePass::default(),
+            probe: ProbePass::default(),
             cage: CagePass::default(),
             shade: ShadePass::default(),
             context: RenderContext::new(gpu)?,
@@ -133,6 +156,11 @@ impl FrameRenderer {
     /// Reads the files of `--shaders` again for the next frame.
     pub fn reload_shaders(&mut self) {
         self.context.shaders.reload();
+    }
+
+    /// A number that grows whenever those files may have changed.
+    pub fn shader_generation(&self) -> u64 {
+        self.context.shaders.generation
     }
 
     /// Why the last frames were drawn with an earlier version of a shader.
@@ -206,15 +234,33 @@ impl FrameRenderer {
         } else {
             view.floor.clear_cache_keys();
         }
-        if frame.shadow.is_none() {
-            view.shadow.clear_cache_keys();
-        }
-        let mut traced = None;
-        if let Some(description) = &frame.occlusion.traced {
-            traced =
-                clock.cpu("rays", || view.traced.update(context, description, &mut self.tracers, monitor))?;
+        view.shadows.fit_to(context)?;
+        let mut trace = || {
+            let occlusion = frame.occlusion.traced.as_ref().filter(|_| frame.paths.is_none());
+            view.traced_occlusion.update(context, occlusion, &mut self.tracers, monitor)?;
+            view.traced_light.update(context, frame.paths.as_ref(), &mut self.tracers, monitor)
+        };
+        if frame.paths.is_some() || frame.occlusion.traced.is_some() {
+            clock.cpu("rays", trace)
         } else {
-            view.traced = TracedOcclusion::default();
+            trace()
+        }?;
+        let is_refining = view.traced_occlusion.is_refining() || view.traced_light.is_refining();
+        let counts = DrawCounts::new(gpu, output.repeats())?;
+        let geometry_bytes = view.patches.bytes();
+
+        if let Some(traced) = view.traced_light.texture() {
+            view.history.forget();
+            context.set_uniforms(&uniforms);
+            // The surface is still drawn, for the counts of what is in view.
+            let rasterised = counts.count(|| self.raster.run(context, camera, &view.patches, output))?;
+            let picture =
+                clock.gpu("shade", || self.shade.show_traced(context, &rasterised.with("traced", traced)))?;
+            gpu.check()?;
+            return Ok(Frame {
+                picture,
+                stats: Stats { counts, geometry_bytes, passes: clock, is_refining },
+            });
         }
 
         let affordable = frame.film.sample_budget / view.patches.work.max(1);
@@ -226,7 +272,6 @@ impl FrameRenderer {
         let continued = view.history.next_sample(&uniforms, &camera.viewpoint);
         let samples =
             if continued.is_some() { 1 } else { affordable.clamp(1, frame.film.samples.into()) as u32 };
-        let counts = DrawCounts::new(gpu, output.repeats())?;
         for sample in 0..samples {
             monitor.check()?;
             if sample > 0 {
@@ -234,42 +279,68 @@ impl FrameRenderer {
             }
             let mut uniforms = continued.clone().unwrap_or_else(|| uniforms.for_sample(sample, samples));
             context.set_uniforms(&uniforms);
-            let mut rasterised = clock.gpu("surface", || {
+            let mut inputs = clock.gpu("surface", || {
                 counts.count(|| self.raster.run(context, camera, &view.patches, output))
             })?;
             // The GPU rasterises while the other passes are submitted.
             gpu.flush();
-            if let Some(light) = &frame.shadow {
+            inputs.textures.push(("random_directions", &self.random_directions));
+            inputs.textures.extend(floor.map(|openness| ("floor_openness", openness)));
+            if !frame.shadows.is_empty() {
                 if sample == 0 {
-                    clock.gpu("shadow", || view.shadow.update(context, light, self.raster.target()))?;
+                    clock.gpu("shadow", || view.shadows.update(context, self.raster.target()))?;
                 }
-                rasterised.textures.push(("shadow_map", view.shadow.texture(&mut uniforms)));
+                inputs.textures.push(("shadow_map", view.shadows.key_light(&mut uniforms)));
                 context.set_uniforms(&uniforms);
             }
-            rasterised.textures.extend(floor.map(|openness| ("floor_openness", openness)));
-            let gbuffer = &clock.gpu("gbuffer", || self.gbuffer.run(context, rasterised))?;
-            let mut occlusion = None;
-            if let Some(traced) = traced {
-                occlusion =
-                    Some(self.occlusion.run(context, Ao::Reference, &gbuffer.with("traced", traced))?);
-            } else if method != Ao::Off {
-                let noisy = clock.gpu("occlusion", || self.occlusion.run(context, method, gbuffer))?;
-                occlusion = Some(clock.gpu("blur", || self.blur.run(context, gbuffer, noisy))?);
+            let mut inputs = clock.gpu("gbuffer", || self.gbuffer.run(context, inputs))?;
+            if frame.shadows.len() > 1 {
+                let fills = clock
+                    .gpu("shadow", || self.fill_shadow.run(context, &view.shadows, &inputs, &uniforms))?;
+                inputs.textures.push(("fill_shadows", fills));
             }
-            let caged = frame.film.cage.then(|| self.cage.run(context)).transpose()?;
-            let gbuffer = &caged.map_or_else(|| gbuffer.clone(), |lines| gbuffer.with("cage_buffer", lines));
+            if let Some(traced) = view.traced_occlusion.texture() {
+                let occlusion = self.occlusion.run(context, Ao::Reference, &inputs.with("traced", traced))?;
+                inputs.textures.push(("occlusion_buffer", occlusion));
+            } else if method != Ao::Off {
+                let noisy = clock.gpu("occlusion", || self.occlusion.run(context, method, &inputs))?;
+                let blurred = clock.gpu("blur", || self.blur.run(context, &inputs, noisy))?;
+                inputs.textures.push(("occlusion_buffer", blurred));
+            }
+            if frame.traces_bounce {
+                inputs = clock.gpu("bounce", || self.bounce.run(context, inputs))?;
+            }
+            if frame.film.cage {
+                inputs.textures.push(("cage_buffer", self.cage.run(context)?));
+            }
             let is_last = sample + 1 == samples;
-            clock.gpu("shade", || self.shade.run(context, gbuffer, occlusion, is_last && !reuses))?;
+            clock.gpu("shade", || self.shade.run(context, &inputs, is_last && !reuses))?;
             if is_last && reuses {
-                clock.gpu("history", || view.history.add(context, gbuffer, self.shade.mean()))?;
+                clock.gpu("history", || view.history.add(context, &inputs, self.shade.mean()))?;
+            }
+            if let Some((probed, _)) = frame.probe.filter(|_| is_last) {
+                self.probe.record(context, probed, &inputs)?;
             }
         }
+        let mut picture = if reuses { view.history.picture() } else { self.shade.picture() };
+        if let Some((probed, _)) = frame.probe {
+            picture = self.probe.paint(context, probed, picture)?;
+        }
         gpu.check()?;
-        let is_refining = frame.occlusion.traced.is_some() && view.traced.is_refining();
-        Ok(Frame {
-            picture: if reuses { view.history.picture() } else { self.shade.picture() },
-            stats: Stats { counts, geometry_bytes: view.patches.bytes(), passes: clock, is_refining },
-        })
+        Ok(Frame { picture, stats: Stats { counts, geometry_bytes, passes: clock, is_refining } })
+    }
+
+    /// Each pixel's position in view space and its height, as the G-buffer holds them. A pixel off the surface has a z
+    /// of 0. The frame must have no shadow.
+    pub fn positions_and_heights(&mut self, frame: &FrameDescription) -> Result<Vec<[f32; 4]>> {
+        let context = &mut self.context.begin(frame)?;
+        let mut patches = PatchBuffer::new(context.gpu)?;
+        self.raster.clear(context, &frame.camera, Output::Visibility)?;
+        let uniforms = patches.fill(context, &frame.camera)?;
+        context.set_uniforms(&uniforms);
+        let rasterised = self.raster.run(context, &frame.camera, &patches, Output::Visibility)?;
+        self.gbuffer.run(context, rasterised)?;
+        self.gbuffer.target().read(0)
     }
 
     /// The triangles that the GPU generates for a wireframe, in model space, and the origin that they are relative to.

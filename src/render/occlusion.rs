@@ -9,7 +9,7 @@ use crate::gpu::{Format, Gpu, Target, Texture};
 use crate::resolve::{FrameDescription, Occlusion};
 use crate::settings::{Ao, Choice};
 
-/// The side of the tile of random directions, which is also the blur's width.
+/// The side of the tile of random directions, which is also the default blur's width.
 pub(super) const RANDOM_TILE: usize = 4;
 
 /// Every method writes the openness, and the depth that the blur needs. GTAO also writes how the normal is bent.
@@ -20,7 +20,8 @@ fn outputs(method: Ao) -> Vec<(&'static str, Format)> {
 /// Runs `glsl/ao/METHOD.glsl`.
 pub(super) fn pass(frame: &FrameDescription, method: Ao) -> ScreenPass {
     let variant = if method == Ao::Gtao { Variant::of_surface(frame) } else { Variant::default() };
-    let variant = variant.choice("AO_QUALITY", frame.occlusion.quality);
+    let variant =
+        variant.choice("AO_QUALITY", frame.occlusion.quality).value("AO_SAMPLES", frame.occlusion.samples);
     ScreenPass {
         file: format!("ao/{}.glsl", method.name()),
         variant,
@@ -29,12 +30,16 @@ pub(super) fn pass(frame: &FrameDescription, method: Ao) -> ScreenPass {
     }
 }
 
-pub(super) fn blur_passes(frame: &FrameDescription) -> [ScreenPass; 2] {
-    let Occlusion { method, quality, .. } = frame.occlusion;
-    ["ivec2(1, 0)", "ivec2(0, 1)"].map(|axis| ScreenPass {
+/// A blur is one pass along each of these.
+pub(super) const BLUR_AXES: [&str; 2] = ["ivec2(1, 0)", "ivec2(0, 1)"];
+
+pub(super) fn blur_passes(frame: &FrameDescription) -> impl Iterator<Item = ScreenPass> + use<> {
+    let Occlusion { method, quality, blur, .. } = frame.occlusion;
+    BLUR_AXES.into_iter().filter(move |_| blur > 0).map(move |axis| ScreenPass {
         file: "ao/blur.glsl".into(),
         variant: Variant::default()
             .value("BLUR_AXIS", axis)
+            .value("BLUR_RADIUS", blur)
             .choice("AO", method)
             .choice("AO_QUALITY", quality),
         outputs: outputs(method),
@@ -42,8 +47,8 @@ pub(super) fn blur_passes(frame: &FrameDescription) -> [ScreenPass; 2] {
     })
 }
 
+#[derive(Default)]
 pub(super) struct OcclusionPass {
-    random_directions: Texture,
     target: Option<Target>,
 }
 
@@ -61,21 +66,21 @@ fn random_directions() -> Vec<[f32; 4]> {
     (0..count).map(texel).collect()
 }
 
-impl OcclusionPass {
-    pub fn new(gpu: &Gpu) -> Result<Self> {
-        let texture = Texture::layered(gpu, Format::Rgba32f, [RANDOM_TILE; 2], 1, 1)?;
-        texture.write(0, 0, [RANDOM_TILE; 2], &random_directions());
-        Ok(Self { random_directions: texture, target: None })
-    }
+/// The texture that shaders read as `random_directions`.
+pub(super) fn random_tile(gpu: &Gpu) -> Result<Texture> {
+    let texture = Texture::layered(gpu, Format::Rgba32f, [RANDOM_TILE; 2], 1, 1)?;
+    texture.write(0, 0, [RANDOM_TILE; 2], &random_directions());
+    Ok(texture)
+}
 
+impl OcclusionPass {
     pub fn run(
         &mut self,
         context: &mut FrameContext,
         method: Ao,
         gbuffer: &ScreenInputs,
     ) -> Result<&Texture> {
-        let inputs = &gbuffer.with("random_directions", &self.random_directions);
-        Ok(&context.run(pass(context.frame, method), inputs, &mut self.target)?.images[0])
+        Ok(&context.run(pass(context.frame, method), gbuffer, &mut self.target)?.images[0])
     }
 }
 
@@ -91,7 +96,7 @@ impl BlurPass {
         gbuffer: &ScreenInputs,
         mut occlusion: &'a Texture,
     ) -> Result<&'a Texture> {
-        for (pass, slot) in blur_passes(context.frame).into_iter().zip(&mut self.targets) {
+        for (pass, slot) in blur_passes(context.frame).zip(&mut self.targets) {
             occlusion = &context.run(pass, &gbuffer.with("occlusion_buffer", occlusion), slot)?.images[0];
         }
         Ok(occlusion)

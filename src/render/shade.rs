@@ -6,7 +6,7 @@ use super::variant::{Variant, shows_patches};
 use crate::Result;
 use crate::gpu::{Format, Target, Texture};
 use crate::resolve::{Encoding, FrameDescription};
-use crate::settings::{Ao, Normals, View};
+use crate::settings::{Normals, View};
 
 #[derive(Default)]
 pub(super) struct ShadePass {
@@ -15,18 +15,21 @@ pub(super) struct ShadePass {
     picture: Option<Target>,
 }
 
+/// The pass that shows a path-traced picture.
+pub(super) fn traced_pass(frame: &FrameDescription) -> ScreenPass {
+    ScreenPass { file: "post/traced.glsl".into(), ..pass(frame, true) }
+}
+
 /// The last sample writes the finished picture. The others write the running mean.
 pub(super) fn pass(frame: &FrameDescription, is_last: bool) -> ScreenPass {
     let FrameDescription { film, appearance, .. } = frame;
     let linear = film.encoding != Encoding::Srgb;
     let raw = film.encoding == Encoding::Raw;
     let variant = Variant::default()
-        .choice("VIEW", film.view)
-        .choice("MATERIAL", appearance.shading)
+        .lighting(frame)
         .choice("BACKGROUND", film.background)
-        .choice("AO", frame.occlusion.method)
-        .switch("HAS_OCCLUSION", frame.occlusion.method != Ao::Off)
-        .switch("HAS_ATMOSPHERE", frame.lighting.atmosphere.is_some())
+        .choice("TONE_MAP", film.tone_map)
+        .switch("HAS_BOUNCE", frame.traces_bounce)
         .switch("HAS_FLOOR", frame.floor.is_some())
         .switch("PATCH_BORDERS", shows_patches(frame))
         .switch("WIREFRAME", film.wireframe && !raw)
@@ -35,7 +38,7 @@ pub(super) fn pass(frame: &FrameDescription, is_last: bool) -> ScreenPass {
         .switch("LINEAR", linear)
         .switch("RAW", raw)
         .switch("ENCODE", is_last && !linear);
-    let variant = if frame.floor.is_some() { variant.shadows(frame) } else { variant };
+    let variant = if frame.floor.is_some() { variant.shadows(frame, 0) } else { variant };
     let format = match (linear, is_last) {
         (true, _) => Format::Rgba32f,
         (false, false) => Format::Rgba16f,
@@ -50,23 +53,21 @@ pub(super) fn pass(frame: &FrameDescription, is_last: bool) -> ScreenPass {
 }
 
 impl ShadePass {
-    pub fn run(
-        &mut self,
-        context: &mut FrameContext,
-        gbuffer: &ScreenInputs,
-        occlusion: Option<&Texture>,
-        is_last: bool,
-    ) -> Result<()> {
+    pub fn run(&mut self, context: &mut FrameContext, gbuffer: &ScreenInputs, is_last: bool) -> Result<()> {
         self.means.swap(0, 1);
         let [next, earlier] = &mut self.means;
         // The first sample reads no earlier ones, but the sampler must be bound. Any texture will do but the depth, which
         // the pass attaches.
         let earlier = earlier.as_ref().map_or(positions(gbuffer), |mean| &mean.images[0]);
-        let mut inputs = gbuffer.with("earlier_samples", earlier);
-        inputs.textures.extend(occlusion.map(|occlusion| ("occlusion_buffer", occlusion)));
+        let inputs = gbuffer.with("earlier_samples", earlier);
         context
             .run(pass(context.frame, is_last), &inputs, if is_last { &mut self.picture } else { next })
             .map(drop)
+    }
+
+    /// Finishes a picture from the input `traced`.
+    pub fn show_traced(&mut self, context: &mut FrameContext, inputs: &ScreenInputs) -> Result<&Target> {
+        context.run(traced_pass(context.frame), inputs, &mut self.picture)
     }
 
     /// The mean of the samples so far, in linear colour.

@@ -8,11 +8,11 @@ use std::time::{Duration, Instant};
 use include_dir::{Dir, include_dir};
 
 use super::occlusion::RANDOM_TILE;
-use super::shadow;
-use super::uniforms::FrameUniforms;
+use super::uniforms::{FrameUniforms, LAMP_PARTS};
 use super::variant::Variant;
+use super::{probe, shadow};
 use crate::gpu::{Compilation, Gpu, Program, ShaderFiles, ShaderSource, Stage, UniformBlock};
-use crate::lighting::reflections;
+use crate::lighting::{bsdf, reflections};
 use crate::lod::{LEVEL_STEPS, MAX_ODD_LEVEL};
 use crate::settings::{DECLARATIONS, Kind};
 use crate::surface::source::noise;
@@ -27,9 +27,8 @@ pub(crate) fn built_in_shaders() -> impl Iterator<Item = (&'static Path, &'stati
 }
 
 /// What every shader starts with: the constants that it shares with the program.
-fn preamble(gpu: &Gpu) -> String {
+pub(super) fn constants() -> Variant {
     let mut constants = Variant::default()
-        .switch("SOFTWARE", gpu.device().is_software)
         .pair("NOISE_FADE", noise::FADE)
         .value("NOISE_FOLD_GAIN", noise::FOLD_GAIN)
         .value("NOISE_FOLD_MEAN", noise::FOLD_MEAN)
@@ -38,6 +37,13 @@ fn preamble(gpu: &Gpu) -> String {
         .value("NOISE_VALLEY_WEIGHT", noise::VALLEY_WEIGHT)
         .value("SHADOW_BLEND", shadow::BLEND)
         .value("REFLECTION_LAYERS", reflections::LAYERS)
+        .value("REFLECTANCE_TABLE_SIDE", bsdf::TABLE_SIDE)
+        .value("REFRACTIVE_INDEX", bsdf::REFRACTIVE_INDEX)
+        .value("MEAN_REFLECTANCE", bsdf::MEAN_REFLECTANCE)
+        .value("LEAST_ROUGHNESS", bsdf::LEAST_ROUGHNESS)
+        .value("LEAST_COSINE", bsdf::LEAST_COSINE)
+        .value("LAMP_PARTS", LAMP_PARTS)
+        .value("MARKS_SIDE", probe::MARKS_SIDE)
         .value("FALLBACK_BLEND", technique::BLEND)
         .value("MAX_ODD_LEVEL", format_args!("{MAX_ODD_LEVEL:?}"))
         .value("LEVEL_STEPS", format_args!("{LEVEL_STEPS:?}"))
@@ -50,7 +56,7 @@ fn preamble(gpu: &Gpu) -> String {
             }
         }
     }
-    constants.defines
+    constants
 }
 
 /// Identifies a program among those compiled from one folder of shaders.
@@ -75,7 +81,7 @@ impl ProgramKey {
         let files =
             folder.map_or(ShaderFiles::Embedded(&BUILT_IN), |folder| ShaderFiles::Folder(folder.into()));
         let variant = &self.variant;
-        let preamble = preamble(gpu);
+        let preamble = constants().switch("SOFTWARE", gpu.device().is_software).defines;
         // A folder from another version lacks some of these files. Saying so is clearer than the compiler's errors.
         variant.slots.iter().try_for_each(|filler| files.read(&filler.file).map(drop))?;
         let source = |(stage, file): &(Stage, String)| {

@@ -2,20 +2,28 @@
 
 use std::f64::consts::TAU;
 
-use glam::{DMat3, DMat4, DVec2, DVec3, Mat3, Mat4, Vec2, Vec3, Vec4, dvec2};
+use glam::{DMat4, DVec2, DVec3, Mat3, Mat4, Vec2, Vec3, Vec4, dvec2};
 
 use super::assets::first_color_texel;
 use super::shadow::MAX_MAPS;
 use crate::camera::Viewpoint;
 use crate::gpu::uniform_block;
+use crate::lighting::light::{Light, MAX_LIGHTS};
 use crate::lighting::ramp::{STOPS, ramp_stops};
 use crate::lod::Detail;
 use crate::resolve::FrameDescription;
-use crate::surface::{BaseSurface, Displacement};
+use crate::settings::PicturePlace;
+use crate::surface::BaseSurface;
+
+/// A wide lamp is shaded as this many parts, which give it about its shape and its colours. They share one shadow.
+pub(super) const LAMP_PARTS: usize = 4;
+/// A lamp is one part if the tangent of its angular radius is under this.
+const SMALL_SPREAD: f64 = 0.08;
 
 uniform_block! {
     /// Positions are relative to `origin`, a point of model space near the eye.
     FrameUniforms as frame {
+        /// The point of model space that positions are relative to.
         origin: Vec3,
         /// The origin's squared length less 1, computed in `f64`, for the sphere.
         origin_excess: f32,
@@ -33,6 +41,7 @@ uniform_block! {
         first_wall: i32,
         first_of_underside: i32,
         underside: f32,
+        /// Transforms, named by the spaces that they go to and from. In view space the eye looks along -z.
         view_from_origin: Mat4,
         clip_from_view: Mat4,
         model_from_view: Mat3,
@@ -68,6 +77,7 @@ uniform_block! {
         shell: Vec2,
         /// A vertex's footprint is x times its distance from that eye, plus y.
         vertex_filter: Vec2,
+        /// `--detail`.
         distance_detail: f32,
         /// The reciprocals of the distances at which `auto` has left tessellation: by the relief's size on screen, and
         /// by `--lod-distance`.
@@ -76,12 +86,15 @@ uniform_block! {
         marched_offsets: Vec2,
         steps: f32,
 
+        /// The length that a height of 1 comes to.
         amount: f32,
         /// One over the surface's magnification.
         footprint_scale: f32,
+        /// The height that leaves a point where it is.
         midlevel: f32,
         /// The offset of the sea, which nothing lies below.
         sea: f32,
+        /// Nearly all of the surface lies between these heights.
         usual_heights: Vec2,
         /// The length that a texel of 1 in the materials' own height map comes to.
         texel_depth: f32,
@@ -93,21 +106,41 @@ uniform_block! {
         /// Always 0. A compiler cannot know that, so adding it to a loop's count keeps the loop rolled.
         zero: i32,
 
+        /// The radius of ambient occlusion in view space, then `--ao-strength` and `--ao-bias`.
         ao_radius: f32,
         ao_strength: f32,
+        ao_bias: f32,
+        /// The place of `--probe`, in pixels from the bottom left.
+        probe: Vec2,
+        /// The height ramp's stops: an sRGB colour, and its height in w.
         ramp: [Vec4; STOPS],
+        /// Turns a direction of view space into the environment's own.
         environment_from_view: Mat3,
+        /// The environment's diffuse light, without the lamps that are among `lights`. See `lib/harmonics.glsl`.
         harmonics: [Vec3; 9],
         /// Brings the environment to a standard brightness.
         light_gain: f32,
+        /// The factor that `--exposure` multiplies light by.
         exposure: f32,
         /// The counterpart of `light_gain` for the environment's textures, which are normalised already.
         reflection_gain: f32,
-        /// The direction toward the light, in view space.
+        /// The number of lights. Those from `first_lamp` on are the environment's, and one before them is added to it.
+        light_count: i32,
+        first_lamp: i32,
+        /// The direction toward each light in view space, and in w the tangent of half its width.
+        lights: [Vec4; MAX_LIGHTS],
+        /// What a white matte surface reflects when it faces each light, and in w the number of that light's parts.
+        light_colors: [Vec4; MAX_LIGHTS],
+        /// The parts, `LAMP_PARTS` places for each light, in the form of `lights`.
+        light_parts: [Vec4; MAX_LIGHTS * LAMP_PARTS],
+        /// Each part's share of its light's red, green and blue.
+        part_shares: [Vec3; MAX_LIGHTS * LAMP_PARTS],
+        /// The number of the light whose shadow maps are bound. It is 0, the key light, except in `post/fill_shadow.glsl`.
+        shadow_light: i32,
+        /// That light's direction in view space, and the tangent of half its width.
         light_direction: Vec3,
-        light_color: Vec3,
-        /// The tangent of half the light's width.
         light_spread: f32,
+        /// The number of its maps.
         shadow_maps: i32,
         /// By how many texels the shadow maps' triangles may miss the relief.
         shadow_slack: f32,
@@ -134,12 +167,10 @@ fn pair(values: [f64; 2]) -> Vec2 {
     DVec2::from(values).as_vec2()
 }
 
-fn texel_depth(displacement: &Displacement) -> f64 {
-    let mut depths = displacement.layers().iter().filter_map(|weighted| {
-        let map = weighted.layer.source.map().filter(|map| map.materials.is_some())?;
-        Some(weighted.layer.amount * map.gain)
-    });
-    depths.next().unwrap_or(0.0)
+/// A place of the whole picture in the pixels of a viewpoint, which may show only a part of it.
+fn in_pixels(PicturePlace { x, y }: PicturePlace, Viewpoint { crop, size, .. }: &Viewpoint) -> Vec2 {
+    let in_crop = dvec2(2.0 * x - 1.0, 1.0 - 2.0 * y) / crop.share - crop.shift;
+    (0.5 + 0.5 * in_crop.as_vec2()) * pair(size.map(f64::from))
 }
 
 impl FrameUniforms {
@@ -152,11 +183,9 @@ impl FrameUniforms {
         let FrameDescription { lighting: light, appearance, .. } = frame;
         let surface = &frame.camera.surface;
         let displacement = &surface.displacement;
-        let view_from_environment = viewpoint.view_from_model
-            * DMat3::from_diagonal(viewpoint.scale.recip())
-            * light.object_from_environment;
+        let view_from_environment = light.view_from_environment(viewpoint);
         let bounds = surface.usual_bounds();
-        Self {
+        let mut uniforms = Self {
             origin: origin.as_vec3(),
             origin_excess: (origin.length_squared() - 1.0) as f32,
             centre: surface.mesh().bounds.centre.as_vec3(),
@@ -200,23 +229,47 @@ impl FrameUniforms {
                 .borders()
                 .and_then(|borders| borders.kept)
                 .map_or(0.0, |fade| fade.band as f32),
-            texel_depth: texel_depth(displacement) as f32,
+            texel_depth: displacement.materials_map().map_or(0.0, |(_, depth)| depth as f32),
             seam_band: surface.mesh().seam_band,
             ao_radius: frame.occlusion.radius as f32,
             ao_strength: frame.occlusion.strength as f32,
+            ao_bias: frame.occlusion.bias as f32,
+            probe: frame.probe.map_or(Vec2::ZERO, |(_, place)| in_pixels(place, viewpoint)),
             ramp: ramp_stops(appearance.ramp),
             environment_from_view: view_from_environment.transpose().as_mat3(),
-            harmonics: light.environment.harmonics.ambient_factors().map(|factor| factor.as_vec3()),
+            harmonics: light.harmonics().ambient_factors().map(|factor| factor.as_vec3()),
             light_gain: light.environment_gain as f32,
             reflection_gain: (light.environment_gain / light.environment.normalising_gain()) as f32,
-            light_direction: (view_from_environment * light.direction).as_vec3(),
-            light_color: light.color.as_vec3(),
-            light_spread: light.spread as f32,
+            light_count: light.lights().count() as i32,
+            first_lamp: light.added.is_some().into(),
             atmosphere: pair(light.atmosphere.unwrap_or_default()),
             given_factors: appearance.given_factors.map(|given| given.unwrap_or(-1.0)).into(),
             exposure: frame.film.exposure.exp2() as f32,
             ..Self::default()
+        };
+        uniforms.lights[0] = uniforms.in_view(&light.key_light());
+        for (index, light) in light.lights().enumerate() {
+            let count = if light.is_lamp() && light.spread > SMALL_SPREAD { LAMP_PARTS } else { 1 };
+            uniforms.lights[index] = uniforms.in_view(light);
+            uniforms.light_colors[index] = light.color.as_vec3().extend(count as f32);
+            for (slot, (part, share)) in (LAMP_PARTS * index..).zip(light.parts(count)) {
+                uniforms.light_parts[slot] = uniforms.in_view(&part);
+                uniforms.part_shares[slot] = share.as_vec3();
+            }
         }
+        uniforms.choose_shadow_light(0);
+        uniforms
+    }
+
+    /// A light in the form of [`Self::lights`].
+    fn in_view(&self, light: &Light) -> Vec4 {
+        (self.environment_from_view.transpose() * light.direction.as_vec3()).extend(light.spread as f32)
+    }
+
+    pub(super) fn choose_shadow_light(&mut self, index: usize) {
+        self.shadow_light = index as i32;
+        self.light_direction = self.lights[index].truncate();
+        self.light_spread = self.lights[index].w;
     }
 
     /// The uniforms for one of `count` anti-aliasing samples, which lie on a lattice centred on the pixel.

@@ -6,8 +6,8 @@ use super::layers::ShaderLayers;
 use crate::asset::material::Wrap;
 use crate::gpu::{Format, Gpu, SlotFile};
 use crate::lod::Clusters;
-use crate::resolve::{FrameDescription, Rasterisation};
-use crate::settings::{Choice, Lod, Normals, View};
+use crate::resolve::{FrameDescription, ShadowView};
+use crate::settings::{Ao, Choice, Lod, Normals, View};
 use crate::surface::BaseSurface;
 
 /// Nearer than this to a sphere's centre, a point's direction is too inexact to find its surface point by.
@@ -82,16 +82,29 @@ impl Variant {
             .samplers(frame)
     }
 
-    /// Adds the switches of `glsl/lib/shadow.glsl`.
-    pub fn shadows(self, frame: &FrameDescription) -> Self {
-        let follows_relief = |light: &Rasterisation| {
-            light.detail.lod == Lod::Screen
-                && light.detail.max_triangles.is_none()
-                && light.surface.fallback_chain().moves_vertices
+    /// Adds the switches of `glsl/lib/shadow.glsl`, for the light with this number.
+    pub fn shadows(self, frame: &FrameDescription, light: usize) -> Self {
+        let follows_relief = |ShadowView { view, .. }: &ShadowView| {
+            view.detail.lod == Lod::Screen
+                && view.detail.max_triangles.is_none()
+                && view.surface.fallback_chain().moves_vertices
         };
-        self.switch("HAS_SHADOW_MAP", frame.shadow.is_some())
-            .switch("MAPS_FOLLOW_RELIEF", frame.shadow.as_ref().is_some_and(follows_relief))
-            .switch("SOFT_SHADOWS", frame.shadow.is_some() && frame.lighting.spread > 0.0)
+        let shadow = frame.shadows.get(light);
+        let is_soft = frame.lighting.lights().nth(light).is_some_and(|light| light.spread > 0.0);
+        self.switch("HAS_SHADOW_MAP", shadow.is_some())
+            .switch("MAPS_FOLLOW_RELIEF", shadow.is_some_and(follows_relief))
+            .switch("SOFT_SHADOWS", shadow.is_some() && is_soft)
+    }
+
+    /// Adds the switches of `glsl/post/light.glsl`.
+    pub fn lighting(self, frame: &FrameDescription) -> Self {
+        self.choice("VIEW", frame.film.view)
+            .choice("MATERIAL", frame.appearance.shading)
+            .choice("AO", frame.occlusion.method)
+            .switch("HAS_OCCLUSION", frame.occlusion.method != Ao::Off)
+            .switch("HAS_ATMOSPHERE", frame.lighting.atmosphere.is_some())
+            .switch("HAS_FILL_SHADOWS", frame.shadows.len() > 1)
+            .switch("FILLS_ARE_OCCLUDED", frame.shadows.len() == 1)
     }
 
     /// Only a model whose maps need it pays for wrap modes or nearest texels in the shader.

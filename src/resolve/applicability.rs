@@ -6,7 +6,10 @@
 use std::fmt::{self, Display};
 use std::path::Path;
 
+use super::light::{adds_light, has_atmosphere, lighting};
+use super::occlusion::{is_screen_space, probed_pass};
 use super::terrain::true_amount;
+use super::traced::traces_light;
 use super::{Medium, shading};
 use crate::asset::mesh_format::MeshFormat;
 use crate::disk::{extension, is_page, names_each_value};
@@ -39,6 +42,8 @@ pub(crate) struct Applicability<'a> {
     pub(super) command: CommandName,
     /// The file that the command writes, if it is known.
     output: Option<&'a Path>,
+    /// Whether `measure` compares the lit picture too.
+    measures_light: bool,
     /// Whether values are compared, at any time.
     is_comparing: bool,
     /// How many labels the comparisons have between them.
@@ -58,7 +63,14 @@ impl<'a> Applicability<'a> {
             .unwrap_or_else(|| vec![settings.clone()]);
         let scenes = compared.iter().filter(|_| is_comparing).chain(std::iter::repeat(scene));
         let label_count = settings.comparisons().map(|comparison| comparison.values.len()).sum();
-        Self { command, output: None, is_comparing, label_count, variants: scenes.zip(variants).collect() }
+        Self {
+            command,
+            output: None,
+            measures_light: false,
+            is_comparing,
+            label_count,
+            variants: scenes.zip(variants).collect(),
+        }
     }
 
     /// Like [`Self::new`], but an effect at any key of the timeline is enough. `compared` is as [`Scene::compared`]
@@ -81,6 +93,11 @@ impl<'a> Applicability<'a> {
 
     pub fn with_output(self, output: Option<&'a Path>) -> Self {
         Self { output, ..self }
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn measuring_light(self, measures_light: bool) -> Self {
+        Self { measures_light, ..self }
     }
 
     /// Returns `None` if the setting has an effect. In a comparison, an effect on one of the values is enough.
@@ -198,9 +215,19 @@ impl<'a> Applicability<'a> {
             Need::PbrMaterial => shading(scene, settings) == Shading::Pbr,
             Need::VisibleLight => view == View::Shadow || shading(scene, settings) != Shading::Ambient,
             Need::AllowedLight => view == View::Shadow || settings.material != Some(Shading::Ambient),
+            Need::AddedLight => adds_light(scene, settings),
+            Need::AnyLight => {
+                let lit = Settings { material: settings.material.or(Some(Shading::Pbr)), ..settings.clone() };
+                view == View::Shadow || lighting(scene, &lit, 0.0).lights().next().is_some()
+            }
+            Need::NoAir => !has_atmosphere(scene, settings),
+            Need::SeveralSamples => settings.samples != Some(1),
+            Need::MeasuredLight => self.measures_light,
             Need::NoSun => settings.sun.is_none(),
-            // Without shadows, a size still switches the default material to `pbr`.
-            Need::ShadowsOn => settings.shadows || (view == View::Lit && settings.material.is_none()),
+            // Without shadows, a size still widens the highlights of `pbr`.
+            Need::ShadowsOn => {
+                settings.shadows || (view == View::Lit && settings.material != Some(Shading::Phong))
+            }
             Need::VisibleAir => {
                 let is_drawn = view == View::Lit && settings.material != Some(Shading::Ambient);
                 is_drawn || settings.camera == CameraPath::Descent
@@ -210,12 +237,16 @@ impl<'a> Applicability<'a> {
                     || scene.materials.list.iter().any(|material| material.color_layer.is_none())
             }
             Need::AoMethod => settings.ao != Ao::Off,
-            Need::ScreenSpaceAo => matches!(settings.ao, Ao::Ssao | Ao::Gtao),
-            Need::TracedAo => settings.ao == Ao::Reference,
+            Need::ScreenSpaceAo => is_screen_space(settings.ao),
+            Need::OpenAoQuality => settings.ao_samples.is_none() || settings.ao == Ao::Gtao,
+            Need::ProbedPass => probed_pass(settings.technique, settings).is_some(),
+            Need::TracedRays => settings.ao == Ao::Reference || settings.technique == Technique::Reference,
 
             Need::RayMarching => matches!(settings.technique, Technique::Occlusion | Technique::Auto),
             Need::AutoTechnique => settings.technique == Technique::Auto,
-            Need::Patches => settings.technique != Technique::Vertex,
+            Need::Patches => settings.technique != Technique::Vertex && !traces_light(settings),
+            Need::Rasterised => settings.technique != Technique::Reference,
+            Need::NoTracedLight => !traces_light(settings),
             Need::FixedLod => settings.lod == Lod::Fixed,
             Need::ScreenLod => settings.lod == Lod::Screen,
             Need::DistanceLod => settings.lod == Lod::Distance,
@@ -249,7 +280,7 @@ impl<'a> Applicability<'a> {
             }
             Need::LabelsOrLegend => self.is_comparing || view == View::Lod,
             Need::LabelsOn => settings.ui,
-            Need::HeatMap => self.output.is_some(),
+            Need::HeatMap => self.output.is_some() && !matches!(&*output_type, "csv" | "exr"),
 
             Need::NoMaxError => settings.max_error.is_none(),
             Need::ViewDependentMesh => has_camera,

@@ -1,9 +1,10 @@
 //! The numbers that the program chooses for automatic settings. The panel shows them, and a timeline glides from them.
 
+use super::light::added_direction;
+use super::occlusion::{ao_bias, ao_samples, ao_strength};
 use super::terrain::true_amount;
 use super::{
-    DEFAULT_LEVEL, amount, ao_radius, dense_splits, exposure, given_factors, lighting, noise_frequency, ramp,
-    shading,
+    DEFAULT_LEVEL, amount, ao_radius, dense_splits, exposure, given_factors, noise_frequency, ramp, shading,
 };
 use crate::settings::Technique;
 use crate::{Scene, Settings};
@@ -27,10 +28,12 @@ pub(crate) fn with_chosen_values(scene: &Scene, settings: &Settings) -> Settings
         level: settings.level.or(Some(DEFAULT_LEVEL)),
         subdivide: dense.or(settings.subdivide),
         exposure: Some(exposure(scene, settings)),
-        light: settings.light.or(Some(lighting(scene, settings, 0.0).direction.into())),
+        light: settings.light.or(Some(added_direction(scene, settings).into())),
         ao_radius: Some(ao_radius(scene, settings)),
+        ao_samples: Some(ao_samples(settings)),
+        ao_bias: Some(ao_bias(settings)),
         spin: settings.spin.or(Some(0.0)),
-        divider: settings.divider.or(Some(0.5)),
-        ..settings.clone()
+        divider: settings.divider.or(Some(super::DEFAULT_DIVIDER)),
+        ..settings.clone().with_ao_strength(ao_strength(scene, settings))
     }
 }

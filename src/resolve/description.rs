@@ -9,19 +9,41 @@ use crate::asset::unit::Unit;
 use crate::camera::Viewpoint;
 use crate::lighting::light::Lighting;
 use crate::lod::DetailRule;
-use crate::settings::{Ao, AoQuality, Background, Normals, Ramp, Refine, Shading, Up, View};
+use crate::settings::{
+    Ao, AoQuality, Background, Normals, PicturePlace, Ramp, Refine, Shading, ToneMap, Up, View,
+};
 use crate::surface::Surface;
 
 pub(crate) struct FrameDescription {
     pub camera: Rasterisation,
-    pub shadow: Option<Rasterisation>,
+    /// One for each light that casts a shadow. Those lights are the first of [`Lighting::lights`].
+    pub shadows: Vec<ShadowView>,
     /// The surface from below and from above, if it stands on a floor.
     pub floor: Option<[Rasterisation; 2]>,
     pub appearance: Appearance,
     pub lighting: Lighting,
     pub occlusion: Occlusion,
+    /// Whether rays across the screen look for the light that bounces off the surface.
+    pub traces_bounce: bool,
+    /// If the picture is path-traced, all the rest is drawn only until the paths have been traced.
+    pub paths: Option<PathDescription>,
+    pub probe: Option<(ProbedPass, PicturePlace)>,
     pub film: Film,
     pub execution: Execution,
+}
+
+/// The surface as a light sees it.
+pub(crate) struct ShadowView {
+    pub view: Rasterisation,
+    /// How many times wider its texels may be than those of a hard shadow.
+    pub coarsening: f64,
+}
+
+/// The pass whose samples `--probe` draws.
+#[derive(Clone, Copy)]
+pub(crate) enum ProbedPass {
+    Occlusion,
+    Parallax,
 }
 
 /// The inputs that determine one view's triangles and where they fall on screen. Serves as a depth map's cache key.
@@ -36,6 +58,7 @@ pub(crate) struct Rasterisation {
     pub viewpoint: Viewpoint,
 }
 
+#[derive(Clone, PartialEq)]
 pub(crate) struct Appearance {
     pub materials: Shared<Materials>,
     pub shading: Shading,
@@ -49,6 +72,7 @@ pub(crate) struct Appearance {
     pub normals: Normals,
     pub marks_back_faces: bool,
     pub marks_kept_faces: bool,
+    pub shows_normal_maps: bool,
     /// The number of steps along each ray of parallax occlusion mapping.
     pub steps: u32,
     pub refine: Refine,
@@ -59,12 +83,28 @@ pub(crate) struct Occlusion {
     pub method: Ao,
     pub traced: Option<TraceDescription>,
     pub quality: AoQuality,
+    /// About how many places each pixel samples.
+    pub samples: u32,
+    pub bias: f64,
+    /// The blur's radius, in pixels.
+    pub blur: u32,
     /// A length in view space.
     pub radius: f64,
     pub strength: f64,
 }
 
-/// The inputs that determine a ray-traced reference.
+/// The inputs that determine a path-traced picture, before its exposure and its background.
+#[derive(Clone, PartialEq)]
+pub(crate) struct PathDescription {
+    pub surface: Surface,
+    pub viewpoint: Viewpoint,
+    pub appearance: Appearance,
+    pub lighting: Lighting,
+    pub has_floor: bool,
+    pub rays: u32,
+}
+
+/// The inputs that determine the true geometry and occlusion of a view.
 #[derive(Clone, PartialEq)]
 pub(crate) struct TraceDescription {
     pub surface: Surface,
@@ -91,6 +131,7 @@ pub(crate) struct Film {
     pub background: Background,
     /// The exposure, in stops.
     pub exposure: f64,
+    pub tone_map: ToneMap,
     pub wireframe: bool,
     /// Whether the polygons that a smooth base stands for are drawn over it.
     pub cage: bool,

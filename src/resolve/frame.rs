@@ -1,19 +1,22 @@
 //! Turns the settings and a scene into the description of one frame.
 
+use glam::DVec3;
+
 use super::camera::magnified;
 use super::detail::warn_of_budget;
-use super::look::{appearance, atmosphere, light_strength};
-use super::shadow::{light_view, outlines};
+use super::light::atmosphere;
+use super::look::appearance;
+use super::occlusion::{is_screen_space, occlusion, probed_pass, shown_method, view_space_ao_radius};
+use super::shadow::{outlines, shadow_view};
 use super::surface::warn_of_fallback;
-use super::{
-    Appearance, Encoding, Execution, Film, FrameDescription, Occlusion, Rasterisation, TraceDescription,
-};
-use super::{ao_radius, dense_splits, detail_rule, exposure, lighting, size_factor, surface, viewpoint};
+use super::traced::{paths, traces_light, warn_of_omissions};
+use super::{Appearance, Encoding, Execution, Film, FrameDescription, Rasterisation};
+use super::{dense_splits, detail_rule, exposure, lighting, surface, viewpoint};
 use crate::camera::Viewpoint;
 use crate::lighting::light::Lighting;
 use crate::lod::DetailRule;
 use crate::monitor::Monitor;
-use crate::settings::{Ao, Background, Inset, Technique, View};
+use crate::settings::{Ao, Background, Inset, Shading, Technique, View};
 use crate::surface::{BaseSurface, Surface};
 use crate::{Result, Scene, Settings};
 
@@ -58,9 +61,17 @@ pub(crate) struct Shot {
     /// middle, and `size` is that of the whole picture.
     pub inset: Option<(Inset, u32)>,
     pub pace: Pace,
+    /// Whether normal maps tilt the normals. A measurement leaves them out, since they are no part of the true surface.
+    pub has_normal_maps: bool,
 }
 
 impl Shot {
+    /// The default number of samples in a still.
+    #[cfg(feature = "cli")]
+    pub fn still_samples() -> u32 {
+        DEFAULT_SAMPLES
+    }
+
     pub fn new(time: f64, size: [u32; 2]) -> Self {
         Self {
             time,
@@ -73,6 +84,7 @@ impl Shot {
             is_interactive: false,
             inset: None,
             pace: Pace::Still,
+            has_normal_maps: true,
         }
     }
 }
@@ -103,6 +115,7 @@ pub(crate) fn frame(
     super::terrain::check(scene, settings)?;
     let frame = frame_of(surface(scene, settings, shot.time), scene, settings, shot, driver);
     warn_of_fallback(&frame.camera.surface, scene, settings, monitor);
+    warn_of_omissions(scene, settings, monitor);
     warn_of_budget(&frame.camera.surface, &frame.camera.detail, monitor);
     Ok(frame)
 }
@@ -128,26 +141,52 @@ pub(crate) fn frame_of(
     // An inset keeps the triangles of the whole picture.
     let chooser = shot.frozen.unwrap_or(viewpoint);
     let viewpoint = shot.inset.map_or(viewpoint, |(inset, side)| {
-        let reach =
-            if has_screen_space_ao(settings) { view_space_ao_radius(&surface, scene, settings) } else { 0.0 };
+        let reach = if is_screen_space(shown_method(settings)) {
+            view_space_ao_radius(&surface, scene, settings)
+        } else {
+            0.0
+        };
         magnified(viewpoint, inset, side, reach)
     });
     let camera = Rasterisation { surface, detail, grid_side, chooser, viewpoint };
     let lighting = Lighting {
-        atmosphere: atmosphere(&camera.surface, scene, settings),
+        atmosphere: atmosphere(&camera.surface, scene, settings).filter(|_| !traces_light(settings)),
         ..lighting(scene, settings, shot.time)
     };
     let is_lit = settings.view == View::Lit;
-    let shows_light = (is_lit && light_strength(scene, settings) > 0.0) || settings.view == View::Shadow;
-    let is_hurried =
-        shot.pace != Pace::Still && (settings.spin.is_some_and(|spin| spin != 0.0) || settings.drift != 0.0);
-    let toward_light = lighting.in_model(camera.surface.scale);
+    let is_still = shot.pace == Pace::Still;
+    let is_hurried = !is_still && (settings.spin.is_some_and(|spin| spin != 0.0) || settings.drift != 0.0);
+    let film = film(scene, settings, shot, driver);
+    let casters: Vec<_> = match settings.view {
+        _ if !settings.shadows => Vec::new(),
+        View::Lit => {
+            let lights = lighting.lights().filter(|light| light.color != DVec3::ZERO);
+            // A frame that is soon replaced has time only for the key light's shadow.
+            lights.take(if is_still { usize::MAX } else { 1 }).cloned().collect()
+        }
+        View::Shadow => vec![lighting.key_light()],
+        _ => Vec::new(),
+    };
+    let shadow = |light| shadow_view(&camera, &lighting, light, is_hurried);
+    let appearance = Appearance {
+        marks_kept_faces: shot.is_interactive,
+        shows_normal_maps: shot.has_normal_maps,
+        ..appearance(scene, settings)
+    };
+    let bounces =
+        appearance.shading == Shading::Pbr && settings.ao != Ao::Off && lighting.atmosphere.is_none();
+    // The rays take several samples to lose their noise.
+    let has_time_to_bounce = is_lit && is_still && film.samples > 1;
+    let probed = probed_pass(camera.surface.technique, settings).filter(|_| film.encoding == Encoding::Srgb);
     FrameDescription {
-        shadow: (settings.shadows && shows_light).then(|| light_view(&camera, toward_light, is_hurried)),
+        shadows: casters.iter().map(shadow).collect(),
         floor: (settings.floor && is_lit).then(|| outlines(&camera, is_hurried)),
-        appearance: Appearance { marks_kept_faces: shot.is_interactive, ..appearance(scene, settings) },
+        appearance,
         occlusion: occlusion(&camera, scene, settings),
-        film: film(scene, settings, shot, driver),
+        traces_bounce: settings.bounce && bounces && has_time_to_bounce,
+        paths: traces_light(settings).then(|| paths(&camera, scene, settings, shot.time)),
+        probe: probed.zip(settings.probe),
+        film,
         execution: Execution {
             shader_folder: settings.shaders.clone(),
             uses_compute: driver.uses_compute,
@@ -156,37 +195,6 @@ pub(crate) fn frame_of(
         },
         camera,
         lighting,
-    }
-}
-
-/// Describes the ray-traced reference for a view of a surface.
-pub(crate) fn trace(
-    surface: &Surface,
-    viewpoint: Viewpoint,
-    scene: &Scene,
-    settings: &Settings,
-) -> TraceDescription {
-    let radius = view_space_ao_radius(surface, scene, settings);
-    TraceDescription { surface: surface.tessellated(), viewpoint, radius, rays: settings.rays }
-}
-
-fn view_space_ao_radius(surface: &Surface, scene: &Scene, settings: &Settings) -> f64 {
-    ao_radius(scene, settings) / size_factor(scene, settings) * surface.mean_scale()
-}
-
-fn has_screen_space_ao(settings: &Settings) -> bool {
-    matches!(settings.view, View::Lit | View::Ao) && matches!(settings.ao, Ao::Ssao | Ao::Gtao)
-}
-
-fn occlusion(camera: &Rasterisation, scene: &Scene, settings: &Settings) -> Occlusion {
-    let asked = if matches!(settings.view, View::Lit | View::Ao) { settings.ao } else { Ao::Off };
-    let is_traced = asked == Ao::Reference;
-    Occlusion {
-        method: if is_traced { Ao::Ssao } else { asked },
-        traced: is_traced.then(|| trace(&camera.surface, camera.viewpoint, scene, settings)),
-        quality: settings.ao_quality,
-        radius: view_space_ao_radius(&camera.surface, scene, settings),
-        strength: settings.ao_strength,
     }
 }
 
@@ -210,6 +218,7 @@ fn film(scene: &Scene, settings: &Settings, shot: &Shot, driver: Driver) -> Film
             background => background,
         },
         exposure: exposure(scene, settings),
+        tone_map: settings.tone_map,
         wireframe: settings.wireframe,
         cage: settings.cage && encoding != Encoding::Raw && scene.base.mesh().curved.is_some(),
         samples: match (encoding, shot.pace) {

@@ -3,6 +3,9 @@
 use crate::Settings;
 use crate::settings::Layout;
 
+/// Where a wipe's divider stands unless it is given or sweeps.
+pub(crate) const DEFAULT_DIVIDER: f64 = 0.5;
+
 /// What a picture is drawn for. Each has its own default layout.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Medium {

@@ -11,14 +11,17 @@ mod description;
 mod detail;
 mod export;
 mod frame;
+mod light;
 mod look;
 mod mapping;
 mod medium;
 mod mesh_file;
+mod occlusion;
 mod setting_warnings;
 mod shadow;
 mod surface;
 mod terrain;
+mod traced;
 mod video;
 
 pub(crate) use applicability::{Applicability, Obstacle};
@@ -27,16 +30,18 @@ pub(crate) use chosen::with_chosen_values;
 pub(crate) use description::*;
 pub(crate) use detail::{DEFAULT_LEVEL, dense_splits, detail_rule};
 pub(crate) use export::export;
-#[cfg(test)]
-pub(crate) use frame::frame_of;
-pub(crate) use frame::{Driver, Pace, Shot, frame, trace};
-pub(crate) use look::{ao_radius, exposure, given_factors, lighting, ramp, shading};
-pub(crate) use medium::Medium;
+pub(crate) use frame::{Driver, Pace, Shot, frame, frame_of};
+pub(crate) use light::lighting;
+pub(crate) use look::{exposure, given_factors, ramp, shading};
+pub(crate) use medium::{DEFAULT_DIVIDER, Medium};
 pub(crate) use mesh_file::mesh_file;
+pub(crate) use occlusion::ao_radius;
 pub(crate) use setting_warnings::{warn_of_mesh_settings, warn_of_picture_settings};
 pub(crate) use surface::{amount, default_amount, noise_frequency, size_factor, surface};
 #[cfg(any(test, feature = "cli"))]
 pub(crate) use terrain::exaggeration;
 #[cfg(feature = "window")]
 pub(crate) use terrain::{elevations, true_amount};
+#[cfg(any(test, feature = "cli"))]
+pub(crate) use traced::{trace, traces_light};
 pub(crate) use video::{DEFAULT_JPEG_QUALITY, DEFAULT_VIDEO_QUALITY, frame_count, video_settings};

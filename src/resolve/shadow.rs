@@ -2,8 +2,9 @@
 
 use glam::DVec3;
 
-use super::Rasterisation;
+use super::{Rasterisation, ShadowView};
 use crate::camera::{FramedView, Framing, Viewpoint};
+use crate::lighting::light::{Light, Lighting};
 use crate::lod::DetailRule;
 use crate::settings::Lod;
 use crate::surface::BaseSurface;
@@ -25,10 +26,27 @@ const KEPT_COARSENING: f64 = 0.85;
 const HURRIED_COARSENING: f64 = 1.25;
 /// The side of the depth maps that the floor's occlusion is found from.
 const OUTLINE_SIDE: u32 = 768;
+/// The texels of a lamp's map may be wider than those of a hard shadow, by this many times the tangent of the lamp's
+/// angular radius, up to a limit.
+const COARSENING_PER_SPREAD: f64 = 15.0;
+const MAX_COARSENING: f64 = 2.5;
 
-/// The view from the light. It never depends on where the camera stands. `is_hurried` says that each frame of a moving
-/// picture needs a new one.
-pub(super) fn light_view(camera: &Rasterisation, toward_light: DVec3, is_hurried: bool) -> Rasterisation {
+/// The view from a light. `is_hurried` says that each frame of a moving picture needs a new one.
+pub(super) fn shadow_view(
+    camera: &Rasterisation,
+    lighting: &Lighting,
+    light: &Light,
+    is_hurried: bool,
+) -> ShadowView {
+    let coarsening =
+        if light.is_lamp() { (COARSENING_PER_SPREAD * light.spread).clamp(1.0, MAX_COARSENING) } else { 1.0 };
+    let toward_light = lighting.in_model(light, camera.surface.scale);
+    let side = (map_side(camera, toward_light, is_hurried).min(LARGEST_SIDE) / coarsening).max(SMALLEST_SIDE);
+    ShadowView { view: from_afar(camera, toward_light, side as u32, is_hurried), coarsening }
+}
+
+/// The side that the map of a hard shadow needs. It never depends on where the camera stands.
+fn map_side(camera: &Rasterisation, toward_light: DVec3, is_hurried: bool) -> f64 {
     let surface = &camera.surface;
     let size @ [width, height] = camera.chooser.size;
     let is_sun_low = surface.base.level_up().is_some_and(|up| up.dot(toward_light).abs() < LOW_SUN_SINE);
@@ -44,7 +62,7 @@ pub(super) fn light_view(camera: &Rasterisation, toward_light: DVec3, is_hurried
         let pixel = (distance - usual) * 2.0 * (USUAL_FOV.to_radians() / 2.0).tan() / f64::from(height);
         side = side.max(2.0 * whole / (USUAL_TEXEL * pixel));
     }
-    from_afar(camera, toward_light, side.clamp(SMALLEST_SIDE, LARGEST_SIDE) as u32, is_hurried)
+    side
 }
 
 /// The surface from below and from above.

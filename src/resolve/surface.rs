@@ -30,7 +30,9 @@ pub(crate) fn surface(scene: &Scene, settings: &Settings, time: f64) -> Surface 
         sources.into_iter().map(|source| Layer::new(source, mapping, each_amount, settings.midlevel));
     let displacement =
         Displacement::new(layers.collect(), settings.midlevel).flooded(sea_level(scene, settings));
-    let mut technique = settings.technique;
+    // Tessellation stands in for the reference until that has been traced.
+    let mut technique =
+        if settings.technique == Technique::Reference { Technique::Tessellation } else { settings.technique };
     while let Some((_, fallback)) = obstacle(technique, &displacement, scene, settings) {
         technique = fallback;
     }

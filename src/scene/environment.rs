@@ -22,5 +22,8 @@ pub(super) fn load(map: &Option<MapId>, reader: &mut PictureReader) -> Result<Ar
     let Some(map) = map else { return Ok(SKY.clone()) };
     let (radiance, info) = reader.read_radiance(map)?;
     let environment = Arc::new(Environment::new(radiance));
+    if environment.harmonics.mean_radiance().max_element() == 0.0 {
+        reader.monitor.warn(format_args!("{map} is wholly black, so the environment gives no light"));
+    }
     Ok(Arc::new(LoadedEnvironment { environment, picture: Some((map.clone(), info)) }))
 }

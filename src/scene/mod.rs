@@ -83,11 +83,6 @@ impl Scene {
         &self.warnings
     }
 
-    /// The same scene with other materials, for drawing. The next update brings its own materials back.
-    pub(crate) fn with_materials(&self, materials: Arc<Materials>) -> Self {
-        Self { materials, ..self.clone() }
-    }
-
     /// Replaces the built-in sky, for as long as the settings name no environment.
     #[cfg(test)]
     pub(crate) fn set_sky(&mut self, sky: Environment) {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::sources::Sources;
 use crate::disk::folder_of;
+use crate::formats::role::Role;
 use crate::formats::udim::are_one_map;
 use crate::monitor::Monitor;
 use crate::trust::TrustedFolders;
@@ -34,7 +35,9 @@ fn setting_behind<'a>(file: &Path, settings: &'a Settings) -> Option<&'a Path> {
 
 /// Warns of the pictures that the model takes from outside its folder. They are drawn, since that gives nothing away.
 pub(super) fn warn_of_outside_pictures(sources: &Sources, settings: &Settings, monitor: &Monitor) {
-    let files = sources.roles().into_iter().filter_map(|(_, map)| map.file());
+    // The environment is the user's own, and no export takes it.
+    let maps = sources.roles().into_iter().filter(|(role, _)| *role != Role::Environment);
+    let files = maps.filter_map(|(_, map)| map.file());
     for file in files.filter(|file| settings.mesh.is_some() && setting_behind(file, settings).is_none()) {
         if let Err(Error::Untrusted { path, named_by }) = check_exportable(file, settings) {
             monitor.warn(format_args!(

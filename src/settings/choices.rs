@@ -193,7 +193,7 @@ choices! {
         Ambient = "ambient",
         /// Ambient, diffuse and specular terms, with one light.
         Phong = "phong",
-        /// GGX, with one light and reflections of the environment.
+        /// Physically based (GGX), lit by the environment, whose lamps cast shadows.
         Pbr = "pbr",
     }
 
@@ -285,6 +285,8 @@ choices! {
         Smooth = "smooth",
         /// Steps down from tessellation to smooth as the relief shrinks on screen.
         Auto = "auto",
+        /// The right answer: the true surface and its light, path-traced on the CPU.
+        Reference = "reference",
     }
 
     /// How a ray's hit is placed between its last two steps.
@@ -331,10 +333,22 @@ choices! {
         Ssao = "ssao",
         /// Ground-truth ambient occlusion: finds horizons on screen, and uses the height field for what is hidden.
         Gtao = "gtao",
+        /// The textbook SSAO: random points in the hemisphere round the normal are tested against the depth.
+        Hemisphere = "hemisphere",
         /// Ray-traced against the whole displaced surface, on the CPU.
         Reference = "reference",
         /// No ambient occlusion.
         Off = "off",
+    }
+
+    /// How light is brought into the range of a display.
+    ToneMap {
+        /// Khronos PBR Neutral, which keeps colours as they are and rolls only highlights off to white.
+        Neutral = "neutral",
+        /// AgX, which shows a wide range of light, and fades bright colours to white as film does.
+        Agx = "agx",
+        /// None: whatever is brighter than white is clipped.
+        None = "none",
     }
 
     /// How many samples ambient occlusion takes.

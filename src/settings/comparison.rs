@@ -62,7 +62,7 @@ impl Value for Comparison {
             Key::keep_at => {
                 return Err("keep-at takes any number of points, and so cannot be compared".into());
             }
-            Key::map_offset => 2,
+            Key::map_offset | Key::probe => 2,
             _ if declared.kind == Kind::Vector && !are_uniform_scales => 3,
             _ => 1,
         };

@@ -50,7 +50,8 @@ impl Declaration {
 
     /// The value as a flag gives it, even if that leaves the choice to the program.
     pub fn flag_text(&self, settings: &Settings) -> String {
-        let is_absent = matches!(self.key, Key::caption | Key::compare | Key::compare_rows | Key::inset);
+        let is_absent =
+            matches!(self.key, Key::caption | Key::compare | Key::compare_rows | Key::inset | Key::probe);
         (self.text)(settings).unwrap_or(if is_absent { "none" } else { "auto" }.into())
     }
 
@@ -113,6 +114,8 @@ macro_rules! settings {
             pub(crate) keys: super::keyframes::Keyframes,
             /// The exact value of `level`, if that takes fractional spacing. See `level.rs`.
             pub(crate) fractional_level: Option<f64>,
+            /// Whether `ao_strength` was given, although it has the value that it holds when automatic. See `occlusion.rs`.
+            pub(crate) insists_on_classic_ao: bool,
             /// Whether a timeline moves `amount`, so that a model is prepared for relief even while it has none.
             pub(crate) amount_glides: bool,
         }
@@ -125,6 +128,7 @@ macro_rules! settings {
                     origins: Default::default(),
                     keys: Default::default(),
                     fractional_level: None,
+                    insists_on_classic_ao: false,
                     amount_glides: false,
                 }
             }

@@ -15,6 +15,15 @@ pub struct TileSize {
     pub height: Option<f64>,
 }
 
+/// A place in the picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PicturePlace {
+    /// The share of the width, from the left.
+    pub x: f64,
+    /// The share of the height, from the top.
+    pub y: f64,
+}
+
 /// A type that is written as numbers with commas between them.
 trait List: Sized {
     /// How the help and error messages write the value, such as `U,V`.
@@ -35,6 +44,18 @@ impl List for TileSize {
 
     fn to_numbers(&self) -> Vec<f64> {
         [self.width].into_iter().chain(self.height).collect()
+    }
+}
+
+impl List for PicturePlace {
+    const FORM: &'static str = "X,Y";
+
+    fn from_numbers(numbers: &[f64]) -> Option<Self> {
+        <[f64; 2]>::from_numbers(numbers).map(|[x, y]| Self { x, y })
+    }
+
+    fn to_numbers(&self) -> Vec<f64> {
+        vec![self.x, self.y]
     }
 }
 
@@ -101,4 +122,4 @@ macro_rules! values {
     )+};
 }
 
-values!(TileSize, Sun, [f64; 2], Vec<[f64; 3]>);
+values!(PicturePlace, TileSize, Sun, [f64; 2], Vec<[f64; 3]>);

@@ -89,19 +89,29 @@ needs! {
     VisibleLight in DRAWING.except(MEASURE) => "--material phong or pbr";
     /// For a setting that switches the default material to `pbr`, so that only a chosen `ambient` hides the light.
     AllowedLight in DRAWING.except(MEASURE) => "--material phong or pbr";
+    AddedLight in DRAWING => "--light or --sun, since with pbr the environment's own lamps are the light";
+    AnyLight in DRAWING.except(MEASURE) => "--light, --sun, or an environment that has a lamp";
+    NoAir in EVERY_COMMAND => "--atmosphere 0";
+    SeveralSamples in EVERY_COMMAND => "--samples 2 or more";
+    MeasuredLight in MEASURE => "--show lit";
     NoSun in EVERY_COMMAND => "--sun none";
     ShadowsOn in EVERY_COMMAND => "--shadows on";
     /// The descent's path depends on the atmosphere too, so it counts in any view.
     VisibleAir in DRAWING => "--view lit, with --material phong or pbr";
     NoColorMap in EVERY_COMMAND => "a surface without a colour map";
     AoMethod in DRAWING.except(MEASURE) => "an --ao method";
-    ScreenSpaceAo in EVERY_COMMAND => "--ao ssao or gtao";
-    TracedAo in DRAWING.except(MEASURE) => "--ao reference";
+    ScreenSpaceAo in EVERY_COMMAND => "--ao ssao, gtao or hemisphere";
+    OpenAoQuality in EVERY_COMMAND => "--ao-samples auto, or --ao gtao";
+    ProbedPass in EVERY_COMMAND => "--ao ssao, gtao or hemisphere in --view lit or ao, or --technique occlusion or parallax";
+    TracedRays in DRAWING.except(MEASURE) => "--ao reference or --technique reference";
 
     // Technique and level of detail.
     RayMarching in EVERY_COMMAND => "--technique occlusion or auto";
     AutoTechnique in EVERY_COMMAND => "--technique auto";
-    Patches in DRAWING => "a --technique other than vertex";
+    Patches in DRAWING => "a --technique other than vertex or reference";
+    Rasterised in DRAWING => "a --technique other than reference";
+    /// For a setting that the reference's other views still use.
+    NoTracedLight in DRAWING.except(MEASURE) => "a --technique other than reference";
     FixedLod in EVERY_COMMAND => "--lod fixed";
     ScreenLod in EVERY_COMMAND => "--lod screen";
     DistanceLod in EVERY_COMMAND => "--lod distance";
@@ -128,7 +138,7 @@ needs! {
     LossyFormat in RENDER.and(RECORD) => "a .jpg, .mp4 or .webm";
     LabelsOrLegend in RENDER.and(RECORD) => "--compare, or --view lod";
     LabelsOn in RENDER.and(RECORD) => "--ui on";
-    HeatMap in MEASURE => "a heat map from -o";
+    HeatMap in MEASURE => "a heat map from -o: a .png, a .jpg or an .html";
 
     // Exports.
     NoMaxError in EXPORT => "--max-error auto, since a given error chooses the triangles by itself";

@@ -13,8 +13,9 @@ use super::comparison::{Comparison, Labels};
 use super::declare::{Declaration, settings};
 use super::insets::Insets;
 use super::level::Level;
-use super::lists::TileSize;
+use super::lists::{PicturePlace, TileSize};
 use super::needs::Need::*;
+use super::occlusion::{AoBlur, AoStrength, CLASSIC_AO_STRENGTH, DEFAULT_AO_BLUR};
 use super::terrain::{NoData, Paths, Sun};
 use super::usage::SliderSpan::*;
 use super::usage::*;
@@ -28,6 +29,10 @@ const INSPECTED_RELIEF: Usage = used_by(EVERY_COMMAND).pins_camera();
 const MATERIAL_MAP: Usage = used_by(EVERY_COMMAND).reloads();
 /// A setting of the camera. An export has a camera only if its triangles are chosen for a view.
 const CAMERA: Usage = used_by(GEOMETRY).needs(&[ViewDependentMesh]);
+/// A setting that changes the lit picture but not its cost, so that `measure` uses it only for `--show lit`.
+const LOOK: Usage = used_by(PICTURES.and(MEASURE));
+/// A setting of the screen-space methods of ambient occlusion.
+const SCREEN_SPACE_AO: Usage = used_by(DRAWING).needs(&[ScreenSpaceAo, AoView, Rasterised]);
 const NOISE: Usage = RELIEF.needs(&[NoiseRelief]);
 
 settings! {
@@ -220,10 +225,10 @@ settings! {
                 => used_by(DRAWING).needs(&[LitView]);
             /// The material's roughness. If there is a roughness map, this multiplies it.
             roughness: Option<f64> = None, in 0..=1
-                => used_by(PICTURES.and(EXPORT)).needs(&[LitView, DirectLight, FormatWithMaterials]);
+                => used_by(GEOMETRY.except(BENCH)).needs(&[LitView, DirectLight, FormatWithMaterials, MeasuredLight]);
             /// The material's metalness. If there is a metalness map, this multiplies it.
             metalness: Option<f64> = None, in 0..=1
-                => used_by(PICTURES.and(EXPORT)).needs(&[LitView, PbrMaterial, FormatWithMaterials]);
+                => used_by(GEOMETRY.except(BENCH)).needs(&[LitView, PbrMaterial, FormatWithMaterials, MeasuredLight]);
             /// Colours the surface by its height. The default suits the base and the source of the relief, and is `off` with flat
             /// normals.
             ramp: Option<Ramp> = None
@@ -280,7 +285,7 @@ settings! {
             /// How many times each base triangle is split in four before it is tessellated. With
             /// `--technique vertex`, the default gives about a million triangles.
             subdivide: Option<u32> = None, in 0..=12
-                => used_by(GEOMETRY).needs(&[NoMaxError]).slider(Between(0.0, 8.0));
+                => used_by(GEOMETRY).needs(&[NoMaxError, NoTracedLight]).slider(Between(0.0, 8.0));
             /// The length to aim for in the triangles' edges, in pixels. Edges are made shorter where the surface
             /// bends, and longer where it is flat.
             edge_pixels: f64 = 10.0, in 1..=512
@@ -292,7 +297,7 @@ settings! {
             /// The most triangles to make. Detail is lowered evenly to stay within it. With `--lod screen` the
             /// default is 1.45 million, and more above 1080p. An export has no limit by default.
             max_triangles: Option<u32> = None, in 1..=1000000000
-                => used_by(GEOMETRY).slider(Between(1e3, 1e7));
+                => used_by(GEOMETRY).needs(&[NoTracedLight]).slider(Between(1e3, 1e7));
             /// Skips the patches that the camera cannot see.
             cull: bool = true
                 => used_by(DRAWING).needs(&[Patches]);
@@ -307,27 +312,35 @@ settings! {
             /// Brightens the picture by this many stops. At 0, every environment gives the same average brightness.
             /// The default is 0, or up to 1.25 for a dark colour map.
             exposure: Option<f64> = None, in -16..=16
-                => used_by(PICTURES).needs(&[ExposedView]).slider(Between(-4.0, 4.0));
+                => LOOK.needs(&[ExposedView, MeasuredLight]).slider(Between(-4.0, 4.0));
+            /// How light is brought into the range of a display.
+            tone_map: ToneMap = ToneMap::Neutral
+                => LOOK.needs(&[ExposedView, DisplayedPicture, MeasuredLight]);
             /// What is drawn behind the object.
             background: Background = Background::Studio
                 => used_by(DRAWING);
-            /// The direction toward the light. It turns with the environment. By default the light comes from the
-            /// environment's brightest part.
+            /// The direction toward a light of your own. It is added to the environment and turns with it, and takes the
+            /// place of the built-in sky's sun. Without it, `phong` is lit from the environment's brightest part.
             light: Option<[f64; 3]> = None, in -1e12..=1e12
                 => used_by(DRAWING).needs(&[NoSun, LightView, AllowedLight]);
             /// The light's direction as two angles, instead of `--light`. They are the degrees clockwise from north,
             /// which is −Z, and the degrees above the horizon.
             sun: Option<Sun> = None, in -360..=360
                 => used_by(DRAWING).needs(&[LightView, AllowedLight]);
-            /// The light's strength, relative to the environment's.
+            /// The strength of that light, relative to the environment's.
             light_strength: f64 = 1.0, in 0..=100
-                => used_by(DRAWING).needs(&[LitView, DirectLight]).slider(Between(0.0, 4.0));
-            /// The light's angular diameter, in degrees. A larger light casts softer shadows.
+                => used_by(DRAWING).needs(&[LitView, DirectLight, AddedLight]).slider(Between(0.0, 4.0));
+            /// The light's angular diameter, in degrees. A larger light casts softer shadows. With no light of your own,
+            /// a size above 0 replaces that of the environment's brightest lamp.
             light_size: f64 = 0.0, in 0..=45
-                => used_by(DRAWING).needs(&[LightView, AllowedLight, ShadowsOn]);
-            /// Whether the light casts shadows.
+                => used_by(DRAWING).needs(&[LightView, AllowedLight, AnyLight, ShadowsOn]);
+            /// Whether the lights cast shadows.
             shadows: bool = true
-                => used_by(DRAWING).needs(&[LightView, VisibleLight]);
+                => used_by(DRAWING).needs(&[LightView, VisibleLight, AnyLight]);
+            /// Traces rays across the screen, for the light that bounces off the surface and its reflections of itself.
+            /// Without them that light is estimated from the ambient occlusion, as it is while the window's view moves.
+            bounce: bool = true
+                => used_by(DRAWING).needs(&[LitView, PbrMaterial, AoMethod, NoAir, SeveralSamples, Rasterised]);
             /// Adds a floor under the object, which receives its shadow and its ambient occlusion.
             floor: bool = false
                 => used_by(DRAWING).needs(&[LitView]);
@@ -338,21 +351,35 @@ settings! {
         "Ambient occlusion" {
             /// The method of ambient occlusion.
             ao: Ao = Ao::Ssao
-                => used_by(DRAWING).needs(&[AoView]).label("Method");
+                => used_by(DRAWING).needs(&[AoView, Rasterised]).label("Method");
             /// How far ambient occlusion looks for occluders, in the model's units. The default suits the
             /// model's size.
             ao_radius: Option<f64> = None, in 1e-9..=1e9
-                => used_by(DRAWING).needs(&[AoMethod, AoView]).slider(Radii(0.01, 1.0)).label("Radius");
+                => used_by(DRAWING).needs(&[AoMethod, AoView, NoTracedLight]).slider(Radii(0.01, 1.0)).label("Radius");
             /// How strongly ambient occlusion darkens the picture. It is an exponent: 1 is physically correct, and
-            /// more deepens the creases.
-            ao_strength: f64 = 2.0, in 0..=8
-                => used_by(PICTURES).needs(&[AoMethod, LitView]).label("Strength");
-            /// How many samples ambient occlusion takes.
+            /// more deepens the creases. The default is 1 with `pbr`, and otherwise 2.
+            ao_strength: f64 = CLASSIC_AO_STRENGTH, in 0..=8 as AoStrength
+                => LOOK.needs(&[AoMethod, LitView, Rasterised, MeasuredLight]).label("Strength");
+            /// How much work ambient occlusion does.
             ao_quality: AoQuality = AoQuality::Medium
-                => used_by(DRAWING).needs(&[ScreenSpaceAo, AoView]).label("Quality");
-            /// The rays per pixel of the ray-traced reference, in `--ao reference` and in `measure`.
+                => used_by(DRAWING).needs(&[ScreenSpaceAo, AoView, Rasterised, OpenAoQuality]).label("Quality");
+            /// How many samples ambient occlusion takes for each pixel. By default the method and its quality decide.
+            ao_samples: Option<u32> = None, in 1..=256
+                => SCREEN_SPACE_AO.label("Samples");
+            /// How far above the surface an occluder must be, so that a surface does not shade itself. It is the sine of
+            /// an angle for `ssao` and `gtao`, and a share of the radius for `hemisphere`. The default suits the method.
+            ao_bias: Option<f64> = None, in 0..=1
+                => SCREEN_SPACE_AO.slider(Between(0.0, 0.5)).label("Bias");
+            /// The radius in pixels of the blur that follows ambient occlusion. 0 or `off` shows the noise.
+            ao_blur: u32 = DEFAULT_AO_BLUR, in 0..=8 as AoBlur
+                => SCREEN_SPACE_AO.label("Blur");
+            /// Draws what one pixel sampled: its ambient occlusion's radius and samples, or its parallax ray. X and Y are
+            /// shares of the width and height, from the top left. In the window, Alt+click sets it.
+            probe: Option<PicturePlace> = None, in 0..=1
+                => used_by(PICTURES).needs(&[ProbedPass, DisplayedPicture]);
+            /// The rays per pixel of the references: `--technique reference`, `--ao reference` and `measure`.
             rays: u32 = 256, in 1..=65536
-                => used_by(DRAWING).needs(&[TracedAo, AoView]).slider(Between(16.0, 4096.0));
+                => used_by(DRAWING).needs(&[TracedRays, AoView]).slider(Between(16.0, 4096.0));
         }
         "Camera" {
             /// The camera's position. By default it stands where the object fills most of the picture.
@@ -395,14 +422,14 @@ settings! {
             /// window at rest, 4 in a video, and 1 in a benchmark. On a software driver it is 1 in the window, and
             /// fewer than 8 for a still of over 750,000 triangles.
             samples: Option<u32> = None, in 1..=256
-                => used_by(DRAWING).slider(Between(1.0, 16.0));
+                => used_by(DRAWING).needs(&[NoTracedLight]).slider(Between(1.0, 16.0));
             /// The kind of shader that runs the screen-space passes. It changes only the speed.
             passes: Passes = Passes::Auto
                 => used_by(DRAWING);
             /// A folder of shaders to use instead of the built-in ones. `relievo shaders DIR` writes one to
-            /// start from.
+            /// start from. `export` only checks that they draw the surface that it writes.
             shaders: Option<PathBuf> = None
-                => used_by(DRAWING);
+                => used_by(DRAWING.and(EXPORT));
             /// The device to draw on, by its number or by a part of its name. `relievo inspect` lists the devices.
             /// The default is the fastest.
             gpu: Option<String> = None
@@ -440,7 +467,7 @@ settings! {
             /// Makes the plane a solid block, with walls and a flat base. The value is the block's thickness under
             /// its lowest point. Pictures show the block too.
             solid: Option<f64> = None, in 1e-9..=1e12
-                => used_by(GEOMETRY.except(MEASURE)).needs(&[PlaneBase]).slider(Radii(0.005, 0.5));
+                => used_by(GEOMETRY).needs(&[PlaneBase]).slider(Radii(0.005, 0.5));
         }
         "Comparison" {
             /// Shows one setting at two or more values, as in `ao=off,ssao`. A second `--compare` gives the rows of

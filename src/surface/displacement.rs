@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use super::layer::{Layer, LayerStack, WeightedLayer};
 use super::margins::{self, Fade};
-use super::source::{Extents, LocalEstimator, MapSource, Sample, Source};
+use super::source::{Extents, LocalEstimator, MapSource, ReliefSource, Sample, Source};
 use super::{Base, BaseSurface, SurfacePoint};
 use crate::asset::Shared;
 use crate::math::LANES;
@@ -154,6 +154,27 @@ impl Displacement {
         }
     }
 
+    /// The materials' own height map, and the length that a texel of 1 in it comes to. Their normal map may show the same
+    /// slopes.
+    pub fn materials_map(&self) -> Option<(&MapSource, f64)> {
+        self.layers().iter().find_map(|WeightedLayer { layer, .. }| match &layer.source {
+            Source::Map(map) if map.materials.is_some() => Some((map, layer.amount * map.gain)),
+            _ => None,
+        })
+    }
+
+    /// The texel of that map at a point as it is stored, but for a constant. It is 0 if there is no such map.
+    pub fn materials_texel(&self, point: &SurfacePoint, footprint: f64) -> f64 {
+        let Some((map, _)) = self.materials_map() else { return 0.0 };
+        let point = &SurfacePoint { direction: self.heading(point), ..*point };
+        map.sample(point, footprint / self.magnification).height / map.gain
+    }
+
+    /// How much of the relief a point gets, which is less than 1 near a kept face.
+    pub fn share_at(&self, point: &SurfacePoint) -> f64 {
+        self.near_kept(point).map_or(1.0, |(fade, distance)| fade.weight(distance))
+    }
+
     pub fn is_zero(&self) -> bool {
         self.amount == 0.0
     }
@@ -235,7 +256,13 @@ impl Displacement {
 
     #[inline]
     pub(super) fn offset(&self, height: f64) -> f64 {
-        (self.amount * (height - self.midlevel)).max(self.sea)
+        self.ground_offset(height).max(self.sea)
+    }
+
+    /// The offset of the ground at a height, even where it lies under the sea.
+    #[inline]
+    pub fn ground_offset(&self, height: f64) -> f64 {
+        self.amount * (height - self.midlevel)
     }
 
     /// The lowest and the highest offset for a range of heights.

@@ -15,6 +15,7 @@ mod margins;
 mod nearest;
 mod probe;
 pub(crate) mod projection;
+mod sampler;
 mod seam;
 pub(crate) mod source;
 mod surface_point;
@@ -33,7 +34,7 @@ pub(crate) use displacement::Displacement;
 pub(crate) use layer::Blend;
 pub(crate) use layer::{Layer, MAX_LAYERS, WeightedLayer};
 pub(crate) use mapping::{TextureMapping, Tiling};
-pub(crate) use nearest::Nearest;
+pub(crate) use nearest::{Nearest, TangentFrame};
 pub(crate) use probe::Probe;
 pub(crate) use projection::{MapProjection, ProjectedPoint, Projection, RepeatSize};
 pub(crate) use surface_point::SurfacePoint;
@@ -145,6 +146,11 @@ impl Surface {
             direction: self.displacement.heading(point),
             ..ProjectedPoint::new(self.mesh(), point)
         }
+    }
+
+    /// A point's places in the materials' maps, each with its weight.
+    pub fn weighted_places(&self, point: &SurfacePoint) -> [(DVec2, f64); 3] {
+        self.mapping.projection.weighted_places(&self.mapping, self.projected(point))
     }
 
     /// One place in the materials' maps for an exported vertex. It runs on without a jump over the triangle round

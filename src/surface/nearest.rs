@@ -12,28 +12,69 @@ pub(crate) struct Nearest {
     pub normal: DVec3,
 }
 
+/// A surface point and two others a very short way from it, from which derivatives are found.
+pub(crate) struct TangentFrame {
+    pub point: SurfacePoint,
+    pub beside: [SurfacePoint; 2],
+    /// About how far away those are.
+    pub step: f64,
+    /// The point's displaced position.
+    pub position: DVec3,
+    /// The change of that position toward each point beside, over `step`.
+    tangents: [DVec3; 2],
+    base_normal: DVec3,
+}
+
+impl TangentFrame {
+    /// The normal that shades the point, with a further slope such as a normal map's: the twin of `displaced_normal`
+    /// in GLSL.
+    pub fn normal(&self, slope: DVec3) -> DVec3 {
+        let [a, b] = [0, 1].map(|k| self.tangents[k] + self.base_normal * slope.dot(self.along_base(k)));
+        a.cross(b).normalize_or(self.base_normal)
+    }
+
+    /// The gradient along the base of a value that changes by this much toward each point beside.
+    pub fn gradient(&self, changes: [f64; 2]) -> DVec3 {
+        let [a, b] = [0, 1].map(|k| self.along_base(k));
+        let products = DMat2::from_cols(dvec2(a.dot(a), a.dot(b)), dvec2(a.dot(b), b.dot(b)));
+        let shares = products.inverse_or_zero() * DVec2::from(changes) / self.step;
+        a * shares.x + b * shares.y
+    }
+
+    /// The gradient along the base of a function of the point, whose value at the point itself is `here`.
+    pub fn gradient_of(&self, here: f64, value: impl Fn(&SurfacePoint) -> f64) -> DVec3 {
+        self.gradient(self.beside.each_ref().map(|point| value(point) - here))
+    }
+
+    fn along_base(&self, k: usize) -> DVec3 {
+        (self.beside[k].position - self.point.position) / self.step
+    }
+}
+
 impl Surface {
-    /// The normal that shades a point, without detail finer than `footprint`: the twin of `displaced_normal` in GLSL.
+    /// The normal that shades a point, without detail finer than `footprint`.
     pub fn normal(&self, point: &SurfacePoint, footprint: f64) -> DVec3 {
+        self.tangent_frame(point, footprint).normal(DVec3::ZERO)
+    }
+
+    pub fn tangent_frame(&self, point: &SurfacePoint, footprint: f64) -> TangentFrame {
         let base_normal = self.base.normal(point);
         // The slope is found by a small step, which from the very edge of a triangle would leave it.
-        let inside = match self.base.traits().is_analytic {
+        let point = match self.base.traits().is_analytic {
             true => *point,
             false => {
                 self.base.surface_point(point.triangle, point.weights.lerp(DVec3::splat(1.0 / 3.0), 1e-3))
             }
         };
-        let here = self.point(&inside, footprint);
-        let probe = 1e-4 * footprint / self.magnification();
+        let position = self.point(&point, footprint);
+        let step = 1e-4 * footprint / self.magnification();
+        let beside = DVec2::AXES.map(|axis| self.base.moved(&point, axis * step));
         // The steps are tilted into the plane of the shading normal, which keeps a smooth mesh smooth.
-        let [a, b] = DVec2::AXES.map(|axis| {
-            let beside = self.base.moved(&inside, axis * probe);
-            (self.point(&beside, footprint)
-                - here
-                - (beside.position - inside.position).project_onto_normalized(base_normal))
-                / probe
+        let tangents = beside.each_ref().map(|other| {
+            let tilt = (other.position - point.position).project_onto_normalized(base_normal);
+            (self.point(other, footprint) - position - tilt) / step
         });
-        a.cross(b).normalize_or(base_normal)
+        TangentFrame { point, beside, step, position, tangents, base_normal }
     }
 
     /// Finds the displaced point that is nearest to `target`, searching from `start` on the surface without detail finer

@@ -22,7 +22,7 @@ pub(crate) struct FallbackChain {
 impl FallbackChain {
     pub fn of(technique: Technique) -> Self {
         let [moves_vertices, marches_rays, shifts_lookups, tilts_normals] = match technique {
-            Technique::Tessellation | Technique::Vertex | Technique::Auto => [true; 4],
+            Technique::Tessellation | Technique::Vertex | Technique::Auto | Technique::Reference => [true; 4],
             Technique::Occlusion => [false, true, true, true],
             Technique::Parallax => [false, false, true, true],
             Technique::Normal => [false, false, false, true],

@@ -16,6 +16,8 @@ pub(crate) struct TracedSurface {
     tree: RayTree,
     /// One for each triangle of the tree.
     sources: Vec<TriangleSource>,
+    /// The y of the lowest vertex.
+    pub lowest: f64,
 }
 
 /// The part of the surface that a triangle was made from.
@@ -41,17 +43,36 @@ impl TracedSurface {
             .unzip();
         monitor.check()?;
         let tree = TriangleTree::new(&triangles).for_rays(origin);
-        Ok(Self { surface: surface.clone(), patches, tree, sources })
+        let lowest = triangles.as_flattened().iter().map(|corner| corner.y).fold(f32::INFINITY, f32::min);
+        Ok(Self { surface: surface.clone(), patches, tree, sources, lowest: origin.y + f64::from(lowest) })
+    }
+
+    pub fn triangles(&self) -> usize {
+        self.sources.len()
     }
 
     /// The nearest hit that is not in a cut-out.
     pub fn first_hit(&self, ray: Ray) -> Option<RayHit> {
-        self.tree.first_hit(ray, |hit| self.is_opaque(hit))
+        match self.surface.cut_outs {
+            None => self.tree.first_hit(ray, |_| true),
+            Some(_) => self.tree.first_hit(ray, |hit| self.is_opaque(hit)),
+        }
+    }
+
+    /// The same for a ray that starts on the surface, which may rarely slip through an edge.
+    pub fn next_hit(&self, ray: Ray) -> Option<RayHit> {
+        match self.surface.cut_outs {
+            None => self.tree.next_hit(ray, |_| true),
+            Some(_) => self.tree.next_hit(ray, |hit| self.is_opaque(hit)),
+        }
     }
 
     /// Whether a ray meets nothing but cut-outs.
     pub fn is_clear(&self, ray: Ray) -> bool {
-        self.tree.is_clear(ray, |hit| self.is_opaque(hit))
+        match self.surface.cut_outs {
+            None => self.tree.is_clear(ray, |_| true),
+            Some(_) => self.tree.is_clear(ray, |hit| self.is_opaque(hit)),
+        }
     }
 
     /// The point of the base whose relief a ray has hit. A block's walls and underside have no relief, and give `None`.
@@ -59,10 +80,11 @@ impl TracedSurface {
         (!self.sources[hit.triangle as usize].is_plain).then(|| self.ground_at(hit))
     }
 
-    /// As in a picture, a wall is cut out where the ground above it is.
+    /// As in a picture, a wall is cut out where the ground above it is. Rays skip this test if nothing is cut out, and
+    /// so need not find the place of each hit on their way.
     #[inline]
     fn is_opaque(&self, hit: &RayHit) -> bool {
-        self.surface.cut_outs.is_none() || !self.surface.is_cut_out(&self.ground_at(hit))
+        !self.surface.is_cut_out(&self.ground_at(hit))
     }
 
     /// The surface point at a hit, or the one above it if the hit is on a wall or the underside.

@@ -5,6 +5,7 @@
 //! then about one and a half times as fast.
 
 use glam::{DVec3, Vec3};
+use multiversion::multiversion;
 use obvhs::cwbvh::CwBvh;
 use obvhs::cwbvh::bvh2_to_cwbvh::bvh2_to_cwbvh;
 use obvhs::triangle::Triangle;
@@ -80,30 +81,30 @@ impl<'a> TriangleTree<'a> {
 impl RayTree {
     /// The nearest hit for which `blocks` holds. No ray slips between two triangles that share an edge.
     pub fn first_hit(&self, ray: Ray, blocks: impl Fn(&RayHit) -> bool) -> Option<RayHit> {
-        let rounded = self.rounded(ray);
-        let mut found = obvhs::ray::RayHit::none();
-        let is_hit = self.nodes.ray_traverse(rounded, &mut found, |ray, leaf| {
-            let distance = watertight_distance(&self.triangles[leaf], ray);
-            if distance.is_finite() && blocks(&self.hit(leaf, ray, distance)) {
-                distance
-            } else {
-                f32::INFINITY
-            }
-        });
-        is_hit.then(|| self.hit(found.primitive_id as usize, &rounded, found.t))
+        nearest_hit(self, self.rounded(ray), watertight_distance, blocks)
     }
 
-    /// Whether a ray has no hit for which `blocks` holds. This is for the many short rays of occlusion and shadows, so it
-    /// uses a quicker test that lets a rare ray slip through an edge.
+    /// Like [`Self::first_hit`], for the many rays that start on the surface. It uses a quicker test, which lets a rare
+    /// ray slip through an edge.
+    pub fn next_hit(&self, ray: Ray, blocks: impl Fn(&RayHit) -> bool) -> Option<RayHit> {
+        nearest_hit(self, self.rounded(ray), Triangle::intersect, blocks)
+    }
+
+    /// Whether a ray has no hit for which `blocks` holds. It uses the quicker test too.
     pub fn is_clear(&self, ray: Ray, blocks: impl Fn(&RayHit) -> bool) -> bool {
-        self.nodes.ray_traverse_miss(self.rounded(ray), |ray, leaf| {
-            let distance = self.triangles[leaf].intersect(ray);
-            if distance.is_finite() && blocks(&self.hit(leaf, ray, distance)) {
-                distance
-            } else {
-                f32::INFINITY
-            }
-        })
+        misses(self, self.rounded(ray), blocks)
+    }
+
+    /// The distance of a hit if it blocks the ray, and otherwise infinity.
+    #[inline(always)]
+    fn if_blocking(
+        &self,
+        leaf: usize,
+        ray: &obvhs::ray::Ray,
+        distance: f32,
+        blocks: impl Fn(&RayHit) -> bool,
+    ) -> f32 {
+        if distance.is_finite() && blocks(&self.hit(leaf, ray, distance)) { distance } else { f32::INFINITY }
     }
 
     /// The ray in `f32`, relative to the origin, and with a direction of unit length.
@@ -129,6 +130,28 @@ impl RayTree {
             normal: doubled_area([a, b, c]).normalize_or(-direction),
         }
     }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn nearest_hit<Test: Fn(&Triangle, &obvhs::ray::Ray) -> f32, Blocks: Fn(&RayHit) -> bool>(
+    tree: &RayTree,
+    ray: obvhs::ray::Ray,
+    distance_to: Test,
+    blocks: Blocks,
+) -> Option<RayHit> {
+    let mut found = obvhs::ray::RayHit::none();
+    let test =
+        |ray: &_, leaf: usize| tree.if_blocking(leaf, ray, distance_to(&tree.triangles[leaf], ray), &blocks);
+    tree.nodes
+        .ray_traverse(ray, &mut found, test)
+        .then(|| tree.hit(found.primitive_id as usize, &ray, found.t))
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn misses<Blocks: Fn(&RayHit) -> bool>(tree: &RayTree, ray: obvhs::ray::Ray, blocks: Blocks) -> bool {
+    let test =
+        |ray: &_, leaf: usize| tree.if_blocking(leaf, ray, tree.triangles[leaf].intersect(ray), &blocks);
+    tree.nodes.ray_traverse_miss(ray, test)
 }
 
 fn corners(triangle: &Triangle) -> [DVec3; 3] {

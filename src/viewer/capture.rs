@@ -12,6 +12,7 @@ use crate::gpu::Target;
 use crate::monitor::Monitor;
 use crate::output::numbers::abbreviated;
 use crate::output::save_scene;
+use crate::output::shader_check::check_shaders_for_export;
 use crate::output::still::save_srgb;
 use crate::resolve::Applicability;
 use crate::settings::{CommandName, Key};
@@ -120,6 +121,7 @@ pub(super) fn mesh(path: PathBuf, contents: &Contents, settings: Settings) -> Sa
     Task::start(format!("Exporting {}", path.file_name().unwrap_or_default().display()), move |monitor| {
         let format = export::MeshFormat::of(&path)?;
         let settings = Settings { compare: None, ..settings };
+        check_shaders_for_export(&scene, &settings, monitor)?;
         warn_of_settings_left_out(&scene, &settings, &path, monitor);
         let description = &resolve::mesh_file(&scene, &settings, format, monitor)?;
         let summary = export::save(description, &path, &Guard::new(inputs, monitor))?;

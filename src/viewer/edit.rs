@@ -12,6 +12,8 @@ use crate::{Scene, Settings};
 /// One press scales detail or relief by this much, so that four presses double it.
 const STEP: f64 = 1.189_207_115_002_721;
 
+const TRACED_HINT: &str = ", traced while the view rests";
+
 /// Relief that grows from nothing starts at this share of the object's radius.
 const FIRST_RELIEF: f64 = 0.01;
 
@@ -65,7 +67,7 @@ impl Edit {
             Self::NextAo => {
                 // The cycle skips `off`, which has a key of its own.
                 settings.ao = if ao_method.next() == Ao::Off { Ao::Off.next() } else { ao_method.next() };
-                let hint = if settings.ao == Ao::Reference { ", traced while the view rests" } else { "" };
+                let hint = if settings.ao == Ao::Reference { TRACED_HINT } else { "" };
                 format!("Ambient occlusion: {}{hint}", settings.ao.name())
             }
             Self::NextLod => cycle("Level of detail", &mut settings.lod),
@@ -101,7 +103,8 @@ impl Edit {
             }
             Self::NextTechnique => {
                 settings.technique = settings.technique.next();
-                format!("Technique: {}", technique_in_words(settings.technique))
+                let hint = if settings.technique == Technique::Reference { TRACED_HINT } else { "" };
+                format!("Technique: {}{hint}", technique_in_words(settings.technique))
             }
             Self::NextView => cycle("View", &mut settings.view),
             Self::NextNormals => cycle("Normals", &mut settings.normals),

@@ -16,6 +16,7 @@ const CLICK_TRAVEL: f64 = 3.0;
 pub(super) const MOUSE_HELP: &[(&str, &str)] = &[
     ("Drag", "Orbit"),
     ("Click", "Keep or free a face"),
+    ("Alt+click", "Probe a pixel, or remove the probe"),
     ("Shift+drag", "Pan"),
     ("Middle drag", "Pan"),
     ("Wheel", "Zoom to the cursor"),
@@ -26,6 +27,7 @@ pub(super) const MOUSE_HELP: &[(&str, &str)] = &[
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Gesture {
     Click(DVec2),
+    Probe(DVec2),
     Orbit(DVec2),
     Pan(DVec2),
     Zoom { cursor: DVec2, notches: f64 },
@@ -46,6 +48,7 @@ enum Grip {
 pub(super) struct Pointer {
     place: DVec2,
     shift: bool,
+    alt: bool,
     held: Option<(MouseButton, Grip)>,
     /// How far the mouse has moved since the last press, in pixels.
     travel: f64,
@@ -65,13 +68,20 @@ impl Pointer {
     pub fn gesture(&mut self, event: &WindowEvent, taken: bool, backdrop: &Backdrop) -> Option<Gesture> {
         let zoom = |cursor, notches: f64| notches.is_finite().then_some(Gesture::Zoom { cursor, notches });
         match *event {
-            WindowEvent::ModifiersChanged(modifiers) => self.shift = modifiers.state().shift_key(),
+            WindowEvent::ModifiersChanged(modifiers) => {
+                self.shift = modifiers.state().shift_key();
+                self.alt = modifiers.state().alt_key();
+            }
             WindowEvent::Focused(false) => self.held = None,
             WindowEvent::MouseInput { state: ElementState::Released, button, .. } => {
                 let grip = self.held.take_if(|(held, _)| *held == button).map(|(_, grip)| grip);
                 let is_click =
                     grip == Some(Grip::Orbit) && self.travel <= CLICK_TRAVEL * backdrop.pixels_per_point;
-                return is_click.then_some(Gesture::Click(self.place));
+                return is_click.then_some(if self.alt {
+                    Gesture::Probe(self.place)
+                } else {
+                    Gesture::Click(self.place)
+                });
             }
             WindowEvent::CursorMoved { position, .. } => {
                 let place = DVec2::new(position.x, position.y);

@@ -16,6 +16,7 @@ mod inputs;
 #[cfg(target_os = "linux")]
 mod interruptions;
 mod lettering;
+mod measurements;
 mod models;
 mod overwrites;
 #[cfg(unix)]

@@ -1,7 +1,7 @@
 //! What the releases have promised. A later release may add to it, and may take nothing away.
 //!
 //! The released programs wrote all of `fixtures/`. The flags come from the `-h` of the last release, commit f1be753,
-//! and the JSON from its `--json`. Each release's `--save-scene` and `render` wrote the scenes that bear its commit.
+//! and the JSON from its `--json`. Each release's `--save-scene` wrote its scenes, and the last release drew them all.
 //! To add a case, build the last release and run `RELIEVO=ITS_PROGRAM RECORD_RELEASE=1 cargo test --test release` on
 //! llvmpipe.
 

@@ -42,7 +42,7 @@ const LAST_RELEASE: [(&str, &str); 12] = [
     ),
 ];
 
-/// The scenes of earlier releases, which are never recorded again. In `everything`, no setting is at its default.
+/// The scenes of earlier releases, whose files are never recorded again. In `everything`, no setting is at its default.
 const EARLIER_RELEASES: [&str; 10] = [
     "defaults",
     "everything",
@@ -63,6 +63,10 @@ const WITH_A_CUBE: [&str; 2] = ["everything", "compared-vectors"];
 /// flags give about the same triangles today.
 const RELEASED_TRIANGLES: &str = "--edge-pixels 6.5";
 
+/// The light of `pbr`, the built-in sky and the tone map are no part of the promise. So every scene is drawn with
+/// `phong` under a sky from a file, and so darkly that the releases' tone map changed nothing.
+const PLAIN_LIGHT: &str = "--material phong --environment sky.hdr --exposure -1.5";
+
 /// Has the program save a scene file, in a subfolder so that its paths must be relative to it.
 fn saved(folder: &Folder, arguments: &str) -> String {
     fs::create_dir_all(folder.path("scenes")).unwrap();
@@ -75,10 +79,12 @@ fn saved_scenes_open_whole_and_keep_their_pictures() {
     let (folder, mut faults) = (Folder::new(), Vec::new());
     let tolerance = folder.tolerance();
     fs::create_dir(folder.path("scenes")).unwrap();
-    let earlier = EARLIER_RELEASES.into_iter().filter(|_| !is_recording()).map(|name| (name, ""));
-    for (name, flags) in earlier.chain(LAST_RELEASE) {
+    for (name, flags) in EARLIER_RELEASES.map(|name| (name, "")).into_iter().chain(LAST_RELEASE) {
         let (scene, picture) = (format!("scenes/{name}.toml"), fixture(&format!("scenes/{name}.png")));
-        let text = recorded(&scene, || saved(&folder, &format!("{SMALL} {flags}")));
+        let text = match EARLIER_RELEASES.contains(&name) {
+            true => fs::read_to_string(fixture(&scene)).unwrap(),
+            false => recorded(&scene, || saved(&folder, &format!("{SMALL} {flags}"))),
+        };
         fs::write(folder.path(&scene), &text).unwrap();
 
         let [then, now] = [text, saved(&folder, &scene)].map(|text| text.parse::<Table>().unwrap());
@@ -99,9 +105,12 @@ fn saved_scenes_open_whole_and_keep_their_pictures() {
         let is_adaptive = then["lod"].as_str() == Some("screen") && !is_recording();
         let (detail, tolerance) =
             if is_adaptive { (RELEASED_TRIANGLES, Tolerance::Gpu) } else { ("", tolerance) };
-        let labels = if is_recording() { "" } else { "--labels none" };
-        let drawn = folder
-            .render(&format!("{scene} --shaders none --caption none {labels} --ui off {relief} {detail}"));
+        // The releases' SSAO also darkened a coarse facet by its own plane.
+        let tolerance = if name.ends_with("classic") { Tolerance::Gpu } else { tolerance };
+        let new_flags = if is_recording() { "" } else { "--labels none --tone-map none" };
+        let drawn = folder.render(&format!(
+            "{scene} --shaders none --caption none --ui off {PLAIN_LIGHT} {new_flags} {relief} {detail}"
+        ));
         if is_recording() {
             save_picture(&drawn, &picture);
         }

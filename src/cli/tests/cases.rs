@@ -17,6 +17,7 @@ const MODEL: &str = "--mesh @bowl.obj --amount 0.3";
 const CAGE: &str = "--mesh @bowl.obj --base catmull-clark --displace none --color-map @colors.png --level 1";
 const PART: &str = "--shape cube --amount 0.5";
 const PBR: &str = "--material pbr";
+const MEASURED_PBR: &str = "--material pbr SHOW_LIT";
 const PARALLAX: &str = "--technique occlusion --steps 2";
 const AS_SEEN: &str = "--lod screen --noise-octaves 1";
 const LATER: &str = "--lod screen --noise-octaves 1 --time 1";
@@ -25,6 +26,8 @@ const COMPARISON: &str = "--compare seed=1,2 --resolution 160x96";
 const CAPTION: &str = "--caption Hello --resolution 96x64";
 /// In a context, this stands for the extension of a lossy format that the command can write.
 pub(super) const LOSSY: &str = "LOSSY";
+/// This stands for `--show lit` in `measure`, and for nothing in other commands.
+pub(super) const SHOW_LIT: &str = "SHOW_LIT";
 
 /// Returns a value other than the default, and contexts: flags under which that value changes the output. Each
 /// command that uses the setting must respond in at least one of them, or in the default scene.
@@ -83,8 +86,8 @@ pub(super) fn case(key: Key) -> (&'static str, &'static [&'static str]) {
         Key::normal_format => ("directx", &["--normal-map @normals.png"]),
         Key::roughness_map | Key::metalness_map | Key::occlusion_map | Key::opacity_map => ("@map.png", &[]),
         Key::material => ("phong", &[]),
-        Key::roughness => ("0.1", &[PBR]),
-        Key::metalness => ("0.9", &[PBR]),
+        Key::roughness => ("0.1", &[MEASURED_PBR]),
+        Key::metalness => ("0.9", &[MEASURED_PBR]),
         Key::ramp => ("terrain", &[COLORED_MAP]),
         Key::normals => ("flat", &[]),
 
@@ -110,20 +113,26 @@ pub(super) fn case(key: Key) -> (&'static str, &'static [&'static str]) {
 
         Key::environment => ("@colors.png", &[]),
         Key::environment_rotation => ("90", &[]),
-        Key::exposure => ("1", &["--view ao"]),
+        Key::exposure => ("1", &["--view ao", SHOW_LIT]),
+        Key::tone_map => ("agx", &["--view ao", SHOW_LIT]),
         Key::background => ("white", &[]),
         Key::light => ("1,0.2,0", &["--material ambient"]),
         Key::sun => ("90,10", &[]),
-        Key::light_strength => ("3", &[PBR]),
+        Key::light_strength => ("3", &[PBR, "--light 1,1,1"]),
         Key::light_size => ("30", &[]),
         Key::shadows => ("off", &["--light 1,0.2,0"]),
+        Key::bounce => ("off", &[PBR, "--material pbr --samples 2"]),
         Key::floor => ("on", &[]),
         Key::atmosphere => ("0.2", &[MAP]),
 
         Key::ao => ("off", &["--view normal"]),
         Key::ao_radius => ("0.9", &["--ao off"]),
-        Key::ao_strength => ("8", &["--view ao"]),
+        Key::ao_strength => ("8", &["--view ao", SHOW_LIT]),
         Key::ao_quality => ("high", &[]),
+        Key::ao_samples => ("4", &["--ao reference"]),
+        Key::ao_bias => ("0.4", &["--ao hemisphere"]),
+        Key::ao_blur => ("off", &[]),
+        Key::probe => ("0.5,0.5", &[PARALLAX, "--ao off"]),
         Key::rays => ("16", &["--ao reference"]),
 
         Key::eye => ("1,1,2", &[AS_SEEN]),
@@ -206,6 +215,6 @@ pub(super) fn write_inputs(files: &Files) {
     files.text("split.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1.1 0 0\nv 1 1 0\nv 0.1 1 0\nf 1 2 3\nf 4 5 6\n");
 
     files.shaders("glsl");
-    let noise = std::fs::read_to_string(files.path("glsl/source/noise.glsl")).unwrap();
-    files.text("glsl/source/noise.glsl", &noise.replace("*= SOURCE_OCTAVE_GAIN", "*= 0.9"));
+    let ssao = std::fs::read_to_string(files.path("glsl/ao/ssao.glsl")).unwrap();
+    files.text("glsl/ao/ssao.glsl", &ssao.replace("STRENGTH * occlusion", "3.0 * occlusion"));
 }

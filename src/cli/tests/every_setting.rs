@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 
-use super::cases::{LOSSY, case, write_inputs};
+use super::cases::{LOSSY, SHOW_LIT, case, write_inputs};
 use super::{Runner, about};
 use crate::Error;
 use crate::settings::{CommandName, DECLARATIONS, Declaration, Key};
@@ -55,6 +55,8 @@ impl Trial {
         let mut has_changed_output = false;
         for context in std::iter::once(&"").chain(contexts.iter().filter(|_| is_used)) {
             let context = context.replace(LOSSY, if name == CommandName::Record { "mp4" } else { "jpg" });
+            let context =
+                context.replace(SHOW_LIT, if name == CommandName::Measure { "--show lit" } else { "" });
             let line = format!("{command} {TINY} {context}");
             // Drawing is the slow part, and `render` has already checked that a warning of a picture is true.
             let trusts_warnings =

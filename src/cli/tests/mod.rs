@@ -112,7 +112,7 @@ fn an_export_at_a_fixed_level_warns_once_of_each_flag_for_the_camera() {
 fn measure_refuses_other_outputs_with_advice_that_works() {
     let mut runner = Runner::new();
     let measure = "measure --level 1 --rays 1 --resolution 32x24";
-    for refused in ["csv", "exr"] {
+    for refused in ["txt", "mp4"] {
         let error = runner.run(&format!("{measure} -o @out/x.{refused}")).output.unwrap_err().to_string();
         let (_, advice) = error.split_once(';').unwrap();
         let words = advice.split_whitespace().map(|word| word.trim_end_matches(['.', ',']));

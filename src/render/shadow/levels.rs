@@ -6,7 +6,7 @@
 use glam::{DVec2, DVec3, dvec2};
 
 use crate::camera::{Lens, Viewpoint};
-use crate::resolve::{FrameDescription, Rasterisation};
+use crate::resolve::{FrameDescription, Rasterisation, ShadowView};
 use crate::settings::Lod;
 
 /// The next finer level sets in where a texel is this many pixels wide. That holds for triangles with edges of up to
@@ -72,26 +72,26 @@ fn texel_at(light: &Viewpoint, level: usize) -> f64 {
 }
 
 /// The width of a texel, in pixels, at which the next level sets in. A moving picture makes do with one level less.
-pub(super) fn coarsest(frame: &FrameDescription) -> f64 {
+pub(super) fn coarsest(frame: &FrameDescription, shadow: &ShadowView) -> f64 {
     let haste = if frame.film.reuses_frames { 2.0 } else { 1.0 };
     let detail = &frame.camera.detail;
     let edge = if detail.lod == Lod::Screen { detail.edge_pixels } else { USUAL_EDGE };
-    COARSEST * haste * (edge / USUAL_EDGE).clamp(1.0, 2.0)
+    COARSEST * haste * shadow.coarsening * (edge / USUAL_EDGE).clamp(1.0, 2.0)
 }
 
 /// The level that a depth asks for, as a real number. At 0 and below the whole map will do.
-fn level_at(depth: f64, frame: &FrameDescription, light: &Viewpoint) -> f64 {
+fn level_at(depth: f64, frame: &FrameDescription, light: &Viewpoint, coarsest: f64) -> f64 {
     let Rasterisation { viewpoint: camera, surface, .. } = &frame.camera;
-    (texel_at(light, 0) * surface.mean_scale() / (coarsest(frame) * camera.width_at(depth))).log2()
+    (texel_at(light, 0) * surface.mean_scale() / (coarsest * camera.width_at(depth))).log2()
 }
 
 /// The size of the depth picture that [`windows`] takes, unless the surface is too far away to need any.
-pub(super) fn probe_size(frame: &FrameDescription, light: &Viewpoint) -> Option<[u32; 2]> {
+pub(super) fn probe_size(frame: &FrameDescription, light: &Viewpoint, coarsest: f64) -> Option<[u32; 2]> {
     let camera = &frame.camera.viewpoint;
     let ball = frame.camera.surface.usual_bounds();
     let nearest = f64::max(camera.eye.distance(ball.centre) - ball.radius, 0.3 * camera.altitude.abs());
     let longer = camera.size[0].max(camera.size[1]);
-    (level_at(nearest * camera.scale.min_element(), frame, light) > 0.0)
+    (level_at(nearest * camera.scale.min_element(), frame, light, coarsest) > 0.0)
         .then(|| camera.size.map(|side| (side * PROBE_SIDE).div_ceil(longer).min(side)))
 }
 
@@ -100,6 +100,7 @@ pub(super) fn probe_size(frame: &FrameDescription, light: &Viewpoint) -> Option<
 pub(super) fn windows(
     frame: &FrameDescription,
     light: &Viewpoint,
+    coarsest: f64,
     size: [u32; 2],
     depths: &[f32],
 ) -> Vec<Window> {
@@ -112,7 +113,7 @@ pub(super) fn windows(
         let place =
             (dvec2((index % size[0]).into(), (index / size[0]).into()) + 0.5) * cell - dvec2(1.0, -1.0);
         let point = view_from_clip.project_point3(place.extend(2.0 * f64::from(depth) - 1.0));
-        let asked = level_at(-point.z, frame, light);
+        let asked = level_at(-point.z, frame, light, coarsest);
         let slack = DEPTH_SLACK.log2();
         let [first, last] =
             [asked - slack - BLEND, asked + slack].map(|level| (level.ceil() as usize).min(LEVELS));

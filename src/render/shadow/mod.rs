@@ -1,6 +1,7 @@
 //! The displaced surface as the light sees it: one map of all of it, and finer ones of what the camera is near.
 
 mod levels;
+mod lights;
 
 use glam::{DMat4, DVec3, Vec2, Vec4};
 
@@ -15,6 +16,7 @@ use crate::resolve::Rasterisation;
 use crate::settings::Lod;
 pub(super) use levels::BLEND;
 use levels::Window;
+pub(super) use lights::{FillShadowPass, LightShadows, fill_pass};
 
 pub(super) const MAX_MAPS: usize = 1 + levels::LEVELS;
 
@@ -40,7 +42,8 @@ struct FinerMap {
     lag: u32,
 }
 
-pub(super) struct Shadows {
+/// The maps of one light.
+struct Shadows {
     /// The patches for the current detail and for the one before. The viewer switches between a moving and a resting
     /// detail, and a mesh's tables are slow to make again.
     patches: [PatchBuffer; 2],
@@ -80,7 +83,13 @@ impl Shadows {
     }
 
     /// Draws whichever maps are out of date. `seen` holds the camera's depth, which tells where finer ones are needed.
-    pub fn update(&mut self, context: &mut FrameContext, light: &Rasterisation, seen: &Target) -> Result<()> {
+    pub fn update(
+        &mut self,
+        context: &mut FrameContext,
+        light: &Rasterisation,
+        coarsest: f64,
+        seen: &Target,
+    ) -> Result<()> {
         if self.whole.shows().is_some_and(|shown| shown.detail != light.detail) {
             self.patches.swap(0, 1);
         }
@@ -89,15 +98,15 @@ impl Shadows {
         }
         let is_new = self.whole.update(context, &mut self.patches[0], light)?;
         self.times_drawn += usize::from(is_new);
-        self.coarsest = levels::coarsest(context.frame);
-        let Some(size) = levels::probe_size(context.frame, &light.viewpoint) else {
+        self.coarsest = coarsest;
+        let Some(size) = levels::probe_size(context.frame, &light.viewpoint, coarsest) else {
             self.move_levels(&[], false);
             self.tiles.clear();
             return Ok(());
         };
         let probe = Target::reuse(&mut self.probe, context.gpu, size, &[Format::Depth])?;
         seen.blit_depth(probe, Rect::whole(size));
-        let needed = levels::windows(context.frame, &light.viewpoint, size, &probe.read(0)?);
+        let needed = levels::windows(context.frame, &light.viewpoint, coarsest, size, &probe.read(0)?);
         self.move_levels(&needed, context.frame.film.reuses_frames && !is_new);
         let mut drawn = vec![is_new];
         for FinerMap { window, map, .. } in &mut self.levels {

@@ -139,6 +139,14 @@ fn warn_if_unsuited(map: &MapId, image: &DecodedImage, roles: &BTreeSet<Role>, m
             "{map} holds measurements, so {white} is shown as white; `gdal_translate -scale -ot Byte` chooses another"
         ));
     }
+    if roles.contains(&Role::Environment) {
+        let broken = content::pixels_not_finite(image);
+        if broken > 0 {
+            monitor.warn(format_args!(
+                "{map}: values that are not finite give no light ({broken} pixels in all)"
+            ));
+        }
+    }
     let is_vectors = map.relief == ReliefKind::Vectors;
     if !is_vectors && content::looks_like_vectors(image) {
         monitor.warn(format_args!("{map} looks like a vector displacement map; give it with --vector-map"));

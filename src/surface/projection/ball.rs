@@ -88,6 +88,12 @@ impl MapProjection for BeltAndCaps {
         views.map(|(uv, weight)| weight * read(mapping.place(uv).into())).sum()
     }
 
+    fn weighted_places(&self, mapping: &TextureMapping, point: ProjectedPoint) -> [(DVec2, f64); 3] {
+        let BallViews { belt, cap, cap_share } = BallViews::of(point.position);
+        [(belt, 1.0 - cap_share), (cap, cap_share), (cap, 0.0)]
+            .map(|(uv, weight)| (mapping.place(uv), weight))
+    }
+
     fn unbroken_place(
         &self,
         mapping: &TextureMapping,

@@ -144,6 +144,13 @@ pub(crate) trait MapProjection {
         read: Read,
     ) -> f64;
 
+    /// The places that [`Self::blend`] reads, each with its weight. Each view keeps its index from point to point.
+    fn weighted_places(&self, mapping: &TextureMapping, point: ProjectedPoint) -> [(DVec2, f64); 3] {
+        let place =
+            mapping.place(self.sole_uv(point).expect("a projection with several views lists them itself"));
+        [(place, 1.0), (place, 0.0), (place, 0.0)]
+    }
+
     /// One place in the maps for an exported vertex, which runs on without a jump over the triangle round `middle`.
     fn unbroken_place(
         &self,

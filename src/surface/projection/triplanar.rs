@@ -64,6 +64,12 @@ impl MapProjection for Triplanar {
         views.filter(|(_, weight)| *weight > 0.0).map(|(place, weight)| weight * read(place.into())).sum()
     }
 
+    fn weighted_places(&self, mapping: &TextureMapping, point: ProjectedPoint) -> [(DVec2, f64); 3] {
+        let places = places(mapping, point.position);
+        let weights = weights(point.direction);
+        [0, 1, 2].map(|view| (places[view], weights[view]))
+    }
+
     /// One set of UVs cannot blend three views, so a triangle takes the one that its middle faces most.
     fn unbroken_place(
         &self,

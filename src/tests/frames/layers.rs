@@ -144,7 +144,7 @@ fn gtao_and_the_reference_both_see_a_further_layer() {
     let mut lab = Lab::new();
     let [gtao, reference] = ["ao=gtao", "ao=reference rays=32"].map(|method| {
         let line =
-            format!("shape=plane amount=0 noise-octaves=1 ao-radius=0.4 resolution=48x36 view=ao {method}");
+            format!("shape=plane amount=0 noise-octaves=1 ao-radius=0.4 edge-pixels=5 resolution=48x36 view=ao {method}");
         let mut frame = frame_with(&mut lab, &line, |plane| {
             vec![map_layer(plane, waves(32, [1.0, 1.0]), tiled(plane, Triplanar, 4.0), 0.35)]
         });

@@ -5,8 +5,7 @@ use std::f64::consts::PI;
 use glam::{DVec3, Vec3};
 
 use super::Lab;
-use crate::asset::raster::Raster;
-use crate::lighting::environment::{Environment, direction_at, solid_angle};
+use crate::lighting::environment::{direction_at, solid_angle};
 use crate::settings::View;
 use crate::testing::{mean, settings};
 
@@ -33,22 +32,16 @@ fn mean_error(pairs: &[(DVec3, DVec3)]) -> f64 {
     mean(pairs.iter().map(|(drawn, exact)| (drawn - exact).abs().element_sum() / exact.element_sum()))
 }
 
-fn lit_by(radiance: impl Fn(usize, usize) -> [f32; 3] + Sync) -> Lab {
-    let mut lab = Lab::new();
-    lab.scene.set_sky(Environment::new(Raster::from_fn(256, 128, radiance)));
-    lab
-}
-
 #[test]
 fn a_uniform_environment_gives_uniform_light() {
-    for (drawn, _) in drawn_and_integrated(&mut lit_by(|_, _| [0.25, 1.0, 8.0]), "") {
+    for (drawn, _) in drawn_and_integrated(&mut Lab::under(|_| DVec3::new(0.25, 1.0, 8.0)), "") {
         assert!((drawn / DVec3::new(0.25, 1.0, 8.0)).abs_diff_eq(DVec3::ONE, 0.005), "{drawn}");
     }
 }
 
 #[test]
 fn light_comes_from_where_the_environment_has_it() {
-    let mut lab = lit_by(|x, y| (direction_at([x, y], [256, 128]) + 1.0).as_vec3().into());
+    let mut lab = Lab::under(|direction| direction + 1.0);
     let error = mean_error(&drawn_and_integrated(&mut lab, ""));
     assert!(error < 0.002, "{error}");
     assert!(direction_at([128, 64], [256, 128]).z < -0.99 && direction_at([192, 64], [256, 128]).x > 0.99);
@@ -56,7 +49,8 @@ fn light_comes_from_where_the_environment_has_it() {
 
 #[test]
 fn a_bright_sun_keeps_its_energy_and_never_rings_below_zero() {
-    let mut lab = lit_by(|x, y| [if (x, y) == (70, 40) { 100_000.0 } else { 0.01 }; 3]);
+    let sun = direction_at([70, 40], [256, 128]);
+    let mut lab = Lab::under(|direction| DVec3::splat(if direction == sun { 100_000.0 } else { 0.01 }));
     let pairs = drawn_and_integrated(&mut lab, "");
     let mean_radiance = 0.01 + 100_000.0 * solid_angle(40, [256, 128]) / (4.0 * PI);
     assert!((lab.scene.environment.harmonics.mean_radiance().x / mean_radiance - 1.0).abs() < 1e-3);

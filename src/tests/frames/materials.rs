@@ -3,19 +3,15 @@
 use glam::DVec3;
 
 use super::Lab;
-use crate::asset::raster::Raster;
-use crate::lighting::environment::Environment;
 use crate::settings::View;
 use crate::testing::{Files, settings};
 
 #[test]
 fn a_white_surface_vanishes_in_an_even_environment() {
-    let (mut lab, files) = (Lab::new(), Files::new());
-    lab.scene.set_sky(Environment::new(Raster::from_fn(8, 4, |_, _| [3.0; 3])));
+    let (mut lab, files) = (Lab::under(|_| DVec3::splat(3.0)), Files::new());
     let white = files.colors("white.png", 2, |_, _| DVec3::ONE);
     for finish in ["roughness=0", "roughness=0.5", "roughness=0.3 metalness=1", "roughness=1 metalness=1"] {
-        let line =
-            format!("displace=none color-map={white} light-strength=0 background=environment {finish}");
+        let line = format!("displace=none color-map={white} background=environment {finish}");
         let picture = lab.raw(&settings(&line), View::Lit);
         assert!(picture.iter().all(|pixel| (pixel.x / picture[0].x - 1.0).abs() < 0.01), "{finish}");
     }
@@ -54,5 +50,24 @@ fn a_wall_casts_a_shadow_as_long_as_the_light_is_low() {
             ..-0.03 | 0.44.. => assert!(share > 0.999, "{share} at {}", seen.position),
             _ => {}
         }
+    }
+}
+
+#[test]
+fn each_tone_map_gives_its_published_values() {
+    let mut lab = Lab::under(|_| DVec3::ONE);
+    // The sky is scaled to 0.8, so these stops give middle grey, and four times white.
+    let [grey, bright] = [0.18, 4.0].map(|light: f64| (light / 0.8).log2());
+    for (tone_map, stops, expected) in [
+        ("none", grey, 118),
+        ("none", bright, 255),
+        ("neutral", grey, 105),
+        ("neutral", bright, 253),
+        ("agx", grey, 128),
+        ("agx", bright, 239),
+    ] {
+        let line = format!("background=environment resolution=32x8 tone-map={tone_map} exposure={stops}");
+        let corner = lab.picture(&settings(&line))[0];
+        assert!(corner[1].abs_diff(expected) <= 1, "{line}: {corner:?}");
     }
 }

@@ -5,6 +5,7 @@ mod detail;
 mod framing;
 mod geometry;
 mod height;
+mod lamps;
 mod layers;
 mod light;
 mod maps;
@@ -13,7 +14,9 @@ mod meshes;
 mod motion;
 mod occlusion;
 mod parts;
+mod paths;
 mod planet;
+mod probe;
 mod programs;
 mod reference;
 mod samplers;
@@ -29,6 +32,8 @@ mod views;
 
 use glam::{DVec3, Vec3, Vec4};
 
+use crate::asset::raster::Raster;
+use crate::lighting::environment::{Environment, direction_at};
 use crate::lod::{Patch, Patches};
 use crate::resolve::{self, FrameDescription, Shot};
 use crate::settings::View;
@@ -53,6 +58,15 @@ struct Seen {
 impl Lab {
     fn new() -> Self {
         Self { renderer: Renderer::new().unwrap(), scene: Scene::empty() }
+    }
+
+    /// A lab whose sky has this radiance in each direction.
+    fn under(radiance: impl Fn(DVec3) -> DVec3 + Sync) -> Self {
+        const SIZE: [usize; 2] = [256, 128];
+        let mut lab = Self::new();
+        let texel = |x, y| radiance(direction_at([x, y], SIZE)).as_vec3().into();
+        lab.scene.set_sky(Environment::new(Raster::from_fn(SIZE[0], SIZE[1], texel)));
+        lab
     }
 
     fn has_compute(&self) -> bool {
@@ -124,6 +138,14 @@ impl Lab {
         assert!(!covered.is_empty(), "nothing was drawn");
         covered
     }
+}
+
+/// The mean difference of two linear pictures where both are opaque, as a share of the second's mean there.
+fn relative_error(picture: &[Vec4], truth: &[Vec4]) -> f32 {
+    let pairs = || picture.iter().zip(truth).filter(|(a, b)| a.w == 1.0 && b.w == 1.0);
+    assert!(pairs().count() > 100, "too little was drawn");
+    let apart: f32 = pairs().map(|(a, b)| (a - b).abs().element_sum()).sum();
+    apart / pairs().map(|(_, b)| b.truncate().element_sum()).sum::<f32>()
 }
 
 /// How many pixels differ by more than `levels` in some channel.

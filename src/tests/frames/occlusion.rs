@@ -18,7 +18,7 @@ fn assert_errors(scene: &str, limits: &[(&str, f64)]) {
         &Monitor::default(),
     )
     .unwrap();
-    reference.add_rays(128, &Monitor::default()).unwrap();
+    reference.add_rays(common.rays, &Monitor::default()).unwrap();
     for (way, limit) in limits {
         let errors =
             measure(&mut lab.renderer, &lab.scene, &settings(&format!("{scene} {way}")), &reference).unwrap();
@@ -34,8 +34,11 @@ const HIGH: &str = "ao=gtao ao-quality=high";
 
 #[test]
 fn the_built_in_surfaces_are_near_the_reference() {
-    assert_errors("resolution=256x256", &[("ao=ssao", 0.11), (HIGH, 0.04)]);
-    assert_errors("displace=texture amount=0.15 resolution=256x256", &[("ao=ssao", 0.11), (HIGH, 0.04)]);
+    assert_errors("rays=128 resolution=256x256", &[("ao=ssao", 0.11), ("ao=hemisphere", 0.16), (HIGH, 0.04)]);
+    assert_errors(
+        "rays=128 displace=texture amount=0.15 resolution=256x256",
+        &[("ao=ssao", 0.11), (HIGH, 0.04)],
+    );
 }
 
 #[test]
@@ -43,7 +46,7 @@ fn the_built_in_surfaces_are_near_the_reference() {
 fn real_surfaces_are_near_the_reference() {
     assert_errors(
         "height=corpus/heightmaps/bumpy.png amount=0.4 ao-radius=0.25 eye=0,0,5 target=0,0,0 fov=30 resolution=512x512",
-        &[("ao=ssao", 0.09), ("ao=gtao", 0.05), (HIGH, 0.03), ("ao=ssao subdivide=3 level=13", 0.09)],
+        &[("ao=ssao", 0.09), ("ao=gtao", 0.05), (HIGH, 0.015), ("ao=ssao subdivide=3 level=13", 0.09)],
     );
     assert_errors(
         "height=corpus/heightmaps/alps-montblanc.png shape=plane resolution=480x300 edge-pixels=6",
@@ -82,17 +85,23 @@ fn the_reference_agrees_with_closed_forms() {
 }
 
 #[test]
-fn bare_surfaces_are_open_everywhere() {
+fn convex_surfaces_are_open_everywhere() {
     let mut lab = Lab::new();
-    for method in ["ao=ssao", "ao=gtao ao-quality=low", "ao=gtao", HIGH] {
+    for method in ["ao=ssao", "ao=hemisphere", "ao=gtao ao-quality=low", "ao=gtao", HIGH] {
         for line in [
             "shape=plane eye=0,0.08,1.6 target=0,0,0 resolution=1001x603",
             "resolution=301x203 edge-pixels=6",
+            // Smooth normals lean far from these polygons.
+            "level=1",
+            "level=2 shape=quad-sphere projection=orthographic eye=3,2,4",
         ] {
             let occlusion = lab.raw(&settings(&format!("displace=none {method} {line}")), View::Ao);
             let darkest =
                 occlusion.iter().filter(|pixel| pixel.w == 1.0).map(|pixel| pixel.x).reduce(f32::min);
-            assert!(darkest.unwrap() >= 0.99, "{method} {line}: {darkest:?}");
+            assert!(
+                darkest.unwrap() >= if line.starts_with("level") { 0.98 } else { 0.99 },
+                "{method} {line}: {darkest:?}"
+            );
         }
     }
 }

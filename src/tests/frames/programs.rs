@@ -8,7 +8,7 @@ use crate::resolve::{Pace, Shot};
 use crate::testing::{Files, settings};
 
 /// Between them these reach every file of `glsl/` that a frame uses.
-const FRAMES: [&str; 16] = [
+const FRAMES: [&str; 20] = [
     "",
     "displace=both ao=gtao material=phong normals=flat lod=distance",
     "shape=plane maps=builtin:bricks technique=occlusion background=environment",
@@ -25,13 +25,18 @@ const FRAMES: [&str; 16] = [
     "maps=builtin:bricks floor=on light-size=5 background=transparent",
     "noise=ridged warp=1 sea-level=0.5 ramp=biomes atmosphere=0.1 camera=descent",
     "mesh=SAMPLED ao=gtao",
+    "material=pbr light=1,1,1 environment=SKY floor=on tone-map=agx",
+    "ao=hemisphere probe=0.5,0.5",
+    "technique=occlusion probe=0.5,0.5",
+    "technique=reference rays=1 floor=on",
 ];
 
 fn frames() -> impl Iterator<Item = (Files, crate::Settings)> {
     FRAMES.iter().map(|line| {
         let files = Files::new();
         let line = line.replace("MAP", &files.heights("map.png", 8, |u, _| u));
-        let line = line.replace("SAMPLED", &sampled_model(&files));
+        let sky = files.colors("sky.png", 16, |u, v| glam::DVec3::splat(f64::from(u < 0.1 && v < 0.4)));
+        let line = line.replace("SKY", &sky).replace("SAMPLED", &sampled_model(&files));
         (files, settings(&format!("resolution=32x24 samples=2 {line}")))
     })
 }

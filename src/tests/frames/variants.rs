@@ -25,13 +25,16 @@ fn where_it_applies(flag: &str) -> &'static str {
         "vector-space" | "vector-order" => "shape=cube base=catmull-clark vector-map=RAINBOW amount=0.5",
         "invert" | "stretch" => "shape=plane height=MAP amount=0.5",
         "normal-format" => "shape=plane displace=none normal-map=TILTED",
-        "technique" => "shape=plane height=MAP color-map=MAP amount=0.5 subdivide=2 lod-distance=4 eye=0,2,3",
+        "technique" => {
+            "shape=plane height=MAP color-map=MAP amount=0.5 subdivide=2 lod-distance=4 eye=0,2,3 rays=4"
+        }
         "refine" => "shape=plane height=MAP color-map=MAP amount=0.8 technique=occlusion steps=1",
         "lod" => "edge-pixels=32 detail=10",
         "elevation-unit" => "shape=plane height=MAP cell-size=2000 exaggeration=1",
         "floor" => "material=pbr background=white",
         "shadows" => "material=pbr light=1,0.3,0",
         "ao" | "ao-quality" => "view=ao rays=8 level=8",
+        "bounce" => "material=pbr ramp=off metalness=1 samples=2",
         "camera" => "time=4",
         "backfaces" => "shape=plane eye=0,-2,1 target=0,0,0",
         "ui" | "layout" | "stats" | "difference" | "label-place" => {
@@ -169,8 +172,8 @@ fn a_shader_error_names_its_file_and_line() {
 fn a_sampler_that_no_pass_binds_is_an_error() {
     let files = Files::new();
     let (mut lab, settings) = (Lab::new(), settings(&format!("shaders={}", files.shaders(""))));
-    let shade = std::fs::read_to_string(files.path("post/shade.glsl")).unwrap();
-    files.text("post/shade.glsl", &shade.replace("albedo_buffer", "albedo_bufer"));
+    let shade = std::fs::read_to_string(files.path("post/shading_point.glsl")).unwrap();
+    files.text("post/shading_point.glsl", &shade.replace("albedo_buffer", "albedo_bufer"));
     let error = lab.renderer.render(&lab.scene, &settings).err().unwrap().to_string();
     assert!(error.contains("`albedo_bufer`") && error.contains("albedo_buffer"), "{error}");
 }

@@ -83,6 +83,7 @@ impl State {
         let in_pane = |cursor: DVec2| in_heights((cursor - corner).rem_euclid(pane) - pane / 2.0);
         match gesture {
             Gesture::Click(cursor) => return self.toggle_face_at(in_pane(cursor)),
+            Gesture::Probe(cursor) => return self.toggle_probe_at((cursor - corner).rem_euclid(pane), pane),
             Gesture::Orbit(drag) => rig.orbit(in_heights(drag)),
             Gesture::Pan(drag) => rig.pan(in_heights(drag)),
             Gesture::Zoom { cursor, notches } => rig.zoom(in_pane(cursor), notches),
@@ -93,7 +94,8 @@ impl State {
                 let [first, last] =
                     [0.0, 1.0].map(|divider| self.wipe_edges(divider).first().copied().unwrap_or(0.0));
                 let travel = (last - first).max(1.0) * width / f64::from(self.picture_size()[0]);
-                moved.divider = Some((moved.divider.unwrap_or(0.5) + by / travel).clamp(0.0, 1.0));
+                moved.divider =
+                    Some((moved.divider.unwrap_or(resolve::DEFAULT_DIVIDER) + by / travel).clamp(0.0, 1.0));
             }
         }
         rig.store(&mut moved);

@@ -6,6 +6,7 @@ mod changes;
 mod history;
 mod keeping;
 mod playback;
+mod probe;
 mod terrain;
 
 use std::path::PathBuf;
@@ -261,7 +262,8 @@ impl State {
         }
         let place = self.window_layout.picture_place(self.settings.ui, self.has_cells());
         let scale = f64::from(place.size[0]) / f64::from(self.picture_size()[0]);
-        let edges = self.wipe_edges(self.settings.divider.unwrap_or(0.5)).into_iter();
+        let edges =
+            self.wipe_edges(self.settings.divider.unwrap_or(crate::resolve::DEFAULT_DIVIDER)).into_iter();
         edges.map(|edge| f64::from(place.corner[0]) + scale * edge).collect()
     }
 

@@ -213,7 +213,7 @@ fn samples_are_saved_only_if_the_user_chose_them() {
 #[test]
 fn every_cell_of_a_resting_comparison_gets_its_reference_and_the_window_then_rests() {
     let mut session =
-        super::session("ao=reference rays=8 view=ao spin=0 ui=off compare=amount=0.1,0.2 layout=side");
+        super::session("ao=reference rays=8 view=ao spin=0 ui=off compare=amount=0.7,0.8 layout=side");
     let standing_in = super::frame(&mut session);
     let start = std::time::Instant::now();
     while let Some(wait) = session.screen.until_refined() {
@@ -226,4 +226,17 @@ fn every_cell_of_a_resting_comparison_gets_its_reference_and_the_window_then_res
         let differs = |&pixel: &usize| cell.contains(&(pixel % 64)) && traced[pixel] != standing_in[pixel];
         assert!((0..traced.len()).filter(differs).count() > 20, "columns {cell:?}");
     }
+}
+
+#[test]
+fn alt_click_places_the_probe_and_a_second_one_there_removes_it() {
+    let mut state = state("spin=0");
+    let click = |state: &mut State| {
+        state.perform(Gesture::Probe(DVec2::new(200.0, 450.0)));
+        state.settings.get("probe").unwrap()
+    };
+    assert_eq!(click(&mut state).as_deref(), Some("0.25,0.75"));
+    assert_eq!(click(&mut state), None);
+    press(&mut state, Edit::ToggleAo);
+    assert_eq!(click(&mut state), None);
 }

@@ -10,6 +10,7 @@ use super::{Extents, LocalEstimator, LocalRelief, ReliefSource, Sample};
 use crate::math::{LANES, Real, smoothstep};
 use crate::settings::NoiseKind;
 use crate::surface::SurfacePoint;
+pub(crate) use simplex::simplex;
 use simplex::{Anchor, Lattice};
 pub(crate) use warp::Warp;
 

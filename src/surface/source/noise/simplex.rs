@@ -64,6 +64,11 @@ impl NoiseHasher for Lattice {
     }
 }
 
+/// One octave of noise, as `simplex` in GLSL gives it for the same seed.
+pub(crate) fn simplex(place: DVec3, seed: u32) -> f64 {
+    Lattice { seed }.noise(place)
+}
+
 /// The noise at a position relative to the lattice cell that has this hash key.
 #[inline(always)]
 pub(super) fn branchless_noise([x, y, z]: [f32; 3], key: u32) -> f32 {
