@@ -2,7 +2,7 @@
 //   position: view space, and the height in w
 //   normal:   view space, and in w the level of detail or the technique in use
 //   albedo:   linear colour, and baked occlusion
-//   specular: roughness, metalness, and the share of the light that arrives
+//   specular: roughness, metalness, the share of the light that arrives, and how far the polygon lies under the relief
 #include "surface/technique.glsl"
 #include "gbuffer/material.glsl"
 #include "gbuffer/parallax.glsl"
@@ -61,8 +61,9 @@ struct ReliefPoint {
     TechniqueShares shares;
 };
 
-// The share of the light that reaches a pixel. `ray` is the pixel's own, in model space.
-float sunlit(ivec2 pixel, VisiblePoint seen, ReliefPoint hit, vec3 ray) {
+// The share of the light that reaches a pixel in x. In y is how far its polygon lies under the surface that the shadow
+// maps show, as a share of `DEEPEST_POLYGON`. `ray` is the pixel's own, in model space.
+vec2 sunlit(ivec2 pixel, VisiblePoint seen, ReliefPoint hit, vec3 ray) {
 #if HAS_SHADOW_MAP
     SurfacePoint point = hit.point;
     float offset = offset_for(hit.relief.height.w);
@@ -87,9 +88,9 @@ float sunlit(ivec2 pixel, VisiblePoint seen, ReliefPoint hit, vec3 ray) {
         lit *= marched_light(Ray(point, hit.base.normal, offset, to_light), frame.pattern_shift);
     }
 #endif
-    return lit;
+    return vec2(lit, dot(position - seen.polygon, seen.side * normal) / (DEEPEST_POLYGON * point.footprint));
 #else
-    return 1.0;
+    return vec2(1.0, 0.0);
 #endif
 }
 
@@ -167,7 +168,7 @@ void run(ivec2 pixel) {
     write_normal(vec4(normal * seen.side, FADES != 0 ? techniques_in_use / 4.0 : log2(seen.level) / 6.0));
     write_albedo(vec4(finish.color, finish.orm.x));
 #if HAS_SPECULAR
-    float lit = sunlit(pixel, seen, ReliefPoint(point, base, relief, relief_normal, shares), ray);
-    write_specular(vec4(finish.orm.yz, lit, 0.0));
+    vec2 lit = sunlit(pixel, seen, ReliefPoint(point, base, relief, relief_normal, shares), ray);
+    write_specular(vec4(finish.orm.yz, lit));
 #endif
 }

@@ -5,6 +5,9 @@
 // All the maps side by side. The first shows the whole object, and each later one a part of it with smaller texels.
 uniform sampler2D shadow_map;
 
+// The G-buffer can tell that a polygon lies up to this many pixel widths under the relief.
+const float DEEPEST_POLYGON = 4.0;
+
 // A point's place in a map: in texels in xy, and its depth from 0 to 1 in z.
 vec3 place_in(int map, vec3 point) {
     return (frame.shadow_from_origin[map] * vec4(point, 1.0)).xyz;

@@ -8,11 +8,9 @@
 uniform sampler2D visibility_buffer;
 uniform sampler2D position_buffer;
 uniform sampler2D normal_buffer;
+uniform sampler2D specular_buffer;
 // The shadows of the fill lights before this one.
 uniform sampler2D fill_shadows;
-
-// The picture's polygons may lie this many pixel widths under the map's, which are finer when the object is small.
-const float POLYGON_ERROR = 0.7;
 
 float sunlit_at(ivec2 pixel) {
     if (PIXELS == PIXELS_ALL ? is_surface(texelFetch(position_buffer, pixel, 0).xyz) : PIXELS == PIXELS_COVERED) {
@@ -21,9 +19,8 @@ float sunlit_at(ivec2 pixel) {
         vec3 normal = normalize(texelFetch(normal_buffer, pixel, 0).xyz * mat3(frame.view_from_origin));
         float width = pixel_width_at(depth) / frame.mean_scale;
         vec3 point = from_origin(view_point(vec2(pixel) + 0.5, depth));
-        // Moving the point toward the light shifts no shadow's edge.
-        vec3 light = normalize(frame.model_from_view * frame.light_direction);
-        point += light * (POLYGON_ERROR * width / max(dot(normal, light), 0.2));
+        // The map's polygons may be finer than the picture's, and would then shade those that lie under the relief.
+        point += normal * (texelFetch(specular_buffer, pixel, 0).w * DEEPEST_POLYGON * width);
         return sunlit_share(point, normal, width, pixel);
     }
 #if HAS_FLOOR

@@ -6,6 +6,8 @@ use super::{BaseSurface, Surface, SurfacePoint};
 
 /// The number of Gauss-Newton steps. Every step lands on the surface, so too few can only overstate a distance.
 const STEPS: usize = 5;
+/// Maps are interpolated in `f32`, whose rounding would swamp the slope over a step of fewer texels than this.
+const LEAST_TEXELS: f64 = 3e-3;
 
 pub(crate) struct Nearest {
     pub distance: f64,
@@ -67,7 +69,9 @@ impl Surface {
             }
         };
         let position = self.point(&point, footprint);
-        let step = 1e-4 * footprint / self.magnification();
+        let shortest = 1e-4 * footprint / self.magnification();
+        let texels = self.displacement.texels_between(&point, &self.base.moved(&point, DVec2::X * shortest));
+        let step = shortest * if texels > 0.0 { (LEAST_TEXELS / texels).clamp(1.0, 1e4) } else { 1.0 };
         let beside = DVec2::AXES.map(|axis| self.base.moved(&point, axis * step));
         // The steps are tilted into the plane of the shading normal, which keeps a smooth mesh smooth.
         let tangents = beside.each_ref().map(|other| {

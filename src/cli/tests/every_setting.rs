@@ -47,7 +47,9 @@ impl Trial {
         let name = CommandName::from_word(command.split(' ').next()).unwrap();
         let is_used = declared.usage.commands.contains(name);
         let is_for_speed = ONLY_FOR_SPEED.contains(&declared.key);
-        if is_used && is_for_speed {
+        // An export only checks the shaders, which a test of the program covers.
+        let is_only_checked = declared.key == Key::shaders && name == CommandName::Export;
+        if is_used && (is_for_speed || is_only_checked) {
             return;
         }
         let (value, contexts) = case(declared.key);
