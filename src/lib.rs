@@ -35,6 +35,7 @@ mod disk;
 mod error;
 mod export;
 mod formats;
+mod formula;
 mod gpu;
 mod lighting;
 mod lod;

@@ -149,6 +149,7 @@ void run(ivec2 pixel) {
     vec3 relief_normal = displaced_normal(point, base, relief, shares.tilted, vec3(0.0));
     mat2x3 steps = pixel_steps(point, mix(base.normal, relief_normal, shares.marched), ray, width);
     Finish finish = finish_at(point, base, steps, ground, relief.texel_gradient);
+    finish.color = relief.paint.rgb + (1.0 - relief.paint.a) * finish.color;
 #if HAS_SEA
     finish = under_water(point, finish, ground, wet);
 #endif

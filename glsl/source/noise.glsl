@@ -1,8 +1,8 @@
-// Height from octaves of simplex noise: the twin of `src/surface/source/noise/`.
+// Height from octaves of simplex or cellular noise: the twin of `src/surface/source/noise/`.
 //
 // Positions are relative to `frame.origin`, so that floats stay exact near the eye. For each of the `source_octaves`,
 // `source_anchors` holds where that origin lies in its lattice cell, and `source_keys` holds the cell's hash key.
-#include "lib/simplex.glsl"
+#include "lib/cells.glsl"
 
 // Bends a position by a few shear waves. `jacobian` gets the change of the result with the position. Each of
 // `source_waves` holds a wave's heading and its phase at the origin, and `source_pushes` holds its swing.
@@ -19,10 +19,12 @@ vec3 source_warped(vec3 position, out mat3 jacobian) {
     return moved;
 }
 
-// Folds one octave into ridges or billows. `sum` is that of the coarser octaves. Both have their gradient in xyz.
+// Folds one octave into ridges, billows or domes. `sum` is that of the coarser octaves. Both have their gradient in xyz.
 vec4 source_shaped(vec4 noise, vec4 sum, int octave) {
 #if SOURCE_KIND == NOISE_FBM
     return noise;
+#elif SOURCE_KIND == NOISE_CELLULAR
+    return NOISE_CELL_GAIN * (vec4(0.0, 0.0, 0.0, NOISE_CELL_MEAN) - noise);
 #else
     float size = length(vec2(noise.w, NOISE_FOLD_ROUNDING));
     vec4 ridge = NOISE_FOLD_GAIN * vec4(noise.xyz * (-noise.w / size), NOISE_FOLD_MEAN - size);
@@ -46,7 +48,12 @@ Relief source_relief(SurfacePoint point, bool with_gradient) {
     float frequency = source_frequency;
     float amplitude = SOURCE_FIRST_AMPLITUDE;
     for (int octave = 0; octave < source_octaves && point.footprint * frequency < NOISE_FADE.y; ++octave) {
-        vec4 noise = simplex(source_anchors[octave] + position * frequency, uint(source_keys[octave]));
+        vec3 place = source_anchors[octave] + position * frequency;
+#if SOURCE_KIND == NOISE_CELLULAR
+        vec4 noise = squared_cell_distance(place, uint(source_keys[octave]));
+#else
+        vec4 noise = simplex(place, uint(source_keys[octave]));
+#endif
         float fade = 1.0 - smoothstep(NOISE_FADE.x, NOISE_FADE.y, point.footprint * frequency);
         sum += amplitude * fade * source_shaped(vec4(noise.xyz * frequency, noise.w), sum, octave);
         frequency *= 2.0;

@@ -11,6 +11,7 @@ Relief relief_at(SurfacePoint point, bool with_gradient) {
     relief.shear = relief.shear * weight.w + outerProduct(relief.sideways, weight.xyz);
     relief.sideways *= weight.w;
     relief.texel_gradient *= weight.w;
+    relief.paint *= weight.w;
 #endif
     return relief;
 }

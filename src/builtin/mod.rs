@@ -5,6 +5,7 @@ mod bricks;
 pub(crate) mod checker;
 mod knot;
 mod lattice;
+pub(crate) mod patterns;
 mod scales;
 pub(crate) mod shapes;
 mod terrain;
@@ -37,8 +38,12 @@ const SETS: [GeneratedSet; 2] = [("builtin:bricks", 768, bricks::at), ("builtin:
 const TOADSTOOLS: &str = "builtin:toadstools";
 
 fn unknown(path: &Path) -> Error {
-    let known = "--height builtin:terrain, --maps builtin:bricks, --maps builtin:scales, --mesh builtin:knot, and builtin:toadstools as both --mesh and --maps";
-    Error::read(path, format!("the built-in assets are {known}"))
+    let patterns = patterns::PATTERNS.map(|pattern| pattern.name).join(", ");
+    let others = "--maps builtin:bricks, --maps builtin:scales, --mesh builtin:knot, and builtin:toadstools as both --mesh and --maps";
+    Error::read(
+        path,
+        format!("the built-in assets are --height builtin:NAME with terrain, {patterns}; {others}"),
+    )
 }
 
 /// The maps of a built-in folder such as `builtin:bricks`.
@@ -59,6 +64,9 @@ pub(crate) fn description(folder: &Path) -> Result<MaterialDescription> {
 pub(crate) fn picture(path: &Path) -> Result<DecodedImage> {
     if path == Path::new("builtin:terrain") {
         return Ok(sampled(1024, |uv| [terrain::height(uv)]));
+    }
+    if let Some(pattern) = patterns::Pattern::of(path) {
+        return Ok(sampled(patterns::SIDE, |uv| [(pattern.height)(uv)]));
     }
     match path.strip_prefix(TOADSTOOLS).ok().and_then(Path::to_str) {
         Some("vdm") => {

@@ -1,7 +1,6 @@
 //! The arguments that all commands share, and how they become settings and a scene.
 
 use std::cell::OnceCell;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -15,11 +14,11 @@ use crate::output::timeline::still_moment;
 use crate::output::{check_scene, save_scene};
 use crate::resolve::{Applicability, Obstacle};
 use crate::settings::file::is_scene_file;
-use crate::settings::{Assignments, CommandName, DECLARATIONS, Key, Kind, Lod, SCENES, Value};
+use crate::settings::{Assignments, CommandName, DECLARATIONS, Key, SCENES};
 use crate::{Error, Result, Scene, Settings};
 
 /// The flags that are not settings, but mean something only to a command that opens a scene.
-pub(super) const SCENE_FLAGS: [&str; 3] = ["scene", "save-scene", "trust"];
+pub(super) const SCENE_FLAGS: [&str; 5] = ["scene", "save-scene", "trust", "layer", "param"];
 
 /// The scene that every command line starts from. It is made once, since tests run thousands of lines in one process.
 static EMPTY_SCENE: LazyLock<Scene> = LazyLock::new(Scene::empty);
@@ -69,7 +68,11 @@ pub(super) fn flags() -> impl Iterator<Item = Arg> {
         .value_parser(value_parser!(PathBuf))
         .help("Lets a model or a scene file use the files under this folder too; it may be repeated");
     let settings = DECLARATIONS.iter().map(|declared| setting_flag(declared, CommandName::Window));
-    let others = [json, save_scene, trust].into_iter().chain(settings).map(|flag| flag.hide_short_help(true));
+    let others = [json, save_scene, trust]
+        .into_iter()
+        .chain(settings)
+        .chain(super::setting_flags::for_layers())
+        .map(|flag| flag.hide_short_help(true));
     std::iter::once(scene).chain(others).map(|flag| flag.global(true))
 }
 
@@ -99,7 +102,10 @@ impl<'a> Arguments<'a> {
         let subcommand = program.subcommand().map(|(_, matches)| matches);
         // Files may come before the command's name as well as after it.
         let levels = std::iter::once(program).chain(subcommand);
-        let files = levels.filter_map(|level| level.try_get_many("files").ok()?).flatten().cloned();
+        let files = levels
+            .flat_map(super::setting_flags::files)
+            .filter(|(_, key)| key.is_none())
+            .map(|(path, _)| path.clone());
         let matches = subcommand.unwrap_or(program);
         let scene = SCENES
             .iter()
@@ -183,7 +189,8 @@ impl<'a> Arguments<'a> {
         for (flag, key) in compared.chain(animated).filter(|(flag, _)| is_used(*flag)) {
             // In the window, the setting's own value shows when the comparison is switched off.
             if by_flag.contains(&key) && (command != CommandName::Window || flag == Key::animate) {
-                self.monitor.warn(format_args!("--{key} has no effect, since --{flag} gives its values"));
+                self.monitor
+                    .warn(format_args!("{} has no effect, since --{flag} gives its values", key.as_flag()));
                 given.retain(|other| *other != key);
             } else if by_flag.contains(&flag) {
                 given.push(key);
@@ -200,12 +207,21 @@ impl<'a> Arguments<'a> {
     /// settings are not among them, since it lists every setting, whether that applies or not.
     fn given(&self, settings: &Settings) -> Vec<Key> {
         let defaults = Settings::default();
-        let given = DECLARATIONS.iter().filter(|declared| {
+        // They have been read without an error already. Their layers went on top of those of a scene file.
+        let flags = self.assignments().unwrap_or_default();
+        let below = settings.layer_count() - 1 - self.matches.indices_of("layer").map_or(0, Iterator::count);
+        let flags = flags.stacked_on(below).unwrap_or_default();
+        let is_flag = |key: Key| {
+            flags.gives(key)
+                && (!matches!(key, Key::as_seen | Key::compare_rows)
+                    || self.matches.contains_id(key.declaration().field))
+        };
+        let given = settings.declarations().filter(|declared| {
             // `auto`, and `off` or `none` where that is the default, ask for nothing.
             let Some(text) = (declared.text)(settings) else { return false };
             let stays_off = matches!(&*text, "off" | "none") && (declared.is_equal)(settings, &defaults);
-            let is_bare_file = declared.kind == Kind::Path && self.files.contains(&text.into());
-            is_bare_file || (self.matches.contains_id(declared.field) && !stays_off)
+            let is_bare_file = declared.is_path(&text) && self.files.contains(&text.into());
+            is_bare_file || (is_flag(declared.key) && !stays_off)
         });
         given.map(|declared| declared.key).collect()
     }
@@ -242,38 +258,7 @@ impl<'a> Arguments<'a> {
         Guard::new(scene.inputs(compared).into_iter().chain(self.files.clone()), &self.monitor)
     }
 
-    /// The values of the settings' flags.
     fn assignments(&self) -> Result<Assignments> {
-        let mut assignments = Assignments::default();
-        for declared in DECLARATIONS {
-            let Some(values) = self.matches.get_many::<OsString>(declared.field) else { continue };
-            let text = |value: &'a OsString| {
-                let reason =
-                    || format!("'{}' is not UTF-8; give such a file without a flag", value.display());
-                value.to_str().ok_or_else(|| Error::setting(declared.key, reason()))
-            };
-            let mut texts = values.map(text).collect::<Result<Vec<_>>>()?;
-            // Among the values of a repeated flag, `none` takes back those before it.
-            if let Some(last) = texts.iter().rposition(|text| matches!(*text, "none" | "auto")) {
-                texts.drain(..(last + 1).min(texts.len() - 1));
-            }
-            if declared.key == Key::compare {
-                if texts.len() > 2 {
-                    return Err(Error::setting(
-                        Key::compare,
-                        "give it at most twice, for a grid's columns and its rows",
-                    ));
-                }
-                // Given by itself, it also replaces the grid of a scene file.
-                assignments.0.insert(Key::compare_rows, texts.drain(1..).next().unwrap_or("none").into());
-            }
-            assignments.0.insert(declared.key, texts.join(";"));
-        }
-        // `screen` is also the default, so only the typed flag can ask an export to follow the camera.
-        let is_screen = |text: &String| Lod::parse(text) == Ok(Lod::Screen);
-        if self.command == Some(CommandName::Export) && assignments.0.get(&Key::lod).is_some_and(is_screen) {
-            assignments.0.entry(Key::as_seen).or_insert("on".into());
-        }
-        Ok(assignments)
+        super::setting_flags::assignments(self.matches, self.command)
     }
 }

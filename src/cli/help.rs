@@ -78,8 +78,12 @@ pub(super) fn setting_flag(declared: &Declaration, command: CommandName) -> Arg 
     let needs = if needs.is_empty() { String::new() } else { format!("\nNeeds {}.", needs.join("; ")) };
 
     let may_be_negative = declared.key == Key::no_data
-        || matches!(declared.kind, Kind::Integer | Kind::Number | Kind::Vector | Kind::Numbers(_));
-    let may_repeat = declared.is_repeatable() || declared.key == Key::compare;
+        || matches!(
+            declared.kind,
+            Kind::Integer | Kind::Number | Kind::Vector | Kind::Numbers(_) | Kind::Formula
+        );
+    let may_repeat =
+        declared.is_repeatable() || declared.key.layer().is_some() || declared.key == Key::compare;
     Arg::new(declared.field)
         .long(declared.name())
         .global(true)
@@ -106,7 +110,8 @@ fn value_name(declared: &Declaration) -> &'static str {
         Kind::Resolution => "WxH",
         Kind::Path if declared.is_folder() => "DIR",
         Kind::Path => "FILE",
-        Kind::Text => "TEXT",
+        Kind::Text | Kind::Formula => "TEXT",
+        Kind::Color => "#RRGGBB",
         Kind::Comparison => "SETTING=A,B",
         Kind::Animations => "SETTING=A..B",
         Kind::Choice(_) => "NAME",

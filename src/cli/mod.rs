@@ -14,6 +14,7 @@ mod record;
 #[cfg(test)]
 mod reference_page;
 mod render;
+mod setting_flags;
 mod shaders;
 #[cfg(test)]
 mod tests;
@@ -104,6 +105,20 @@ fn open_window(_: &Arguments) -> Result<Report> {
     ))
 }
 
+/// clap numbers the arguments anew after a command's name. `--layer` needs them all in one order, so the name is then moved
+/// to the front.
+fn parse(mut arguments: Vec<std::ffi::OsString>) -> ArgMatches {
+    let matches = program().get_matches_from(&arguments);
+    let name = matches.subcommand_name().filter(|_| matches.contains_id("layer"));
+    match name.and_then(|name| arguments.iter().skip(1).position(|argument| argument == name)) {
+        Some(place @ 1..) => {
+            arguments[1..=place + 1].rotate_right(1);
+            program().get_matches_from(arguments)
+        }
+        _ => matches,
+    }
+}
+
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
     console::install_logger();
@@ -114,7 +129,7 @@ pub fn main() -> ExitCode {
         );
         return WRONG_USAGE.into();
     }
-    let matches = program().get_matches();
+    let matches = parse(std::env::args_os().collect());
     let monitor = Monitor::with_listener(console::show);
     signals::install(&monitor);
     let arguments = Arguments::new(&matches, monitor);

@@ -28,6 +28,8 @@ fn values(declared: &Declaration) -> String {
         (Kind::Switch, _) => "`on`, `off`".into(),
         (Kind::Path, _) => "A path".into(),
         (Kind::Text, _) => "Text".into(),
+        (Kind::Formula, _) => "[A formula](layers.md#the-language), or a path".into(),
+        (Kind::Color, _) => "`#rrggbb`".into(),
         (Kind::Comparison, _) => "`SETTING=A,B`".into(),
         (Kind::Vector, _) => "`X,Y,Z`".into(),
         (Kind::Numbers(form), _) => format!("`{form}`"),

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 
 use super::Clusters;
 use super::relief::EdgeRelief;
-use super::tuning::{TUNED_EDGE_PIXELS, Tuning};
+use super::tuning::{TUNED_EDGE_PIXELS, Tuning, WALL_STRETCH};
 use crate::camera::Viewpoint;
 use crate::math::smoothstep;
 use crate::settings::Lod;
@@ -167,7 +167,8 @@ impl Detail {
             reach: furthest + surface.displacement.sideways_reach(),
             pixel_width: viewpoint.pixel_width(),
             magnification: surface.magnification(),
-            undivided_segments,
+            undivided_segments: undivided_segments
+                / if surface.displacement.has_formula() { WALL_STRETCH } else { 1.0 },
             everywhere: EdgeRelief::everywhere(surface),
         }
     }

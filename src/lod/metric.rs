@@ -7,7 +7,7 @@ use glam::{DVec3, Vec4};
 use super::Detail;
 use super::detail::VertexFilter;
 use super::relief::{EdgeRelief, ReliefEstimator};
-use super::tuning::{EARLY_SPLIT_LEVEL, LONG_EDGE, NEAR_LENGTHS, SPLIT_LEVEL};
+use super::tuning::{EARLY_SPLIT_LEVEL, LONG_EDGE, NEAR_LENGTHS, SPLIT_LEVEL, WALL_SLOPE, WALL_STRETCH};
 use crate::asset::race_to_init;
 use crate::camera::{Lens, Viewpoint};
 use crate::math::{Ball, distance_to_segment};
@@ -220,7 +220,10 @@ impl<'a> EdgeMetric<'a> {
 
     /// How many times longer the displacement makes an edge.
     fn stretch(&self, a: &PatchCorner, b: &PatchCorner, relief: &EdgeRelief, length: f64) -> f64 {
-        let Some((from, to)) = a.displaced.zip(b.displaced) else { return self.surface.magnification() };
+        let Some((from, to)) = a.displaced.zip(b.displaced) else {
+            let has_wall = relief.slope > WALL_SLOPE && self.surface.displacement.has_formula();
+            return self.surface.magnification() * if has_wall { WALL_STRETCH } else { 1.0 };
+        };
         (from.distance(to) / length).max(SLOPE_SHARE * relief.slope.min(MAX_SLOPE)).max(1.0)
     }
 

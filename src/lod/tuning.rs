@@ -18,6 +18,11 @@ const TOLERANCE_PIXELS: f64 = 1.6047;
 /// With longer segments, over 1% of a rocky surface would be more than a pixel off.
 const SHORTEST_SEGMENT: f64 = 0.41;
 
+/// An edge beside a formula's wall counts as this many times as long, since the usual segments would leave the wall ragged.
+pub(super) const WALL_STRETCH: f64 = 2.5;
+/// A wall is a jump, or any place that may be steeper than this.
+pub(super) const WALL_SLOPE: f64 = 10.0;
+
 /// Ground that strays by less than this share of the tolerance is flat, and its segments may be longer than
 /// `--edge-pixels`. All other ground is divided down to that length, which gives better normals and outlines.
 const FLAT_SHARE: f32 = 1.0 / 8.0;

@@ -21,7 +21,8 @@ pub(crate) struct Preparation {
     pub projector: Option<Projector>,
     /// Whether the projected maps are laid only once, and not repeated.
     pub is_once: bool,
-    pub kept: Kept,
+    /// The faces that each layer keeps.
+    pub kept: Vec<Kept>,
     /// Whether to compute tangents. They are slow to compute, and only normal maps and vector maps need them.
     pub has_tangents: bool,
     /// Whether the displacement includes a vector map.
@@ -36,7 +37,7 @@ impl Shell {
         if !preparation.tiles.is_empty() {
             shell.to_mut().part_by_tile(&preparation.tiles);
         }
-        if !preparation.kept.is_none() {
+        if !preparation.kept.iter().any(Kept::is_none) && !preparation.kept.is_empty() {
             shell.to_mut().keep(&preparation.kept);
         }
         if let Some(fineness) = preparation.fineness {
@@ -87,7 +88,7 @@ impl Shell {
         if layout.is_some() || shell.stats.seam_edges > 0 || !preparation.tiles.is_empty() {
             seams::assign_owners(&mut base, &points, &shell.links);
         }
-        base.margins = Margins::new(&shell, &points, &base, &wedges);
+        base.margins = Margins::new(&shell, &points, &base, &wedges, &preparation.kept);
         if preparation.has_vectors || base.curved.is_some() {
             base.owning_triangles = seams::owning_triangles(&base, &points, &shell.links);
         }

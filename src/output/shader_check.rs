@@ -42,8 +42,8 @@ impl Renderer {
         for view in trial_views(scene, settings) {
             if self.differs(scene, &surface, &view)? {
                 let reason = format!(
-                    "the shaders in '{}' change the surface, and {job} knows only the built-in one; undo the edit to \
-                     the height or the positions, or leave out --shaders",
+                    "the shaders in '{}' change the surface, and {job} knows only the built-in one; give your height \
+                     function with --formula, or undo the edit to the height or the positions",
                     folder.display()
                 );
                 return Err(Error::setting(Key::shaders, reason));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::layout::{Panel, panels};
 use crate::disk::VALUE_PLACEHOLDER;
-use crate::settings::{Choice, Comparison, Kind};
+use crate::settings::{Choice, Comparison};
 use crate::{Error, Result, Settings};
 
 /// A file for each panel, in order. Whatever a value holds, its file stays in the folder that `pattern` names.
@@ -33,7 +33,7 @@ pub(crate) fn value_files(pattern: &Path, settings: &Settings) -> Result<Vec<Pat
 
 fn name_part(comparison: &Comparison, index: usize) -> String {
     let value = &comparison.values[index];
-    let is_file = comparison.setting.declaration().kind == Kind::Path;
+    let is_file = comparison.values.iter().all(|value| comparison.setting.declaration().is_path(value));
     let text = if is_file {
         Path::new(value).file_stem().unwrap_or_default().to_string_lossy()
     } else {

@@ -132,7 +132,7 @@ fn upload_base(gpu: &Gpu, base: &BaseMesh) -> Result<NamedTextures> {
     });
     let cage_ends = base.curved.iter().flat_map(|curved| curved.cage_edges.as_flattened());
     let cage: Vec<_> = cage_ends.map(|end| end.extend(1.0)).collect();
-    let margins = base.margins.as_ref().map_or(&[][..], |margins| &margins.of_vertex);
+    let margins = &base.margins.as_ref().map_or(Vec::new(), |margins| margins.rows());
     Ok(vec![
         ("base_patches", Table::new(gpu, Format::Rgba32ui, &patches)?.texture),
         ("cage_ends", Table::new(gpu, Format::Rgba32f, &cage)?.texture),

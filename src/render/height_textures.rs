@@ -8,8 +8,9 @@ use crate::asset::height_map::HeightMap;
 use crate::asset::material::Materials;
 use crate::asset::raster::Heights;
 use crate::gpu::Format;
+use crate::settings::MAX_LAYERS;
 use crate::surface::source::{MapSource, Source};
-use crate::surface::{BaseSurface, MAX_LAYERS, Surface};
+use crate::surface::{BaseSurface, Surface};
 use crate::{Error, Result};
 
 const GUARANTEED_SAMPLERS: usize = 16;

@@ -4,16 +4,16 @@
 //! copy are numbered (`glsl/surface/layers.glsl` explains how). This module gives every copy its file, its switches, its
 //! uniforms and its texture. A surface with one layer gets one unnumbered copy of each, and no code for blending.
 
-use std::fmt::Write;
-
-use glam::{DMat3, DVec2, DVec3, Vec2, Vec3, Vec4};
+use glam::{DMat3, DMat4, DVec2, DVec3, Vec2, Vec3, Vec4};
 
 use super::height_textures::HeightTextures;
 use super::variant::Variant;
+use crate::formula::{Input, MAX_PARAMETERS};
 use crate::gpu::{Member, SlotFile};
+use crate::settings::Choice;
 use crate::surface::source::noise::{MAX_OCTAVES, Noise};
-use crate::surface::source::{MapSource, ReliefSource, Source};
-use crate::surface::{MapProjection, Surface, TextureMapping, WeightedLayer};
+use crate::surface::source::{FormulaSource, MapSource, ReliefSource, Source};
+use crate::surface::{BaseSurface, MapProjection, Surface, TextureMapping, WeightedLayer};
 
 /// The name of the uniform block. Its members are global in GLSL, and differ from one surface to another.
 pub(super) const BLOCK_NAME: &str = "LayerUniforms";
@@ -27,8 +27,13 @@ layout(std140) uniform LayerUniforms {
     vec3 projection_u;
     vec3 projection_v;
     vec2 projection_repeats;
+    // The views of `projection/axial.glsl`.
+    mat4 projection_views[3];
     // The layer's weight and its midlevel.
     vec2 layer_scale;
+    // Its linear colour, and the heights over which that fades in.
+    vec3 layer_color;
+    vec2 layer_color_heights;
     // A map's size in texels, its coarsest mip level, and its texels per unit of length.
     vec2 source_size;
     float source_last_level;
@@ -54,6 +59,21 @@ layout(std140) uniform LayerUniforms {
     // The shear waves of `--warp`, and the direction in which each pushes.
     vec4 source_waves[6];
     vec4 source_pushes[6];
+    // A formula's `p` is its axes times a position, plus its origin. Its `h` is an offset times its unit of length.
+    mat3 source_file_axes;
+    vec3 source_file_origin;
+    float source_length_unit;
+    // The least and the greatest `p` and `uv`.
+    vec3 source_positions[2];
+    vec2 source_uvs[2];
+    float source_time;
+    // The values that it is clamped to, and its parameters.
+    vec2 source_limits;
+    vec4 source_parameters[4];
+    // Where a layer's distances to its kept faces lie in `base_margins`, and the width of its fade toward them.
+    int source_first_row;
+    int source_column;
+    float source_band;
 };
 ";
 
@@ -106,7 +126,7 @@ pub(super) struct ShaderLayers<'a> {
     /// The distinct mappings, starting with the one that the materials use. Layers with equal mappings share one copy
     /// of the projection's code.
     mappings: Vec<&'a TextureMapping>,
-    /// Each layer's source and then its mask, with the number of the layer's mapping.
+    /// Each layer's sources and then its masks, with the number of the layer's mapping.
     sources: Vec<(&'a Source, usize)>,
 }
 
@@ -125,9 +145,11 @@ impl<'a> ShaderLayers<'a> {
         Self { surface, mappings, sources }
     }
 
-    /// Whether some map fades toward the seams, and so needs each point's distance from them.
-    pub fn fades_at_seams(&self) -> bool {
-        self.sources.iter().any(|(source, _)| source.map().is_some_and(|map| map.seam_fade.is_some()))
+    /// Whether some source needs each point's distances from the seams or the kept faces.
+    pub fn needs_margins(&self) -> bool {
+        self.sources.iter().any(|(source, _)| {
+            matches!(source, Source::Kept(_)) || source.map().is_some_and(|map| map.seam_fade.is_some())
+        })
     }
 
     /// Adds all that `glsl/surface/mapping.glsl` and `glsl/surface/layers.glsl` need to a variant.
@@ -150,7 +172,8 @@ impl<'a> ShaderLayers<'a> {
             });
             variant = declare_source(variant, copy, source, &textures);
         }
-        let reads_direction = self.mappings.iter().any(|mapping| mapping.projection.traits().reads_direction);
+        let reads_direction = self.mappings.iter().any(|mapping| mapping.projection.traits().reads_direction)
+            || self.sources.iter().any(|(source, _)| source.reads(&Input::NORMAL));
         variant
             .switch("LOOKUPS_READ_DIRECTION", reads_direction)
             .switch("HAS_SOLE_SOURCE", self.surface.displacement.sole_source().is_some())
@@ -160,18 +183,28 @@ impl<'a> ShaderLayers<'a> {
     /// The body of the loop over the layers, written out.
     fn layer_calls(&self) -> String {
         let mut calls = String::new();
-        let mut reliefs = (0..).map(|number| FileCopy("source", number).prefix() + "relief");
+        let mut reliefs =
+            (0..).map(|number| FileCopy("source", number).prefix() + "relief(point, with_gradient)");
+        let mut next_relief = || reliefs.next().expect("they never end");
         for (number, WeightedLayer { layer, blend, .. }) in
             self.surface.displacement.layers().iter().enumerate()
         {
-            let own: Vec<String> = reliefs.by_ref().take(layer.sources().count()).collect();
-            let arguments =
-                format!("{}, {}, {}scale", own[0], *blend as u8, FileCopy("layer", number).prefix());
-            match own.get(1) {
-                Some(mask) => write!(calls, "MASKED_LAYER({arguments}, {mask}) "),
-                None => write!(calls, "LAYER({arguments}) "),
+            let prefix = FileCopy("layer", number).prefix();
+            let mut own = next_relief();
+            if layer.second.is_some() {
+                own = format!("mean_of({own}, {})", next_relief());
             }
-            .expect("a string takes any text");
+            if layer.color.is_some() {
+                own = format!("painted({own}, {prefix}color, {prefix}color_heights)");
+            }
+            calls += &format!(
+                "height_under = stack.height; own = blended(stack, {own}, {}, {prefix}scale); ",
+                blend.index()
+            );
+            calls.extend(
+                layer.masks.iter().map(|_| format!("own = masked(stack, own, {}.height); ", next_relief())),
+            );
+            calls += "stack = own; ";
         }
         calls
     }
@@ -191,11 +224,19 @@ impl<'a> ShaderLayers<'a> {
             sink.add(copy, "u", transform.row(0).as_vec3());
             sink.add(copy, "v", transform.row(1).as_vec3());
             sink.add(copy, "repeats", Vec2::from(mapping.repeat.map(f32::from)));
+            if let Some(views) = mapping.projection.shader_views() {
+                sink.add(copy, "views", views.map(|view| DMat4::from(view).as_mat4()));
+            }
         }
         for (number, WeightedLayer { layer, weight, .. }) in
             self.surface.displacement.layers().iter().enumerate()
         {
-            sink.add(FileCopy("layer", number), "scale", DVec2::new(*weight, layer.midlevel).as_vec2());
+            let copy = FileCopy("layer", number);
+            sink.add(copy, "scale", DVec2::new(*weight, layer.midlevel).as_vec2());
+            if let Some(color) = layer.color {
+                sink.add(copy, "color", color.as_vec3());
+                sink.add(copy, "color_heights", DVec2::from(layer.color_heights()).as_vec2());
+            }
         }
         for (number, (source, _)) in self.sources.iter().enumerate() {
             let copy = FileCopy("source", number);
@@ -205,6 +246,14 @@ impl<'a> ShaderLayers<'a> {
             match source {
                 Source::Vector(vectors) => sink.add(copy, "basis", vectors.basis.as_mat3()),
                 Source::Noise(noise) => add_noise_members(sink, copy, noise, origin),
+                Source::Formula(formula) => add_formula_members(sink, copy, formula, origin),
+                Source::Kept(kept) => {
+                    let margins = kept.base.mesh().margins.as_ref().expect("it was made for them");
+                    let [first_row, column] = margins.place_of_list(kept.list);
+                    sink.add(copy, "first_row", first_row as i32);
+                    sink.add(copy, "column", column as i32);
+                    sink.add(copy, "band", kept.fade.band as f32);
+                }
                 Source::Map(_) => {}
                 #[cfg(test)]
                 Source::Twist(_) => {}
@@ -225,6 +274,7 @@ fn declare_mapping(mut variant: Variant, copy: FileCopy, mapping: &TextureMappin
         .fold(variant, |variant, (name, value)| variant.value(name, format_args!("{value:?}")))
         .switch(&copy.constant("IS_ONCE"), mapping.is_once)
         .switch(&copy.constant("READS_UVS"), traits.reads_uvs)
+        .switch(&copy.constant("CLOSES_ROUND"), traits.closes_round)
         .switch(&copy.constant("HAS_POLES"), traits.has_poles)
 }
 
@@ -253,6 +303,11 @@ fn declare_source(variant: Variant, copy: FileCopy, source: &Source, textures: &
             .value(&copy.constant("OCTAVE_GAIN"), noise.kind.gain())
             .value(&copy.constant("FIRST_AMPLITUDE"), noise.kind.first_amplitude())
             .switch(&copy.constant("WARPS"), noise.warp.is_some()),
+        Source::Formula(source) => variant
+            .value(&copy.constant("STATEMENTS"), &source.formula.formula.glsl)
+            .switch(&copy.constant("CAN_JUMP"), source.tape().can_jump)
+            .switch(&copy.constant("HAS_SEAMS"), source.has_seams()),
+        Source::Kept(_) => variant,
         #[cfg(test)]
         Source::Twist(_) => variant,
     }
@@ -288,4 +343,21 @@ fn add_noise_members(sink: &mut impl MemberSink, copy: FileCopy, noise: &Noise, 
     sink.add(copy, "keys", keys);
     sink.add(copy, "waves", waves);
     sink.add(copy, "pushes", pushes);
+}
+
+fn add_formula_members(sink: &mut impl MemberSink, copy: FileCopy, source: &FormulaSource, origin: DVec3) {
+    let context = &source.context;
+    let mut parameters = [Vec4::ZERO; MAX_PARAMETERS / 4];
+    for (index, &value) in context.parameters.iter().enumerate() {
+        parameters[index / 4][index % 4] = value as f32;
+    }
+    sink.add(copy, "file_axes", context.file_axes.as_mat3());
+    sink.add(copy, "file_origin", (context.file_axes * origin + source.domain.origin).as_vec3());
+    sink.add(copy, "positions", source.domain.positions.map(|corner| corner.as_vec3()));
+    sink.add(copy, "uvs", source.domain.uvs.unwrap_or_default().map(|corner| corner.as_vec2()));
+    sink.add(copy, "length_unit", context.length_unit as f32);
+    sink.add(copy, "time", context.time as f32);
+    sink.add(copy, "midlevel", context.midlevel as f32);
+    sink.add(copy, "limits", DVec2::from(source.limits).as_vec2());
+    sink.add(copy, "parameters", parameters);
 }

@@ -11,10 +11,12 @@ use super::occlusion::RANDOM_TILE;
 use super::uniforms::{FrameUniforms, LAMP_PARTS};
 use super::variant::Variant;
 use super::{probe, shadow};
+use crate::formula;
 use crate::gpu::{Compilation, Gpu, Program, ShaderFiles, ShaderSource, Stage, UniformBlock};
 use crate::lighting::{bsdf, reflections};
 use crate::lod::{LEVEL_STEPS, MAX_ODD_LEVEL};
 use crate::settings::{DECLARATIONS, Kind};
+use crate::surface::source::formula::{FIELD_REACH, JUMP_REACH, NOISE_GAIN};
 use crate::surface::source::noise;
 use crate::surface::technique;
 use crate::{Error, Result};
@@ -35,6 +37,13 @@ pub(super) fn constants() -> Variant {
         .value("NOISE_FOLD_ROUNDING", noise::FOLD_ROUNDING)
         .pair("NOISE_HIGHLANDS", noise::HIGHLANDS)
         .value("NOISE_VALLEY_WEIGHT", noise::VALLEY_WEIGHT)
+        .value("NOISE_CELL_MEAN", noise::CELL_MEAN)
+        .value("NOISE_CELL_GAIN", noise::CELL_GAIN)
+        .value("FORMULA_LARGEST", format_args!("{:e}", formula::LARGEST))
+        .value("FORMULA_MAX_EXPONENT", format_args!("{:?}", formula::MAX_EXPONENT))
+        .value("FORMULA_FIELD_REACH", format_args!("{FIELD_REACH:e}"))
+        .value("FORMULA_JUMP_REACH", format_args!("{JUMP_REACH:?}"))
+        .value("FORMULA_NOISE_GAIN", NOISE_GAIN)
         .value("SHADOW_BLEND", shadow::BLEND)
         .value("REFLECTION_LAYERS", reflections::LAYERS)
         .value("REFLECTANCE_TABLE_SIDE", bsdf::TABLE_SIDE)

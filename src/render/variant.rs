@@ -65,7 +65,7 @@ impl Variant {
             .switch("SHIFTS_LOOKUPS", fallback_chain.shifts_lookups)
             .switch("TILTS_NORMALS", fallback_chain.tilts_normals)
             .switch("FADES", fallback_chain.fades)
-            .switch("HAS_MARGINS", borders.is_some() || layers.fades_at_seams())
+            .switch("HAS_MARGINS", borders.is_some() || layers.needs_margins())
             .switch("HAS_MITRES", borders.is_some_and(|borders| borders.mitre_band.is_some()))
             .switch("HAS_KEPT_FACES", borders.is_some_and(|borders| borders.kept.is_some()))
             .switch("HAS_OWNING_TRIANGLES", !surface.mesh().owning_triangles.is_empty())

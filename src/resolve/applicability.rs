@@ -7,15 +7,16 @@ use std::fmt::{self, Display};
 use std::path::Path;
 
 use super::light::{adds_light, has_atmosphere, lighting};
+use super::mapping::reads_uv;
 use super::occlusion::{is_screen_space, probed_pass};
 use super::terrain::true_amount;
 use super::traced::traces_light;
-use super::{Medium, shading};
+use super::{Medium, relief_moves, shading};
 use crate::asset::mesh_format::MeshFormat;
 use crate::disk::{extension, is_page, names_each_value};
 use crate::settings::{
     Ao, BaseKind, CameraPath, CommandName, CommandSet, ElevationUnit, Key, Layout, Lod, Mapping, Need,
-    Shading, Technique, VectorSpace, View,
+    Shading, Shape, Technique, VectorSpace, View,
 };
 use crate::surface::BaseSurface;
 use crate::{Scene, Settings};
@@ -107,7 +108,18 @@ impl<'a> Applicability<'a> {
             return Some(Obstacle::OtherCommand(usage.commands));
         }
         let first_unmet = |(scene, settings): &(&Scene, Settings)| {
-            usage.needs_in(self.command).find(|&need| !self.is_met(need, scene, settings))
+            if let Key::Parameter(name) = key {
+                return scene
+                    .parameters(settings)
+                    .iter()
+                    .all(|known| known.name != name)
+                    .then_some(Need::DeclaredParameter);
+            }
+            let layer = key.layer().unwrap_or(0);
+            let (scene, settings) = (scene.layer(layer).unwrap_or(scene), &settings.as_layer(layer));
+            let is_hidden = !settings.visible && key.layer().is_some() && key.plain() != Key::visible;
+            let unmet = || usage.needs_in(self.command).find(|&need| !self.is_met(need, scene, settings));
+            is_hidden.then_some(Need::VisibleLayer).or_else(unmet)
         };
         let unmet_by_each: Vec<Need> = self.variants.iter().map(first_unmet).collect::<Option<_>>()?;
         unmet_by_each.first().copied().map(Obstacle::Unmet)
@@ -120,13 +132,14 @@ impl<'a> Applicability<'a> {
         // `inspect` describes the map's file, whether or not it displaces anything.
         let uses_map = match self.command {
             CommandName::Inspect => scene.has_height_file,
-            _ => settings.displace.has_texture(),
+            _ => settings.displace.has_texture() && settings.formula.is_none(),
         };
+        let uses_formula = settings.displace.has_texture() && settings.formula.is_some();
         let uses_noise = settings.displace.has_noise();
         let view = settings.view;
         let has_path = settings.camera != CameraPath::Turntable;
         let spins = settings.spin.is_some_and(|spin| spin != 0.0);
-        let drifts = uses_noise && settings.drift != 0.0;
+        let drifts = || relief_moves(scene, settings);
         let has_camera = self.command != CommandName::Export || is_mesh_view_dependent(settings);
         let mesh_format = || self.output.and_then(|path| MeshFormat::of(path).ok());
         let has_files = || model.is_some() || !scene.sources.roles().is_empty();
@@ -148,6 +161,7 @@ impl<'a> Applicability<'a> {
                     && mesh_format().is_none_or(|format| format.up().is_none());
                 orients_output || model.map_or(orients_shape, |model| model.facts.up.is_none())
             }
+            Need::PolygonBase if scene.is_further_layer() => scene.prepared().is_some(),
             Need::PolygonBase => scene.shell(settings).is_some(),
             Need::SubdivisionCage => is_cage(),
             Need::NoSubdivisionCage => !is_cage(),
@@ -164,10 +178,18 @@ impl<'a> Applicability<'a> {
                 !is_uniform || settings.eye.is_some() || settings.target.is_some() || shows_lengths(view)
             }
 
-            Need::AnyRelief => uses_map || uses_noise,
+            Need::AnyRelief => uses_map || uses_formula || uses_noise,
+            Need::TextureRelief => settings.displace.has_texture(),
+            Need::VisibleLayer | Need::DeclaredParameter => {
+                unreachable!("`obstacle` tests these, which depend on the key")
+            }
+            Need::StackOfHeights => {
+                self.is_met(Need::HeightRelief, scene, settings)
+                    || settings.layers().skip(1).any(Settings::has_relief)
+            }
             Need::NoiseRelief => uses_noise,
             Need::MapRelief => uses_map,
-            Need::HeightRelief => uses_noise || (uses_map && !scene.has_vectors()),
+            Need::HeightRelief => uses_noise || uses_formula || (uses_map && !scene.has_vectors()),
             Need::HeightFile => scene.has_height_file && !scene.has_vectors(),
             Need::NamedHeightFile => settings.height.is_some(),
             Need::NoVectorMap => !scene.has_vectors(),
@@ -190,7 +212,12 @@ impl<'a> Applicability<'a> {
                 heights.is_some_and(|picture| picture.facts.no_data_cells > 0)
             }
 
-            Need::AnyMap => uses_map || scene.materials.has_maps(),
+            Need::AnyMap => {
+                uses_map
+                    || scene.materials.has_maps()
+                    || settings.mask_map.is_some()
+                    || reads_uv(scene, settings)
+            }
             Need::MapOrUvs => {
                 let exports_uvs = self.command == CommandName::Export
                     && !matches!(mesh_format(), Some(MeshFormat::Stl | MeshFormat::ThreeMf));
@@ -200,6 +227,10 @@ impl<'a> Applicability<'a> {
             }
             Need::NormalMap => !scene.materials.normals.is_empty(),
             Need::AutoTileSize => settings.tile_size.is_none(),
+            Need::AxialMapping if scene.is_further_layer() => {
+                matches!(settings.mapping, Mapping::Cylinder | Mapping::Planar)
+                    || (model.is_none() && settings.shape == Shape::Cylinder)
+            }
             Need::AxialMapping => {
                 scene.base.mesh().layout.is_some_and(|layout| layout.projector.axis.is_some())
             }
@@ -254,9 +285,9 @@ impl<'a> Applicability<'a> {
             Need::LaterMoment => settings.time != 0.0,
             Need::Timeline => settings.has_timeline(),
             Need::TimedMesh => has_camera || settings.animate.is_some(),
-            Need::Motion => settings.has_timeline() || drifts || (has_camera && (spins || has_path)),
+            Need::Motion => settings.has_timeline() || drifts() || (has_camera && (spins || has_path)),
             Need::CameraPathInStill => has_path || settings.animate.is_some(),
-            Need::MovingObject => spins || drifts,
+            Need::MovingObject => spins || drifts(),
             Need::TimedLoop => {
                 settings.has_timeline() || has_path || settings.layout == Some(Layout::Sequence)
             }
@@ -316,7 +347,8 @@ fn gives_a_length(settings: &Settings) -> bool {
         Key::target,
         Key::solid,
     ];
-    let is_given = settings.differences(&Settings::default()).any(|declared| LENGTHS.contains(&declared.key));
+    let is_given =
+        settings.differences(&Settings::default()).any(|declared| LENGTHS.contains(&declared.key.plain()));
     is_given || shows_lengths(settings.view)
 }
 

@@ -4,6 +4,7 @@ use glam::{DMat3, DVec3};
 
 use crate::Settings;
 use crate::camera::{Camera, FramedView, Framing, Motion, Viewpoint};
+use crate::formula::Input;
 use crate::settings::{CameraPath, Inset, Projection};
 use crate::surface::{BaseSurface, Surface};
 
@@ -66,7 +67,9 @@ pub(crate) fn viewpoint(surface: &Surface, settings: &Settings, time: f64, size:
         model_from_world: model_from_world(settings, time),
         path: settings.camera,
         progress: time / settings.seconds,
-        is_still: spin(settings) == 0.0 && settings.drift == 0.0,
+        is_still: spin(settings) == 0.0
+            && settings.layers().all(|layer| layer.drift == 0.0)
+            && !surface.displacement.sources().any(|source| source.reads(&[Input::Time])),
         has_sky: settings.atmosphere > 0.0 && surface.base.planet_radius().is_some(),
     };
     let camera = camera(surface, settings, size);

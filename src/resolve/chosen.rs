@@ -6,7 +6,8 @@ use super::terrain::true_amount;
 use super::{
     DEFAULT_LEVEL, amount, ao_radius, dense_splits, exposure, given_factors, noise_frequency, ramp, shading,
 };
-use crate::settings::Technique;
+use crate::formula::Parameter;
+use crate::settings::{Key, Technique, parameter};
 use crate::{Scene, Settings};
 
 /// The same settings with their automatic values spelt out, apart from the camera. They are for reading, and need not
@@ -15,7 +16,24 @@ pub(crate) fn with_chosen_values(scene: &Scene, settings: &Settings) -> Settings
     let [roughness, metalness] =
         scene.materials.list[0].factors(given_factors(settings)).map(|value| Some(value.into()));
     let dense = (settings.technique == Technique::Vertex).then(|| dense_splits(scene, settings));
+    let of_further_layer = |index: usize| {
+        let mut own = settings.layer(index).clone();
+        if let Some(scene) = scene.layer(index) {
+            let whole = &settings.as_layer(index);
+            (own.amount, own.noise_frequency) =
+                (Some(amount(scene, whole)), Some(noise_frequency(scene, whole)));
+        }
+        own
+    };
+    let mut parameters = settings.parameters.clone();
+    for Parameter { name, default, .. } in scene.parameters(settings) {
+        if let Key::Parameter(name) = parameter(name).key {
+            parameters.entry(name).or_insert(*default);
+        }
+    }
     Settings {
+        further_layers: (1..settings.layer_count()).map(of_further_layer).collect(),
+        parameters,
         amount: Some(amount(scene, settings)),
         exaggeration: true_amount(scene, settings).map(|true_amount| amount(scene, settings) / true_amount),
         size: settings.size.or(Some(scene.longest_side())),

@@ -29,8 +29,13 @@ pub(crate) fn export(scene: &Scene, settings: &Settings) -> Result<ExportDescrip
     // `--lod screen` is the default, and asks for a picture's triangles only if the user has given it.
     let is_unchosen = settings.lod == Lod::Screen && !settings.as_seen;
     let detail = if settings.max_error.is_some() || (is_unchosen && settings.subdivide.is_none()) {
+        let error = settings.max_error.unwrap_or(usual_error);
+        if surface.is_broken_everywhere(error) {
+            let reason = "a formula jumps almost everywhere, as a hash does, so no mesh can follow it; use noise(p), or a --level";
+            return Err(Error::setting(Key::formula, reason));
+        }
         ExportDetail::WithinError {
-            error: settings.max_error.unwrap_or(usual_error),
+            error,
             is_promised: settings.max_error.is_some() || budget.is_none(),
             budget: budget.map(|budget| refining_budget(budget, base_triangles)),
         }

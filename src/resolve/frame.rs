@@ -155,7 +155,8 @@ pub(crate) fn frame_of(
     };
     let is_lit = settings.view == View::Lit;
     let is_still = shot.pace == Pace::Still;
-    let is_hurried = !is_still && (settings.spin.is_some_and(|spin| spin != 0.0) || settings.drift != 0.0);
+    let is_hurried =
+        !is_still && (settings.spin.is_some_and(|spin| spin != 0.0) || super::relief_moves(scene, settings));
     let film = film(scene, settings, shot, driver);
     let casters: Vec<_> = match settings.view {
         _ if !settings.shadows => Vec::new(),

@@ -49,7 +49,7 @@ pub(super) fn has_material_maps(scene: &Scene) -> bool {
 pub(crate) fn shading(scene: &Scene, settings: &Settings) -> Shading {
     let needs_light = given_light(settings).is_some()
         || settings.light_size > 0.0
-        || (settings.sea_level.is_some() && settings.displace != Displace::None)
+        || (settings.sea_level.is_some() && settings.layers().any(Settings::has_relief))
         || has_atmosphere(scene, settings);
     settings.material.unwrap_or(if has_material_maps(scene) || needs_light {
         Shading::Pbr
@@ -62,7 +62,7 @@ pub(crate) fn ramp(scene: &Scene, settings: &Settings) -> Ramp {
     settings.ramp.unwrap_or(match settings.displace {
         // A face with a flat normal must have one colour, and vectors have no height to colour by.
         _ if settings.normals == Normals::Flat || scene.has_vectors() => Ramp::Off,
-        Displace::None => Ramp::Off,
+        _ if !settings.has_relief() => Ramp::Off,
         Displace::Texture if scene.is_material_set => Ramp::Off,
         Displace::Texture if scene.has_height_file => scene.base.defaults().elevation_ramp,
         _ => scene.base.defaults().pattern_ramp,

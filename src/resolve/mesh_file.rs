@@ -83,10 +83,14 @@ fn embedded_maps(scene: &Scene, settings: &Settings) -> Result<Vec<PathBuf>> {
     Ok(names)
 }
 
-/// Fails if the model or a map that displaces it may not be exported. In any format, the mesh gives those away.
+/// Fails if the model, or a map or a formula that displaces it, may not be exported. In any format, the mesh gives those
+/// away.
 pub(super) fn check_shaping_files(scene: &Scene, settings: &Settings) -> Result<()> {
-    let heights = scene.sources.layers.heights.iter().filter(|_| settings.displace.has_texture());
-    let tiles = heights.clone().flat_map(|map| &map.neighbours);
-    let files = settings.mesh.iter().chain(tiles).map(PathBuf::as_path);
-    files.chain(heights.filter_map(|map| map.file())).try_for_each(|file| check_exportable(file, settings))
+    let with_heights = scene.with_picture_scenes().skip(usize::from(!settings.uses_map()));
+    let heights: Vec<_> = with_heights.flat_map(|scene| &scene.sources.layers.heights).collect();
+    let tiles = heights.iter().flat_map(|map| &map.neighbours);
+    let files = settings.mesh.iter().chain(tiles).map(PathBuf::as_path).chain(settings.formula_files());
+    files
+        .chain(heights.iter().filter_map(|map| map.file()))
+        .try_for_each(|file| check_exportable(file, settings))
 }

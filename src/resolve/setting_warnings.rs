@@ -1,13 +1,18 @@
 //! Warnings about settings. Each setting gets at most one: that it has no effect, or else that its value will not do
 //! what the user expects.
 
+use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::applicability::{Applicability, Obstacle};
+use crate::formula::Input;
+use crate::mesh::Shell;
 use crate::monitor::Monitor;
 use crate::scene::Prepared;
-use crate::settings::{CommandName, DECLARATIONS, Key, Layout, Lod, Mapping, Need, NoData, VectorSpace};
+use crate::settings::{CommandName, Key, Layout, Lod, Mapping, Need, NoData, Up, VectorSpace};
 use crate::surface::BaseSurface;
+use crate::surface::source::Source;
 use crate::{Scene, Settings};
 
 /// A point of `--keep-at` that is further than this many radii from the model was probably meant in other units.
@@ -18,20 +23,39 @@ const BORDER_TOLERANCE: f64 = 0.02;
 
 impl Obstacle {
     pub fn warning(self, key: Key) -> String {
-        format!("--{key} has no effect; it needs {self}")
+        format!("{} has no effect; it needs {self}", key.as_flag())
     }
 }
 
 impl Applicability<'_> {
     /// Warns of the `given` settings that have no effect, and of doubtful values in any setting that has one.
     pub fn warn(&self, given: &[Key], monitor: &Monitor) {
-        for key in DECLARATIONS.iter().map(|declared| declared.key) {
+        let known = self
+            .variants
+            .iter()
+            .flat_map(|(_, settings)| settings.declarations())
+            .map(|declared| declared.key);
+        for key in known.chain(given.iter().copied()).collect::<BTreeSet<_>>() {
             let warning = match self.obstacle(key) {
+                Some(obstacle @ Obstacle::Unmet(Need::DeclaredParameter)) => {
+                    self.unknown_parameter(key, obstacle, given)
+                }
                 Some(obstacle) => given.contains(&key).then(|| obstacle.warning(key)),
                 None => self.variants.iter().find_map(|(scene, settings)| self.doubt(key, scene, settings)),
             };
             warning.inspect(|warning| monitor.warn(warning));
         }
+    }
+
+    /// A scene file holds only the parameters that someone has given, so those are worth a warning too. In the window, one
+    /// may be left from a formula that has just been replaced.
+    fn unknown_parameter(&self, key: Key, obstacle: Obstacle, given: &[Key]) -> Option<String> {
+        let declared = self.variants.iter().flat_map(|(scene, settings)| scene.parameters(settings));
+        let nearest = declared.min_by_key(|known| {
+            strsim::damerau_levenshtein(&format!("param.{}", known.name), &key.to_string())
+        });
+        let hint = nearest.map(|known| format!("; the nearest is '{}'", known.name)).unwrap_or_default();
+        (self.command != CommandName::Window || given.contains(&key)).then(|| obstacle.warning(key) + &hint)
     }
 
     /// The settings that count as given where there is no command line: those that differ from their defaults.
@@ -52,6 +76,15 @@ impl Applicability<'_> {
 
     /// Says what is wrong with the value of a setting that does apply.
     fn doubt(&self, key: Key, scene: &Scene, settings: &Settings) -> Option<String> {
+        if matches!(key.plain(), Key::formula | Key::mask) {
+            return doubtful_formula(key, scene, settings);
+        }
+        let layer = key.layer().unwrap_or(0);
+        let doubt = self.doubt_in_layer(key.plain(), scene.layer(layer)?, &settings.as_layer(layer))?;
+        Some(if layer > 0 { format!("layer {}: {doubt}", layer + 1) } else { doubt })
+    }
+
+    fn doubt_in_layer(&self, key: Key, scene: &Scene, settings: &Settings) -> Option<String> {
         let model = scene.sources.mesh.as_deref();
         let lies_flat = scene.base.has_rim();
         let prepared = scene.prepared();
@@ -85,6 +118,7 @@ impl Applicability<'_> {
             Key::mapping
                 if self.command != CommandName::Export
                     && settings.mapping != Mapping::Auto
+                    && !self.is_met(Need::AnyMap, scene, settings)
                     && !self
                         .variants
                         .iter()
@@ -117,8 +151,8 @@ impl Applicability<'_> {
             }
             Key::labels if !settings.has_timeline() => return self.wrong_label_count(settings),
             Key::midlevel => return border_offsets_surface(scene, settings, prepared?),
-            Key::keep => return no_face_to_keep(prepared?),
-            Key::keep_at => return point_far_from_model(settings, prepared?),
+            Key::keep => return no_face_to_keep(scene, settings, &prepared?.shell),
+            Key::keep_at => return point_far_from_model(scene, settings, &prepared?.shell),
             _ => return None,
         };
         Some(text.into())
@@ -158,10 +192,41 @@ pub(crate) fn warn_of_mesh_settings(scene: &Scene, settings: &Settings, monitor:
     applicability.warn(&applicability.changed_settings(settings), monitor);
 }
 
+/// Tells of the places where a layer's formula or its mask gives no usable value.
+fn doubtful_formula(key: Key, scene: &Scene, settings: &Settings) -> Option<String> {
+    let assets = scene.layer(key.layer()?)?.layer_assets();
+    let is_mask = key.plain() == Key::mask;
+    let own = if is_mask { assets.mask() } else { assets.formula() }?;
+    let surface = super::surface(scene, settings, settings.time);
+    let source = surface
+        .displacement
+        .sources()
+        .filter_map(Source::formula)
+        .find(|source| Arc::ptr_eq(&source.formula, own))?;
+    let up = if scene.file_up(settings) == Up::Z { Input::Z } else { Input::Y };
+    let trouble = match (source.has_gaps, is_mask) {
+        (true, true) => "is not finite in places, where the layer does not apply",
+        (true, false) => "is not finite in places, which it leaves undisplaced",
+        (false, false) if source.is_cut_off => {
+            "would move the surface by over twice its size, and is cut off there; lower --amount"
+        }
+        (false, _) if source.is_level && scene.base.level_up().is_some() && source.tape().reads(&[up]) => {
+            &format!(
+                "is the same everywhere, since {} is 0 all over the plane",
+                if up == Input::Y { "y" } else { "z" }
+            )
+        }
+        (false, _) => return None,
+    };
+    Some(format!("{} {trouble}", key.as_flag()))
+}
+
 /// A map that is applied once gives the rest of the surface the height of its border, which should be the midlevel.
 fn border_offsets_surface(scene: &Scene, settings: &Settings, prepared: &Prepared) -> Option<String> {
     let heights = scene.sources.sharp_heights.as_ref().filter(|_| !scene.has_vectors())?;
-    let is_applied_once = !settings.repeat && prepared.preparation.projector.is_some();
+    let is_applied_once = !settings.repeat
+        && (prepared.preparation.projector.is_some() || scene.layer_assets().projection.is_some())
+        && settings.uses_map();
     let stored = f64::from(heights.stats.border);
     let border = if settings.invert { 1.0 - stored } else { stored };
     (is_applied_once && !settings.stretch && (border - settings.midlevel).abs() > BORDER_TOLERANCE).then(
@@ -173,9 +238,10 @@ fn border_offsets_surface(scene: &Scene, settings: &Settings, prepared: &Prepare
     )
 }
 
-fn no_face_to_keep(Prepared { shell, preparation, .. }: &Prepared) -> Option<String> {
-    let lacks_bottom = preparation.kept.bottom && !shell.has_level_face(-1.0);
-    let lacks_top = preparation.kept.top && !shell.has_level_face(1.0);
+fn no_face_to_keep(scene: &Scene, settings: &Settings, shell: &Shell) -> Option<String> {
+    let kept = scene.kept_faces(settings, shell);
+    let lacks_bottom = kept.bottom && !shell.has_level_face(-1.0);
+    let lacks_top = kept.top && !shell.has_level_face(1.0);
     let direction = match (lacks_bottom, lacks_top) {
         (true, true) => "down or up",
         (true, false) => "down",
@@ -185,17 +251,15 @@ fn no_face_to_keep(Prepared { shell, preparation, .. }: &Prepared) -> Option<Str
     Some(format!("--keep finds no face that looks straight {direction}; check --up, or use --keep-at"))
 }
 
-fn point_far_from_model(
-    settings: &Settings,
-    Prepared { shell, preparation, .. }: &Prepared,
-) -> Option<String> {
+fn point_far_from_model(scene: &Scene, settings: &Settings, shell: &Shell) -> Option<String> {
+    let kept = scene.kept_faces(settings, shell);
     let as_given = settings.keep_at.iter().flatten();
     let describe_if_far = |(&point, [x, y, z]): (_, &[f64; 3])| {
         let (_, distance) = shell.region_near(point);
         (distance > FAR_FROM_MODEL * shell.bounds.radius)
             .then(|| format!("{x},{y},{z} is {distance:.3} from the nearest face"))
     };
-    let far: Vec<String> = preparation.kept.points.iter().zip(as_given).filter_map(describe_if_far).collect();
+    let far: Vec<String> = kept.points.iter().zip(as_given).filter_map(describe_if_far).collect();
     (!far.is_empty())
         .then(|| format!("--keep-at {}; give points in the file's own coordinates", far.join(", and ")))
 }

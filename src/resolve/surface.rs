@@ -1,35 +1,26 @@
-//! The displaced surface: its layers, their amount, how maps lie on it, and the technique that can show it.
+//! The displaced surface: its amount, how maps lie on it, and the technique that can show it.
 
-use glam::{DMat3, DVec3, Vec3Swizzles};
+use glam::{DVec3, Vec3Swizzles};
 
 use super::dense_splits;
+use super::layers::displacement;
 use super::mapping::{mapping, repeat_width};
 use super::terrain::{sea_level, true_amount};
-use crate::detect::vector_axes::VectorAxes;
-use crate::formats::model::upright;
 use crate::monitor::Monitor;
-use crate::settings::{Choice, Displace, Lod, Technique, Up, VectorOrder};
-use crate::surface::source::noise::{MAX_OCTAVES, Warp};
-use crate::surface::source::{MapSource, MapTexels, Noise, Source, VectorSource};
+use crate::settings::{Choice, Displace, Technique, Up};
+use crate::surface::base::BaseDefaults;
 use crate::surface::technique::FallbackChain;
-use crate::surface::{BaseSurface, Displacement, Layer, MapOrigin, Surface, TextureMapping};
+use crate::surface::{BaseSurface, Displacement, MapOrigin, Surface};
 use crate::{Scene, Settings};
 
-/// The default number of octaves under `--lod fixed`, which has no footprint to end their sum.
-const FIXED_LEVEL_OCTAVES: usize = 6;
+/// A formula's default amount, as a share of that of the large forms of noise on a built-in shape.
+const FORMULA_AMOUNT: f64 = 0.25;
 /// The densest mesh that the `vertex` technique may build. It takes about 700 MB.
 const MAX_DENSE_TRIANGLES: u64 = 1 << 25;
 
 pub(crate) fn surface(scene: &Scene, settings: &Settings, time: f64) -> Surface {
     let mapping = mapping(scene, settings);
-    let amount = amount(scene, settings) / size_factor(scene, settings);
-    let sources = sources(scene, settings, mapping, amount, time);
-    // `--displace both` is the mean of its two sources, so each gets half the amount.
-    let each_amount = amount / sources.len() as f64;
-    let layers =
-        sources.into_iter().map(|source| Layer::new(source, mapping, each_amount, settings.midlevel));
-    let displacement =
-        Displacement::new(layers.collect(), settings.midlevel).flooded(sea_level(scene, settings));
+    let displacement = displacement(scene, settings, time).flooded(sea_level(scene, settings));
     // Tessellation stands in for the reference until that has been traced.
     let mut technique =
         if settings.technique == Technique::Reference { Technique::Tessellation } else { settings.technique };
@@ -43,7 +34,7 @@ pub(crate) fn surface(scene: &Scene, settings: &Settings, time: f64) -> Surface 
     };
     let cut_outs = scene.materials.has_cut_outs().then(|| scene.materials.clone().into());
     // A map's usual range is exact. Noise now and then leaves its own, so the underside goes by the wider one.
-    let [lowest, _] = if settings.displace == Displace::Texture {
+    let [lowest, _] = if displacement.sources().all(|source| source.map().is_some()) {
         displacement.usual_offsets()
     } else {
         displacement.marched_offsets()
@@ -54,74 +45,6 @@ pub(crate) fn surface(scene: &Scene, settings: &Settings, time: f64) -> Surface 
         cut_outs,
         underside,
         ..Surface::new(scene.base.clone().into(), displacement, mapping, technique, scale)
-    }
-}
-
-fn sources(
-    scene: &Scene,
-    settings: &Settings,
-    mapping: TextureMapping,
-    amount: f64,
-    time: f64,
-) -> Vec<Source> {
-    let map = || {
-        let texels = MapSource::new(
-            map_texels(scene, settings),
-            mapping,
-            scene.base.clone().into(),
-            amount,
-            settings.midlevel,
-        );
-        match scene.has_vectors() {
-            true => {
-                let space = scene.vector_axes(settings).space();
-                VectorSource { texels, space, basis: vector_basis(scene, settings) }.into()
-            }
-            false => texels.into(),
-        }
-    };
-    let noise = || {
-        let enough = if settings.lod == Lod::Fixed { FIXED_LEVEL_OCTAVES } else { MAX_OCTAVES };
-        let octaves = settings.noise_octaves.map_or(enough, |octaves| octaves as usize);
-        let frequency = noise_frequency(scene, settings) * size_factor(scene, settings);
-        let mut noise = Noise::new(settings.noise, frequency, octaves, settings.seed, settings.drift * time);
-        noise.warp = Warp::new(settings.warp, frequency, settings.seed);
-        noise.into()
-    };
-    match settings.displace {
-        Displace::Texture => vec![map()],
-        Displace::Noise => vec![noise()],
-        Displace::Both => vec![map(), noise()],
-        Displace::None => Vec::new(),
-    }
-}
-
-/// The scene's map, stretched to 0..1 and inverted as the settings say. Vectors are always used as they are stored.
-fn map_texels(scene: &Scene, settings: &Settings) -> MapTexels {
-    let map = scene.height_map.clone().into();
-    let mut texels = MapTexels { map, gain: 1.0, bias: 0.0, materials: Some(scene.materials.clone().into()) };
-    if scene.has_vectors() {
-        return texels;
-    }
-    let [low, high] = scene.height_map.range.map(f64::from);
-    if scene.sources.is_stretched(settings) && high > low {
-        texels.gain = 1.0 / (high - low);
-        texels.bias = -low / (high - low);
-    }
-    if settings.invert {
-        texels.gain = -texels.gain;
-        texels.bias = 1.0 - texels.bias;
-    }
-    texels
-}
-
-/// Turns a vector map's texels into tangent space or model space. Tangent-space vectors turn with the map.
-fn vector_basis(scene: &Scene, settings: &Settings) -> DMat3 {
-    let turn = DMat3::from_rotation_z(settings.map_rotation.to_radians());
-    match scene.vector_axes(settings) {
-        VectorAxes::Object(up) => upright(up),
-        VectorAxes::Tangent(VectorOrder::Tbn) => turn,
-        VectorAxes::Tangent(_) => turn * DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::Y),
     }
 }
 
@@ -146,13 +69,16 @@ pub(crate) fn default_amount(scene: &Scene, settings: &Settings) -> f64 {
         is_in_material_set: scene.is_material_set,
         is_from_file: scene.has_height_file,
     };
-    let noise = scene.base.defaults().noise_amount;
+    let noise = base_defaults(scene).noise_amount;
     let repeats = if settings.tile_size.is_some() {
         scene.longest_side() / repeat_width(scene, settings)
     } else {
         settings.tile
     };
     let on_the_base = match settings.displace {
+        Displace::Texture | Displace::Both if settings.formula.is_some() => {
+            (FORMULA_AMOUNT * noise).max(BaseDefaults::of_model(scene.base.mesh()).noise_amount)
+        }
         Displace::Both if scene.has_vectors() => 1.0,
         Displace::Texture if scene.has_vectors() => repeats.max(1.0).recip(),
         Displace::Texture => scene.base.default_map_depth(origin) / range / repeats.max(1.0),
@@ -162,8 +88,13 @@ pub(crate) fn default_amount(scene: &Scene, settings: &Settings) -> f64 {
     on_the_base * size_factor(scene, settings)
 }
 
+/// A further layer adds detail to a form that is there already, as relief on a model does.
+fn base_defaults(scene: &Scene) -> BaseDefaults {
+    if scene.is_further_layer() { BaseDefaults::of_model(scene.base.mesh()) } else { scene.base.defaults() }
+}
+
 pub(crate) fn noise_frequency(scene: &Scene, settings: &Settings) -> f64 {
-    let on_the_base = scene.base.defaults().noise_frequency;
+    let on_the_base = base_defaults(scene).noise_frequency;
     settings.noise_frequency.unwrap_or(on_the_base / size_factor(scene, settings))
 }
 

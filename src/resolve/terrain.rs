@@ -10,7 +10,10 @@ const SEA_MARGIN: f64 = 1e-5;
 
 /// The elevations at heights of 0 and 1, in the map's unit, if the height map has one and alone gives the relief.
 pub(crate) fn elevations(scene: &Scene, settings: &Settings) -> Option<[f64; 2]> {
-    let terrain = scene.sources.terrain(settings).filter(|_| settings.displace == Displace::Texture)?;
+    let terrain = scene
+        .sources
+        .terrain(settings)
+        .filter(|_| settings.displace == Displace::Texture && settings.uses_map())?;
     let [low, high] = terrain.range;
     (high > low).then_some(if settings.invert { [high, low] } else { [low, high] })
 }
@@ -23,7 +26,7 @@ pub(super) fn sea_level(scene: &Scene, settings: &Settings) -> Option<f64> {
 
 /// The amount that gives true scale, in the units of the settings.
 pub(crate) fn true_amount(scene: &Scene, settings: &Settings) -> Option<f64> {
-    let terrain = scene.sources.terrain(settings)?;
+    let terrain = scene.sources.terrain(settings).filter(|_| settings.formula.is_none())?;
     let [low, high] = terrain.range;
     let width = scene.base.traits().has_map_scale.then(|| super::mapping::repeat_width(scene, settings))?;
     Some(terrain.unit * (high - low) / terrain.extent?.x * width * size_factor(scene, settings))

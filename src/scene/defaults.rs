@@ -7,6 +7,7 @@ use super::sources::Sources;
 use crate::Settings;
 use crate::asset::material::Materials;
 use crate::builtin::checker::Checker;
+use crate::builtin::patterns::{self, Pattern};
 use crate::detect::Guess;
 use crate::detect::naming::FileName;
 use crate::detect::vector_axes::AxesHints;
@@ -25,7 +26,7 @@ fn is_untessellated(settings: &Settings) -> bool {
 
 /// Whether the user wants the model as its file has it, which rules out repairs that change its triangles.
 fn keeps_triangles(settings: &Settings) -> bool {
-    is_untessellated(settings) && settings.displace == Displace::None
+    is_untessellated(settings) && !settings.layers().any(Settings::has_relief)
 }
 
 /// How a model's triangles are welded and mended.
@@ -59,18 +60,31 @@ pub(super) fn mapping(settings: &Settings, sources: &Sources) -> Mapping {
     }
 }
 
+fn mapping_axis(settings: &Settings, sources: &Sources) -> DVec3 {
+    settings
+        .mapping_axis
+        .map_or(DVec3::Y, |axis| upright(file_up(settings, sources)) * DVec3::AXES[axis.index()])
+}
+
+/// The projector that `--mapping` names, if it names one.
+pub(super) fn named_projector(settings: &Settings, sources: &Sources) -> Option<Projector> {
+    match settings.mapping {
+        Mapping::Box => Some(cuboid::projector()),
+        Mapping::Cylinder => Some(cylinder::projector(mapping_axis(settings, sources))),
+        Mapping::Planar => Some(planar::projector(mapping_axis(settings, sources))),
+        Mapping::Auto | Mapping::Uv | Mapping::Triplanar | Mapping::Sphere => None,
+    }
+}
+
 /// The projector that gives a shell new UVs. There is none if the shell keeps its own, or its mapping needs no UVs.
 pub(super) fn projector(settings: &Settings, sources: &Sources, shell: &Shell) -> Option<Projector> {
-    let upright_from_file = upright(file_up(settings, sources));
-    let axis = settings.mapping_axis.map_or(DVec3::Y, |axis| upright_from_file * DVec3::AXES[axis.index()]);
     match mapping(settings, sources) {
-        Mapping::Box => Some(cuboid::projector()),
-        Mapping::Cylinder => Some(cylinder::projector(axis)),
-        Mapping::Planar => Some(planar::projector(axis)),
-        Mapping::Triplanar | Mapping::Sphere => None,
+        Mapping::Box | Mapping::Cylinder | Mapping::Planar | Mapping::Triplanar | Mapping::Sphere => {
+            named_projector(settings, sources)
+        }
         Mapping::Auto | Mapping::Uv if shell.stats.has_uvs => None,
         Mapping::Auto | Mapping::Uv if sources.mesh.is_none() && settings.shape == Shape::Cylinder => {
-            Some(cylinder::projector(axis))
+            Some(cylinder::projector(mapping_axis(settings, sources)))
         }
         // A model without UVs is otherwise triplanar. That blurs a pattern on a part's flat faces, and it can neither
         // show a map only once nor carry vectors.
@@ -83,10 +97,12 @@ pub(super) fn projector(settings: &Settings, sources: &Sources, shell: &Shell) -
 
 /// How finely a shell is cut into even triangles before it is displaced. Only mitred edges, slivers and the borders of
 /// kept faces need that. It can be coarse where the user sets the subdivision.
-pub(super) fn fineness(settings: &Settings, shell: &Shell, kept: &Kept) -> Option<Fineness> {
-    let has_amount = settings.amount != Some(0.0) || settings.amount_glides;
-    let is_displaced = settings.displace != Displace::None && has_amount && !is_untessellated(settings);
-    let needs_even_triangles = shell.stats.has_mitres || shell.stats.has_slivers || !kept.is_none();
+pub(super) fn fineness(settings: &Settings, shell: &Shell, kept: &[Kept]) -> Option<Fineness> {
+    let moves =
+        |layer: &Settings| layer.has_relief() && (layer.amount != Some(0.0) || settings.amount_glides);
+    let is_displaced = settings.layers().any(moves) && !is_untessellated(settings);
+    let needs_even_triangles =
+        shell.stats.has_mitres || shell.stats.has_slivers || !kept.iter().all(Kept::is_none);
     let is_subdivision_given = settings.lod == Lod::Fixed || settings.subdivide.is_some();
     let fineness = if is_subdivision_given { Fineness::Coarse } else { Fineness::Fine };
     (is_displaced && needs_even_triangles).then_some(fineness)
@@ -100,12 +116,18 @@ pub(super) fn plane_aspect(settings: &Settings, sources: &Sources) -> f64 {
     on_the_ground.map(Into::into).or(in_pixels).map_or(1.0, |[width, depth]| width / depth)
 }
 
-/// Whether the maps are a tiling material. They are if they come as a folder, or if a shape has a normal map that is
-/// not of a whole planet.
+/// Whether the maps are a tiling material. They are if they come as a folder, if they are a built-in pattern, or if a shape
+/// has a normal map that is not of a whole planet.
 pub(super) fn is_material_set(settings: &Settings, sources: &Sources) -> bool {
     let normals = sources.first_info(Role::Normal);
     let is_planet = sources.height_info().or(normals).is_some_and(|info| info.covers_a_sphere);
-    settings.maps.is_some() || (normals.is_some() && sources.mesh.is_none() && !is_planet)
+    settings.maps.is_some()
+        || is_pattern(settings)
+        || (normals.is_some() && sources.mesh.is_none() && !is_planet)
+}
+
+fn is_pattern(settings: &Settings) -> bool {
+    settings.height.as_deref().and_then(Pattern::of).is_some()
 }
 
 /// The amount that shows the height map in true proportion, as a share of its width. It comes from a terrain's
@@ -116,7 +138,8 @@ pub(super) fn true_relief(settings: &Settings, sources: &Sources, materials: &Ma
         Some(terrain.unit * (high - low) / terrain.extent?.max_element())
     });
     let of_normal_maps = materials.list.iter().map(|material| f64::from(material.relief_in_normal_map.abs()));
-    of_terrain.into_iter().chain(of_normal_maps).find(|&relief| relief > 0.0)
+    let of_pattern = is_pattern(settings).then_some(patterns::RELIEF);
+    of_terrain.into_iter().chain(of_pattern).chain(of_normal_maps).find(|&relief| relief > 0.0)
 }
 
 /// The checker that takes the place of a height map, in the form whose squares are square on this base.
@@ -167,11 +190,15 @@ impl ReliefDefault {
     /// The demo's noise is no good default for a user's own model or maps. `given` are the settings that the user has
     /// given or compares. The result is `None` if `--displace` should stay as it is.
     pub fn choose(brought: Brought, settings: &Settings, given: &[Key]) -> Option<Self> {
-        let shapes_noise = given.iter().any(|key| key.declaration().usage.needs.contains(&Need::NoiseRelief));
+        let shapes_noise = given
+            .iter()
+            .any(|key| key.layer() == Some(0) && key.declaration().usage.needs.contains(&Need::NoiseRelief));
         let asks_for_relief = shapes_noise || given.contains(&Key::amount) || given.contains(&Key::displace);
         // Saved scenes list the noise's settings whatever their source of height is.
         let asks_for_noise = shapes_noise && settings.displace.has_noise();
-        if brought.height_map {
+        if settings.formula.is_some() {
+            None
+        } else if brought.height_map {
             Some(Self::HeightMap)
         } else if brought.other_maps && !asks_for_noise {
             Some(Self::MapsWithoutHeights)

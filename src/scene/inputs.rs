@@ -23,6 +23,7 @@ pub(super) fn files(sources: &Sources, settings: &Settings) -> BTreeSet<PathBuf>
         maps.extend(model.descriptions.iter().flat_map(MaterialDescription::all_maps));
     }
     files.extend(settings.mesh.clone().filter(|path| !is_built_in(path)));
+    files.extend(settings.formula_files().map(Path::to_owned));
     files.extend(maps.iter().filter_map(|map| map.file()).map(Path::to_owned));
     files.extend(maps.iter().flat_map(|map| map.neighbours.clone()));
     files.extend(sources.side_files().chain(&sources.missing_tiles).cloned());

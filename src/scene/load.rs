@@ -7,6 +7,7 @@ use super::cache::Cached;
 use super::environment::{self, LoadedEnvironment};
 use super::given::GivenAssets;
 use super::height_map::{HeightMapKey, UnfilteredHeights};
+use super::layers::{self, LayerAssets};
 use super::materials::{DescribedMaterials, DescriptionsKey, LoadedMaps, MapsKey};
 use super::model::{LoadedModel, ModelKey};
 use super::pictures::{OpenedPictures, PictureReader};
@@ -36,6 +37,7 @@ pub(super) struct Stages {
     pub base: Cached<BaseKey, Arc<Base>>,
     height_map: Cached<HeightMapKey, Arc<HeightMap>>,
     alignments: Cached<Option<AlignmentsKey>, Alignments>,
+    pub layers: Vec<LayerAssets>,
 }
 
 /// The scene for changed settings. It shares with `earlier` whatever has not changed.
@@ -57,7 +59,12 @@ pub(super) fn update_with(
     Ok(Scene { bare_guesses: earlier.bare_guesses.clone(), ..scene })
 }
 
-pub(super) fn load(
+/// The scene for these settings, with every file read anew.
+pub(super) fn afresh(settings: &Settings, monitor: &Monitor) -> Result<Scene> {
+    load(Stages::default(), GivenAssets::default(), settings, OpenedPictures::default(), monitor)
+}
+
+fn load(
     mut stages: Stages,
     mut given: GivenAssets,
     settings: &Settings,
@@ -101,7 +108,9 @@ pub(super) fn load(
         |key: &Option<AlignmentsKey>| Ok(key.as_ref().map(AlignmentsKey::measure).unwrap_or_default());
     let vector_alignments = stages.alignments.get_or_make(key, measure)?;
 
-    Ok(Scene {
+    let scene = Scene {
+        further_layers: Arc::default(),
+        layer_index: 0,
         has_height_file: sources.sharp_heights.is_some(),
         is_material_set: defaults::is_material_set(settings, &sources),
         true_relief: defaults::true_relief(settings, &sources, &materials),
@@ -116,7 +125,8 @@ pub(super) fn load(
         vector_alignments,
         given,
         stages,
-    })
+    };
+    layers::load(scene, settings, monitor)
 }
 
 /// Runs the stages that read files.

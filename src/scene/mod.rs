@@ -1,6 +1,6 @@
 //! Turns settings into a [`Scene`]: the meshes, maps and light in memory.
 //!
-//! Loading runs in stages: model, material descriptions, maps, environment, base and height map. Each stage has a key,
+//! Loading runs in stages: model, material descriptions, maps, environment, base, height map and layers. Each stage has a key,
 //! which is a plain comparable value that holds everything the stage reads. A scene keeps each stage's result with its
 //! key, so after a change of settings only the stages whose keys differ run again, and nothing is invalidated by hand.
 //!
@@ -17,6 +17,7 @@ mod given;
 mod guesses;
 mod height_map;
 mod inputs;
+mod layers;
 mod load;
 mod materials;
 mod model;
@@ -34,7 +35,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub(crate) use bare::FITTED_TO_THE_OBJECT;
+pub(crate) use bare::fitted_to_the_object;
 pub(crate) use base::Prepared;
 pub(crate) use model::LoadedModel;
 pub(crate) use pictures::ImageInfo;
@@ -45,7 +46,7 @@ use crate::asset::material::Materials;
 use crate::detect::Guess;
 use crate::detect::vector_axes::{Alignments, AxesHints, VectorAxes};
 use crate::lighting::environment::Environment;
-use crate::mesh::Shell;
+use crate::mesh::{Kept, Shell};
 use crate::settings::{BaseKind, Mapping, Up};
 use crate::surface::{Base, BaseSurface};
 use crate::{Settings, Warning};
@@ -72,6 +73,9 @@ pub struct Scene {
     vector_alignments: Alignments,
     /// The guesses about the files that came without a flag.
     bare_guesses: Arc<[Guess]>,
+    /// A scene for each layer over the first, and the index of the layer that this scene is for.
+    further_layers: Arc<[Scene]>,
+    layer_index: usize,
     given: given::GivenAssets,
     stages: load::Stages,
     warnings: Arc<[Warning]>,
@@ -99,6 +103,15 @@ impl Scene {
     /// What the base would be made from under other settings, if the scene's files stayed the same.
     pub(crate) fn prepared_for(&self, settings: &Settings) -> Option<Prepared> {
         plan::prepared(settings, &self.sources)
+    }
+
+    /// The faces of a shell that this layer keeps.
+    pub(crate) fn kept_faces(&self, settings: &Settings, shell: &Shell) -> Kept {
+        plan::kept_faces(settings, &self.sources, shell)
+    }
+
+    pub(crate) fn is_further_layer(&self) -> bool {
+        self.layer_index > 0
     }
 
     /// The model's polygons, or those of a shape that is made of polygons under these settings.
@@ -157,12 +170,19 @@ impl Scene {
 
     /// Every file that the scene was read from, with those that could not be read or found.
     pub(crate) fn files(&self) -> BTreeSet<PathBuf> {
-        inputs::files(&self.sources, &self.loaded_for)
+        self.with_picture_scenes()
+            .flat_map(|scene| inputs::files(&scene.sources, &scene.loaded_for))
+            .collect()
+    }
+
+    /// This scene, and those that hold the layers' pictures.
+    pub(crate) fn with_picture_scenes(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(self.stages.layers.iter().flat_map(layers::LayerAssets::pictures))
     }
 
     /// The files of this scene and of those `compared` that no output may replace.
     pub(crate) fn inputs(&self, compared: &[Self]) -> Vec<PathBuf> {
-        let scenes = std::iter::once(self).chain(compared);
+        let scenes = std::iter::once(self).chain(compared).flat_map(Self::with_picture_scenes);
         let files = scenes.flat_map(|scene| inputs::protected(&scene.sources, &scene.loaded_for));
         files.collect::<BTreeSet<_>>().into_iter().collect()
     }

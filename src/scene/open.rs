@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::given::{self, GivenAssets};
-use super::load::{self, Stages};
 use super::pictures::{OpenedPictures, open_map};
-use super::{Scene, bare, plan};
+use super::{Scene, bare, load, plan};
 use crate::monitor::Monitor;
 use crate::settings::{Assignments, Displace};
 use crate::{Error, Result, Settings};
@@ -13,7 +12,7 @@ use crate::{Error, Result, Settings};
 impl Scene {
     /// Reads the files that the settings name.
     pub fn load(settings: &Settings) -> Result<Self> {
-        Self::with_warnings(|monitor| Self::load_afresh(settings, monitor))
+        Self::with_warnings(|monitor| load::afresh(settings, monitor))
     }
 
     /// The scene for changed settings. Only the files that this scene does not hold yet are read.
@@ -63,7 +62,8 @@ impl Scene {
     /// ```
     pub fn with_heights(&self, size: [usize; 2], heights: Vec<f32>, settings: &mut Settings) -> Result<Self> {
         let given = GivenAssets { heights: Some(given::heights(size, heights)?), ..self.given.clone() };
-        let changed = Settings { height: None, displace: Displace::Texture, ..settings.clone() };
+        let changed =
+            Settings { height: None, formula: None, displace: Displace::Texture, ..settings.clone() };
         self.with_given(given, &changed).inspect(|_| *settings = changed)
     }
 
@@ -86,7 +86,7 @@ impl Scene {
 
     /// The scene of the default settings, which name no file.
     pub(crate) fn empty() -> Self {
-        Self::load_afresh(&Settings::default(), &Monitor::default()).expect("the default scene reads no file")
+        load::afresh(&Settings::default(), &Monitor::default()).expect("the default scene reads no file")
     }
 
     /// Like [`Self::updated`], for a caller that has its own monitor.
@@ -164,7 +164,7 @@ impl Scene {
     /// The scene with every file read again. A first reading goes on without a model's damaged map, but this fails on
     /// one, so that a file which is only half saved does not replace the picture.
     pub(crate) fn reloaded(&self, settings: &Settings, monitor: &Monitor) -> Result<Self> {
-        let scene = Self::load_afresh(settings, monitor)?;
+        let scene = load::afresh(settings, monitor)?;
         for (role, map) in self.sources.roles() {
             if !scene.sources.uses(role, map) && map.file().is_some_and(Path::exists) {
                 open_map(map)?;
@@ -174,10 +174,6 @@ impl Scene {
             monitor.warn("the height map is gone, so the texture is now the built-in checker");
         }
         Ok(scene)
-    }
-
-    fn load_afresh(settings: &Settings, monitor: &Monitor) -> Result<Self> {
-        load::load(Stages::default(), GivenAssets::default(), settings, OpenedPictures::default(), monitor)
     }
 
     fn with_given(&self, given: GivenAssets, settings: &Settings) -> Result<Self> {

@@ -62,7 +62,11 @@ pub(super) fn is_slow_change(
 ) -> bool {
     let slow_part = |settings| {
         let is_slow = |key: &BaseKey| key.is_slow(sources.mesh.is_some());
-        (ScenePlan::new(settings, given), Some(base(settings, sources)).filter(is_slow))
+        (
+            ScenePlan::new(settings, given),
+            Some(base(settings, sources)).filter(is_slow),
+            super::layers::plan(settings),
+        )
     };
     slow_part(before) != slow_part(after)
 }
@@ -108,7 +112,12 @@ pub(super) fn prepared(settings: &Settings, sources: &Sources) -> Option<Prepare
     let shell = shell(settings, sources)?;
     let smoothing = smoothing(settings, sources);
     let projector = defaults::projector(settings, sources, &shell);
-    let kept = kept_faces(settings, sources, &shell);
+    // Without relief the first layer's faces still count, so that the window can mark them.
+    let has_relief = settings.layers().any(Settings::has_relief);
+    let layers = (0..settings.layer_count())
+        .filter(|&index| if has_relief { settings.layer(index).has_relief() } else { index == 0 });
+    let kept: Vec<Kept> =
+        layers.map(|index| kept_faces(&settings.as_layer(index), sources, &shell)).collect();
     let preparation = Preparation {
         fineness: defaults::fineness(settings, &shell, &kept).filter(|_| smoothing.is_none()),
         is_once: projector.is_some() && !settings.repeat,
@@ -139,7 +148,7 @@ fn smoothing(settings: &Settings, sources: &Sources) -> Option<Smoothing> {
 }
 
 /// The faces that stay undisplaced. `--keep-at` is in the file's coordinates, and the result is in the shell's.
-fn kept_faces(settings: &Settings, sources: &Sources, shell: &Shell) -> Kept {
+pub(super) fn kept_faces(settings: &Settings, sources: &Sources, shell: &Shell) -> Kept {
     let upright_from_file = upright(defaults::file_up(settings, sources));
     let in_shell = |&point: &[f64; 3]| upright_from_file * DVec3::from(point) - shell.offset;
     Kept {

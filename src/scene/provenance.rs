@@ -29,7 +29,9 @@ pub(crate) fn check_exportable(file: &Path, settings: &Settings) -> Result<()> {
 /// The path in the settings that brought a file in: the file itself, a tile of the same map, or its folder of maps.
 /// There is none if the model named the file.
 fn setting_behind<'a>(file: &Path, settings: &'a Settings) -> Option<&'a Path> {
-    let is_its_folder = |path: &Path| settings.maps.as_deref() == Some(path) && file.starts_with(path);
+    let is_its_folder = |path: &Path| {
+        settings.layers().any(|layer| layer.maps.as_deref() == Some(path)) && file.starts_with(path)
+    };
     settings.surface_paths().find(|path| are_one_map(path, file) || is_its_folder(path))
 }
 

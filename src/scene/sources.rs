@@ -43,7 +43,7 @@ impl SourcesKey {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Sources {
     pub mesh: Option<Arc<LoadedModel>>,
     pictures: ImageInfos,
@@ -58,6 +58,11 @@ pub(crate) struct Sources {
 }
 
 impl Sources {
+    /// These pictures with another scene's model.
+    pub(super) fn on_model_of(&self, other: &Self) -> Self {
+        Self { mesh: other.mesh.clone(), ..self.clone() }
+    }
+
     /// The pictures in use, once for each of their roles, in the order of the roles.
     pub fn roles(&self) -> Vec<(Role, &MapId)> {
         let is_vectors = |role, map: &MapId| role == Role::Height && map.relief == ReliefKind::Vectors;

@@ -255,13 +255,27 @@ choices! {
         Ridged = "ridged",
         /// Round lumps with creases between them.
         Billow = "billow",
+        /// Cobbles or scales: a dome round each of many scattered points.
+        Cellular = "cellular",
+    }
+
+    /// How a layer's offset joins the offset of the layers under it.
+    Blend {
+        /// Their sum.
+        Add = "add",
+        /// The higher of the two.
+        Max = "max",
+        /// The lower of the two.
+        Min = "min",
+        /// The layer's own.
+        Replace = "replace",
     }
 
     /// The source of the relief.
     Displace {
         /// Octaves of 3D simplex noise.
         Noise = "noise",
-        /// The height map or vector map. Without one, a built-in checker.
+        /// The formula, the height map or the vector map. Without one, a built-in checker.
         Texture = "texture",
         /// The mean of noise and texture.
         Both = "both",

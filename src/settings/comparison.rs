@@ -54,11 +54,17 @@ impl Value for Comparison {
         if SHARED_BY_ALL.contains(&setting) {
             return Err(format!("{setting} belongs to the whole comparison and cannot differ within it"));
         }
-        let parts: Vec<&str> = list.split(',').map(str::trim).collect();
+        // A formula has commas of its own, within brackets.
+        let mut depth = 0;
+        let ends_part = |letter: char| {
+            depth += i32::from(matches!(letter, '(' | '[')) - i32::from(matches!(letter, ')' | ']'));
+            letter == ',' && (depth == 0 || declared.kind != Kind::Formula)
+        };
+        let parts: Vec<&str> = list.split(ends_part).map(str::trim).collect();
         // A scale is three numbers or one. If the numbers do not fall into two or more groups of three, with at most
         // one left over, each number is a uniform scale.
         let are_uniform_scales = setting == Key::scale && (parts.len() <= 3 || parts.len() % 3 == 2);
-        let parts_per_value = match setting {
+        let parts_per_value = match setting.plain() {
             Key::keep_at => {
                 return Err("keep-at takes any number of points, and so cannot be compared".into());
             }
@@ -97,7 +103,7 @@ impl Comparison {
         let values = self.values.iter().map(String::as_str);
         let names: Option<Vec<&str>> =
             values.clone().map(|value| Path::new(value).file_name()?.to_str()).collect();
-        let are_files = self.setting.declaration().kind == Kind::Path;
+        let are_files = self.values.iter().all(|value| self.setting.declaration().is_path(value));
         let differ =
             |names: &Vec<&str>| (1..names.len()).all(|index| !names[..index].contains(&names[index]));
         names.filter(|names| are_files && differ(names)).unwrap_or_else(|| values.collect())

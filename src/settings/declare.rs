@@ -5,10 +5,9 @@ use std::ops::RangeInclusive;
 
 use super::usage::Usage;
 use super::value::Kind;
-use super::{DECLARATIONS, Key, Settings};
+use super::{DECLARATIONS, FormulaText, Key, Settings, formulas, layers};
 
 /// One setting as flags, scene files and the panel see it.
-#[derive(Debug)]
 pub(crate) struct Declaration {
     pub key: Key,
     pub field: &'static str,
@@ -20,22 +19,36 @@ pub(crate) struct Declaration {
     pub range: Option<RangeInclusive<f64>>,
     pub usage: Usage,
     /// The value as its flag would give it, or `None` if the choice is left to the program.
-    pub text: fn(&Settings) -> Option<String>,
-    pub is_equal: fn(&Settings, &Settings) -> bool,
+    pub text: &'static Read<Option<String>>,
+    pub is_equal: &'static (dyn Fn(&Settings, &Settings) -> bool + Sync),
     /// Copies this setting's value from the second argument into the first.
-    pub copy: fn(&mut Settings, &Settings),
-    pub numbers: fn(&Settings) -> Vec<f64>,
-    pub(super) parse_into: fn(&mut Settings, &str) -> Result<(), String>,
+    pub copy: &'static (dyn Fn(&mut Settings, &Settings) + Sync),
+    pub numbers: &'static Read<Vec<f64>>,
+    pub(super) parse_into: &'static Parse,
+}
+
+type Read<T> = dyn Fn(&Settings) -> T + Sync;
+type Parse = dyn Fn(&mut Settings, &str) -> Result<(), String> + Sync;
+
+impl fmt::Debug for Declaration {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.field)
+    }
 }
 
 impl Declaration {
     /// The flag without its dashes, which is also the key in a scene file.
     pub fn name(&self) -> String {
-        self.field.replace('_', "-")
+        if matches!(self.key, Key::Parameter(_)) { self.field.into() } else { self.field.replace('_', "-") }
     }
 
     pub fn is_folder(&self) -> bool {
-        matches!(self.key, Key::maps | Key::shaders)
+        matches!(self.key.plain(), Key::maps | Key::shaders)
+    }
+
+    /// Whether this value of the setting is a path.
+    pub fn is_path(&self, value: &str) -> bool {
+        self.kind == Kind::Path || (self.kind == Kind::Formula && FormulaText(value.into()).file().is_some())
     }
 
     /// Whether the flag may be given several times. Its value then has a part for each, with `;` between them.
@@ -46,12 +59,14 @@ impl Declaration {
     /// Whether the value is made of numbers, which can glide from one key of a timeline to the next.
     pub fn can_glide(&self) -> bool {
         matches!(self.kind, Kind::Integer | Kind::Number | Kind::Vector | Kind::Numbers(_))
+            && self.key != Key::LayerCount
     }
 
     /// The value as a flag gives it, even if that leaves the choice to the program.
     pub fn flag_text(&self, settings: &Settings) -> String {
         let is_absent =
-            matches!(self.key, Key::caption | Key::compare | Key::compare_rows | Key::inset | Key::probe);
+            matches!(self.key, Key::caption | Key::compare | Key::compare_rows | Key::inset | Key::probe)
+                || matches!(self.kind, Kind::Formula | Kind::Color);
         (self.text)(settings).unwrap_or(if is_absent { "none" } else { "auto" }.into())
     }
 
@@ -71,7 +86,22 @@ impl Declaration {
 
 impl Key {
     pub fn declaration(self) -> &'static Declaration {
-        &DECLARATIONS[self as usize]
+        match self {
+            Self::LayerCount => &layers::LAYER_COUNT,
+            Self::OfLayer(layer, key) => layers::declaration(layer, *key),
+            Self::Parameter(name) => formulas::parameter(name),
+            plain => &DECLARATIONS[plain.row()],
+        }
+    }
+
+    /// The setting as it is given on a command line, for messages.
+    pub fn as_flag(self) -> String {
+        match self {
+            Self::LayerCount => "--layer".into(),
+            Self::OfLayer(layer, key) => format!("--{key} of layer {}", layer + 1),
+            Self::Parameter(name) => format!("--param {name}"),
+            plain => format!("--{plain}"),
+        }
     }
 }
 
@@ -109,6 +139,10 @@ macro_rules! settings {
             /// More folders whose files a model or a scene file may use, as `--trust` gives them. They are never saved
             /// in a scene file, nor read from one.
             pub trust: Vec<std::path::PathBuf>,
+            /// The layers over the first, from the bottom up. See `layers.rs`.
+            pub(crate) further_layers: Vec<Settings>,
+            /// The values that the formulas' parameters have been given.
+            pub(crate) parameters: std::collections::BTreeMap<&'static str, f64>,
             pub(crate) origins: super::origins::Origins,
             /// The keys of the timeline, in the order of their times. Only a scene file or the window gives any.
             pub(crate) keys: super::keyframes::Keyframes,
@@ -125,6 +159,8 @@ macro_rules! settings {
                 Self {
                     $($($field: $default,)+)+
                     trust: Vec::new(),
+                    further_layers: Vec::new(),
+                    parameters: Default::default(),
                     origins: Default::default(),
                     keys: Default::default(),
                     fractional_level: None,
@@ -139,6 +175,25 @@ macro_rules! settings {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub(crate) enum Key {
             $($($field,)+)+
+            /// It comes before the layers' own settings, since it decides which of those exist.
+            LayerCount,
+            /// A setting of the layer with this index, which is at least 1.
+            OfLayer(usize, &'static Key),
+            Parameter(&'static str),
+        }
+
+        impl Key {
+            /// Its index in [`DECLARATIONS`].
+            pub(super) fn row(self) -> usize {
+                #[allow(non_camel_case_types)]
+                enum Row {
+                    $($($field,)+)+
+                }
+                match self {
+                    $($(Self::$field => Row::$field as usize,)+)+
+                    other => unreachable!("{other} has no row of its own"),
+                }
+            }
         }
 
         /// Every setting, in the order of its declaration.
@@ -150,14 +205,14 @@ macro_rules! settings {
             kind: <$type as Value>::KIND,
             range: settings!(@range $($low $high)?),
             usage: $usage,
-            text: |settings| settings!(@get settings $field $($($view)?)?).text(),
-            is_equal: |a, b| settings!(@get a $field $($($view)?)?) == settings!(@get b $field $($($view)?)?),
-            copy: |to, from| {
+            text: &|settings| settings!(@get settings $field $($($view)?)?).text(),
+            is_equal: &|a, b| settings!(@get a $field $($($view)?)?) == settings!(@get b $field $($($view)?)?),
+            copy: &|to, from| {
                 let value = Clone::clone(&settings!(@get from $field $($($view)?)?));
                 settings!(@put value to $field $($($view)?)?);
             },
-            numbers: |settings| settings!(@get settings $field $($($view)?)?).numbers(),
-            parse_into: |settings, text| {
+            numbers: &|settings| settings!(@get settings $field $($($view)?)?).numbers(),
+            parse_into: &|settings, text| {
                 let value = <settings!(@type $type $($(, $view)?)?) as Value>::parse(text)?;
                 settings!(@put value settings $field $($($view)?)?);
                 Ok(())

@@ -1,4 +1,5 @@
-//! Reads scene files: settings as TOML, under the names of their flags, and a `[[key]]` table for each key of a timeline.
+//! Reads scene files: settings as TOML under the names of their flags, a `[[layer]]` table for each further layer, and a
+//! `[[key]]` table for each key of a timeline.
 
 use std::fmt::Display;
 use std::io::Read;
@@ -11,7 +12,7 @@ use super::comparison::{quoted, unquoted};
 use super::file_paths::located;
 use super::keyframes::{CLOCK_KEYS, MAX_KEYS, WHOLE_TIMELINE};
 use super::value::Value as _;
-use super::{Assignments, Ease, Key, Keyframe, SCENES, Settings, declaration};
+use super::{Assignments, Ease, Key, Keyframe, LAYER_KEYS, MAX_LAYERS, SCENES, Settings, declaration};
 use crate::{Error, Result};
 
 /// The version of the format that is written. Later versions of the program must still read it.
@@ -40,7 +41,7 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
     let read = std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
     if read.map_err(|error| Error::read(path, error))? as u64 > MAX_BYTES {
-        return Err(Error::read(path, "a scene file may be 8 MiB at most"));
+        return Err(Error::read(path, "a scene file or a formula may be 8 MiB at most"));
     }
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
@@ -84,10 +85,13 @@ impl SceneFile {
         })?;
         let version = source.version(&document)?;
         let mut values = Assignments::default();
-        for (name, item) in document.iter().filter(|(name, _)| !matches!(*name, "version" | "key")) {
-            let key = source.setting_named(name, item)?;
+        for (name, item) in
+            entries(&document).filter(|(name, _)| !matches!(&**name, "version" | "key" | "layer"))
+        {
+            let key = source.setting_named(&name, item)?;
             values.0.insert(key, source.value(key, item)?);
         }
+        document.get("layer").map_or(Ok(()), |layers| source.layers(layers, &mut values))?;
         if version == 1 {
             migrate_caption(&mut values);
         }
@@ -99,6 +103,19 @@ impl SceneFile {
             .map_err(|error| source.error(document.get("animate").and_then(Item::span), error))?;
         Ok(Self { values, keys })
     }
+}
+
+/// A table's items by name. TOML reads a name such as `param.rings` as a table within it.
+fn entries(table: &Table) -> impl Iterator<Item = (String, &Item)> {
+    table.iter().flat_map(|(name, item)| match item.as_table_like() {
+        Some(inner)
+            if name == "param"
+                || name.strip_prefix("layer").is_some_and(|number| number.parse::<u8>().is_ok()) =>
+        {
+            inner.iter().map(|(inner_name, item)| (format!("{name}.{inner_name}"), item)).collect()
+        }
+        _ => vec![(name.to_owned(), item)],
+    })
 }
 
 /// In version 1, a caption with a part for each compared value gave their labels, and `auto` meant no caption.
@@ -146,8 +163,12 @@ impl SceneText<'_> {
     fn setting_named(&self, name: &str, item: &Item) -> Result<Key> {
         let found = match name {
             _ if !item.is_value() || item.is_inline_table() => {
-                let advice = if item.is_array_of_tables() { "write [[key]]" } else { "remove this heading" };
-                Err(Error::setting(name, format!("a scene file has no tables but [[key]]; {advice}")))
+                let advice =
+                    if item.is_array_of_tables() { "write one of those" } else { "remove this heading" };
+                Err(Error::setting(
+                    name,
+                    format!("a scene file has no tables but [[key]] and [[layer]]; {advice}"),
+                ))
             }
             "at" | "fade" | "clock" | "period" => {
                 Err(Error::setting(name, "it belongs under a line [[key]]"))
@@ -170,6 +191,32 @@ impl SceneText<'_> {
         checked
             .map(|settings| key.declaration().flag_text(&settings))
             .map_err(|error| self.error(item.span(), error))
+    }
+
+    fn layers(&self, layers: &Item, values: &mut Assignments) -> Result<()> {
+        let Some(tables) = layers.as_array_of_tables() else {
+            return Err(self.error(
+                layers.span(),
+                "begin each further layer with the line [[layer]], in double brackets",
+            ));
+        };
+        if let Some(table) = tables.get(MAX_LAYERS - 1) {
+            return Err(
+                self.error(table.span(), format_args!("the limit is {MAX_LAYERS} layers, with the first"))
+            );
+        }
+        values.0.insert(Key::LayerCount, (1 + tables.len()).to_string());
+        for (layer, table) in (1..).zip(tables) {
+            for (name, item) in entries(table) {
+                let key = self.setting_named(&name, item)?;
+                if !LAYER_KEYS.contains(&key) && !matches!(key, Key::Parameter(_)) {
+                    let reason = "a further layer cannot have it; move it above the first [[layer]]";
+                    return Err(self.error(item.span(), Error::setting(key, reason)));
+                }
+                values.0.insert(key.of_layer(layer), self.value(key, item)?);
+            }
+        }
+        Ok(())
     }
 
     /// Reads the keys. If the file gives no length, the timeline is made long enough for them.
@@ -210,7 +257,10 @@ impl SceneText<'_> {
                     format!("the limit is {MAX_FADES_AT_ONCE} fades at once; shorten them"),
                 );
             }
-            let applied = key.values.apply(&mut state).and_then(|_| state.validate_key());
+            let mut named = key.values.0.keys().filter(|_| !key.values.gives(Key::LayerCount));
+            let has_layers = named.try_for_each(|&setting| state.check_has_layer(setting));
+            let applied =
+                has_layers.and_then(|()| key.values.apply(&mut state)).and_then(|_| state.validate_key());
             applied.map_err(|error| self.error(table.span(), error))?;
             keys.push(key);
         }
@@ -226,7 +276,8 @@ impl SceneText<'_> {
             return Err(self.error(table.span(), "a key needs its time in seconds, as in `at = 2`"));
         }
         let mut key = Keyframe::default();
-        for (name, item) in table {
+        for (name, item) in entries(table) {
+            let name = &*name;
             let fault = |reason: String| self.error(item.span(), Error::setting(name, reason));
             let seconds = || match f64::parse(&as_flag(Key::time, item)).map_err(fault)? {
                 seconds if (0.0..=longest_time()).contains(&seconds) => Ok(seconds),

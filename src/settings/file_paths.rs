@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::file::is_built_in;
-use super::{Comparison, DECLARATIONS, Kind, Paths, Settings};
+use super::{Comparison, Kind, Paths, Settings};
 use crate::{Error, Result};
 
 /// Finds a file that a scene file names, and accepts Windows' backslashes on any system. Returns `None` if TOML has
@@ -33,8 +33,10 @@ impl Settings {
             Ok(format!("{here}{}", text.replace(std::path::MAIN_SEPARATOR, "/")))
         };
         let mut changed = self.clone();
-        for declared in DECLARATIONS.iter().filter(|declared| declared.kind == Kind::Path) {
-            if let Some(text) = (declared.text)(self) {
+        for declared in
+            self.declarations().filter(|declared| matches!(declared.kind, Kind::Path | Kind::Formula))
+        {
+            if let Some(text) = (declared.text)(self).filter(|text| declared.is_path(text)) {
                 (declared.parse_into)(&mut changed, &change(&text)?)
                     .map_err(|reason| Error::setting(declared.key, reason))?;
             }
@@ -47,8 +49,8 @@ impl Settings {
             .into();
         }
         for Comparison { setting, values } in changed.compare.iter_mut().chain(&mut changed.compare_rows) {
-            if setting.declaration().kind == Kind::Path {
-                *values = values.iter().map(|value| change(value)).collect::<Result<_>>()?;
+            for value in values.iter_mut().filter(|value| setting.declaration().is_path(value)) {
+                *value = change(value)?;
             }
         }
         Ok(changed)

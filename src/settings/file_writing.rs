@@ -7,7 +7,7 @@ use toml::Value;
 use super::file::VERSION;
 use super::file_paths::relative;
 use super::keyframes::CLOCK_KEYS;
-use super::{Choice, DECLARATIONS, Declaration, Keyframe, Kind, Settings};
+use super::{Choice, DECLARATIONS, Declaration, Key, Keyframe, Kind, LAYER_KEYS, Settings};
 use crate::{Error, Result};
 
 impl Settings {
@@ -25,6 +25,25 @@ impl Settings {
                 text += &format!("\n# {group}\n");
             }
             text += &format!("{} = {}\n", declared.name(), toml_value(declared, &settings));
+        }
+        if !settings.parameters.is_empty() {
+            text += "\n# Parameters\n";
+            text.extend(
+                settings
+                    .parameters
+                    .iter()
+                    .map(|(name, &value)| format!("param.{name} = {}\n", Value::Float(value))),
+            );
+        }
+        for layer in &settings.further_layers {
+            text += "\n[[layer]]\n";
+            for declared in LAYER_KEYS
+                .map(Key::declaration)
+                .into_iter()
+                .filter(|declared| (declared.text)(layer).is_some())
+            {
+                text += &format!("{} = {}\n", declared.name(), toml_value(declared, layer));
+            }
         }
         for key in self.keys.iter() {
             text += &key_table(key, folder)?;

@@ -185,10 +185,11 @@ impl Settings {
     #[cfg(feature = "window")]
     pub(crate) fn values_of(&self, keys: impl IntoIterator<Item = Key>) -> Assignments {
         let value = |key: Key| (key, key.declaration().flag_text(self));
-        let mut values = Assignments(keys.into_iter().map(value).collect());
+        let exists = |key: &Key| self.check_has_layer(*key).is_ok();
+        let mut values = Assignments(keys.into_iter().filter(exists).map(value).collect());
         let mut implied = self.clone();
         if values.apply(&mut implied).is_ok() {
-            values.0.extend(implied.differences(self).map(|declared| value(declared.key)));
+            values.0.extend(implied.differences(self).map(|declared| declared.key).filter(exists).map(value));
         }
         values
     }

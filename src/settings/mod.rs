@@ -3,14 +3,17 @@
 mod animation;
 mod assignments;
 mod choices;
+mod command_line;
 mod commands;
 mod comparison;
 mod declare;
 pub(crate) mod file;
 mod file_paths;
 mod file_writing;
+mod formulas;
 mod insets;
 mod keyframes;
+mod layers;
 mod level;
 mod lists;
 mod needs;
@@ -34,9 +37,12 @@ pub(crate) use commands::{CommandName, CommandSet};
 pub(crate) use comparison::SHARED_BY_ALL;
 pub use comparison::{Comparison, Labels};
 pub(crate) use declare::Declaration;
+pub use formulas::{Color, FormulaText};
+pub(crate) use formulas::{is_formula_file, parameter};
 pub(crate) use insets::Inset;
 pub use insets::Insets;
 pub(crate) use keyframes::{KeyState, Keyframe, MAX_KEYS, WHOLE_TIMELINE};
+pub(crate) use layers::{FIRST_LAYER_ONLY, LAYER_KEYS, MAX_LAYERS};
 pub use lists::{PicturePlace, TileSize};
 pub(crate) use needs::Need;
 pub(crate) use occlusion::CLASSIC_AO_STRENGTH;
@@ -51,9 +57,17 @@ use crate::{Error, Result};
 
 /// Finds a setting by its flag name. An unknown name is an error that offers the nearest.
 pub(crate) fn declaration(name: &str) -> Result<&'static Declaration> {
-    DECLARATIONS.iter().find(|declared| declared.name() == name).ok_or_else(|| {
+    if let Some(declared) = name.strip_prefix("layer1.").and_then(|name| declaration(name).ok()) {
+        return Ok(declared);
+    }
+    if let Some(name) = name.strip_prefix("param.").filter(|name| crate::formula::is_name(name)) {
+        return Ok(parameter(name));
+    }
+    // Making the further layers' declarations takes time, so they come last.
+    let all = || DECLARATIONS.iter().chain(Settings::declarations_of_layers(MAX_LAYERS));
+    all().find(|declared| declared.name() == name).ok_or_else(|| {
         let likeness = |known: &String| strsim::jaro_winkler(known, name);
-        let names = DECLARATIONS.iter().map(Declaration::name);
+        let names = all().map(Declaration::name);
         let nearest = names.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default();
         Error::setting(name, format!("no such setting; the nearest is '{nearest}'"))
     })
@@ -74,19 +88,27 @@ impl Settings {
         let value = &if is_uniform_scale { [value; 3].join(",") } else { value.into() };
         (declared.parse_into)(&mut changed, value).map_err(|reason| Error::setting(key, reason))?;
         changed.check_range(declared)?;
-        if declared.kind == Kind::Path {
+        if declared.is_path(value) {
             changed.origins.note_named_by_user(value.as_ref());
         }
+        let layer = key.layer().unwrap_or(0);
+        let implied = changed.layer_mut(layer).follow_up(key.plain(), value, self.layer(layer));
+        *self = changed;
+        Ok(implied.map(|implied| implied.of_layer(layer)))
+    }
+
+    /// Clears what a newly assigned value replaces, and sets what it implies. It returns the implied setting.
+    fn follow_up(&mut self, key: Key, value: &str, before: &Self) -> Option<Key> {
         match key {
-            Key::height if changed.height != self.height => changed.height_tiles = None,
-            Key::caption if value == "auto" => changed.caption = Some(value.into()),
-            Key::light if changed.light.is_some() => changed.sun = None,
-            Key::sun if changed.sun.is_some() => changed.light = None,
+            Key::height if self.height != before.height => self.height_tiles = None,
+            Key::caption if value == "auto" => self.caption = Some(value.into()),
+            Key::light if self.light.is_some() => self.sun = None,
+            Key::sun if self.sun.is_some() => self.light = None,
             _ => {}
         }
-        *self = changed;
-        Ok(match (key, self.text(key)) {
-            (Key::height | Key::maps | Key::vector_map, Some(_)) => {
+        match (key, self.text(key)) {
+            (Key::height | Key::maps | Key::vector_map | Key::formula, Some(_)) => {
+                self.formula.take_if(|_| matches!(key, Key::height | Key::vector_map));
                 self.displace = Displace::Texture;
                 Some(Key::displace)
             }
@@ -99,7 +121,7 @@ impl Settings {
                 Some(Key::lod)
             }
             _ => None,
-        })
+        }
     }
 
     /// Sets a setting from its numbers, with nothing that it implies. They are rounded if it takes whole ones.
@@ -134,8 +156,21 @@ impl Settings {
     }
 
     /// The settings whose values differ from `other`'s.
-    pub(crate) fn differences(&self, other: &Self) -> impl Iterator<Item = &'static Declaration> {
-        DECLARATIONS.iter().filter(move |declared| !(declared.is_equal)(self, other))
+    pub(crate) fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'static Declaration> {
+        let layers = Self::declarations_of_layers(self.layer_count().max(other.layer_count()));
+        let only_in_other = other.parameters.keys().filter(|name| !self.parameters.contains_key(*name));
+        let parameters = self.parameters.keys().chain(only_in_other).map(|name| parameter(name));
+        DECLARATIONS
+            .iter()
+            .chain(layers)
+            .chain(parameters)
+            .filter(move |declared| !(declared.is_equal)(self, other))
+    }
+
+    /// The rows of the table, and then the further layers' settings and the parameters that have a value.
+    pub(crate) fn declarations(&self) -> impl Iterator<Item = &'static Declaration> {
+        let parameters = self.parameters.keys().map(|name| parameter(name));
+        DECLARATIONS.iter().chain(Self::declarations_of_layers(self.layer_count())).chain(parameters)
     }
 
     /// Returns a copy with the same edits applied that turned `before` into `after`.
@@ -149,46 +184,16 @@ impl Settings {
         settings
     }
 
-    /// The command that opens the window with these settings, quoted for a POSIX shell.
-    pub(crate) fn command_line(&self) -> String {
-        let mut line = String::from("relievo");
-        // What the flags written so far would give.
-        let mut so_far = Self::default();
-        // A setting is declared before those that it implies, so a later flag can overrule what is implied.
-        for declared in DECLARATIONS {
-            // Opening a mesh or a map may change the source of relief, so the source is then spelled out.
-            let may_be_implied = declared.key == Key::displace && self.names_files();
-            if may_be_implied || !(declared.is_equal)(self, &so_far) {
-                let name = declared.name();
-                let text = declared.flag_text(self);
-                so_far.assign(declared.key, &text).expect("a valid setting can be read back");
-                let separator = if matches!(declared.kind, Kind::Path | Kind::Text) && text.starts_with('-') {
-                    '='
-                } else {
-                    ' '
-                };
-                line += &format!(" --{name}{separator}{}", shlex::try_quote(&text).unwrap_or_default());
-            }
-        }
-        for folder in &self.trust {
-            line += &format!(" --trust={}", shlex::try_quote(&folder.to_string_lossy()).unwrap_or_default());
-        }
-        line
-    }
-
     /// Whether the mesh is an STL or a 3MF. By convention those have Z up.
     pub(crate) fn names_model_for_printing(&self) -> bool {
         let extension = self.mesh.as_deref().and_then(|path| path.extension()).unwrap_or_default();
         ["stl", "3mf"].iter().any(|known| extension.eq_ignore_ascii_case(known))
     }
 
-    fn names_files(&self) -> bool {
-        self.differences(&Self::default()).any(|declared| declared.kind == Kind::Path)
-    }
-
     /// Checks every value. Every function that takes settings calls this first.
     pub fn validate(&self) -> Result<()> {
         self.validate_key()?;
+        self.check_named_layers()?;
         // The `period` of a key replaces the length that the animations are checked against.
         if self.animate.is_some() && self.animated().all(|key| key != Key::seconds) {
             self.check_animations()?;
@@ -199,7 +204,7 @@ impl Settings {
     /// Checks all that a key of a timeline can make wrong.
     fn validate_key(&self) -> Result<()> {
         self.check_grid()?;
-        DECLARATIONS.iter().try_for_each(|declared| self.check_range(declared))?;
+        self.declarations().try_for_each(|declared| self.check_range(declared))?;
         if self.eye.is_some() && self.eye == self.target {
             return Err(Error::setting(Key::eye, "it is at the target, so the camera has no direction"));
         }

@@ -52,7 +52,12 @@ needs! {
     // The relief.
     AnyRelief in EVERY_COMMAND => "a height map, or --displace noise or texture";
     NoiseRelief in EVERY_COMMAND => "--displace noise or both";
-    MapRelief in EVERY_COMMAND => "--displace texture or both";
+    TextureRelief in EVERY_COMMAND => "--displace texture or both";
+    MapRelief in EVERY_COMMAND => "--displace texture or both, and no --formula";
+    VisibleLayer in EVERY_COMMAND => "--visible on";
+    DeclaredParameter in EVERY_COMMAND => "a formula that declares it with `param`";
+    /// Of any layer.
+    StackOfHeights in EVERY_COMMAND => "noise or a height map";
     HeightRelief in EVERY_COMMAND => "noise or a height map";
     HeightFile in EVERY_COMMAND => "a height map";
     NamedHeightFile in EVERY_COMMAND => "--height";
@@ -118,7 +123,7 @@ needs! {
 
     // Time.
     LaterMoment in STILLS => "a --time other than 0";
-    Motion in STILLS => "something that moves: --animate, --spin, --drift or a --camera path";
+    Motion in STILLS => "something that moves: --animate, --spin, --drift, a formula with t, or a --camera path";
     Timeline in EVERY_COMMAND => "--animate, or a scene with keys";
     CameraPathInStill in STILLS => "--animate, or a --camera path";
     TimedMesh in EXPORT => "--animate, or a mesh that the camera chooses";

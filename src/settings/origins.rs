@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::file::SceneFile;
-use super::{Assignments, Settings};
+use super::{Assignments, Key, Settings};
 use crate::Result;
 
 /// Maps each path to the scene file that named it.
@@ -39,6 +39,10 @@ impl Settings {
     /// Reads a scene file into these settings, and returns the values at its top level.
     pub(crate) fn apply_scene_file(&mut self, scene_file: &Path) -> Result<Assignments> {
         let SceneFile { values, keys } = SceneFile::read(scene_file)?;
+        // A file's layers replace those of an earlier file.
+        if values.gives(Key::LayerCount) {
+            self.further_layers.clear();
+        }
         values.apply(self)?;
         for given in std::iter::once(&values).chain(keys.iter().map(|key| &key.values)) {
             let mut alone = Self::default();
@@ -51,11 +55,10 @@ impl Settings {
         Ok(values)
     }
 
-    /// The paths of the model, the maps and the folder of maps. These are all the inputs of an export.
+    /// The paths of the model, the maps, the folders of maps and the formulas. These are all the inputs of an export.
     pub(crate) fn surface_paths(&self) -> impl Iterator<Item = &Path> {
         let single = [
             &self.mesh,
-            &self.height,
             &self.vector_map,
             &self.color_map,
             &self.normal_map,
@@ -65,6 +68,19 @@ impl Settings {
             &self.opacity_map,
         ];
         let tiles = self.height_tiles.iter().flat_map(|tiles| &tiles.0);
-        single.into_iter().flatten().chain(tiles).chain(&self.maps).map(PathBuf::as_path)
+        let of_layers = self.layers().flat_map(|layer| [&layer.height, &layer.maps, &layer.mask_map]);
+        single
+            .into_iter()
+            .chain(of_layers)
+            .flatten()
+            .chain(tiles)
+            .map(PathBuf::as_path)
+            .chain(self.formula_files())
+    }
+
+    pub(crate) fn formula_files(&self) -> impl Iterator<Item = &Path> {
+        self.layers()
+            .flat_map(|layer| [&layer.formula, &layer.mask])
+            .filter_map(|formula| formula.as_ref()?.file())
     }
 }

@@ -8,58 +8,73 @@ use super::file::plain_text;
 pub(crate) fn rewritten(old: &str, new: &str) -> Result<String, TomlError> {
     let mut document: DocumentMut = old.parse()?;
     let mut new: DocumentMut = new.parse()?;
-    let take_keys = |document: &mut DocumentMut| {
-        document.remove("key").and_then(|keys| keys.into_array_of_tables().ok()).unwrap_or_default()
+    let take = |document: &mut DocumentMut| {
+        ["layer", "key"].map(|name| {
+            document.remove(name).and_then(|tables| tables.into_array_of_tables().ok()).unwrap_or_default()
+        })
     };
-    let old_keys = take_keys(&mut document);
-    let new_keys = take_keys(&mut new);
+    let ([old_layers, old_keys], [new_layers, new_keys]) = (take(&mut document), take(&mut new));
     let mut orphaned = rewrite_table(&mut document, &new);
-    let keys = rewritten_keys(old_keys, new_keys, &mut orphaned);
-    if !keys.is_empty() {
-        document.insert("key", Item::ArrayOfTables(keys));
+    let time = |_, key: &Table| key.get("at")?.as_value().map(plain_text)?.parse::<f64>().ok();
+    let layers = rewritten_tables(old_layers, new_layers, |index, _| Some(index as f64), &mut orphaned);
+    let keys = rewritten_tables(old_keys, new_keys, time, &mut orphaned);
+    let mut positions = 1..;
+    for (name, mut tables) in
+        [("layer", layers), ("key", keys)].into_iter().filter(|(_, tables)| !tables.is_empty())
+    {
+        tables.iter_mut().for_each(|table| table.set_position(positions.next()));
+        document.insert(name, Item::ArrayOfTables(tables));
     }
     orphaned += &text(Some(document.trailing()));
     document.set_trailing(orphaned);
     Ok(document.to_string())
 }
 
-/// Edits each new key into the old one that has its time. `orphaned` holds the comments that have lost their line,
-/// and that go before the next key.
-fn rewritten_keys(old: ArrayOfTables, new: ArrayOfTables, orphaned: &mut String) -> ArrayOfTables {
-    let time = |key: &Table| key.get("at")?.as_value().map(plain_text)?.parse::<f64>().ok();
-    let comments = |key: &mut Table| text(key.decor().prefix()) + &rewrite_table(key, &Table::new());
-    let mut old = old.into_iter().peekable();
-    let mut keys = ArrayOfTables::new();
-    for (position, wanted) in (1..).zip(new) {
-        while let Some(mut removed) = old.next_if(|key| time(key) < time(&wanted)) {
+/// Edits each new table into the old one that has its `rank`, which is found from its index and its values. `orphaned`
+/// holds the comments that have lost their line, and that go before the next table.
+fn rewritten_tables(
+    old: ArrayOfTables,
+    new: ArrayOfTables,
+    rank: impl Fn(usize, &Table) -> Option<f64>,
+    orphaned: &mut String,
+) -> ArrayOfTables {
+    let comments = |table: &mut Table| text(table.decor().prefix()) + &rewrite_table(table, &Table::new());
+    let ranked = |tables: ArrayOfTables| {
+        tables.into_iter().enumerate().map(|(index, table)| (rank(index, &table), table))
+    };
+    let mut old = ranked(old).peekable();
+    let mut tables = ArrayOfTables::new();
+    for (wanted_rank, wanted) in ranked(new) {
+        while let Some((_, mut removed)) = old.next_if(|(rank, _)| *rank < wanted_rank) {
             *orphaned += &comments(&mut removed);
         }
-        let mut key = old.next_if(|key| time(key) == time(&wanted)).unwrap_or_else(|| wanted.clone());
+        let mut table =
+            old.next_if(|(rank, _)| *rank == wanted_rank).map_or_else(|| wanted.clone(), |(_, table)| table);
         let above =
-            std::mem::replace(orphaned, rewrite_table(&mut key, &wanted)) + &text(key.decor().prefix());
-        key.decor_mut().set_prefix(above);
-        key.set_position(Some(position));
-        keys.push(key);
+            std::mem::replace(orphaned, rewrite_table(&mut table, &wanted)) + &text(table.decor().prefix());
+        table.decor_mut().set_prefix(above);
+        tables.push(table);
     }
-    orphaned.extend(old.map(|mut removed| comments(&mut removed)));
-    keys
+    orphaned.extend(old.map(|(_, mut removed)| comments(&mut removed)));
+    tables
 }
 
 /// Gives `table` the values of `new`. Returns the comments at its end that have lost their line.
 fn rewrite_table(table: &mut Table, new: &Table) -> String {
     lift_comments_out_of_changed_arrays(new, table);
-    let orphaned = remove_values_not_in(new, table);
+    let mut orphaned = remove_values_not_in(new, table);
     for (name, item) in new {
-        let Some(value) = item.as_value() else { continue };
-        match table.get_mut(name).and_then(Item::as_value_mut) {
-            Some(kept) if plain_text(kept) == plain_text(value) => {}
-            Some(changed) => {
+        match (table.get_mut(name), item) {
+            // Names such as `param.rings` are tables within the table.
+            (Some(Item::Table(inner)), Item::Table(wanted)) => orphaned += &rewrite_table(inner, wanted),
+            (Some(Item::Value(kept)), Item::Value(value)) if plain_text(kept) == plain_text(value) => {}
+            (Some(Item::Value(changed)), Item::Value(value)) => {
                 let spaces_and_comment = changed.decor().clone();
                 *changed = value.clone();
                 *changed.decor_mut() = spaces_and_comment;
             }
             // The name carries the comment before it, which may be its group's heading.
-            None => _ = table.insert_formatted(new.key(name).expect("it is listed"), item.clone()),
+            _ => _ = table.insert_formatted(new.key(name).expect("it is listed"), item.clone()),
         }
     }
     orphaned

@@ -14,8 +14,8 @@ macro_rules! scenes {
 }
 
 /// The scenes, in the order of the number keys that open them in the window.
-pub(crate) const SCENES: [BuiltInScene; 8] =
-    scenes!["classic", "checker", "planet", "terrain", "bricks", "knot", "sculpt", "tour"];
+pub(crate) const SCENES: [BuiltInScene; 9] =
+    scenes!["classic", "checker", "planet", "terrain", "bricks", "knot", "sculpt", "tour", "layers"];
 
 impl BuiltInScene {
     /// A path that can be opened like that of any scene file.

@@ -11,6 +11,7 @@ use super::choices::*;
 use super::commands::*;
 use super::comparison::{Comparison, Labels};
 use super::declare::{Declaration, settings};
+use super::formulas::{Color, FormulaText};
 use super::insets::Insets;
 use super::level::Level;
 use super::lists::{PicturePlace, TileSize};
@@ -44,6 +45,9 @@ settings! {
     /// settings.amount = Some(0.2);
     /// settings.set("level", "8")?;
     /// assert_eq!(settings.lod, relievo::settings::Lod::Fixed);
+    /// // Naming a further layer adds it.
+    /// settings.set("layer2.formula", "param k = 9; sin(k * x)")?;
+    /// settings.set("param.k", "20")?;
     /// # Ok::<(), relievo::Error>(())
     /// ```
     pub struct Settings {
@@ -99,6 +103,11 @@ settings! {
             /// default amount is 1, and the midlevel does not apply.
             vector_map: Option<PathBuf> = None
                 => INSPECTED_RELIEF.needs(&[MapRelief]).reloads();
+            /// A height function to use instead of a height map, or a .formula file that holds one. It is written as in GLSL,
+            /// and reads the point `p`, the normal `n`, `uv`, the time `t` and the offset `h` of the layers under it.
+            /// Implies `--displace texture`.
+            formula: Option<FormulaText> = None
+                => RELIEF.needs(&[TextureRelief]).reloads();
             /// The coordinate system of the vector map's vectors.
             vector_space: VectorSpace = VectorSpace::Auto
                 => INSPECTED_RELIEF.needs(&[VectorMap, MapRelief]);
@@ -143,7 +152,24 @@ settings! {
             /// Covers all ground below this level with flat water. The level is an elevation on a terrain whose
             /// map has units, and a height from 0 to 1 elsewhere.
             sea_level: Option<f64> = None, in -1e9..=1e9
-                => RELIEF.needs(&[HeightRelief]).slider(Elevations);
+                => RELIEF.needs(&[StackOfHeights]).slider(Elevations);
+        }
+        "Layers" {
+            /// How a layer's offset joins the offset of the layers under it, which is 0 under the first.
+            blend: Blend = Blend::Add
+                => RELIEF.needs(&[AnyRelief]);
+            /// A formula for how much of a layer applies, from 0 to 1, or a .formula file that holds one.
+            mask: Option<FormulaText> = None
+                => RELIEF.needs(&[AnyRelief]).reloads();
+            /// A picture of how much of a layer applies, in which white is all of it. It is placed as the layer's map is.
+            mask_map: Option<PathBuf> = None
+                => RELIEF.needs(&[AnyRelief]).reloads();
+            /// A layer's colour where its height is above its midlevel, as #rrggbb.
+            color: Option<Color> = None
+                => used_by(DRAWING).needs(&[AnyRelief, ColorView]);
+            /// Whether a layer counts. A hidden one keeps its settings.
+            visible: bool = true
+                => RELIEF.needs(&[AnyRelief]).not_in_panel();
         }
         "Terrain" {
             /// More elevation tiles to join to the height map, separated by `|`. Giving several tiles as files
@@ -248,7 +274,8 @@ settings! {
             /// model's size.
             noise_frequency: Option<f64> = None, in 1e-9..=1e6
                 => NOISE.slider(PerRadius(0.2, 100.0)).label("Frequency");
-            /// How many octaves of noise are summed. Each has twice the frequency of the one before.
+            /// How many octaves of noise are summed. Each has twice the frequency of the one before. The default is as many
+            /// as show, or 1 for cellular noise.
             noise_octaves: Option<u32> = None, in 1..=20
                 => NOISE.label("Octaves");
             /// The noise's random seed.
@@ -265,10 +292,10 @@ settings! {
             /// The steps that a ray takes in parallax occlusion mapping. This is the count for a ray that meets the
             /// surface head on; a grazing ray takes up to three times as many.
             steps: u32 = 16, in 1..=256
-                => used_by(DRAWING).needs(&[RayMarching, HeightRelief]);
+                => used_by(DRAWING).needs(&[RayMarching, StackOfHeights]);
             /// How parallax occlusion mapping locates the hit between a ray's last two steps.
             refine: Refine = Refine::Linear
-                => used_by(DRAWING).needs(&[RayMarching, HeightRelief]);
+                => used_by(DRAWING).needs(&[RayMarching, StackOfHeights]);
             /// The distance at which `--technique auto` stops tessellating. At twice that distance it gives up the
             /// next technique, and so on. By default it goes only by the relief's size on screen.
             lod_distance: Option<f64> = None, in 1e-9..=1e12

@@ -71,7 +71,7 @@ impl Usage {
         Self { label: Some(label), ..self }
     }
 
-    /// Marks a setting that the window reads at its start and then manages by itself.
+    /// Marks a setting that has no row, since the window manages it in another way.
     pub(super) const fn not_in_panel(self) -> Self {
         Self { is_in_panel: false, ..self }
     }

@@ -15,6 +15,9 @@ pub(crate) enum Kind {
     Resolution,
     Path,
     Text,
+    /// A formula, or the path of one.
+    Formula,
+    Color,
     Comparison,
     /// The value of `--animate`.
     Animations,
@@ -160,7 +163,13 @@ impl<T: Value> Value for Option<T> {
     fn parse(text: &str) -> Result<Self, String> {
         let can_be_absent = matches!(
             T::KIND,
-            Kind::Path | Kind::Text | Kind::Comparison | Kind::Animations | Kind::Numbers(_)
+            Kind::Path
+                | Kind::Text
+                | Kind::Formula
+                | Kind::Color
+                | Kind::Comparison
+                | Kind::Animations
+                | Kind::Numbers(_)
         );
         if text == "auto" || (can_be_absent && text == "none") {
             return Ok(None);

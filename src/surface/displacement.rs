@@ -3,15 +3,15 @@
 //! A stack of layers gives a height and perhaps a sideways vector. This file turns those into a movement, and adds what
 //! holds for the whole stack: the sea, the mitres at hard edges, and the fade toward kept faces.
 
-use glam::DVec3;
+use glam::{DVec3, DVec4};
 
 use super::layer::{Layer, LayerStack, WeightedLayer};
 use super::margins::{self, Fade};
-use super::source::{Extents, LocalEstimator, MapSource, ReliefSource, Sample, Source};
+use super::source::{Extents, LocalEstimator, MapSource, Neighbourhood, ReliefSource, Sample, Source};
 use super::{Base, BaseSurface, SurfacePoint};
 use crate::asset::Shared;
+use crate::formula::Input;
 use crate::math::LANES;
-use crate::{Error, Result};
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Displacement {
@@ -59,22 +59,13 @@ impl Displacement {
         }
     }
 
-    /// Puts a further layer on top, or says why this base and these layers cannot take it. The result has no sea, and
-    /// must be given to [`Surface::new`](super::Surface::new).
-    #[cfg_attr(not(test), expect(dead_code, reason = "no setting adds a layer yet"))]
-    pub fn with_layer(self, layer: Layer, base: &Base) -> Result<Self> {
-        let mut layers: Vec<Layer> = self.stack.layers.into_iter().map(|weighted| weighted.layer).collect();
-        if let Some(reason) = layer.obstacle(&layers, base) {
-            return Err(Error::Limit(format!("layer {} cannot be added: {reason}", layers.len() + 1)));
-        }
-        layers.push(layer);
-        Ok(Self::new(layers, self.midlevel))
-    }
-
-    /// Adds water up to a height. Only a height field can hold any.
+    /// Adds water up to a height of the first layer, so that further layers do not move it. Only a height field can hold any.
     pub fn flooded(self, level: Option<f64>) -> Self {
         let level = level.filter(|_| self.is_height_field() && !self.is_zero());
-        Self { sea: level.map_or(self.sea, |height| self.offset(height)), ..self }
+        Self {
+            sea: level.map_or(self.sea, |height| self.layers()[0].layer.amount * (height - self.midlevel)),
+            ..self
+        }
     }
 
     pub fn has_sea(&self) -> bool {
@@ -141,6 +132,29 @@ impl Displacement {
         &self.stack.layers
     }
 
+    /// Every source and every mask.
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.stack.sources()
+    }
+
+    pub fn has_formula(&self) -> bool {
+        self.sources().any(|source| source.formula().is_some())
+    }
+
+    pub fn has_colors(&self) -> bool {
+        self.layers().iter().any(|weighted| weighted.layer.color.is_some())
+    }
+
+    /// A colour with the layers' own colours laid over it.
+    pub fn painted(&self, color: DVec3, point: &SurfacePoint, footprint: f64) -> DVec3 {
+        if !self.has_colors() {
+            return color;
+        }
+        let turned = &SurfacePoint { direction: self.heading(point), ..*point };
+        let paint: DVec4 = self.stack.paint(turned, footprint / self.magnification) * self.share_at(point);
+        paint.truncate() + (1.0 - paint.w) * color
+    }
+
     /// The one source whose value is the whole height, if there is such a one.
     pub fn sole_source(&self) -> Option<&Source> {
         self.stack.sole_source()
@@ -158,7 +172,9 @@ impl Displacement {
     /// slopes.
     pub fn materials_map(&self) -> Option<(&MapSource, f64)> {
         self.layers().iter().find_map(|WeightedLayer { layer, .. }| match &layer.source {
-            Source::Map(map) if map.materials.is_some() => Some((map, layer.amount * map.gain)),
+            Source::Map(map) if map.materials.is_some() => {
+                Some((map, layer.amount * map.gain / layer.own_sources().count() as f64))
+            }
             _ => None,
         })
     }
@@ -303,7 +319,15 @@ impl Displacement {
     /// Tells what the layers do round any edge, before the fade toward kept faces. `scale` is the length that a height
     /// of 1 comes to.
     pub fn estimator(&self, scale: f64) -> LocalEstimator<'_> {
-        self.stack.estimator(scale)
+        let estimate = self.stack.estimator(scale);
+        if self.borders.is_none() || !self.stack.reads(&Input::NORMAL) {
+            return estimate;
+        }
+        // Beside a hard edge, the normal that a formula reads is not the blend of the vertices' directions.
+        Box::new(move |around| {
+            let ends = around.ends.map(|end| SurfacePoint { direction: self.heading(end), ..*end });
+            estimate(&Neighbourhood { ends: ends.each_ref(), ..*around })
+        })
     }
 
     /// Drops from each layer the detail that could add no more than `allowed` to the height, and returns what all of

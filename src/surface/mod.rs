@@ -15,6 +15,7 @@ mod margins;
 mod nearest;
 mod probe;
 pub(crate) mod projection;
+mod roughness;
 mod sampler;
 mod seam;
 pub(crate) mod source;
@@ -30,9 +31,7 @@ use crate::mesh::BaseMesh;
 use crate::settings::Technique;
 pub(crate) use base::{Base, BaseSurface, MapOrigin};
 pub(crate) use displacement::Displacement;
-#[cfg(test)]
-pub(crate) use layer::Blend;
-pub(crate) use layer::{Layer, MAX_LAYERS, WeightedLayer};
+pub(crate) use layer::{Layer, WeightedLayer};
 pub(crate) use mapping::{TextureMapping, Tiling};
 pub(crate) use nearest::{Nearest, TangentFrame};
 pub(crate) use probe::Probe;

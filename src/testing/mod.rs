@@ -1,5 +1,6 @@
 //! Helpers that the tests of several modules share.
 
+mod formulas;
 mod solid;
 mod subdivision;
 
@@ -12,7 +13,8 @@ use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 
 use crate::Settings;
-use crate::settings::{Assignments, declaration};
+use crate::settings::{Assignments, Key, declaration};
+pub(crate) use formulas::trials;
 pub(crate) use solid::Solid;
 pub(crate) use subdivision::ControlMesh;
 
@@ -43,8 +45,18 @@ pub(crate) fn settings(line: &str) -> Settings {
 pub(crate) fn from_command_line(line: &str) -> Settings {
     let words = shlex::split(line).unwrap();
     let mut settings = Settings::default();
-    let flags = words[1..].chunks(2).map(|pair| (declaration(&pair[0][2..]).unwrap().key, pair[1].clone()));
-    Assignments(flags.collect()).apply(&mut settings).unwrap();
+    let mut flags = Assignments::default();
+    for (layer, words) in words[1..].split(|word| word == "--layer").enumerate() {
+        flags.0.insert(Key::LayerCount, (layer + 1).to_string());
+        for [flag, value] in words.as_chunks().0 {
+            let (name, value) = match value.split_once('=').filter(|_| flag == "--param") {
+                Some((name, value)) => (format!("param.{name}"), value),
+                None => (flag[2..].into(), &**value),
+            };
+            flags.0.insert(declaration(&name).unwrap().key.of_layer(layer), value.into());
+        }
+    }
+    flags.apply(&mut settings).unwrap();
     settings
 }
 

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 /// Each uses only those before it.
-const ORDER: [&str; 28] = [
+const ORDER: [&str; 29] = [
     "advice",
     "error",
     "monitor",
     "math",
+    "formula",
     "settings",
     "disk",
     "trust",

@@ -1,13 +1,11 @@
-//! Stacks of layers on the CPU: what the blends and masks mean, their bounds, and the stacks that are refused.
+//! Stacks of layers on the CPU: what the blends and masks mean, their bounds, and each layer's own placing.
 
-use glam::{DMat3, DVec2, DVec3};
+use glam::DVec3;
 
-use super::stacks::{blotches, map_layer, noise, stacked, surface_of, tiled, waves};
-use crate::asset::height_map::HeightMap;
-use crate::settings::VectorSpace;
-use crate::surface::projection::{BeltAndCaps, Triplanar, Uv, cylinder};
-use crate::surface::source::{MapSource, MapTexels, Neighbourhood, ReliefSource, Source, VectorSource};
-use crate::surface::{BaseSurface, Blend, Layer, MAX_LAYERS, Surface, SurfacePoint};
+use super::stacks::{blotches, map_layer, masked, noise, stacked, surface_of, tiled, waves};
+use crate::settings::Blend;
+use crate::surface::source::{Neighbourhood, ReliefSource};
+use crate::surface::{BaseSurface, Layer, Surface, SurfacePoint};
 use crate::testing::{Seeded, settings};
 
 const BLENDS: [Blend; 4] = [Blend::Add, Blend::Max, Blend::Min, Blend::Replace];
@@ -21,9 +19,9 @@ fn two_layer_stacks() -> Vec<Surface> {
         for blend in BLENDS {
             let mapping = tiled(&plane, plane.base.own_projection(), 2.0);
             let layer = Layer { blend, ..map_layer(&plane, waves(32, [1.0, 2.0]), mapping, second) };
-            let by_map = layer.clone().masked_by_map(blotches(16), plane.base.clone());
-            let by_noise = Layer { mask: Some(noise(5)), ..layer.clone() };
-            stacks.extend([layer, by_map, by_noise].map(|layer| stacked(&plane, [layer]).unwrap()));
+            let by_map = masked(layer.clone(), blotches(16), &plane);
+            let by_noise = Layer { masks: vec![noise(5)], ..layer.clone() };
+            stacks.extend([layer, by_map, by_noise].map(|layer| stacked(&plane, [layer])));
         }
     }
     stacks
@@ -49,7 +47,7 @@ fn a_layer_goes_its_masks_share_of_the_way_from_the_offset_under_it_to_its_blend
                 Blend::Replace => own,
             };
             let share =
-                second.mask.as_ref().map_or(1.0, |mask| mask.sample(point, 0.0).height.clamp(0.0, 1.0));
+                second.masks.first().map_or(1.0, |mask| mask.sample(point, 0.0).height.clamp(0.0, 1.0));
             let expected = under + share * (blended - under);
             let exact = surface.point(point, 0.0).y;
             assert!((exact - expected).abs() < 1e-12, "{:?}: {exact} for {expected}", second.blend);
@@ -101,54 +99,53 @@ fn both_is_the_mean_of_the_map_and_the_noise() {
     }
 }
 
-fn vector_layer(surface: &Surface, layer: &Layer) -> Layer {
-    let channel = waves(8, [1.0, 1.0]).map.layers[0][0].clone();
-    let map = std::sync::Arc::new(HeightMap::of_vectors(vec![channel; 3])).into();
-    let texels = MapTexels { map, gain: 1.0, bias: 0.0, materials: None };
-    let texels = MapSource::new(texels, layer.mapping, surface.base.clone(), layer.amount, layer.midlevel);
-    let source = Source::from(VectorSource { texels, space: VectorSpace::Tangent, basis: DMat3::IDENTITY });
-    Layer { source, ..layer.clone() }
+#[test]
+fn each_layer_spares_its_own_kept_faces() {
+    let cube = surface_of(&settings(
+        "shape=cube formula=1 amount=0.1 midlevel=0 keep=ends layer2.formula=1 layer2.amount=0.02 layer2.midlevel=0 layer2.keep=bottom",
+    ));
+    for (face, expected) in [(DVec3::X, 0.12), (DVec3::Y, 0.02), (DVec3::NEG_Y, 0.0)] {
+        let offset = cube.displacement.offset_at(&cube.base.surface_point_under(2.0 * face + 0.1), 0.0);
+        assert!((offset - expected).abs() < 1e-9, "{offset} toward {face}");
+    }
 }
 
 #[test]
-fn a_layer_that_cannot_be_served_is_refused_with_the_reason() {
-    let [cube, sphere] = ["shape=cube", ""].map(|line| surface_of(&settings(line)));
-    let layer_on = |surface: &Surface, projection| {
-        map_layer(surface, waves(8, [1.0, 1.0]), tiled(surface, projection, 2.0), 0.1)
-    };
-    let assert_refused = |surface: &Surface, layers: Vec<Layer>, reason: &str| {
-        let error = stacked(surface, layers).err().expect(reason).to_string();
-        assert!(error.contains(reason), "{error}");
-    };
-    let [on_cube, on_sphere] =
-        [&cube, &sphere].map(|surface| layer_on(surface, surface.base.own_projection()));
-    assert!(stacked(&cube, vec![on_cube.clone(); MAX_LAYERS - 1]).is_ok());
-    assert_refused(
-        &cube,
-        vec![on_cube.clone(); MAX_LAYERS],
-        "layer 9 cannot be added: a surface has at most 8",
-    );
+fn a_further_layer_places_its_map_as_the_first_would() {
+    let mut seeded = Seeded::new();
+    for placing in
+        ["mapping=cylinder tile=2", "mapping=planar map-rotation=20", "mapping=planar repeat=off tile=2"]
+    {
+        let own = format!("height=builtin:wood amount=0.01 map-offset=0.1,0.2 {placing}");
+        let as_second: String = own.split(' ').map(|pair| format!("layer2.{pair} ")).collect();
+        let [first, second] = [own, format!("displace=none mapping=box {as_second}")]
+            .map(|line| surface_of(&settings(&format!("shape=cylinder {line}"))));
+        for _ in 0..20 {
+            // The middles of the wall and of both ends, away from the edges at which the two blend differently.
+            let step = 0.4 * seeded.direction();
+            for place in
+                [step + 2.0 * step.with_y(0.0).normalize(), step + 2.0 * DVec3::Y, step - 2.0 * DVec3::Y]
+            {
+                let [a, b] = [&first, &second].map(|surface| {
+                    surface.displacement.offset_at(&surface.base.surface_point_under(place), 0.0)
+                });
+                assert!((a - b).abs() < 4e-4, "{placing} at {place}: {a} and {b}");
+            }
+        }
+    }
+}
 
-    let round = Uv { baked: Some(cylinder::projector(DVec3::Y)) };
-    assert_refused(
-        &cube,
-        vec![layer_on(&cube, round.into())],
-        "one set of UVs, and this one's holds the box mapping",
-    );
-    assert_refused(&sphere, vec![layer_on(&sphere, Uv { baked: None }.into())], "this surface has no UVs");
-    assert_refused(&cube, vec![layer_on(&cube, BeltAndCaps.into())], "needs a sphere");
+#[test]
+fn h_is_the_offset_under_a_layer_and_p_is_in_the_axes_of_the_file() {
+    let line = "shape=plane up=z size=4 formula=y amount=0.2 midlevel=0 layer2.formula=h layer2.amount=3 layer2.midlevel=0";
+    let plane = surface_of(&settings(line));
+    let raised = plane.point(&plane.base.surface_point_under(-0.5 * DVec3::Z), 0.0) * plane.scale;
+    assert!((raised.y - 0.4).abs() < 1e-5, "{raised}");
+}
 
-    let vectors = vector_layer(&sphere, &on_sphere);
-    let with_vectors = stacked(&sphere, [vectors.clone()]).unwrap();
-    let point = sphere.base.surface_point_under(DVec2::ONE.extend(1.0));
-    let sideways = with_vectors.displacement.vector(&point, 0.0).reject_from(point.direction).length();
-    assert!(sideways > 0.0 && sideways <= with_vectors.displacement.sideways_reach());
-    assert_refused(&with_vectors, vec![Layer { blend: Blend::Max, ..on_sphere.clone() }], "max and min");
-    assert_refused(&sphere, vec![Layer { mask: Some(vectors.source), ..on_sphere }], "cannot be a mask");
-    assert_refused(
-        &sphere,
-        vec![vector_layer(&sphere, &layer_on(&sphere, Triplanar.into()))],
-        "several views",
-    );
-    assert_refused(&cube, vec![vector_layer(&cube, &on_cube)], "make the vector map the first layer");
+#[test]
+fn a_further_layer_leaves_the_sea_where_it_is() {
+    let [alone, stacked] = ["", "layer2.amount=0.2"]
+        .map(|more| surface_of(&settings(&format!("sea-level=0.6 {more}"))).displacement.sea);
+    assert!(alone > 0.0 && alone == stacked);
 }

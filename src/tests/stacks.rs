@@ -1,16 +1,16 @@
-//! Test helpers that stack extra layers on a surface. The settings alone make at most two layers, and no masks.
+//! Test helpers that stack layers on a surface, with maps that need no file.
 
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use glam::DVec2;
 
+use crate::Settings;
 use crate::asset::height_map::HeightMap;
 use crate::asset::raster::{Heights, Raster};
 use crate::settings::NoiseKind;
 use crate::surface::source::{MapSource, MapTexels, Noise, Source};
 use crate::surface::{Displacement, Layer, Projection, Surface, TextureMapping, Tiling};
-use crate::{Result, Settings};
 
 /// A smooth square map that tiles, with this many waves along u and along v.
 pub(super) fn waves(side: usize, [along_u, along_v]: [f64; 2]) -> MapTexels {
@@ -56,11 +56,17 @@ pub(super) fn map_layer(surface: &Surface, texels: MapTexels, mapping: TextureMa
     )
 }
 
+/// The layer with a map as its mask.
+pub(super) fn masked(layer: Layer, texels: MapTexels, surface: &Surface) -> Layer {
+    let mask = MapSource::new(texels, layer.mapping, surface.base.clone(), layer.amount, 0.0);
+    Layer { masks: vec![mask.into()], ..layer }
+}
+
 /// The surface with these layers on top of its own.
-pub(super) fn stacked(surface: &Surface, layers: impl IntoIterator<Item = Layer>) -> Result<Surface> {
-    let add = |displacement: Displacement, layer| displacement.with_layer(layer, &surface.base);
-    let displacement = layers.into_iter().try_fold(surface.displacement.clone(), add)?;
-    Ok(Surface::new(surface.base.clone(), displacement, surface.mapping, surface.technique, surface.scale))
+pub(super) fn stacked(surface: &Surface, layers: impl IntoIterator<Item = Layer>) -> Surface {
+    let own = surface.displacement.layers().iter().map(|weighted| weighted.layer.clone());
+    let displacement = Displacement::new(own.chain(layers).collect(), surface.displacement.midlevel);
+    Surface::new(surface.base.clone(), displacement, surface.mapping, surface.technique, surface.scale)
 }
 
 /// The surface of the settings' own scene.

@@ -12,6 +12,8 @@ pub(super) enum Command {
     /// Sets a setting from text, as its flag would.
     Set(&'static Declaration, String),
     Reset(&'static Declaration),
+    /// Keeps only the layers with these indices, in this order.
+    ArrangeLayers(Vec<usize>),
     /// Pauses the timeline at this many seconds.
     Seek(f64),
     Ask(Dialog),

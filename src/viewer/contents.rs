@@ -47,6 +47,10 @@ impl Contents {
         if settings.displace != Displace::Noise {
             self.scenes().for_each(|scene| _ = scene.height_map.error_pyramid());
         }
+        let of_layers = self.scenes().flat_map(|scene| scene.with_picture_scenes().skip(1));
+        of_layers
+            .filter(|scene| scene.has_height_file)
+            .for_each(|scene| _ = scene.height_map.error_pyramid());
         if resolve::shading(&self.scene, settings) == Shading::Pbr {
             self.scenes().for_each(|scene| _ = scene.environment.reflections());
         }

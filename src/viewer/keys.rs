@@ -157,6 +157,7 @@ pub(super) const BINDINGS: &[(&str, &[Binding])] = &[
             scene(&[Key::Num6], 5),
             scene(&[Key::Num7], 6),
             scene(&[Key::Num8], 7),
+            scene(&[Key::Num9], 8),
         ],
     ),
 ];

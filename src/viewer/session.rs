@@ -159,6 +159,11 @@ impl Session {
                     Ok(())
                 })
             }),
+            Command::ArrangeLayers(order) => state.undoably(|state| {
+                state.set(crate::settings::Key::LayerCount.declaration(), |settings| {
+                    settings.rearrange_layers(&order)
+                })
+            }),
             Command::Seek(time) => state.seek(time),
             Command::Ask(dialog) => _ = self.dialog.get_or_insert_with(|| dialog.show()),
             Command::Open(files) => state.undoably(|state| state.loader.push(LoadRequest::Open(files))),

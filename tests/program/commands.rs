@@ -137,7 +137,7 @@ fn measure_gives_a_row_for_each_value_and_a_heat_map() {
             && figure(0, "normal_error_degrees") < figure(1, "normal_error_degrees")
     );
     assert_eq!(report["leaked_pixels"], 0);
-    assert_eq!(folder.picture("heat.png").dimensions(), (2 * 96, 64 + 8));
+    assert_eq!(folder.picture("heat.png").dimensions(), (2 * 96, 64 + 27));
 }
 
 #[test]

@@ -15,6 +15,7 @@ mod idle_flags;
 mod inputs;
 #[cfg(target_os = "linux")]
 mod interruptions;
+mod layers;
 mod lettering;
 mod measurements;
 mod models;

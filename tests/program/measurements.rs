@@ -129,7 +129,7 @@ fn shaders_that_change_the_surface_are_neither_measured_nor_traced_nor_exported(
         ] {
             let refusal = folder.refusal(&format!("{command} --shaders {shaders}"));
             assert!(
-                refusal.contains("change the surface") && !refusal.contains("no effect"),
+                refusal.contains("change the surface") && !refusal.contains("--shaders has no effect"),
                 "{command}: {refusal}"
             );
         }
@@ -168,8 +168,7 @@ fn an_environment_that_gives_no_light_is_reported() {
     let folder = Folder::new();
     folder.paint("black.png", 8, |_, _| [0; 3]);
     assert!(folder.warnings("render --environment black.png -o a.png").contains("gives no light"));
-    image::Rgb32FImage::from_fn(8, 4, |x, y| [if x + y == 0 { f32::INFINITY } else { 1.0 }; 3].into())
-        .save(folder.path("overflowed.exr"))
-        .unwrap();
+    let texel = |x, y| <(f32, f32, f32)>::from([if x + y == 0 { f32::INFINITY } else { 1.0 }; 3]);
+    exr::prelude::write_rgb_file(folder.path("overflowed.exr"), 8, 4, texel).unwrap();
     assert!(folder.warnings("render --environment overflowed.exr -o a.png").contains("not finite"));
 }

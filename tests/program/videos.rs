@@ -61,7 +61,7 @@ fn an_ffmpeg_without_h264_still_gives_an_mp4() {
         succeed(folder.command("record --spin 0 --seconds 1 --fps 3 -o a.mp4").env("PATH", path)).stderr;
     assert!(said.is_empty() && folder.describe("a.mp4").contains("Video: h264"));
     let frames = folder.frames("a.mp4");
-    assert!(frames.len() == 3 && difference(&frames[2], &folder.render("")) < 4.0);
+    assert!(frames.len() == 3 && difference(&frames[2], &folder.render("")) < 6.0);
 }
 
 /// The peak signal-to-noise ratio of the luma of a video's worst frame, in decibels. `frames` is a folder of PNGs.

@@ -49,6 +49,7 @@ pub(super) fn case(key: Key) -> (&'static str, &'static [&'static str]) {
         Key::height => ("@map.png", &[]),
         Key::maps => ("@set", &[]),
         Key::vector_map => ("@vectors.exr", &[]),
+        Key::formula => ("sin(3*x)", &[]),
         Key::vector_space => ("object", &[TANGENT_VECTORS]),
         Key::vector_order => ("tbn", &[TANGENT_VECTORS]),
         Key::vector_up => ("z", &[OBJECT_VECTORS]),
@@ -63,6 +64,15 @@ pub(super) fn case(key: Key) -> (&'static str, &'static [&'static str]) {
         Key::stretch => ("on", &[MAP, TERRAIN]),
         Key::blur => ("2", &[MAP]),
         Key::sea_level => ("0.5", &[]),
+
+        Key::blend => ("max", &[]),
+        Key::mask => ("0.5+x", &[]),
+        Key::mask_map => ("@map.png", &[]),
+        Key::color => ("ff0000", &[]),
+        Key::visible => ("off", &[]),
+        Key::LayerCount | Key::OfLayer(..) | Key::Parameter(_) => {
+            unreachable!("{key} has no row in the table")
+        }
 
         Key::height_tiles => ("@east.asc", &[TERRAIN]),
         Key::exaggeration => ("3", &[TERRAIN]),

@@ -104,22 +104,27 @@ impl Shell {
         normal_of(self.of_face(face)).y * sign > LEVEL_COSINE
     }
 
-    pub(in crate::mesh) fn keep(&mut self, kept: &Kept) {
+    /// Marks the faces that all of these keep.
+    pub(in crate::mesh) fn keep(&mut self, all: &[Kept]) {
+        let each: Vec<Vec<bool>> = all.iter().map(|kept| self.kept_faces(kept)).collect();
+        for (index, face) in self.faces.iter_mut().enumerate() {
+            face.is_kept = each.iter().all(|is_kept| is_kept[index]);
+        }
+    }
+
+    fn kept_faces(&self, kept: &Kept) -> Vec<bool> {
         let regions: Vec<u32> = kept.points.iter().map(|&point| self.region_near(point).0).collect();
-        for face in 0..self.faces.len() {
-            self.faces[face].is_kept = regions.contains(&self.faces[face].region)
+        let is_named = |face: usize| {
+            regions.contains(&self.faces[face].region)
                 || (kept.bottom && self.is_level(face, -1.0))
-                || (kept.top && self.is_level(face, 1.0));
-        }
+                || (kept.top && self.is_level(face, 1.0))
+        };
+        let mut is_kept: Vec<bool> = (0..self.faces.len()).map(is_named).collect();
         // A sliver has no reliable normal, so it is kept if a neighbour in the same smooth region is.
-        for face in 0..self.faces.len() {
+        for face in (0..self.faces.len()).filter(|&face| normal_of(self.of_face(face)) == DVec3::ZERO) {
             let smooth = (0..3).map(|k| HalfEdge::new(face, k)).filter(|&side| !self.is_hard(side));
-            let is_beside_kept = || {
-                smooth.filter_map(|side| self.links.twin(side)).any(|twin| self.faces[twin.face()].is_kept)
-            };
-            if normal_of(self.of_face(face)) == DVec3::ZERO && is_beside_kept() {
-                self.faces[face].is_kept = true;
-            }
+            is_kept[face] |= smooth.filter_map(|side| self.links.twin(side)).any(|twin| is_kept[twin.face()]);
         }
+        is_kept
     }
 }

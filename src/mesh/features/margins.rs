@@ -11,7 +11,7 @@ use crate::math::{blend, distance_to_segment, doubled_area};
 use crate::mesh::links::HalfEdge;
 use crate::mesh::points::Points;
 use crate::mesh::vertices::unit;
-use crate::mesh::{BaseMesh, Shell};
+use crate::mesh::{BaseMesh, Kept, Shell};
 
 /// Distances are computed out to this fraction of the model's radius.
 const HORIZON_SHARE: f64 = 0.25;
@@ -46,7 +46,10 @@ pub(crate) struct Margins {
     /// The greatest distance between a vertex's direction and its `face_normal`, used for bounds.
     pub lean: f64,
     pub has_mitres: bool,
+    /// Whether some faces are kept by every layer. The margins hold the distances to those.
     pub has_kept: bool,
+    /// For each layer that keeps more: its number, and each vertex's distance to the faces that it keeps.
+    pub to_kept_by_layer: Vec<(usize, Vec<f32>)>,
     /// A sample of the seam edges, each as the two vertices on either side. Empty if fading the relief at the seams
     /// would flatten too much of the model, which happens when many triangles have all three corners on seams.
     pub some_seams: Vec<[[u32; 2]; 2]>,
@@ -60,9 +63,10 @@ impl Margins {
         points: &Points,
         base: &BaseMesh,
         wedges: &[u32],
+        kept: &[Kept],
     ) -> Option<Self> {
         let has_kept = shell.faces.iter().any(|face| face.is_kept);
-        if !shell.stats.has_mitres && !has_kept && base.seams.is_empty() {
+        if !shell.stats.has_mitres && kept.iter().all(Kept::is_none) && base.seams.is_empty() {
             return None;
         }
         let horizon = HORIZON_SHARE * shell.bounds.radius;
@@ -81,10 +85,25 @@ impl Margins {
                 (distances(points, seams.iter().map(|&side| points.ends(side)), horizon), seams)
             },
         );
-        let to_kept = match has_kept {
-            true => to_kept(shell, points, base, from(&|side| shell.borders_kept(side)), horizon),
-            false => vec![horizon as f32; points.count()],
+        let to_kept_of =
+            |shell: &Shell| to_kept(shell, points, base, from(&|side| shell.borders_kept(side)), horizon);
+        let to_kept = if has_kept { to_kept_of(shell) } else { vec![horizon as f32; points.count()] };
+        let of_layer = |(layer, own): (usize, &Kept)| {
+            let mut marked = shell.clone();
+            marked.keep(std::slice::from_ref(own));
+            let keeps_more =
+                marked.faces.iter().zip(&shell.faces).any(|(own, all)| own.is_kept != all.is_kept);
+            let distances = keeps_more.then(|| to_kept_of(&marked))?;
+            Some((
+                layer,
+                wedges.iter().map(|&wedge| distances[shell.wedges[wedge as usize].point as usize]).collect(),
+            ))
         };
+        let differing = kept
+            .iter()
+            .enumerate()
+            .filter(|(_, own)| !own.is_none() && kept.iter().any(|other| other != *own));
+        let to_kept_by_layer = differing.filter_map(of_layer).collect();
 
         let margin = |&wedge: &u32| {
             let wedge = &shell.wedges[wedge as usize];
@@ -120,6 +139,7 @@ impl Margins {
             of_vertex,
             horizon,
             has_kept,
+            to_kept_by_layer,
             has_mitres: shell.stats.has_mitres,
             some_seams: if can_fade {
                 seams.iter().step_by(seams.len() / SOME_SEAMS + 1).map(sides_of).collect()
@@ -127,6 +147,23 @@ impl Margins {
                 Vec::new()
             },
         })
+    }
+
+    /// The table that shaders read: the margins, and then the layers' own distances, four layers to a row.
+    pub fn rows(&self) -> Vec<[f32; 4]> {
+        let mut rows = bytemuck::cast_slice(&self.of_vertex).to_vec();
+        for four in self.to_kept_by_layer.chunks(4) {
+            let row = |vertex: usize| {
+                std::array::from_fn(|column| four.get(column).map_or(0.0, |(_, list)| list[vertex]))
+            };
+            rows.extend((0..self.of_vertex.len()).map(row));
+        }
+        rows
+    }
+
+    /// The row of [`Self::rows`] at which one of `to_kept_by_layer` starts, and its column.
+    pub fn place_of_list(&self, list: usize) -> [usize; 2] {
+        [(2 + list / 4) * self.of_vertex.len(), list % 4]
     }
 
     fn blend(&self, corners: [u32; 3], weights: DVec3, of: fn(&Margin) -> Vec3) -> DVec3 {

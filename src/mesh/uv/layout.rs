@@ -75,7 +75,7 @@ pub(crate) struct Layout {
 }
 
 /// Projects a point along `normal`. The result's axes point right and down for a viewer outside the model, with +Y up.
-pub(in crate::mesh) fn view_along(normal: DVec3, place: DVec3) -> DVec2 {
+pub(crate) fn view_along(normal: DVec3, place: DVec3) -> DVec2 {
     let right = if normal.y.abs() > 0.999 { DVec3::X.reject_from(normal) } else { DVec3::Y.cross(normal) }
         .normalize();
     dvec2(place.dot(right), place.dot(right.cross(normal)))
@@ -101,13 +101,18 @@ impl Region {
 }
 
 impl Shell {
+    /// The point that the middle of a projection's map lies over, and the length of one of its UV units.
+    pub fn centre_and_span(&self, projector: Projector) -> (DVec3, f64) {
+        match projector.axis.filter(|_| projector.closes_round).map(|axis| self.wall(axis)) {
+            Some(Wall { centre, radius }) => (centre, TAU * radius),
+            None => (self.bounds.centre, self.stats.size.max_element()),
+        }
+    }
+
     /// Computes the UVs of each face. With `once`, the map is kept off the faces that would show it a second time.
     pub(in crate::mesh) fn lay_out(&self, projector: Projector, once: bool) -> (Layout, Vec<[Vec2; 3]>) {
         let wrapped_axis = projector.axis.filter(|_| projector.closes_round);
-        let (centre, span) = match wrapped_axis.map(|axis| self.wall(axis)) {
-            Some(Wall { centre, radius }) => (centre, TAU * radius),
-            None => (self.bounds.centre, self.stats.size.max_element()),
-        };
+        let (centre, span) = self.centre_and_span(projector);
         let regions = self.regions(wrapped_axis, centre);
         let uvs_of = |face: usize| {
             let uvs = (projector.project)(&ProjectedFace {

@@ -78,7 +78,7 @@ pub(super) fn keep_steady(
     for [from, to] in lighting_tracks.flat_map(Track::glided_states) {
         brings_a_light |= shading(from)? != shading(to)?;
     }
-    let amount_glides = tracks.get(&Key::amount).is_some_and(Track::glides);
+    let amount_glides = tracks.iter().any(|(key, track)| key.plain() == Key::amount && track.glides());
     for KeyState { settings, .. } in states {
         settings.amount_glides = amount_glides;
         settings.material = settings.material.or(brings_a_light.then_some(Shading::Pbr));

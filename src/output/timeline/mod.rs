@@ -93,7 +93,8 @@ impl Timeline {
             settings.use_fractional_spacing();
         }
         // A speed that changes must add up over time, or the object would jump. A take sets its own clock instead.
-        for key in [Key::spin, Key::drift].into_iter().filter(|_| !self.tracks.contains_key(&Key::time)) {
+        let drifts = (0..settings.layer_count()).map(|layer| Key::drift.of_layer(layer));
+        for key in drifts.chain([Key::spin]).filter(|_| !self.tracks.contains_key(&Key::time)) {
             if let Some(track) = self.tracks.get(&key).filter(|_| time > 0.0) {
                 settings.set_numbers(key, &[track.mean_until(time, key, &self.states)]);
             }

@@ -129,7 +129,7 @@ fn a_key_that_makes_no_sense_is_refused_with_its_line() {
         ("|at = 2s; fov = 20", "line 4: write a number without a unit"),
         ("|at = 2; faed = 1", "line 5: faed: no such setting; the nearest is 'fade'"),
         ("fade = 1", "line 2: fade: it belongs under a line [[key]]"),
-        ("[[keys]]; at = 1", "write [[key]]"),
+        ("[[keys]]; at = 1", "no tables but [[key]] and [[layer]]"),
         ("[key]; at = 1", "line 2: begin each key with the line [[key]]"),
         ("animate = 'amount=0..1@5..20'", "line 2: animate: amount=0..1@5..20 ends after"),
         (&too_many, "the limit is 20000 keys"),

@@ -99,6 +99,8 @@ impl Finisher {
             color *= mesh.color_at(frame.point.triangle, frame.point.weights).truncate().as_dvec3();
         }
 
+        let color = self.surface.displacement.painted(color, &frame.point, footprint);
+
         let [mut roughness, mut metalness] = material.factors(*given_factors).map(f64::from);
         if let Some(layer) = on_map(material.orm_layer) {
             let read = |sampler| blended(&|place| mapping.read_data(&materials.orms[layer], sampler, place));

@@ -27,7 +27,7 @@ const SINGLE_MAPS: [Key; 8] = [
 ];
 
 /// The settings whose values suit only one object, and so go back to their defaults when it is replaced.
-pub(crate) const FITTED_TO_THE_OBJECT: [Key; 18] = [
+const FITTED_TO_THE_OBJECT: [Key; 18] = [
     Key::size,
     Key::weld,
     Key::crease_angle,
@@ -48,6 +48,13 @@ pub(crate) const FITTED_TO_THE_OBJECT: [Key; 18] = [
     Key::solid,
 ];
 
+/// [`FITTED_TO_THE_OBJECT`], for every layer.
+pub(crate) fn fitted_to_the_object(settings: &Settings) -> Vec<Key> {
+    (0..settings.layer_count())
+        .flat_map(|layer| FITTED_TO_THE_OBJECT.map(|key| key.of_layer(layer)))
+        .collect()
+}
+
 /// See [`Scene::open_files`].
 pub(super) fn open(
     earlier: &Scene,
@@ -66,7 +73,7 @@ pub(super) fn open(
         given.extend(scene_file.0.keys());
     }
     // Flags come before the files, since roles depend on them, and a mistyped one should not wait for large files.
-    let decided = flags.apply(settings)?;
+    let decided = flags.stacked_on(settings.layer_count() - 1)?.apply(settings)?;
     settings.remove_from_keys(&decided);
     settings.validate()?;
     let without_files = settings.clone();
@@ -95,7 +102,8 @@ pub(super) fn open(
     };
     let is_relief_open = !scene_file_sets_relief && !decided.contains(&Key::displace);
     if is_relief_open && let Some(relief) = ReliefDefault::choose(brought, settings, &given) {
-        if let (ReliefDefault::PlainModel, Some(model)) = (relief, &settings.mesh) {
+        if let (ReliefDefault::PlainModel, Some(model), 1) = (relief, &settings.mesh, settings.layer_count())
+        {
             monitor.notify(format!(
                 "{} has no height map, so it stays as it is. For relief, add a picture, or ask for noise with \
                  --amount (N in the window)",
@@ -133,9 +141,13 @@ pub(super) fn add(
     if settings.height != cleared.height && settings.vector_map == cleared.vector_map {
         settings.vector_map = None;
     }
+    let has_new_map = (&settings.height, &settings.vector_map) != (&cleared.height, &cleared.vector_map);
+    if has_new_map && settings.formula == cleared.formula {
+        settings.formula = None;
+    }
 
     let shaping_files = |settings: &Settings| {
-        [&settings.mesh, &settings.maps, &settings.height, &settings.vector_map].map(Clone::clone)
+        [Key::mesh, Key::maps, Key::height, Key::vector_map, Key::formula].map(|key| settings.text(key))
     };
     let is_new_object =
         settings.mesh != before.mesh || (settings.shape == Shape::Plane) != (before.shape == Shape::Plane);
@@ -145,7 +157,7 @@ pub(super) fn add(
         // The files only change the look, so the relief stays, even if it is built in.
         *settings = settings.with_values_of(&before, &[Key::maps, Key::height, Key::displace]);
     } else if is_new_object {
-        *settings = settings.with_defaults(&FITTED_TO_THE_OBJECT);
+        *settings = settings.with_defaults(&fitted_to_the_object(settings));
     } else if is_new_kind_of_relief {
         // An amount is kept only from one of the user's maps to another of the same kind.
         *settings = settings.with_defaults(&[Key::amount, Key::exaggeration]);

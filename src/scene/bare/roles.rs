@@ -14,7 +14,7 @@ use crate::formats::model::is_model;
 use crate::formats::role::Role;
 use crate::formats::udim::{TileSet, first_tile};
 use crate::scene::pictures::{OpenedPicture, OpenedPictures, join_tiles, open_file, unpacked};
-use crate::settings::{HeightChannel, Key, Paths, Up};
+use crate::settings::{HeightChannel, Key, Paths, Up, is_formula_file};
 use crate::{Error, Result, Settings};
 
 #[derive(Default)]
@@ -89,7 +89,7 @@ pub(in crate::scene) fn assign(files: &[PathBuf], settings: &mut Settings) -> Re
     Ok(assigned)
 }
 
-/// Gives the models and the folders their roles. It returns the remaining files, which are pictures, each once.
+/// Gives the models, the formulas and the folders their roles. It returns the remaining files, which are pictures, each once.
 fn assign_models_and_folders<'a>(
     files: &'a [PathBuf],
     settings: &mut Settings,
@@ -99,6 +99,10 @@ fn assign_models_and_folders<'a>(
     for path in files.iter().map(PathBuf::as_path) {
         if path.is_dir() {
             claims.give(Key::maps, settings, path)?;
+            continue;
+        }
+        if is_formula_file(path) {
+            claims.give(Key::formula, settings, path)?;
             continue;
         }
         refuse_foreign(path)?;
@@ -187,6 +191,10 @@ impl<'a> Claims<'a> {
                  or use --compare {flag}=A,B"
             );
             return Err(Error::setting(flag, reason));
+        }
+        if flag == Key::formula {
+            let name = path.to_str().ok_or_else(|| Error::read(path, "a formula's name must be UTF-8"))?;
+            return settings.assign(flag, name).map(drop);
         }
         // The field is set directly, since the flag's parser takes text and a file's name need not be UTF-8.
         let setting = match flag {

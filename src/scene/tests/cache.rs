@@ -35,6 +35,9 @@ const CHANGES: &str = "\
     boundary - corners
     uv-smooth - linear
     displace - none texture
+    formula - x
+    mask - y
+    mask-map - small.png
     keep - top
     repeat - off
     flip-v - on

@@ -5,11 +5,13 @@
 //! much longer than either, so there both are measured properly. The surface's point is measured against the triangle
 //! and its neighbours, and a search along the slope finds the surface that is nearest to the triangle's point.
 
-use glam::{DMat3, DVec3};
+use std::f64::consts::TAU;
+
+use glam::{DMat3, DVec2, DVec3};
 
 use super::HausdorffEstimator;
 use crate::math::{blend, distance_to_segment, distance_to_triangle, doubled_area};
-use crate::surface::SurfacePoint;
+use crate::surface::{BaseSurface, SurfacePoint};
 
 /// A gap that is under this share of the limit is taken as the error, without measuring the true distances.
 const HARMLESS: f64 = 0.5;
@@ -35,6 +37,10 @@ const BRACKET_MARGIN: f64 = 0.15;
 const STEP_HALVINGS: usize = 12;
 /// Two points that have come within this share of the limit of each other have no step between them.
 const NO_STEP_SHARE: f64 = 0.2;
+/// A bracket that is narrower than this share of the limit has found a wall.
+const NARROW_SHARE: f64 = 0.1;
+/// The number of directions in which a formula's step is looked for.
+const SPOKES: u32 = 8;
 /// To find the foot of a step at a base edge, the surface is sampled this share of the way to the triangle's middle.
 const JUST_INSIDE: f64 = 1e-6;
 
@@ -218,7 +224,7 @@ impl<'a> Distances<'a> {
                     return false;
                 }
                 search.step(point);
-                true
+                self.narrow_wall_distance(search).inspect(|distance| *error = error.max(*distance)).is_none()
             });
             if searches.is_empty() {
                 return;
@@ -231,11 +237,27 @@ impl<'a> Distances<'a> {
                 let to_wall = self.step_distance(at, search).min(self.seam_distance(at, search.target));
                 search.nearest = search.nearest.min(search.margin * to_wall);
             }
+            if search.nearest > self.limit && self.estimator.error_of_formulas.is_some() {
+                search.nearest =
+                    search.nearest.min(search.margin * self.nearby_step_distance(at, search.target));
+            }
             errors[search.sample] = errors[search.sample].max(search.nearest);
             if search.nearest > self.limit {
                 return;
             }
         }
+    }
+
+    /// A bound on a search's distance, once it has bracketed a formula's wall so narrowly that going on would gain little.
+    /// Within the bracket the surface passes every height between its ends.
+    fn narrow_wall_distance(&self, search: &SlopeSearch) -> Option<f64> {
+        let far = search.far.filter(|_| self.estimator.error_of_formulas.is_some())?;
+        let on_base = blend(self.facet.surface_points.map(|point| point.position), search.heading);
+        let width =
+            (on_base * self.estimator.surface().scale).length() * (far.along - search.short.along).abs();
+        let distance = distance_to_segment(search.target, [search.short.point, far.point]) + width;
+        let is_enough = distance < HARMLESS * self.limit || width < NARROW_SHARE * self.limit;
+        is_enough.then_some(search.nearest.min(search.margin * distance))
     }
 
     /// The distance from a search's target to a step in the surface, or infinity if the search brackets none.
@@ -262,6 +284,34 @@ impl<'a> Distances<'a> {
             *(if middle.left > 0.0 { &mut short } else { &mut far }) = middle;
         }
         nearest.min(distance_to_segment(search.target, [short.point, far.point]))
+    }
+
+    /// The distance from `target` to a step in any direction from its place. A formula's steps run any way, so the line of
+    /// a search may never cross one that is just beside it.
+    fn nearby_step_distance(&self, at: DVec3, target: DVec3) -> f64 {
+        let surface = self.estimator.surface();
+        let centre = surface.base.lift(SurfacePoint::between(&self.facet.surface_points, at));
+        let point_toward = |end: SurfacePoint, share: f64| {
+            let mut point = [DVec3::ZERO];
+            self.estimator.points(&[centre, end, end], &[DVec3::X.lerp(DVec3::Y, share)], &mut point);
+            (share, point[0])
+        };
+        let distance = |ends: &[(f64, DVec3); 2]| distance_to_segment(target, ends.map(|(_, point)| point));
+        let start = point_toward(centre, 0.0);
+        let spokes = (0..SPOKES).map(|spoke| {
+            let step = DVec2::from_angle(TAU * f64::from(spoke) / f64::from(SPOKES))
+                * (self.limit / surface.mean_scale());
+            let end = surface.base.moved(&centre, step);
+            (end, [start, point_toward(end, 1.0)])
+        });
+        let (end, mut bracket) =
+            spokes.min_by(|a, b| distance(&a.1).total_cmp(&distance(&b.1))).expect("there are spokes");
+        for _ in 0..STEP_HALVINGS {
+            let middle = point_toward(end, bracket[0].0.midpoint(bracket[1].0));
+            let [near, far] = [[bracket[0], middle], [middle, bracket[1]]];
+            bracket = if distance(&near) <= distance(&far) { near } else { far };
+        }
+        distance(&bracket)
     }
 
     /// The distance from `target` to a step at an edge or corner of the base triangle, which a search cannot cross.

@@ -18,7 +18,7 @@ use glam::DVec3;
 
 use crate::mesh::work;
 use crate::monitor::Monitor;
-use crate::surface::source::{Bends, LocalEstimator, Neighbourhood};
+use crate::surface::source::{Bends, LocalEstimator, LocalRelief, Neighbourhood};
 use crate::surface::{Probe, Surface, SurfacePoint};
 pub(crate) use distance::FlatTriangle;
 pub(crate) use search::{ErrorSearch, FoundError, SearchBuffers};
@@ -31,6 +31,10 @@ const FAINT: f64 = 1.0 / 10.0;
 /// Samples are so close that between two of them the surface strays by about this share of the allowed error. Climbing
 /// from the highest samples finds the rest.
 const BETWEEN_SAMPLES: f64 = 0.42;
+/// Samples of a formula stay these shares of the allowed error apart: at a jump, where the surface strays however close
+/// they are, and elsewhere. The second still finds the crest of a ridge that is thirty times as high as it is wide.
+const CLOSEST_AT_JUMPS: f64 = 0.7;
+const CLOSEST: f64 = 0.02;
 
 /// What every [`ErrorSearch`] on one surface shares.
 pub(crate) struct HausdorffEstimator<'a> {
@@ -40,6 +44,8 @@ pub(crate) struct HausdorffEstimator<'a> {
     left_out: f64,
     /// Samples lie at most this length apart.
     spacing: f64,
+    /// The allowed error, if the surface has a formula. Where that bends, they lie closer.
+    error_of_formulas: Option<f64>,
     /// Turns an area in model space into one in world space.
     area_scale: f64,
     /// Tells how much the surface bends in a region, without sampling it.
@@ -61,7 +67,8 @@ impl<'a> HausdorffEstimator<'a> {
         Self { relief, ..Self::for_estimates(surface, error, monitor) }
     }
 
-    /// Like [`Self::new`], but without building the maps' error pyramids, which only [`ErrorSearch::prove`] needs.
+    /// Like [`Self::new`], but without building the maps' error pyramids, which only [`ErrorSearch::prove`] and
+    /// formulas need.
     pub fn for_estimates(surface: &'a Surface, error: f64, monitor: &'a Monitor) -> Self {
         let scale = height_scale(surface);
         let mut simpler = surface.clone();
@@ -70,8 +77,10 @@ impl<'a> HausdorffEstimator<'a> {
             if displacement.is_zero() { 0.0 } else { scale * displacement.simplify(FAINT * error / scale) };
         let spacing =
             displacement.smooth_spacing(BETWEEN_SAMPLES * error / scale, surface.mesh().bounds.radius);
+        let has_formula = surface.displacement.has_formula();
         Self {
-            relief: None,
+            relief: has_formula.then(|| surface.displacement.estimator(scale)),
+            error_of_formulas: has_formula.then_some(error),
             probe: Probe::new(simpler),
             left_out,
             area_scale: surface.mean_scale().powi(2),
@@ -112,12 +121,36 @@ impl<'a> HausdorffEstimator<'a> {
         }
     }
 
+    /// The spacing of samples that the formulas need in the disc whose diameter joins two surface points. Unlike maps and
+    /// noise, they have no detail that is the same everywhere.
+    fn spacing_for_formulas(&self, ends: [&SurfacePoint; 2]) -> f64 {
+        let (Some(error), Some(estimate)) = (self.error_of_formulas, &self.relief) else {
+            return f64::INFINITY;
+        };
+        let allowed = BETWEEN_SAMPLES * error;
+        let around = &self.neighbourhood(ends);
+        let LocalRelief { bends, slope, .. } = estimate(around);
+        let strays = bends.map(f64::from);
+        if strays[0] <= allowed {
+            return f64::INFINITY;
+        }
+        let halvings = strays.iter().position(|&stray| stray <= allowed).unwrap_or(strays.len() - 1);
+        // The stray is taken to fall as a power of the spacing, between two halvings or past the last.
+        let power = (strays[halvings - 1] / strays[halvings]).log2().clamp(1e-3, 2.0);
+        let factor = (allowed / strays[halvings]).powf(power.recip()).min(2.0);
+        let closest = error / self.surface().scale.max_element()
+            * if slope.is_finite() { CLOSEST } else { CLOSEST_AT_JUMPS };
+        (factor * around.length / f64::from(1 << halvings)).max(closest)
+    }
+
+    fn neighbourhood<'p>(&self, ends: [&'p SurfacePoint; 2]) -> Neighbourhood<'p> {
+        let on_seam = [self.surface().mesh().owners_of(ends[0].triangle).is_some(), false];
+        Neighbourhood { ends, length: ends[0].position.distance(ends[1].position), footprint: 0.0, on_seam }
+    }
+
     /// How far the surface strays between samples, in the disc whose diameter joins two surface points. The entries are
     /// for samples that are 1, ½, ¼ and so on of that diameter apart.
     fn strays(&self, ends: [&SurfacePoint; 2]) -> Bends {
-        let on_seam = [self.surface().mesh().owners_of(ends[0].triangle).is_some(), false];
-        let length = ends[0].position.distance(ends[1].position);
-        let around = &Neighbourhood { ends, length, footprint: 0.0, on_seam };
-        self.relief.as_ref().map_or_else(Bends::default, |estimate| estimate(around).bends)
+        self.relief.as_ref().map_or_else(Bends::default, |estimate| estimate(&self.neighbourhood(ends)).bends)
     }
 }

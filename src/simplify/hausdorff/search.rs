@@ -45,6 +45,8 @@ const LONG_TRIANGLE: f64 = 2.5 * SPARSE_SEGMENTS;
 const FEW_SAMPLES: f64 = 200.0;
 /// A rough cell that needs more samples than this is halved, since a half may be smooth.
 const MANY_SAMPLES: f64 = 600.0;
+/// Against those two limits, a sample of a formula counts this many times.
+const FORMULA_WEIGHT: f64 = 5.0;
 /// Sparse samples save time if they are over this many steps apart.
 const MIN_SPARSE_SPACING: f64 = 1.3;
 /// Sparse samples are used if the surface strays between them by less than this share of the limit.
@@ -97,6 +99,10 @@ pub(crate) struct ErrorSearch<'a> {
     worst: ErrorSample,
     /// How far apart the samples round the worst one are.
     spacing: DVec2,
+    /// The length of the plane's step if a formula decides it, and how many such steps the rest of the relief allows.
+    formula_step: Option<[f64; 2]>,
+    /// How many steps apart the samples may be in the cell that is being searched.
+    stride: f64,
 }
 
 /// A triangle's three surface points, lifted onto the base.
@@ -123,15 +129,31 @@ impl<'a> ErrorSearch<'a> {
             doubled_area([lifted[0].position, lifted[1].position, lifted[2].position]) * estimator.area_scale;
         let is_stretched =
             doubled_area(facet.corners).length_squared() > STRETCHED * STRETCHED * on_base.length_squared();
+        let [a, b, c] = &*lifted;
+        let edges = [[a, b], [b, c], [c, a]];
+        let spacing =
+            edges.map(|ends| estimator.spacing_for_formulas(ends)).into_iter().fold(f64::INFINITY, f64::min);
         let plane = SamplePlane::new(&lifted, is_stretched, |a, b| {
             if is_undisplaced {
                 a.position.distance(b.position) / surface.mesh().bounds.radius
             } else {
-                estimator.steps(a, b)
+                estimator.steps(a, b).max(a.position.distance(b.position) / spacing)
             }
         });
         let distances = Distances::new(estimator, facet, (limit - estimator.left_out) / (1.0 + MISSED));
-        Self { distances, plane, worst: ErrorSample::default(), spacing: DVec2::ONE }
+        let formula_step = spacing.is_finite().then(|| {
+            let allowed =
+                edges.map(|[a, b]| a.position.distance(b.position) / spacing / estimator.steps(a, b));
+            [spacing, allowed.into_iter().fold(plane.size.x / SPARSE_SEGMENTS, f64::min)]
+        });
+        Self {
+            distances,
+            plane,
+            worst: ErrorSample::default(),
+            spacing: DVec2::ONE,
+            formula_step,
+            stride: 1.0,
+        }
     }
 
     pub fn found(&self) -> FoundError {
@@ -218,7 +240,14 @@ impl<'a> ErrorSearch<'a> {
         if self.is_over() {
             return Ok(());
         }
-        let samples = (cell.high - cell.low + 1.0).element_product();
+        // A formula may need its closest samples in only a small part of the triangle, so its cells are kept small.
+        let (stride, weight) = self.formula_step.map_or((1.0, 1.0), |[step, most]| {
+            let needed = self.distances.estimator.spacing_for_formulas(self.ends_of(cell).each_ref());
+            ((needed / step).min(most).max(1.0), FORMULA_WEIGHT)
+        });
+        self.stride = stride;
+        let spacing = dvec2(stride, stride.min(self.plane.size.y / 3.0).max(1.0));
+        let samples = weight * ((cell.high - cell.low) / spacing + 1.0).element_product();
         if samples > FEW_SAMPLES {
             self.distances.estimator.monitor.check()?;
             if self.search_sparsely(cell, buffers) {
@@ -231,7 +260,7 @@ impl<'a> ErrorSearch<'a> {
         let limit = self.distances.limit;
         // No peak beside a sample that is under this could be over the limit.
         let threshold = limit / (1.0 + HIDDEN_RISE);
-        let worst = self.sample(cell, DVec2::ONE, buffers);
+        let worst = self.sample(cell, spacing, buffers);
         if threshold < worst && worst <= limit {
             buffers.lattice.peaks(threshold, &mut buffers.peaks);
             for (peak, lowest) in buffers.peaks.drain(..) {
@@ -241,21 +270,26 @@ impl<'a> ErrorSearch<'a> {
         Ok(())
     }
 
+    /// The surface points at two opposite corners of a cell.
+    fn ends_of(&self, cell: SampleCell) -> [SurfacePoint; 2] {
+        let Distances { estimator, facet, .. } = self.distances;
+        let (base, lifted) = (&estimator.surface().base, lifted(estimator, facet));
+        [cell.low, cell.high].map(|corner| {
+            let surface_point = SurfacePoint::between(&lifted, self.plane.unclamped_place(corner));
+            if base.traits().needs_weights { surface_point } else { base.lift(surface_point) }
+        })
+    }
+
     /// Samples a cell as sparsely as the error pyramid allows, and then ever more finely round the samples that leave
     /// room for an error over the limit. Returns `false` if the cell is too rough for that, and must still be searched.
     fn search_sparsely(&mut self, cell: SampleCell, buffers: &mut SearchBuffers) -> bool {
         let Distances { estimator, limit, .. } = self.distances;
-        let lifted = lifted(estimator, self.distances.facet);
-        let ends = [cell.low, cell.high].map(|corner| {
-            let base = &estimator.surface().base;
-            let surface_point = SurfacePoint::between(&lifted, self.plane.unclamped_place(corner));
-            if base.traits().needs_weights { surface_point } else { base.lift(surface_point) }
-        });
+        let ends = self.ends_of(cell);
         let strays = estimator.strays([&ends[0], &ends[1]]).map(|stray| STRAY_MARGIN * f64::from(stray));
         let diagonal = cell.low.distance(cell.high);
         let spacing_at = |halvings: usize| diagonal / f64::from(1 << halvings);
         let is_smooth_enough = |&halvings: &usize| {
-            spacing_at(halvings) > MIN_SPARSE_SPACING && strays[halvings] < STRAY_SHARE * limit
+            spacing_at(halvings) > MIN_SPARSE_SPACING * self.stride && strays[halvings] < STRAY_SHARE * limit
         };
         let Some(mut halvings) = (2..strays.len()).find(is_smooth_enough) else { return false };
         let mut spacing =
@@ -265,7 +299,7 @@ impl<'a> ErrorSearch<'a> {
         let SearchBuffers { lattice, work, suspects, finer, .. } = buffers;
         suspects.clear();
         suspects.extend(lattice.over(limit - strays[halvings] - base_stray));
-        while !suspects.is_empty() && !self.is_over() && spacing.x > 1.0 {
+        while !suspects.is_empty() && !self.is_over() && spacing.x > self.stride {
             if suspects.len() > MAX_SUSPECTS {
                 return false;
             }
@@ -301,7 +335,7 @@ impl<'a> ErrorSearch<'a> {
     /// Follows a peak from its `highest` sample for as long as it might be over the limit. `lowest` is the least error
     /// round that sample.
     fn climb(&mut self, mut highest: ErrorSample, mut lowest: f64, work: &mut DistanceBuffers) {
-        let mut radius = DVec2::splat(0.5);
+        let mut radius = DVec2::splat(0.5 * self.stride);
         for _ in 0..RINGS {
             let possible_peak = highest.error + HIDDEN_RISE * (highest.error - lowest);
             if self.is_over() || possible_peak <= self.distances.limit {

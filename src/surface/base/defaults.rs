@@ -31,7 +31,7 @@ pub(crate) struct BaseDefaults {
 
 impl BaseDefaults {
     /// For a base whose own shape is the subject: fine, shallow relief and no ramp.
-    pub(super) fn of_model(mesh: &BaseMesh) -> Self {
+    pub fn of_model(mesh: &BaseMesh) -> Self {
         Self {
             toward_eye: DVec3::new(0.52, 0.26, 0.8),
             depth_per_altitude: 2.0,

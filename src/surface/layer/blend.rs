@@ -1,20 +1,13 @@
 //! How a layer's offset joins the offset of the layers under it.
 
-use crate::surface::source::Sample;
+use glam::DVec4;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Blend {
-    Add,
-    /// The higher of the two.
-    Max,
-    /// The lower of the two.
-    Min,
-    Replace,
-}
+use crate::settings::Blend;
+use crate::surface::source::Sample;
 
 impl Blend {
     /// Whether it picks one of two heights, which leaves a crease where they cross.
-    pub fn compares(self) -> bool {
+    pub(crate) fn compares(self) -> bool {
         matches!(self, Self::Max | Self::Min)
     }
 
@@ -44,6 +37,20 @@ impl Blend {
         Sample {
             height: under.height + mask * (self.of_heights(under.height, own.height) - under.height),
             sideways: under.sideways + mask * sideways,
+        }
+    }
+
+    /// Joins two premultiplied colours. Each comes with the height of its layers.
+    pub(super) fn join_paints(
+        self,
+        (under, under_height): (DVec4, f64),
+        (own, own_height): (DVec4, f64),
+    ) -> DVec4 {
+        match self {
+            Self::Add => own + (1.0 - own.w) * under,
+            Self::Max if own_height <= under_height => under,
+            Self::Min if own_height >= under_height => under,
+            _ => own,
         }
     }
 

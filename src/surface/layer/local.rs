@@ -1,6 +1,6 @@
 //! What a stack of layers does round an edge, worked out from what each source does there.
 
-use super::Blend;
+use crate::settings::Blend;
 use crate::surface::source::{Bends, LocalRelief, Neighbourhood};
 
 /// A segment of length l misses a crease by at most l/4 times the change of slope across it.

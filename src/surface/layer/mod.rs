@@ -2,81 +2,99 @@
 //! `glsl/surface/layers.glsl`.
 //!
 //! A layer's own offset is `amount` × (its source's height − `midlevel`). Its blend joins that offset to the offset of
-//! the layers under it, which is 0 under the first. Its mask then says how much of the way to go from the offset under
+//! the layers under it, which is 0 under the first. Its masks then say how much of the way to go from the offset under
 //! it to the blend.
 
 mod blend;
 mod local;
 mod stack;
 
-use super::projection::MapProjection;
-use super::source::{MapSource, MapTexels, ReliefSource, Source};
-use super::{Base, BaseSurface, TextureMapping};
-use crate::asset::Shared;
-pub(crate) use blend::Blend;
+use glam::{DVec3, DVec4};
+
+use super::TextureMapping;
+use super::source::{Extents, ReliefSource, Sample, Source};
+use crate::math::smoothstep;
+use crate::settings::Blend;
 pub(super) use stack::LayerStack;
 pub(crate) use stack::WeightedLayer;
 
-/// Every layer is a copy of its source's code in each shader, so more would compile and run slowly.
-pub(crate) const MAX_LAYERS: usize = 8;
+/// A layer's colour fades in over this share of the way from its midlevel to its usual top.
+const COLOR_FADE: f64 = 0.3;
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Layer {
     pub source: Source,
-    /// How the layer's map and its mask's map lie on the base. Both must have been made for this mapping.
+    /// With a second source, the layer's height is the mean of the two.
+    pub second: Option<Source>,
+    /// How the layer's maps lie on the base. They must have been made for this mapping.
     pub mapping: TextureMapping,
-    /// A source whose height, clamped to 0..1, is how much of the layer applies. Without one, all of it does.
-    pub mask: Option<Source>,
+    /// The product of these sources' heights, each clamped to 0..1, is how much of the layer applies.
+    pub masks: Vec<Source>,
     /// The length that a height of 1 comes to, in the base's units.
     pub amount: f64,
     /// The height at which the layer's own offset is 0.
     pub midlevel: f64,
     pub blend: Blend,
+    /// The linear colour that it has above its midlevel.
+    pub color: Option<DVec3>,
 }
 
 impl Layer {
     /// A layer with no mask, which adds to those under it.
     pub fn new(source: Source, mapping: TextureMapping, amount: f64, midlevel: f64) -> Self {
-        Self { source, mapping, mask: None, amount, midlevel, blend: Blend::Add }
+        Self {
+            source,
+            second: None,
+            mapping,
+            masks: Vec::new(),
+            amount,
+            midlevel,
+            blend: Blend::Add,
+            color: None,
+        }
     }
 
-    /// Masks the layer by a map, which lies as the layer's own map does.
-    #[cfg_attr(not(test), expect(dead_code, reason = "no setting makes a mask yet"))]
-    pub fn masked_by_map(self, texels: MapTexels, base: Shared<Base>) -> Self {
-        let mask = MapSource::new(texels, self.mapping, base, self.amount, 0.0);
-        Self { mask: Some(mask.into()), ..self }
+    /// The one or two sources of its height.
+    pub fn own_sources(&self) -> impl Iterator<Item = &Source> {
+        std::iter::once(&self.source).chain(&self.second)
     }
 
-    /// The source, and then the mask if there is one.
+    /// Its own sources, and then its masks.
     pub fn sources(&self) -> impl Iterator<Item = &Source> {
-        std::iter::once(&self.source).chain(&self.mask)
+        self.own_sources().chain(&self.masks)
     }
 
-    /// Why this layer cannot be put on top of these others on this base, if it cannot.
-    pub(super) fn obstacle(&self, under: &[Self], base: &Base) -> Option<String> {
-        let has_vectors = |source: &Source| source.extents().sideways > 0.0;
-        let traits = self.mapping.projection.traits();
-        let mesh = base.mesh();
-        let reason = if under.len() >= MAX_LAYERS {
-            return Some(format!("a surface has at most {MAX_LAYERS} layers"));
-        } else if self.mask.as_ref().is_some_and(has_vectors) {
-            "a vector map cannot be a mask"
-        } else if self.blend.compares() && under.iter().chain([self]).any(|layer| has_vectors(&layer.source))
-        {
-            "the blends max and min compare heights, and a vector map has none to compare; use add or replace"
-        } else if has_vectors(&self.source) && traits.blends_views {
-            "a vector map cannot be blended from several views; use the UVs or the sphere mapping"
-        } else if has_vectors(&self.source)
-            && mesh.has_uvs
-            && base.level_up().is_none()
-            && mesh.owning_triangles.is_empty()
-        {
-            "a model is prepared for vectors only if its first layer has them; make the vector map the first layer"
-        } else if self.sources().any(|source| source.map().is_some()) {
-            return self.mapping.projection.obstacle(base);
-        } else {
-            return None;
-        };
-        Some(reason.into())
+    /// The extents of its own height.
+    pub fn extents(&self) -> Extents {
+        let first = self.source.extents();
+        let Some(second) = self.second.as_ref().map(Source::extents) else { return first };
+        let mean = |a: [f64; 2], b: [f64; 2]| [a[0].midpoint(b[0]), a[1].midpoint(b[1])];
+        Extents {
+            usual: mean(first.usual, second.usual),
+            marched: mean(first.marched, second.marched),
+            bounds: mean(first.bounds, second.bounds),
+            sideways: first.sideways.midpoint(second.sideways),
+            longest: first.longest.midpoint(second.longest),
+        }
+    }
+
+    /// The heights over which its colour fades in. A layer that never rises above its midlevel, such as level water, has
+    /// it at its top.
+    pub fn color_heights(&self) -> [f64; 2] {
+        const NARROWEST: f64 = 1e-4;
+        match self.extents().usual {
+            [_, top] if top > self.midlevel + NARROWEST => {
+                [self.midlevel, self.midlevel + COLOR_FADE * (top - self.midlevel)]
+            }
+            [bottom, top] => [top - COLOR_FADE * (top - bottom) - 2.0 * NARROWEST, top - NARROWEST],
+        }
+    }
+
+    /// Its colour at a height, premultiplied by how much of the surface that covers.
+    fn paint(&self, own: Sample) -> DVec4 {
+        self.color.map_or(DVec4::ZERO, |color| {
+            let [from, to] = self.color_heights();
+            color.extend(1.0) * smoothstep(from, to, own.height)
+        })
     }
 }

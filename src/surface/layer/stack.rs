@@ -2,13 +2,19 @@
 //!
 //! The rest of the program knows one amount and one height, whose offset is amount × (height − midlevel). So a stack
 //! takes the sum of its layers' amounts as its own, and weights each layer by its share of that. A single layer's
-//! height is then its source's own, and two layers with half the amount each give the mean of their sources.
+//! height is then its source's own.
 
+use glam::DVec4;
+
+use super::Layer;
 use super::local::EdgeBlender;
-use super::{Blend, Layer};
+use crate::formula::Input;
 use crate::math::LANES;
+use crate::settings::Blend;
 use crate::surface::SurfacePoint;
-use crate::surface::source::{Extents, LocalEstimator, LocalRelief, ReliefSource, Sample, Source};
+use crate::surface::source::{
+    Extents, LocalEstimator, LocalRelief, Neighbourhood, ReliefSource, Sample, Source,
+};
 
 /// A layer in the terms of its stack's height.
 #[derive(Clone, PartialEq)]
@@ -30,6 +36,19 @@ impl WeightedLayer {
     fn rises(&self, heights: [f64; 2]) -> [f64; 2] {
         let [a, b] = heights.map(|height| self.rise(height));
         [a.min(b), a.max(b)]
+    }
+
+    /// Its own value, from what `sample` gives for each of its sources.
+    #[inline]
+    fn own(&self, sample: impl Fn(&Source) -> Sample) -> Sample {
+        let first = sample(&self.layer.source);
+        self.layer.second.as_ref().map_or(first, |second| first.mean(sample(second)))
+    }
+
+    /// How much of it applies.
+    #[inline]
+    fn mask(&self, sample: impl Fn(&Source) -> Sample) -> f64 {
+        self.layer.masks.iter().map(|mask| sample(mask).height.clamp(0.0, 1.0)).product()
     }
 
     #[inline]
@@ -73,7 +92,8 @@ impl LayerStack {
     #[inline]
     pub fn sole_source(&self) -> Option<&Source> {
         let [WeightedLayer { layer, .. }] = &self.layers[..] else { return None };
-        let is_as_it_is = layer.mask.is_none() && !layer.blend.compares() && layer.midlevel == self.midlevel;
+        let is_plain = layer.sources().count() == 1 && layer.color.is_none();
+        let is_as_it_is = is_plain && !layer.blend.compares() && layer.midlevel == self.midlevel;
         is_as_it_is.then_some(&layer.source)
     }
 
@@ -83,31 +103,55 @@ impl LayerStack {
         if let Some(source) = self.sole_source() {
             return source.sample(point, footprint);
         }
-        let stack = self.layers.iter().fold(Sample::of_height(0.0), |under, weighted| {
-            let Layer { source, mask, .. } = &weighted.layer;
-            let mask = mask.as_ref().map_or(1.0, |mask| mask.sample(point, footprint).height);
-            weighted.join(under, source.sample(point, footprint), mask)
-        });
+        let stack = self.sample_of_lowest(self.layers.len(), point, footprint);
         Sample { height: self.midlevel + stack.height, ..stack }
+    }
+
+    /// What the lowest few layers give, where a height of 0 means no offset.
+    fn sample_of_lowest(&self, count: usize, point: &SurfacePoint, footprint: f64) -> Sample {
+        self.layers[..count].iter().fold(Sample::of_height(0.0), |under, weighted| {
+            let sample = |source: &Source| source.sample_over(point, footprint, self.amount * under.height);
+            weighted.join(under, weighted.own(sample), weighted.mask(sample))
+        })
+    }
+
+    /// The layers' colour at a point, premultiplied by how much of the surface it covers.
+    pub fn paint(&self, point: &SurfacePoint, footprint: f64) -> DVec4 {
+        let mut under = Sample::of_height(0.0);
+        self.layers.iter().fold(DVec4::ZERO, |paint, weighted| {
+            let offset = self.amount * under.height;
+            let sample = |source: &Source| source.sample_over(point, footprint, offset);
+            let (own, mask) = (weighted.own(sample), weighted.mask(sample));
+            let own_paint = (weighted.layer.paint(own), weighted.rise(own.height));
+            let blended = weighted.blend.join_paints((paint, under.height), own_paint);
+            under = weighted.join(under, own, mask);
+            paint.lerp(blended, mask)
+        })
     }
 
     /// Samples the stack at up to [`LANES`] points at once, with all its detail and in `f32` precision.
     #[inline]
     pub fn samples(&self, points: &[SurfacePoint]) -> [Sample; LANES] {
-        let samples_of = |source: &Source| {
-            let mut samples = [Sample::of_height(0.0); LANES];
-            source.add_samples(points, &mut samples);
-            samples
-        };
-        if let Some(source) = self.sole_source() {
-            return samples_of(source);
-        }
         let mut stack = [Sample::of_height(0.0); LANES];
+        if let Some(source) = self.sole_source() {
+            source.add_samples(points, &mut stack);
+            return stack;
+        }
         for weighted in &self.layers {
-            let own = samples_of(&weighted.layer.source);
-            let masks = weighted.layer.mask.as_ref().map_or([Sample::of_height(1.0); LANES], samples_of);
+            let offsets = stack.map(|under| self.amount * under.height);
+            let samples_of = |source: &Source| source.samples_over(points, offsets);
+            let mut shares = [1.0; LANES];
+            for mask in weighted.layer.masks.iter().map(samples_of) {
+                shares = std::array::from_fn(|lane| shares[lane] * mask[lane].height.clamp(0.0, 1.0));
+            }
+            if shares[..points.len()].iter().all(|&share| share == 0.0) {
+                continue;
+            }
+            let (first, second) =
+                (samples_of(&weighted.layer.source), weighted.layer.second.as_ref().map(samples_of));
             for lane in 0..points.len() {
-                stack[lane] = weighted.join(stack[lane], own[lane], masks[lane].height);
+                let own = second.as_ref().map_or(first[lane], |second| first[lane].mean(second[lane]));
+                stack[lane] = weighted.join(stack[lane], own, shares[lane]);
             }
         }
         stack.map(|sample| Sample { height: self.midlevel + sample.height, ..sample })
@@ -119,9 +163,10 @@ impl LayerStack {
         }
         let range = |of: fn(Extents) -> [f64; 2]| {
             let stack = self.layers.iter().fold([0.0; 2], |under, weighted| {
-                let Layer { source, mask, .. } = &weighted.layer;
-                let mask = mask.as_ref().map_or([1.0; 2], |mask| of(mask.extents()));
-                weighted.blend.join_ranges(under, weighted.rises(of(source.extents())), mask)
+                let masks =
+                    weighted.layer.masks.iter().map(|mask| of(mask.extents()).map(|end| end.clamp(0.0, 1.0)));
+                let mask = masks.fold([1.0; 2], |[least, most], [low, high]| [least * low, most * high]);
+                weighted.blend.join_ranges(under, weighted.rises(of(weighted.layer.extents())), mask)
             });
             stack.map(|height| self.midlevel + height)
         };
@@ -129,7 +174,7 @@ impl LayerStack {
         let sum = |of: fn(Extents) -> f64| {
             self.layers
                 .iter()
-                .fold(0.0, |sum, weighted| sum + weighted.share() * of(weighted.layer.source.extents()))
+                .fold(0.0, |sum, weighted| sum + weighted.share() * of(weighted.layer.extents()))
         };
         Extents {
             usual: range(|extents| extents.usual),
@@ -146,31 +191,89 @@ impl LayerStack {
             return source.estimator(scale);
         }
         let each = self.layers.iter().map(|weighted| {
-            let Layer { source, mask, .. } = &weighted.layer;
-            (
-                weighted,
-                source.estimator(scale * weighted.weight.abs()),
-                mask.as_ref().map(|mask| mask.estimator(1.0)),
-            )
+            let layer = &weighted.layer;
+            let own_scale = scale * weighted.weight.abs() / layer.own_sources().count() as f64;
+            let own: Vec<_> = layer.own_sources().map(|source| source.estimator_over(own_scale)).collect();
+            let masks: Vec<_> = layer.masks.iter().map(|mask| mask.estimator_over(1.0)).collect();
+            (weighted, own, masks, layer.sources().any(|source| source.reads(&[Input::Under])))
         });
         let each: Vec<_> = each.collect();
         Box::new(move |around| {
             let blender = EdgeBlender::new(around, scale);
-            let stack = each.iter().fold(LocalRelief::level(0.0), |under, (weighted, source, mask)| {
-                let own = source(around);
-                let own = LocalRelief { heights: weighted.rises(own.heights), ..own };
-                blender.join(weighted.blend, under, own, mask.as_ref().map(|mask| mask(around)))
-            });
+            let mut stack = LocalRelief::level(0.0);
+            for (index, (weighted, own, masks, reads_under)) in each.iter().enumerate() {
+                let under = stack;
+                let offsets =
+                    &if *reads_under { self.offsets_of_lowest(index, under, around, scale) } else { under };
+                let mut masks = masks.iter().map(|mask| mask(around, offsets));
+                let first_mask = masks.next();
+                if first_mask.is_some_and(|mask| mask.heights[1] <= 0.0) {
+                    continue;
+                }
+                let parts = own.iter().map(|source| {
+                    let part = source(around, offsets);
+                    LocalRelief {
+                        heights: weighted.rises(part.heights).map(|rise| rise / own.len() as f64),
+                        ..part
+                    }
+                });
+                let own =
+                    parts.reduce(|a, b| blender.join(Blend::Add, a, b, None)).expect("a layer has a source");
+                let masked = blender.join(weighted.blend, under, own, first_mask);
+                stack = masks
+                    .fold(masked, |masked, mask| blender.join(Blend::Replace, under, masked, Some(mask)));
+            }
             LocalRelief { heights: stack.heights.map(|height| self.midlevel + height), ..stack }
         })
+    }
+
+    /// Turns the estimate for the lowest few layers into lengths on the base. Noise gives no local range of its own, so
+    /// the range is narrowed by sampling the edge's ends.
+    fn offsets_of_lowest(
+        &self,
+        count: usize,
+        relief: LocalRelief,
+        around: &Neighbourhood,
+        scale: f64,
+    ) -> LocalRelief {
+        let factor = (self.amount.abs() / scale.max(f64::MIN_POSITIVE)).max(f64::MIN_POSITIVE);
+        let slack = factor * (relief.slack + 0.5 * relief.slope * around.length);
+        let [a, b] =
+            around.ends.map(|end| self.amount * self.sample_of_lowest(count, end, around.footprint).height);
+        let [c, d] = relief.heights.map(|height| self.amount * height);
+        LocalRelief {
+            bends: relief.bends.map(|bend| bend * factor as f32),
+            slope: factor * relief.slope,
+            heights: [a.min(b) - slack, a.max(b) + slack].map(|end| end.max(c.min(d)).min(c.max(d))),
+            slack,
+            ..relief
+        }
+    }
+
+    /// Whether some formula reads one of these inputs.
+    pub fn reads(&self, inputs: &[Input]) -> bool {
+        self.sources().any(|source| source.reads(inputs))
+    }
+
+    /// Every source and every mask.
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.layers.iter().flat_map(|weighted| weighted.layer.sources())
     }
 
     /// Drops from each layer the detail that could add no more than `allowed` to the height, and returns what all of
     /// that could have added. No blend or mask magnifies a change in a layer's own height.
     pub fn simplify(&mut self, allowed: f64) -> f64 {
+        // A formula that reads the height under it can.
+        if self.reads(&[Input::Under]) {
+            return 0.0;
+        }
         let dropped = |weighted: &mut WeightedLayer| {
-            let share = weighted.share();
-            share * weighted.layer.source.simplify(allowed / share)
+            let share = weighted.share() / weighted.layer.own_sources().count() as f64;
+            let Layer { source, second, .. } = &mut weighted.layer;
+            std::iter::once(source)
+                .chain(second)
+                .map(|source| share * source.simplify(allowed / share))
+                .sum::<f64>()
         };
         self.layers.iter_mut().map(dropped).sum()
     }
@@ -182,16 +285,17 @@ impl LayerStack {
         let [low, high] = self.extents().bounds;
         let range = (high.max(self.midlevel) - low.min(self.midlevel)).max(f64::MIN_POSITIVE);
         self.layers.iter().fold(widest, |spacing, weighted| {
-            let Layer { source, mask, .. } = &weighted.layer;
-            let spacing = source.smooth_spacing(allowed / weighted.share(), spacing);
-            mask.as_ref().map_or(spacing, |mask| mask.smooth_spacing(allowed / range, spacing))
+            let share = weighted.share() / weighted.layer.own_sources().count() as f64;
+            let own = weighted.layer.own_sources().map(|source| (source, share));
+            let masks = weighted.layer.masks.iter().map(|mask| (mask, range));
+            own.chain(masks)
+                .fold(spacing, |spacing, (source, gain)| source.smooth_spacing(allowed / gain, spacing))
         })
     }
 
     /// About how many texels of the finest map lie between two points of one triangle.
     #[inline]
     pub fn texels_between(&self, a: &SurfacePoint, b: &SurfacePoint) -> f64 {
-        let sources = self.layers.iter().flat_map(|weighted| weighted.layer.sources());
-        sources.map(|source| source.texels_between(a, b)).fold(0.0, f64::max)
+        self.sources().map(|source| source.texels_between(a, b)).fold(0.0, f64::max)
     }
 }

@@ -55,16 +55,11 @@ impl MapProjection for BeltAndCaps {
             glsl_file: "projection/ball.glsl",
             reads_uvs: false,
             reads_direction: false,
-            blends_views: true,
             can_lie_once: true,
             closes_round: true,
             has_poles: false,
             origin: TilingOrigin::Corner,
         }
-    }
-
-    fn obstacle(&self, base: &Base) -> Option<String> {
-        (base.planet_radius() != Some(1.0)).then(|| "the ball mapping needs a sphere".into())
     }
 
     fn span(&self, base: &Base) -> DVec2 {

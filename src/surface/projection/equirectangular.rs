@@ -79,7 +79,6 @@ impl MapProjection for Equirectangular {
             glsl_file: "projection/equirectangular.glsl",
             reads_uvs: false,
             reads_direction: false,
-            blends_views: false,
             can_lie_once: true,
             closes_round: true,
             has_poles: true,

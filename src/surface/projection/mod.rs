@@ -1,9 +1,10 @@
 //! How a point of the base finds its place in a map. Each kind is one file here.
 //!
-//! `uv`, `equirectangular`, `triplanar` and `ball` work for each point, and have twins in `glsl/projection/`.
+//! `uv`, `equirectangular`, `triplanar`, `ball` and `axial` work for each point, and have twins in `glsl/projection/`.
 //! `cuboid`, `cylinder` and `planar` work for each triangle: they are baked into a mesh's UVs when it is prepared, and
 //! `uv` then reads those. Code outside `surface/` asks a projection what it needs to know, and never which kind it is.
 
+mod axial;
 mod ball;
 pub(crate) mod cuboid;
 pub(crate) mod cylinder;
@@ -13,13 +14,14 @@ mod triplanar;
 mod uv;
 
 use enum_dispatch::enum_dispatch;
-use glam::{DVec2, DVec3};
+use glam::{DAffine3, DVec2, DVec3};
 
 use super::mapping::PlacedMap;
 use super::source::ProfileSearch;
 use super::{Base, BaseSurface, SurfacePoint, TextureMapping};
 use crate::asset::error_pyramid::Profile;
 use crate::mesh::BaseMesh;
+pub(crate) use axial::Axial;
 pub(crate) use ball::BeltAndCaps;
 pub(crate) use equirectangular::Equirectangular;
 pub(crate) use triplanar::Triplanar;
@@ -32,6 +34,7 @@ pub(crate) enum Projection {
     Triplanar,
     Equirectangular,
     BeltAndCaps,
+    Axial,
 }
 
 /// Facts about a kind of projection.
@@ -43,8 +46,6 @@ pub(crate) struct ProjectionTraits {
     pub reads_uvs: bool,
     /// Whether it depends on a point's direction as well as on its place.
     pub reads_direction: bool,
-    /// Whether it blends several views, and so gives a point no single UV.
-    pub blends_views: bool,
     /// Whether it can show a map once, without repeats.
     pub can_lie_once: bool,
     /// Whether u runs round the object and meets itself, which takes a whole number of repeats.
@@ -115,11 +116,6 @@ impl RepeatSize {
 pub(crate) trait MapProjection {
     fn traits(&self) -> ProjectionTraits;
 
-    /// Why it cannot be used on this base, if it cannot.
-    fn obstacle(&self, _base: &Base) -> Option<String> {
-        None
-    }
-
     /// The lengths on the base that one unit of its u and one of its v span.
     fn span(&self, base: &Base) -> DVec2;
 
@@ -184,6 +180,11 @@ pub(crate) trait MapProjection {
     /// The constants that its GLSL file reads, each with its name there.
     fn shader_constants(&self) -> &'static [(&'static str, f64)] {
         &[]
+    }
+
+    /// What its GLSL file reads as `projection_views`, if it does.
+    fn shader_views(&self) -> Option<[DAffine3; 3]> {
+        None
     }
 }
 

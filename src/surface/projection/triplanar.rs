@@ -37,7 +37,6 @@ impl MapProjection for Triplanar {
             glsl_file: "projection/triplanar.glsl",
             reads_uvs: false,
             reads_direction: true,
-            blends_views: true,
             can_lie_once: false,
             closes_round: false,
             has_poles: false,

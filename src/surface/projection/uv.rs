@@ -11,7 +11,7 @@ use crate::surface::{Base, BaseSurface, SurfacePoint, TextureMapping};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Uv {
-    /// The projection that must have been baked into the UVs. Without one, they must be the file's own.
+    /// The projection that was baked into the UVs. Without one, they are the file's own.
     pub baked: Option<Projector>,
 }
 
@@ -24,14 +24,6 @@ impl Uv {
     fn closes_round(&self) -> bool {
         self.baked.is_some_and(|projector| projector.closes_round)
     }
-
-    fn description(&self) -> String {
-        match self.baked {
-            None => "the model's own UVs".into(),
-            Some(Projector { name, axis: None, .. }) => format!("the {name} mapping"),
-            Some(Projector { name, axis: Some(axis), .. }) => format!("the {name} mapping along {axis}"),
-        }
-    }
 }
 
 impl MapProjection for Uv {
@@ -40,25 +32,11 @@ impl MapProjection for Uv {
             glsl_file: "projection/uv.glsl",
             reads_uvs: true,
             reads_direction: false,
-            blends_views: false,
             can_lie_once: true,
             closes_round: self.closes_round(),
             has_poles: false,
             origin: if self.closes_round() { TilingOrigin::Middle } else { TilingOrigin::Corner },
         }
-    }
-
-    fn obstacle(&self, base: &Base) -> Option<String> {
-        let held = Self::of(base.mesh());
-        let reason = match base.mesh().has_uvs {
-            true if held == *self => return None,
-            true => format!("a surface has one set of UVs, and this one's holds {}", held.description()),
-            false => "this surface has no UVs".into(),
-        };
-        Some(format!(
-            "it needs {}, but {reason}; use the triplanar or the sphere mapping",
-            self.description()
-        ))
     }
 
     fn span(&self, base: &Base) -> DVec2 {

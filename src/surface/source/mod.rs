@@ -4,6 +4,8 @@
 //! amount. A source also bounds what it gives, both everywhere and round an edge, so that culling and the level of
 //! detail need not know which kind it is.
 
+pub(crate) mod formula;
+mod kept;
 mod map;
 pub(crate) mod noise;
 #[cfg(test)]
@@ -15,6 +17,10 @@ use glam::DVec3;
 
 use super::SurfacePoint;
 use crate::asset::error_pyramid::HALVINGS;
+use crate::formula::Input;
+use crate::math::LANES;
+pub(crate) use formula::FormulaSource;
+pub(crate) use kept::KeptMask;
 pub(crate) use map::estimate::ProfileSearch;
 pub(crate) use map::{MapSource, MapTexels};
 pub(crate) use noise::Noise;
@@ -28,6 +34,8 @@ pub(crate) enum Source {
     Map(MapSource),
     Noise(Noise),
     Vector(VectorSource),
+    Formula(FormulaSource),
+    Kept(KeptMask),
     #[cfg(test)]
     Twist(Twist),
 }
@@ -38,6 +46,44 @@ impl Source {
         match self {
             Self::Map(map) | Self::Vector(VectorSource { texels: map, .. }) => Some(map),
             _ => None,
+        }
+    }
+
+    pub fn formula(&self) -> Option<&FormulaSource> {
+        if let Self::Formula(formula) = self { Some(formula) } else { None }
+    }
+
+    /// Whether it is a formula that reads one of these inputs.
+    pub fn reads(&self, inputs: &[Input]) -> bool {
+        self.formula().is_some_and(|formula| formula.tape().reads(inputs))
+    }
+
+    // The next three are for a source that lies over other layers. Only a formula can read the offset of those.
+
+    #[inline]
+    pub(super) fn sample_over(&self, point: &SurfacePoint, footprint: f64, under: f64) -> Sample {
+        match self {
+            Self::Formula(formula) => Sample::of_height(formula.height_over(point, footprint, under)),
+            other => other.sample(point, footprint),
+        }
+    }
+
+    pub(super) fn samples_over(&self, points: &[SurfacePoint], under: [f64; LANES]) -> [Sample; LANES] {
+        if let Self::Formula(formula) = self {
+            return formula.heights_over(points, under).map(Sample::of_height);
+        }
+        let mut samples = [Sample::of_height(0.0); LANES];
+        self.add_samples(points, &mut samples);
+        samples
+    }
+
+    pub(super) fn estimator_over(
+        &self,
+        scale: f64,
+    ) -> impl Fn(&Neighbourhood, &LocalRelief) -> LocalRelief + Sync {
+        let alone = self.estimator(scale);
+        move |around, under| {
+            self.formula().map_or_else(|| alone(around), |formula| formula.relief_over(around, scale, under))
         }
     }
 }
@@ -52,6 +98,11 @@ pub(crate) struct Sample {
 impl Sample {
     pub fn of_height(height: f64) -> Self {
         Self { height, sideways: DVec3::ZERO }
+    }
+
+    #[inline]
+    pub fn mean(self, other: Self) -> Self {
+        Self { height: 0.5 * (self.height + other.height), sideways: self.sideways.midpoint(other.sideways) }
     }
 }
 
@@ -122,7 +173,7 @@ pub(crate) trait ReliefSource {
     /// The source's value at a point, without detail finer than the length `footprint`. A footprint of 0 keeps it all.
     fn sample(&self, point: &SurfacePoint, footprint: f64) -> Sample;
 
-    /// Adds its values, with all their detail, to `sums` for up to [`LANES`](crate::math::LANES) points. They need
+    /// Adds its values, with all their detail, to `sums` for up to [`LANES`] points. They need
     /// only be as exact as an `f32`.
     fn add_samples(&self, points: &[SurfacePoint], sums: &mut [Sample]) {
         for (point, sum) in points.iter().zip(sums) {

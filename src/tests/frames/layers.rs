@@ -6,11 +6,11 @@ use super::Lab;
 use crate::monitor::Monitor;
 use crate::render::ViewState;
 use crate::resolve::{Encoding, FrameDescription};
-use crate::settings::View;
+use crate::settings::{Blend, View};
 use crate::surface::projection::{Equirectangular, Triplanar};
-use crate::surface::{BaseSurface, Blend, Layer, Surface};
+use crate::surface::{BaseSurface, Layer, Surface};
 use crate::testing::{Files, mean, open_edges, settings};
-use crate::tests::stacks::{blotches, map_layer, noise, stacked, tiled, waves};
+use crate::tests::stacks::{blotches, map_layer, masked, noise, stacked, tiled, waves};
 use crate::{Error, Result};
 
 /// The frame of a line of settings, with further layers on its surface.
@@ -18,7 +18,7 @@ fn frame_with(lab: &mut Lab, line: &str, layers: impl FnOnce(&Surface) -> Vec<La
     let settings = settings(&format!("resolution=80x60 {line}"));
     lab.load(&settings);
     let surface = lab.surface(&settings);
-    lab.frame_of(stacked(&surface, layers(&surface)).unwrap(), &settings)
+    lab.frame_of(stacked(&surface, layers(&surface)), &settings)
 }
 
 fn raw(lab: &mut Lab, frame: &mut FrameDescription, view: View) -> Result<Vec<Vec4>> {
@@ -85,10 +85,10 @@ fn every_blend(surface: &Surface, amount: f64) -> Vec<Layer> {
     let highest = map_layer(surface, waves(32, [2.0, 1.0]), tiled(surface, Triplanar, 1.0), 0.4 * amount);
     let replacing = map_layer(surface, waves(24, [1.0, 1.0]), own(2.0), -0.3 * amount);
     vec![
-        Layer { mask: Some(noise(3)), ..added },
+        Layer { masks: vec![noise(3)], ..added },
         Layer { blend: Blend::Max, ..highest },
         Layer { blend: Blend::Min, ..Layer::new(noise(4), own(1.0), amount, 0.35) },
-        Layer { blend: Blend::Replace, ..replacing }.masked_by_map(blotches(16), surface.base.clone()),
+        masked(Layer { blend: Blend::Replace, ..replacing }, blotches(16), surface),
     ]
 }
 

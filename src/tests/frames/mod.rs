@@ -2,6 +2,7 @@
 
 mod clusters;
 mod detail;
+mod formulas;
 mod framing;
 mod geometry;
 mod height;

@@ -50,6 +50,7 @@ fn where_it_applies(flag: &str) -> &'static str {
 fn why_alike(flag: &str, values: [&str; 2]) -> Option<&'static str> {
     Some(match (flag, values) {
         ("cull", _) => "it drops only what cannot be seen",
+        ("blend", ["add", "replace"]) => "nothing lies under the first layer",
         ("as-seen", _) => "it is for exports",
         ("up", ["auto", "y"]) => "the cube is an OBJ",
         ("interpolation", ["auto", "monotone"]) => "the map has a step",

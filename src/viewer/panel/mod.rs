@@ -3,6 +3,7 @@
 //! A row's place never depends on the settings' values, so nothing moves under the pointer while the user edits. A
 //! row that has no effect is greyed instead of removed.
 
+mod layers;
 mod row;
 mod search;
 mod situation;
@@ -17,7 +18,8 @@ use super::state::State;
 use super::theme::{ACCENT, FAINT, PANEL, RED, tooltip};
 use super::window_layout::PANEL_WIDTH;
 use crate::output::numbers::three_digits;
-use crate::settings::{Declaration, Key, SCENES};
+use crate::settings::{Key, SCENES};
+use layers::LayerList;
 use search::matching_settings;
 use situation::Situation;
 use thumbnails::Thumbnails;
@@ -32,6 +34,7 @@ const MIN_HEIGHT_FOR_THUMBNAILS: f32 = 480.0;
 #[derive(Default)]
 pub(super) struct Panel {
     thumbnails: Thumbnails,
+    layers: LayerList,
     /// The text in the search box.
     query: String,
 }
@@ -60,11 +63,11 @@ impl Panel {
             rows.show(ui, |ui| {
                 let settings = state.loader.intended(&state.settings);
                 let situation = Situation::new(state, &settings);
-                main_rows(ui, &situation, commands);
+                main_rows(ui, &situation, self.layers.chosen(&settings), commands);
                 self.search_box(ui);
                 self.groups(ui, &situation, commands);
                 if self.query.trim().is_empty() {
-                    collapsed_section(ui, "Time per pass", |ui| times(ui, passes));
+                    collapsed_section(ui, "times", "Time per pass", |ui| times(ui, passes));
                 }
             });
             if strip_height > 0.0 {
@@ -87,35 +90,50 @@ impl Panel {
     }
 
     /// Shows every setting in its collapsed group or, during a search, the matches under their groups' headings.
-    fn groups(&self, ui: &mut Ui, situation: &Situation, commands: &mut Vec<Command>) {
+    fn groups(&mut self, ui: &mut Ui, situation: &Situation, commands: &mut Vec<Command>) {
         let found = matching_settings(&self.query);
         if found.is_empty() {
             ui.label(RichText::new("No setting matches").color(FAINT));
         }
+        let layer = self.layers.chosen(situation.settings);
+        let is_searching = !self.query.trim().is_empty();
         for group in found.chunk_by(|a, b| a.group == b.group) {
+            let name = group[0].group;
+            let has_list = name == Key::LayerCount.declaration().group && !is_searching;
             let mut rows = |ui: &mut Ui| {
-                let show = |&declared: &&'static Declaration| {
-                    row::show(ui, &row::title(declared), declared, situation)
-                };
-                commands.extend(group.iter().filter_map(show));
+                if has_list {
+                    self.layers.show(ui, situation, commands);
+                }
+                for declared in group {
+                    let own = declared.key.of_layer(layer).declaration();
+                    commands.extend(row::show(ui, &row::title(declared), own, situation));
+                }
+                if has_list {
+                    self.layers.show_sources(ui, situation, commands);
+                }
             };
-            if self.query.trim().is_empty() {
-                collapsed_section(ui, group[0].group, rows);
-            } else {
-                ui.label(heading(group[0].group));
+            let is_of_layer = situation.settings.layer_count() > 1
+                && !has_list
+                && group.iter().any(|declared| declared.key.layer().is_some());
+            let title = if is_of_layer { format!("{name}, layer {}", layer + 1) } else { name.into() };
+            if is_searching {
+                ui.label(heading(&title));
                 rows(ui);
+            } else {
+                collapsed_section(ui, name, &title, rows);
             }
         }
     }
 }
 
-/// The six rows that the demo is about. They are in their groups too.
-fn main_rows(ui: &mut Ui, situation: &Situation, commands: &mut Vec<Command>) {
-    let amount_key = situation.amount_setting();
+/// The six rows that the demo is about. They are in their groups too. The first two are the chosen layer's.
+fn main_rows(ui: &mut Ui, situation: &Situation, layer: usize, commands: &mut Vec<Command>) {
+    let amount_key = if layer == 0 { situation.amount_setting() } else { Key::amount };
+    let number = if situation.settings.layer_count() > 1 { format!(" {}", layer + 1) } else { String::new() };
     let detail_key = situation.detail_setting();
     let rows = [
-        ("Relief".into(), Key::displace),
-        (row::title(amount_key.declaration()), amount_key),
+        (format!("Relief{number}"), Key::displace.of_layer(layer)),
+        (row::title(amount_key.declaration()) + &number, amount_key.of_layer(layer)),
         (row::title(detail_key.declaration()), detail_key),
         ("Wireframe".into(), Key::wireframe),
         ("View".into(), Key::view),
@@ -191,8 +209,8 @@ fn heading(title: &str) -> RichText {
     RichText::new(title).size(14.0).color(ACCENT)
 }
 
-fn collapsed_section(ui: &mut Ui, title: &str, body: impl FnOnce(&mut Ui)) {
-    CollapsingHeader::new(heading(title)).show_unindented(ui, |ui| {
+fn collapsed_section(ui: &mut Ui, id: &str, title: &str, body: impl FnOnce(&mut Ui)) {
+    CollapsingHeader::new(heading(title)).id_salt(id).show_unindented(ui, |ui| {
         body(ui);
         ui.add_space(4.0);
     });

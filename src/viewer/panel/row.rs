@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use egui::{
-    Align, Button, ComboBox, DragValue, Label, Layout, RichText, Slider, SliderClamping, TextEdit, Ui,
+    Align, Button, ComboBox, DragValue, KeyboardShortcut, Label, Layout, Modifiers, RichText, Slider,
+    SliderClamping, TextEdit, Ui,
 };
 
 use super::super::command::Command;
@@ -12,7 +13,7 @@ use super::super::keys::keys_of;
 use super::super::theme::{ACCENT, FAINT, tooltip};
 use super::situation::Situation;
 use crate::output::numbers::{abbreviated, three_digits};
-use crate::settings::{DECLARATIONS, Declaration, Key, Kind, SHARED_BY_ALL};
+use crate::settings::{Color, DECLARATIONS, Declaration, FormulaText, Key, Kind, SHARED_BY_ALL, Value};
 
 /// Lengths are in points.
 const HEIGHT: f32 = 20.0;
@@ -65,7 +66,7 @@ pub(super) fn show(
         if let Some(obstacle) = obstacle {
             ui.label(RichText::new(format!("No effect now: it needs {obstacle}.")).color(ACCENT));
         }
-        tooltip(ui, &declared.doc(), &keys_of(declared.key), Some(format!("--{}", declared.name())))
+        tooltip(ui, &declared.doc(), &keys_of(declared.key), Some(declared.key.as_flag()))
     };
     let contents = |ui: &mut Ui| {
         if obstacle.is_some() {
@@ -104,6 +105,8 @@ fn widget(
         Kind::Numbers(form) => text_field(ui, given.unwrap_or_default(), form, WIDGET_WIDTH, explain),
         Kind::Animations => text_field(ui, given.unwrap_or_default(), "amount=0..0.4", WIDGET_WIDTH, explain),
         Kind::Text => text_field(ui, given.unwrap_or_default(), "", WIDGET_WIDTH, explain),
+        Kind::Formula => formula_field(ui, given.unwrap_or_default(), explain),
+        Kind::Color => color(ui, given, explain),
         Kind::Choice(choices) => {
             let shown = given.clone().unwrap_or_else(|| format!("{} (auto)", chosen.unwrap_or_default()));
             let menu =
@@ -207,6 +210,36 @@ fn text_field(
         ui.data_mut(|data| data.insert_temp(draft, text.clone()));
     }
     (field.lost_focus() && text != given).then(|| if text.trim().is_empty() { "none".into() } else { text })
+}
+
+/// A field that grows with its formula. Enter applies it, and Shift+Enter starts a line. A formula with a mistake stays in
+/// the field to be mended, until the setting changes in another way.
+fn formula_field(ui: &mut Ui, given: String, explain: &dyn Fn(&mut Ui)) -> Option<String> {
+    let draft = ui.make_persistent_id(("draft", &given));
+    let mut text = ui.data_mut(|data| data.remove_temp(draft)).unwrap_or(given.clone());
+    let editor =
+        TextEdit::multiline(&mut text).desired_rows(1).desired_width(WIDGET_WIDTH - 8.0).hint_text("none");
+    let field = ui
+        .add(editor.return_key(KeyboardShortcut::new(Modifiers::SHIFT, egui::Key::Enter)))
+        .on_hover_ui(explain);
+    let is_entered =
+        field.has_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter) && !input.modifiers.shift);
+    if is_entered {
+        field.surrender_focus();
+    }
+    let value = if text.trim().is_empty() { "none" } else { &text };
+    if (field.has_focus() && !is_entered) || Option::<FormulaText>::parse(value).is_err() {
+        ui.data_mut(|data| data.insert_temp(draft, text.clone()));
+    }
+    ((is_entered || field.lost_focus()) && text != given).then(|| value.into())
+}
+
+/// A swatch that opens a colour picker, and a text field.
+fn color(ui: &mut Ui, given: Option<String>, explain: &dyn Fn(&mut Ui)) -> Option<String> {
+    let Color(mut bytes) =
+        given.as_deref().and_then(|text| Color::parse(text).ok()).unwrap_or(Color([128; 3]));
+    let picked = ui.color_edit_button_srgb(&mut bytes).changed().then(|| Color(bytes).text()).flatten();
+    picked.or(text_field(ui, given.unwrap_or_default(), "none", ui.available_width(), explain))
 }
 
 /// A text field for any comparison, and a menu that compares all the values of one setting.

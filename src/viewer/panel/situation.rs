@@ -4,6 +4,7 @@
 use std::ops::RangeInclusive;
 
 use super::super::state::State;
+use crate::formula::Parameter;
 use crate::resolve::Medium;
 use crate::resolve::{Applicability, Obstacle};
 use crate::settings::{CommandName, Declaration, Key, Kind, Lod, SliderSpan, Technique};
@@ -50,7 +51,8 @@ impl<'a> Situation<'a> {
     /// Why a setting has no effect on what the window shows.
     pub fn obstacle(&self, declared: &Declaration) -> Option<Obstacle> {
         // Choosing a file often brings what it needs. A height map, for example, switches the relief to the texture.
-        let is_unchosen_file = declared.kind == Kind::Path && (declared.text)(self.settings).is_none();
+        let is_unchosen_file =
+            matches!(declared.kind, Kind::Path | Kind::Formula) && (declared.text)(self.settings).is_none();
         self.applicability.obstacle(declared.key).filter(|_| !is_unchosen_file)
     }
 
@@ -70,6 +72,10 @@ impl<'a> Situation<'a> {
         }
     }
 
+    pub fn parameters(&self) -> Vec<&Parameter> {
+        self.scene.parameters(self.settings)
+    }
+
     /// The object's radius, in the units of the settings.
     pub fn radius(&self) -> f64 {
         self.scene.base.mesh().bounds.radius * resolve::size_factor(self.scene, self.settings)
@@ -77,13 +83,20 @@ impl<'a> Situation<'a> {
 
     pub fn slider_ends(&self, declared: &Declaration) -> RangeInclusive<f64> {
         let radius = self.radius();
+        if let Key::Parameter(name) = declared.key {
+            let [low, high] =
+                self.parameters().iter().find(|own| own.name == name).map_or([0.0, 1.0], |own| own.slider);
+            return low..=high;
+        }
         match declared.usage.slider {
             SliderSpan::AllowedRange => declared.range.clone().unwrap_or(0.0..=f64::from(u32::MAX)),
             SliderSpan::Between(low, high) => low..=high,
             SliderSpan::Radii(low, high) => low * radius..=high * radius,
             SliderSpan::PerRadius(low, high) => low / radius..=high / radius,
             SliderSpan::Relief => {
-                let usual = resolve::default_amount(self.scene, self.settings);
+                let layer = declared.key.layer().unwrap_or(0);
+                let scene = self.scene.layer(layer).unwrap_or(self.scene);
+                let usual = resolve::default_amount(scene, &self.settings.as_layer(layer));
                 0.0..=f64::max(AMOUNT_HEADROOM * usual, MIN_AMOUNT_SPAN * radius)
             }
             SliderSpan::Elevations => {

@@ -2,7 +2,7 @@
 
 use super::{Playback, State};
 use crate::monitor::Monitor;
-use crate::scene::FITTED_TO_THE_OBJECT;
+use crate::scene::fitted_to_the_object;
 use crate::settings::{Declaration, Key};
 use crate::viewer::contents::Contents;
 use crate::viewer::loading::{LoadKind, LoadRequest, Loaded, SettingsChange};
@@ -28,7 +28,7 @@ impl State {
         let before = self.loader.intended(&self.settings);
         let mut after = before.clone();
         match declared.key {
-            Key::mesh => after = after.with_defaults(&FITTED_TO_THE_OBJECT),
+            Key::mesh => after = after.with_defaults(&fitted_to_the_object(&after)),
             Key::shape | Key::up | Key::size => (after.eye, after.target) = (None, None),
             _ => {}
         }
@@ -70,7 +70,7 @@ impl State {
         contents.scene = contents.scene.update(&settings, &monitor)?;
         // Checking the values can search the model, which is too slow for every step of the amount's slider.
         let reshapes = |declared: &Declaration| {
-            (declared.usage.pins_camera && declared.key != Key::amount) || declared.key == Key::shape
+            (declared.usage.pins_camera && declared.key.plain() != Key::amount) || declared.key == Key::shape
         };
         if before.differences(after).any(reshapes) {
             contents.warn_of_doubtful_values(&settings, &monitor);

@@ -20,7 +20,7 @@ impl State {
             return;
         };
         let shell = &prepared.shell;
-        let kept = &prepared.preparation.kept;
+        let kept = scene.kept_faces(&settings, shell);
         let (start, ray) = self.viewpoint(&self.settings).ray_in_model(place);
         let Some(hit) = shell.face_along(start, ray) else { return };
 

@@ -176,7 +176,7 @@ impl State {
     pub fn is_moving(&self) -> bool {
         let moves = |variant: &Settings| {
             variant.spin.unwrap_or(0.0) != 0.0
-                || variant.drift != 0.0
+                || resolve::relief_moves(&self.contents.scene, variant)
                 || variant.camera != CameraPath::Turntable
         };
         let any_moves = || self.shown_settings().variants().is_ok_and(|variants| variants.iter().any(moves));
@@ -218,6 +218,11 @@ impl State {
             ..self.shown_settings()
         };
         self.pin_camera(&mut shown);
+        // A formula that has been replaced may have left its parameters behind.
+        if shown.compare.is_none() {
+            let declared = self.contents.scene.parameters(&self.settings);
+            shown.parameters.retain(|name, _| declared.iter().any(|parameter| parameter.name == *name));
+        }
         shown
     }
 

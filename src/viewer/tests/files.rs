@@ -13,18 +13,18 @@ use crate::viewer::keys::{Action, Edit};
 use crate::viewer::pointer::Gesture;
 use crate::viewer::session::Session;
 
-fn drop_files(session: &mut Session, files: &[&str]) -> Settings {
+pub(super) fn drop_files(session: &mut Session, files: &[&str]) -> Settings {
     session.perform(Command::Open(files.iter().map(Into::into).collect()));
     finish_loading(session);
     session.state.settings.clone()
 }
 
-fn set(session: &mut Session, name: &str, value: &str) {
+pub(super) fn set(session: &mut Session, name: &str, value: &str) {
     session.perform(Command::Set(declaration(name).unwrap(), value.into()));
 }
 
 /// Waits for the window to say that it has reloaded, or why it has not.
-fn reloaded(session: &mut Session) -> Result<(), String> {
+pub(super) fn reloaded(session: &mut Session) -> Result<(), String> {
     session.state.notices = Default::default();
     wait_until(session, |session| {
         session.state.notices.current.is_some() || session.state.notices.fault.is_some()

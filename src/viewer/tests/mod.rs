@@ -2,6 +2,7 @@ mod compiling;
 mod files;
 mod history;
 mod keeping;
+mod layers;
 mod motion;
 mod playback;
 mod random;

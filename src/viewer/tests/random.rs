@@ -32,6 +32,8 @@ fn value(declared: &Declaration, random: &mut Seeded) -> String {
         Kind::Vector => among(&["0,0,0", "1,1,1", "0,4,0", "1,2,5", "0.5,1,2", "auto"], random),
         Kind::Numbers(_) => among(&["0.5", "0.5,2", "0,1,0", "none"], random),
         Kind::Text => among(&["none", "Höhe", "a, b", "\"open"], random),
+        Kind::Formula => among(&["none", "sin(4 * x + t)", "1 / y", "sin(", "missing.formula"], random),
+        Kind::Color => among(&["none", "#ff8000", "red"], random),
         Kind::Resolution => among(&["1x1", "64x48"], random),
         Kind::Path => {
             among(&["none", "builtin:scales", "builtin:scales/height", "builtin:knot", "missing"], random)

@@ -1,5 +1,6 @@
-//! Height from octaves of 3D simplex noise: the twin of `glsl/source/noise.glsl`.
+//! Height from octaves of 3D simplex or cellular noise: the twin of `glsl/source/noise.glsl`.
 
+mod cells;
 mod lanes;
 mod simplex;
 mod warp;
@@ -10,6 +11,7 @@ use super::{Extents, LocalEstimator, LocalRelief, ReliefSource, Sample};
 use crate::math::{LANES, Real, smoothstep};
 use crate::settings::NoiseKind;
 use crate::surface::SurfacePoint;
+pub(crate) use cells::cell_distance;
 pub(crate) use simplex::simplex;
 use simplex::{Anchor, Lattice};
 pub(crate) use warp::Warp;
@@ -17,9 +19,16 @@ pub(crate) use warp::Warp;
 pub(crate) const MAX_OCTAVES: usize = 20;
 
 /// A bound on one octave's magnitude.
-const PEAK: f64 = 0.82;
+pub(super) const PEAK: f64 = 0.82;
 /// A bound on the length of one octave's gradient, per lattice cell.
-const STEEPEST: f64 = 4.35;
+pub(super) const STEEPEST: f64 = 4.35;
+/// An octave usually strays from a triangle by this times the square of its edges' length, in cells.
+pub(super) const USUAL_CURVATURE: f64 = 1.6;
+
+/// A cellular octave is `CELL_GAIN` × (`CELL_MEAN` − d²), where d is the distance to the nearest cell's point. That makes
+/// domes with creases between them. It stays within [`PEAK`], and its mean is 0.
+pub(crate) const CELL_MEAN: f64 = 0.29;
+pub(crate) const CELL_GAIN: f64 = PEAK / (1.0 - CELL_MEAN);
 
 /// A folded octave is `FOLD_GAIN` × (`FOLD_MEAN` − |n|). It stays within [`PEAK`], and its mean is 0, so that the ground
 /// does not rise or sink as octaves fade in.
@@ -52,7 +61,10 @@ struct StrayModel {
 const WORST_STRAY: StrayModel =
     StrayModel { curvature: 4.5, fold_slope: 3.2, fold_curvature: f64::INFINITY, most: 2.0 * PEAK };
 const USUAL_STRAY: StrayModel =
-    StrayModel { curvature: 1.6, fold_slope: 0.6, fold_curvature: 20.0, most: PEAK };
+    StrayModel { curvature: USUAL_CURVATURE, fold_slope: 0.6, fold_curvature: 20.0, most: PEAK };
+/// The creases between cells are not rounded.
+const USUAL_CELL_STRAY: StrayModel =
+    StrayModel { curvature: 0.4, fold_slope: 0.45, fold_curvature: f64::INFINITY, most: PEAK };
 /// Octaves are added in quadrature, as if unrelated. This allows for several being near their worst at one point.
 const COINCIDENCE_MARGIN: f64 = 1.2;
 
@@ -68,7 +80,7 @@ struct Fold {
 impl Fold {
     fn of(kind: NoiseKind, octave: usize) -> Option<Self> {
         match kind {
-            NoiseKind::Fbm => None,
+            NoiseKind::Fbm | NoiseKind::Cellular => None,
             NoiseKind::Billow => Some(Self { sign: -1.0, valley_weight: 1.0 }),
             NoiseKind::Ridged if octave == 0 => Some(Self { sign: 1.0, valley_weight: 1.0 }),
             NoiseKind::Ridged => Some(Self { sign: 1.0, valley_weight: VALLEY_WEIGHT }),
@@ -168,7 +180,12 @@ impl Noise {
         let point = self.warped(point);
         self.shown_by(footprint).fold(0.5, |sum, octave| {
             let fade = 1.0 - smoothstep(FADE[0], FADE[1], footprint * octave.frequency);
-            let noise = octave.lattice.noise(octave.place_of(point));
+            let noise = match self.kind {
+                NoiseKind::Cellular => {
+                    CELL_GAIN * (CELL_MEAN - octave.lattice.squared_cell_distance(octave.place_of(point)))
+                }
+                _ => octave.lattice.noise(octave.place_of(point)),
+            };
             let shaped = octave.fold.map_or(noise, |fold| fold.apply(noise, sum));
             sum + fade * octave.amplitude * shaped
         })
@@ -177,6 +194,10 @@ impl Noise {
     /// The heights with every octave, at up to [`LANES`] points at once.
     #[inline]
     pub fn heights(&self, points: impl Iterator<Item = DVec3>) -> [f32; LANES] {
+        if self.kind == NoiseKind::Cellular {
+            let mut heights = points.map(|point| self.height(point, 0.0) as f32);
+            return std::array::from_fn(|_| heights.next().unwrap_or_default());
+        }
         let mut axes = [[0.0; LANES]; 3];
         for (lane, point) in points.enumerate() {
             [axes[0][lane], axes[1][lane], axes[2][lane]] = self.warped(point).as_vec3().into();
@@ -193,7 +214,8 @@ impl Noise {
     /// at any frequency.
     pub fn anchors(&self, origin: DVec3) -> impl Iterator<Item = Anchor> {
         let origin = self.warped(origin);
-        self.octaves.iter().map(move |octave| octave.lattice.anchor(octave.place_of(origin)))
+        let anchor = if self.kind == NoiseKind::Cellular { Lattice::cubic_anchor } else { Lattice::anchor };
+        self.octaves.iter().map(move |octave| anchor(&octave.lattice, octave.place_of(origin)))
     }
 
     /// A bound on how far the height strays from a triangle with edges of this length.
@@ -205,7 +227,7 @@ impl Noise {
     /// How far the height strays from such triangles in all but rare places.
     pub fn usual_stray(&self, length: f64) -> f64 {
         let length = length * self.warp.as_ref().map_or(1.0, Warp::usual_stretch);
-        self.stray(USUAL_STRAY, length)
+        self.stray(if self.kind == NoiseKind::Cellular { USUAL_CELL_STRAY } else { USUAL_STRAY }, length)
     }
 
     fn stray(
@@ -267,6 +289,7 @@ impl ReliefSource for Noise {
             NoiseKind::Fbm => ([0.22, 0.78], [0.1, 0.9]),
             NoiseKind::Ridged => ([0.26, 0.66], [0.13, 0.72]),
             NoiseKind::Billow => ([0.34, 0.8], [0.28, 0.94]),
+            NoiseKind::Cellular => ([0.26, 0.66], [0.06, 0.71]),
         };
         Extents::of_heights(usual, marched, [0.0, 1.0])
     }

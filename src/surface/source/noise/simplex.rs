@@ -39,7 +39,7 @@ impl Lattice {
         ((mixed >> 16) * 12) >> 16
     }
 
-    fn key(&self, cell: [i64; 3]) -> u32 {
+    pub fn key(&self, cell: [i64; 3]) -> u32 {
         let terms = cell.into_iter().zip(Self::FACTORS);
         terms.fold(self.seed, |key, (coordinate, factor)| {
             key.wrapping_add((coordinate as u32).wrapping_mul(factor))
