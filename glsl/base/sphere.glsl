@@ -59,6 +59,10 @@ SurfacePoint surface_point_along(Ray ray, float t, out float elevation) {
     return point;
 }
 
+float climb_over(Ray ray, SurfacePoint point) {
+    return dot(ray.direction, point.direction);
+}
+
 Orientation orientation_along(inout SurfacePoint point, Orientation start) {
     return add_derivatives(point);
 }

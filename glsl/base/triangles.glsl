@@ -166,6 +166,10 @@ SurfacePoint surface_point_along(Ray ray, float t, out float elevation) {
     return point;
 }
 
+float climb_over(Ray ray, SurfacePoint point) {
+    return climb(ray);
+}
+
 Orientation orientation_along(inout SurfacePoint point, Orientation start) {
     return start;
 }

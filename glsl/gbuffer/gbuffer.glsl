@@ -1,6 +1,6 @@
 // Fills the G-buffer from the visibility buffer, once a pixel. It writes four images:
 //   position: view space, and the height in w
-//   normal:   view space, and in w the level of detail or the technique in use
+//   normal:   view space, and in w the level of detail, the technique in use, or the steps of the pixel's ray
 //   albedo:   linear colour, and baked occlusion
 //   specular: roughness, metalness, the share of the light that arrives, and how far the polygon lies under the relief
 #include "surface/technique.glsl"
@@ -36,6 +36,7 @@ void find_relief(inout SurfacePoint point, inout vec3 position, inout Orientatio
     SurfacePoint start = point;
     start.is_outside_triangle = true;
     float offset = ONLY_MARCHES ? 0.0 : offset_at(start);
+    steps_taken += float(!ONLY_MARCHES);
     Ray ray = Ray(start, base.normal, shares.moved * offset, direction);
     float distance = length(frame.model_from_view * position);
 #if MARCHES_RAYS
@@ -166,7 +167,8 @@ void run(ivec2 pixel) {
 
     float techniques_in_use = shares.moved + shares.marched + shares.shifted + shares.tilted;
     write_position(vec4(position, relief.height.w));
-    write_normal(vec4(normal * seen.side, FADES != 0 ? techniques_in_use / 4.0 : log2(seen.level) / 6.0));
+    float detail = FADES != 0 ? techniques_in_use / 4.0 : log2(seen.level) / 6.0;
+    write_normal(vec4(normal * seen.side, SHOWS_STEPS != 0 ? steps_taken : detail));
     write_albedo(vec4(finish.color, finish.orm.x));
 #if HAS_SPECULAR
     vec2 lit = sunlit(pixel, seen, ReliefPoint(point, base, relief, relief_normal, shares), ray);

@@ -42,6 +42,15 @@ vec3 reflected_light(ShadingPoint point, ivec2 pixel) {
 #endif
 }
 
+// What the raster pass has written for this `--view` alone: the lines round the patches, or the steps of a shell's rays.
+uniform sampler2D diagnostic_buffer;
+
+#if IN_PRISMS && VIEW == VIEW_STEPS
+#define STEPS_AT(pixel) texelFetch(diagnostic_buffer, pixel, 0).x
+#else
+#define STEPS_AT(pixel) texelFetch(normal_buffer, pixel, 0).w
+#endif
+
 // What the chosen `--view` shows at a pixel, before it is made displayable: radiance, a colour or a measurement.
 vec3 view_value(ivec2 pixel, vec4 position) {
     ShadingPoint point = shading_point_at(pixel, position.xyz);
@@ -53,6 +62,7 @@ vec3 view_value(ivec2 pixel, vec4 position) {
     case VIEW_HEIGHT: return position.www;
     case VIEW_DEPTH: return -position.zzz;
     case VIEW_SHADOW: return vec3(dot(point.normal, frame.light_direction) > 0.0 ? point.sunlit : 0.0);
+    case VIEW_STEPS: return vec3(STEPS_AT(pixel));
     case VIEW_ALBEDO: return point.albedo;
     case VIEW_LOD: return decode_srgb(heat(texelFetch(normal_buffer, pixel, 0).w)) * (0.35 + 0.65 * abs(point.normal.z));
     }
@@ -81,6 +91,7 @@ vec3 displayed(vec3 value) {
     case VIEW_POSITION:
         return decode_srgb(clamp(0.5 + 0.5 * (value - frame.view_bounds.xyz) / frame.view_bounds.w, 0.0, 1.0));
     case VIEW_DEPTH: return decode_srgb(vec3(nearness_of(value.x)));
+    case VIEW_STEPS: return value.x < 0.5 ? vec3(0.02) : decode_srgb(heat(saturate(log2(value.x) / STEP_OCTAVES)));
     case VIEW_AO:
     case VIEW_SHADOW:
     case VIEW_HEIGHT: return decode_srgb(clamp(value, 0.0, 1.0));
@@ -97,10 +108,6 @@ vec3 with_wireframe(vec3 color, ivec2 pixel) {
     float cover = saturate(half_width + 0.5 - texelFetch(facet_buffer, pixel, 0).w);
     return mix(color, 0.06 * color, 0.9 * cover);
 }
-#endif
-
-#if PATCH_BORDERS
-uniform sampler2D border_buffer;
 #endif
 
 #if CAGE
@@ -125,7 +132,7 @@ void run(ivec2 pixel) {
         color.rgb = with_wireframe(color.rgb, pixel);
 #endif
 #if PATCH_BORDERS
-        color.rgb = mix(color.rgb, vec3(1.0), 0.9 * texelFetch(border_buffer, pixel, 0).r);
+        color.rgb = mix(color.rgb, vec3(1.0), 0.9 * texelFetch(diagnostic_buffer, pixel, 0).r);
 #endif
     } else if (RAW == 0) {
 #if HAS_FLOOR

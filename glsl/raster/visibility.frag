@@ -1,6 +1,6 @@
 // Records only what is seen where. All per-pixel work waits for `gbuffer.glsl`, which does it once a pixel.
-#include "lib/math.glsl"
 #include "raster/depth.glsl"
+#include "raster/lines.glsl"
 #if HAS_CUT_OUTS
 #include "surface/cut_outs.glsl"
 #endif
@@ -36,16 +36,6 @@ layout(location = 1) out vec4 border;
 #endif
 #endif
 
-// The heights in pixels of the triangle that these barycentric weights lie in.
-vec3 heights_of(vec3 weights) {
-    vec3 across = dFdx(weights), up = dFdy(weights);
-    return inversesqrt(max(across * across + up * up, 1e-20));
-}
-
-float least(vec3 values) {
-    return min(min(values.x, values.y), values.z);
-}
-
 void main() {
     float side = gl_FrontFacing ? 1.0 : -1.0;
 #if RADIAL
@@ -57,17 +47,14 @@ void main() {
     // Steps within a flat triangle span its plane.
     vec3 across = normalize_or(dFdx(placed.view_position), vec3(0.0));
     vec3 up = normalize_or(dFdy(placed.view_position), vec3(0.0));
-    facet = vec4(side * normalize_or(cross(across, up), vec3(0.0, 0.0, 1.0)), 100.0);
+    facet = vec4(side * normalize_or(cross(across, up), vec3(0.0, 0.0, 1.0)), FAR_FROM_EDGES);
 #endif
 #if WIREFRAME
-    facet.w = min(least(facet_weights * heights_of(facet_weights)), 100.0);
+    facet.w = pixels_to_edge(facet_weights, dFdx(facet_weights), dFdy(facet_weights));
 #endif
 #if PATCH_BORDERS
-    // The lines fade out round patches of only a few pixels, which they would cover completely.
-    vec3 weights = vec3(1.0 - placed.place.x - placed.place.y, placed.place), heights = heights_of(weights);
-    float half_width = max(0.8, frame.size.y / 900.0);
-    float tallest = -least(-heights);
-    border = vec4(saturate(half_width + 0.5 - least(weights * heights)) * smoothstep(2.0, 16.0, tallest));
+    vec3 weights = vec3(1.0 - placed.place.x - placed.place.y, placed.place);
+    border = vec4(border_cover(weights, dFdx(weights), dFdy(weights)));
 #endif
 #if HAS_CUT_OUTS
     int index = placed.patch_index;

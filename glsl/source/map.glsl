@@ -35,6 +35,9 @@ vec4 source_own_texel(SurfacePoint point) {
 }
 
 #include "source/map_seams.glsl"
+#if USES_CONES
+#include "source/cones.glsl"
+#endif
 
 Relief source_relief(SurfacePoint point, bool with_gradient) {
     vec4 texel = source_texel_at_seams(point, with_gradient);

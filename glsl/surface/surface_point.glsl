@@ -128,6 +128,8 @@ float latitude_sine(SurfacePoint point);
 bool find_ground(inout SurfacePoint point, vec3 normal, vec3 step, out float elevation);
 // For parallax: the surface point under a position on a ray, and that position's elevation.
 SurfacePoint surface_point_along(Ray ray, float t, out float elevation);
+// The elevation that the ray gains there per unit of length.
+float climb_over(Ray ray, SurfacePoint point);
 // The orientation at such a point, given the one at the ray's start.
 Orientation orientation_along(inout SurfacePoint point, Orientation start);
 // The distances at which a ray enters and leaves the shell that holds the relief.

@@ -3,6 +3,7 @@
 pub(crate) mod blur;
 mod catmull_rom;
 pub(crate) mod color;
+pub(crate) mod cone_map;
 pub(crate) mod error_pyramid;
 pub(crate) mod height_map;
 pub(crate) mod map_stats;

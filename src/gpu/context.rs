@@ -141,9 +141,9 @@ impl Drop for Context {
 }
 
 /// Owns an OpenGL object, and keeps its context alive until the object is deleted.
-pub(super) struct Owned<T: Copy> {
-    pub gpu: Gpu,
-    pub name: T,
+pub(crate) struct Owned<T: Copy> {
+    pub(super) gpu: Gpu,
+    pub(super) name: T,
     delete: unsafe fn(&glow::Context, T),
 }
 

@@ -11,6 +11,12 @@ const SOFTWARE_RENDERERS: [&str; 5] = ["llvmpipe", "softpipe", "swrast", "softwa
 const INTEGRATED_RENDERERS: [&str; 6] =
     ["intel", "radeon graphics", "radeon(tm) graphics", "vega 8", "0m (", "0m graphics"];
 
+/// The first version of OpenGL with compute shaders.
+const COMPUTE_VERSION: (u32, u32) = (4, 3);
+
+/// The extensions that give GLSL 64-bit integers and atomic operations on them. AMD's drivers have both too.
+pub(crate) const WIDE_ATOMICS: [&str; 2] = ["GL_ARB_gpu_shader_int64", "GL_NV_shader_atomic_int64"];
+
 /// The kinds of device, ordered from fastest to slowest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Class {
@@ -30,6 +36,10 @@ pub(crate) struct Device {
     pub max_texture_side: usize,
     pub max_texture_layers: usize,
     pub max_table_texels: usize,
+    /// The size of the largest storage buffer. It is 0 without compute shaders.
+    pub max_storage_bytes: usize,
+    /// Whether shaders have atomic operations on 64-bit integers.
+    pub has_wide_atomics: bool,
 }
 
 impl Device {
@@ -37,7 +47,14 @@ impl Device {
         let text = |name| unsafe { gl.get_parameter_string(name) };
         let number = |name| unsafe { gl.get_parameter_i32(name) } as usize;
         let renderer = text(glow::RENDERER);
+        let version_number = (gl.version().major, gl.version().minor);
+        let storage_bytes = || unsafe { gl.get_parameter_i64(glow::MAX_SHADER_STORAGE_BLOCK_SIZE) };
         Self {
+            max_storage_bytes: match version_number >= COMPUTE_VERSION {
+                true => (storage_bytes() as usize).min(i32::MAX as usize),
+                false => 0,
+            },
+            has_wide_atomics: WIDE_ATOMICS.iter().all(|name| gl.supported_extensions().contains(*name)),
             is_software: SOFTWARE_RENDERERS.iter().any(|name| renderer.to_lowercase().contains(name)),
             compiles_in_background: ["GL_KHR_parallel_shader_compile", "GL_ARB_parallel_shader_compile"]
                 .iter()
@@ -45,7 +62,7 @@ impl Device {
             renderer,
             vendor: text(glow::VENDOR),
             version: text(glow::VERSION),
-            version_number: (gl.version().major, gl.version().minor),
+            version_number,
             max_texture_side: number(glow::MAX_TEXTURE_SIZE),
             max_texture_layers: number(glow::MAX_ARRAY_TEXTURE_LAYERS),
             max_table_texels: number(glow::MAX_TEXTURE_BUFFER_SIZE),
@@ -74,7 +91,7 @@ impl Device {
     }
 
     pub fn has_compute(&self) -> bool {
-        self.version_number >= (4, 3)
+        self.version_number >= COMPUTE_VERSION
     }
 
     /// Whether passes should run as compute shaders. Software drivers run those at half the speed of fragment shaders.

@@ -30,6 +30,8 @@ pub(crate) enum Geometry<'a> {
     Lines(usize),
     /// This many triangles, of three vertices each.
     Triangles(usize),
+    /// Ranges of such triangles, with one draw call for each range. If `is_summed`, their fragments are added up.
+    TriangleRuns { runs: &'a [Range<usize>], is_summed: bool },
     /// Ranges of triangles in a buffer of 32-bit indices, with one draw call for each range.
     Indexed { indices: &'a Buffer, runs: &'a [Range<usize>] },
 }
@@ -152,6 +154,14 @@ impl Gpu {
             },
             Geometry::Lines(count) => unsafe { gl.draw_arrays(glow::LINES, 0, 2 * count as i32) },
             Geometry::Triangles(count) => unsafe { gl.draw_arrays(glow::TRIANGLES, 0, 3 * count as i32) },
+            Geometry::TriangleRuns { runs, is_summed } => unsafe {
+                if is_summed {
+                    gl.enable(glow::BLEND);
+                    gl.blend_equation(glow::FUNC_ADD);
+                    gl.blend_func(glow::ONE, glow::ONE);
+                }
+                each(runs, &|first, count| gl.draw_arrays(glow::TRIANGLES, first, count));
+            },
             Geometry::Indexed { indices, runs } => unsafe {
                 gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(indices.0.name));
                 each(runs, &|first, count| {
@@ -163,7 +173,7 @@ impl Gpu {
 
     /// Binds a program and its inputs. Fails if an input is missing, since the shader would otherwise read whatever was
     /// bound last.
-    fn bind_program(&self, program: &Program, inputs: &Inputs) -> Result<()> {
+    pub(super) fn bind_program(&self, program: &Program, inputs: &Inputs) -> Result<()> {
         let gl = self.gl();
         unsafe { gl.use_program(Some(program.object.name)) };
         for (name, binding) in program.blocks.iter().zip(0..) {

@@ -1,11 +1,12 @@
 //! OpenGL queries for triangle counts and pass timings. Reading a query waits for the work that it covers.
 
+use std::rc::Rc;
 use std::time::Instant;
 
 use glow::HasContext;
 
-use super::Gpu;
 use super::context::Owned;
+use super::{Gpu, Target};
 use crate::Result;
 
 pub(super) fn query(gpu: &Gpu) -> Result<Owned<glow::Query>> {
@@ -29,33 +30,42 @@ pub(super) fn result(query: &Owned<glow::Query>) -> u64 {
     value
 }
 
-/// Counts the triangles of some draws, and notes whether any of them covered a pixel.
-pub(crate) struct DrawCounts {
-    triangles: Owned<glow::Query>,
-    any_pixel: Owned<glow::Query>,
-    repeats: u64,
+/// Tells how many triangles a view's draws made, and whether any of them covered a pixel.
+pub(crate) enum DrawCounts {
+    Queried {
+        triangles: Owned<glow::Query>,
+        any_pixel: Owned<glow::Query>,
+        /// How many triangles the draws submit for each one that counts.
+        repeats: u64,
+    },
+    /// Queries do not see the work of compute shaders. Those set the one texel of `coverage` if they cover a pixel.
+    Computed { triangles: u64, coverage: Rc<Target> },
 }
 
 impl DrawCounts {
-    /// `repeats` is how many times the draws submit each triangle. The count is divided by it.
-    pub fn new(gpu: &Gpu, repeats: u64) -> Result<Self> {
-        Ok(Self { triangles: query(gpu)?, any_pixel: query(gpu)?, repeats })
+    pub fn queried(gpu: &Gpu, repeats: u64) -> Result<Self> {
+        Ok(Self::Queried { triangles: query(gpu)?, any_pixel: query(gpu)?, repeats })
     }
 
     /// Replaces the counts with those of these draws.
     pub fn count<T>(&self, draws: impl FnOnce() -> T) -> T {
-        around(&self.triangles, glow::PRIMITIVES_GENERATED, || {
-            around(&self.any_pixel, glow::ANY_SAMPLES_PASSED, draws)
-        })
+        let Self::Queried { triangles, any_pixel, .. } = self else { return draws() };
+        around(triangles, glow::PRIMITIVES_GENERATED, || around(any_pixel, glow::ANY_SAMPLES_PASSED, draws))
     }
 
     /// The number of triangles generated, before clipping.
     pub fn triangles(&self) -> u64 {
-        result(&self.triangles) / self.repeats
+        match self {
+            Self::Queried { triangles, repeats, .. } => result(triangles) / repeats,
+            Self::Computed { triangles, .. } => *triangles,
+        }
     }
 
     pub fn covers_a_pixel(&self) -> bool {
-        result(&self.any_pixel) != 0
+        match self {
+            Self::Queried { any_pixel, .. } => result(any_pixel) != 0,
+            Self::Computed { coverage, .. } => !coverage.read::<f32>(0).is_ok_and(|texel| texel == [0.0]),
+        }
     }
 }
 

@@ -120,18 +120,30 @@ impl Target {
 
     /// Like [`Self::reuse`] for a depth-only target, but it is reallocated only to grow. Use it for sizes that change
     /// in every frame.
-    pub fn reuse_depth<'a>(slot: &'a mut Option<Self>, gpu: &Gpu, size: [u32; 2]) -> Result<&'a Self> {
+    pub fn reuse_depth<'a>(
+        slot: &'a mut Option<Self>,
+        gpu: &Gpu,
+        size: [u32; 2],
+        format: Format,
+    ) -> Result<&'a Self> {
         let capacity =
             slot.as_ref().map_or(size, |target| [0, 1].map(|axis| target.capacity[axis].max(size[axis])));
-        let target = match slot.take().filter(|target| target.capacity == capacity) {
-            Some(target) => target,
-            None => Self::new(gpu, capacity, &[Format::Depth])?,
-        };
+        let target =
+            match slot.take().filter(|target| target.capacity == capacity && target.depth().format == format)
+            {
+                Some(target) => target,
+                None => Self::new(gpu, capacity, &[format])?,
+            };
         Ok(slot.insert(Self { size, ..target }))
     }
 
     pub fn size(&self) -> [u32; 2] {
         self.size
+    }
+
+    /// The image of depths. Compute shaders cannot write a depth attachment, so theirs is a colour image of floats.
+    pub fn depth(&self) -> &Texture {
+        self.images.last().expect("a target has an image")
     }
 
     /// Binds the framebuffer, sets the viewport, and turns off any scissor test or blending left by earlier draws.
@@ -161,9 +173,19 @@ impl Target {
         self.copy(from, destination, to, (glow::COLOR_BUFFER_BIT, glow::LINEAR));
     }
 
-    /// Copies the whole depth image into a rectangle of `destination`.
+    /// Copies the whole depth image into a rectangle of `destination`, whose one image has the same format.
     pub fn blit_depth(&self, destination: &Target, to: Rect) {
-        self.copy(Rect::whole(self.size), Some(destination), to, (glow::DEPTH_BUFFER_BIT, glow::NEAREST));
+        let copy = |mask| self.copy(Rect::whole(self.size), Some(destination), to, (mask, glow::NEAREST));
+        if self.depth().format == Format::Depth {
+            return copy(glow::DEPTH_BUFFER_BIT);
+        }
+        let read_from = |image: usize| {
+            self.bind();
+            unsafe { self.framebuffer.gpu.gl().read_buffer(glow::COLOR_ATTACHMENT0 + image as u32) }
+        };
+        read_from(self.images.len() - 1);
+        copy(glow::COLOR_BUFFER_BIT);
+        read_from(0);
     }
 
     fn copy(&self, from: Rect, destination: Option<&Target>, to: Rect, (mask, filter): (u32, u32)) {

@@ -16,6 +16,7 @@ pub(crate) enum Format {
     Srgba8,
     Rgba16f,
     Rgba32f,
+    R32ui,
     Rg32ui,
     Rgba32ui,
     Depth,
@@ -32,6 +33,7 @@ impl Format {
             Self::Srgba8 => (glow::SRGB8_ALPHA8, glow::RGBA, glow::UNSIGNED_BYTE),
             Self::Rgba16f => (glow::RGBA16F, glow::RGBA, glow::FLOAT),
             Self::Rgba32f => (glow::RGBA32F, glow::RGBA, glow::FLOAT),
+            Self::R32ui => (glow::R32UI, glow::RED_INTEGER, glow::UNSIGNED_INT),
             Self::Rg32ui => (glow::RG32UI, glow::RG_INTEGER, glow::UNSIGNED_INT),
             Self::Rgba32ui => (glow::RGBA32UI, glow::RGBA_INTEGER, glow::UNSIGNED_INT),
             Self::Depth => (glow::DEPTH_COMPONENT32F, glow::DEPTH_COMPONENT, glow::FLOAT),
@@ -42,7 +44,7 @@ impl Format {
     pub(super) fn texel_bytes(self) -> usize {
         match self {
             Self::R16 => 2,
-            Self::R32f | Self::Rgba8 | Self::Srgba8 | Self::Depth => 4,
+            Self::R32f | Self::R32ui | Self::Rgba8 | Self::Srgba8 | Self::Depth => 4,
             Self::Rg32f | Self::Rg32ui => 8,
             Self::Rgba16f | Self::Rgba32f | Self::Rgba32ui => 16,
         }
@@ -67,7 +69,7 @@ pub(crate) enum SamplerWrap {
 
 pub(crate) struct Texture {
     pub(super) object: Owned<glow::Texture>,
-    pub(super) format: Format,
+    pub format: Format,
     kind: u32,
 }
 

@@ -159,7 +159,7 @@ impl Composer {
         let settings = &plan.settings;
         self.is_warm.resize(plan.variants.len(), false);
         renderer.views.truncate(plan.variants.len() * plan.sizes().len());
-        let has_legend = settings.ui && settings.view == View::Lod;
+        let has_legend = settings.ui && settings.view.has_legend();
         let is_painted =
             settings.caption.is_some() || settings.inset.is_some() || has_legend || has_labels(settings);
         if settings.compare.is_none() && !is_painted {
@@ -194,14 +194,17 @@ impl Composer {
             let lettering = |cell: &PlannedCell| {
                 let Panel { variant, against } = cell.panel;
                 let surface = || resolve::surface(&self.scenes[variant], &plan.variants[variant], shot.time);
-                let has_legend = settings.ui && against.is_none() && plan.variants[variant].view == View::Lod;
+                let has_legend = settings.ui && against.is_none() && plan.variants[variant].view.has_legend();
                 let has_stats =
                     settings.stats && settings.ui && settings.compare.is_some() && against.is_none();
                 CellLettering {
                     cell: cell.layout,
                     label: labels::of_panel(settings, cell.panel, differences.get(&variant).copied()),
                     stats: stats.get(&variant).filter(|_| has_stats),
-                    legend: has_legend.then(|| Legend::of_lod(surface().fallback_chain().fades)),
+                    legend: has_legend.then(|| match plan.variants[variant].view {
+                        View::Steps => Legend::of_steps(),
+                        _ => Legend::of_lod(surface().fallback_chain().fades),
+                    }),
                     insets: cell.insets.clone(),
                 }
             };

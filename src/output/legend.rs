@@ -28,6 +28,11 @@ impl Legend {
         Self { title: title.into(), marks: marks.iter().map(|&mark| mark.into()).collect(), color: heat }
     }
 
+    pub fn of_steps() -> Self {
+        let marks = (0..=crate::render::STEP_OCTAVES).map(|octave| (1 << octave).to_string()).collect();
+        Self { title: "heights sampled by each pixel's ray".into(), marks, color: heat }
+    }
+
     pub fn paint(&self, painter: &Painter, room: Rect) {
         let scale = room.width() / Self::SIZE.x;
         let bar = Rect::from_center_size(room.center(), vec2(400.0, 14.0) * scale);

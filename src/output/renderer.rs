@@ -49,8 +49,15 @@ impl Renderer {
 
     pub(crate) fn driver(&self, settings: &Settings) -> Result<Driver> {
         let gpu = self.gpu();
+        let device = gpu.device();
         Ok(Driver {
-            is_software: gpu.device().is_software,
+            is_software: device.is_software,
+            has_compute: device.has_compute(),
+            wide_atomic_words: if device.has_wide_atomics {
+                device.max_storage_bytes / size_of::<u64>()
+            } else {
+                0
+            },
             uses_compute: uses_compute(gpu, settings.passes)?,
         })
     }

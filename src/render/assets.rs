@@ -8,6 +8,7 @@ use glam::{Vec3, Vec4};
 
 use super::height_textures::{HeightTexture, HeightTextures, format_of};
 use crate::Result;
+use crate::asset::cone_map::ConeMap;
 use crate::asset::height_map::HeightMap;
 use crate::asset::material::{Material, Materials, Sampler, enlarged_sharply};
 use crate::asset::raster::{Heights, Raster};
@@ -65,6 +66,7 @@ impl UploadedHeights {
 pub(super) struct Assets {
     bases: Uploads<Base, NamedTextures>,
     height_textures: Vec<UploadedHeights>,
+    cone_maps: Uploads<HeightMap, NamedTextures>,
     material_tables: Uploads<Materials, NamedTextures>,
     material_maps: Uploads<Materials, NamedTextures>,
     environments: Uploads<Environment, NamedTextures>,
@@ -86,6 +88,9 @@ impl Assets {
             let texture = self.height_texture(gpu, wanted)?;
             set_wrap(&texture, wanted.repeat);
             assets.push(texture);
+        }
+        if let Some(source) = surface.displacement.sole_map().filter(|_| frame.appearance.uses_cones) {
+            assets.push(self.cone_maps.of(&source.map, |map| upload_cones(gpu, &ConeMap::new(map)))?);
         }
         assets.push(self.material_tables.of(materials, |materials| upload_material_table(gpu, materials))?);
         assets.push(self.bases.of(&surface.base, |base| upload_base(gpu, base.mesh()))?);
@@ -118,6 +123,12 @@ fn set_wrap(textures: &NamedTextures, repeat: [bool; 2]) {
 /// The texel of `base_triangles` at which the vertices' colours start, four to a texel.
 pub(super) fn first_color_texel(base: &BaseMesh) -> usize {
     (size_of_val(&base.triangles[..]) + size_of_val(&base.owning_triangles[..])) / size_of::<[u32; 4]>()
+}
+
+fn upload_cones(gpu: &Gpu, cones: &ConeMap) -> Result<NamedTextures> {
+    let texture = Texture::layered(gpu, Format::Rg32f, cones.size, cones.pictures.len(), 1)?;
+    (0..).zip(&cones.pictures).for_each(|(layer, cells)| texture.write(layer, 0, cones.size, cells));
+    Ok(vec![("cone_map", texture)])
 }
 
 fn upload_base(gpu: &Gpu, base: &BaseMesh) -> Result<NamedTextures> {

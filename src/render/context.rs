@@ -6,6 +6,7 @@ use std::rc::Rc;
 use glam::Vec3;
 
 use super::assets::{Assets, NamedTextures};
+use super::compute::SharedRasteriser;
 use super::dense::DenseMeshes;
 use super::layers::{self, ShaderLayers};
 use super::shaders::{ProgramKey, Shaders};
@@ -37,6 +38,7 @@ pub(super) struct RenderContext {
     pub shaders: Shaders,
     assets: Assets,
     dense_meshes: DenseMeshes,
+    compute: SharedRasteriser,
     uniforms: Buffer,
     layer_uniforms: Buffer,
 }
@@ -46,6 +48,7 @@ pub(super) struct FrameContext<'a> {
     pub gpu: &'a Gpu,
     pub shaders: &'a mut Shaders,
     pub dense_meshes: &'a mut DenseMeshes,
+    pub compute: &'a mut SharedRasteriser,
     pub frame: &'a FrameDescription,
     uniforms: &'a Buffer,
     layer_uniforms: &'a Buffer,
@@ -60,6 +63,7 @@ impl RenderContext {
             shaders: Shaders::new(&gpu),
             assets: Assets::default(),
             dense_meshes: DenseMeshes::default(),
+            compute: SharedRasteriser::new(),
             uniforms: Buffer::new(&gpu)?,
             layer_uniforms: Buffer::new(&gpu)?,
             gpu,
@@ -74,6 +78,7 @@ impl RenderContext {
             gpu: &self.gpu,
             shaders: &mut self.shaders,
             dense_meshes: &mut self.dense_meshes,
+            compute: &mut self.compute,
             frame,
             uniforms: &self.uniforms,
             layer_uniforms: &self.layer_uniforms,

@@ -18,8 +18,9 @@ const INTRODUCTION: &str = "\
 pub(crate) fn shader_declarations() -> String {
     format!(
         "{INTRODUCTION}\n// The uniforms of the frame. Positions in model space are relative to `frame.origin`.\n{}\n\
-         {LAYER_DECLARATIONS}\n// Constants. Those such as `VIEW_LIT` number the values of a setting.\n{}",
+         {LAYER_DECLARATIONS}\n// For the shaders of `compute/`.\n{}\n// Constants. Those such as `VIEW_LIT` number the values of a setting.\n{}",
         FrameUniforms::glsl(),
+        super::compute::declarations(),
         constants().defines
     )
 }
@@ -39,7 +40,7 @@ mod tests {
         for line in ["", "displace=texture", "mesh=builtin:toadstools maps=builtin:toadstools"] {
             let settings = settings(line);
             let scene = Scene::load(&settings).unwrap();
-            let driver = Driver { is_software: true, uses_compute: false };
+            let driver = Driver::default();
             let surface = resolve::surface(&scene, &settings, 0.0);
             let frame = resolve::frame_of(surface, &scene, &settings, &Shot::new(0.0, [8, 8]), driver);
             let defines = Variant::of_surface(&frame).defines;

@@ -30,6 +30,7 @@ pub(super) fn pass(frame: &FrameDescription) -> ScreenPass {
     let margins = mesh.margins.as_ref();
     let variant = Variant::of_surface(frame)
         .choice("REFINE", appearance.refine)
+        .switch("SHOWS_STEPS", frame.film.view == View::Steps)
         .switch("FLAT_NORMALS", appearance.normals == Normals::Flat)
         .switch("MARK_BACK_FACES", appearance.marks_back_faces)
         .switch(

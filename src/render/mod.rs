@@ -6,6 +6,7 @@
 mod assets;
 mod bounce;
 mod cage;
+mod compute;
 mod context;
 #[cfg(feature = "cli")]
 mod declarations;
@@ -25,6 +26,7 @@ mod raster;
 mod shade;
 mod shaders;
 mod shadow;
+mod shell;
 mod temporal;
 mod traced;
 mod uniforms;
@@ -56,6 +58,9 @@ pub(crate) use shaders::built_in_shaders;
 use shadow::{FillShadowPass, LightShadows};
 use temporal::FrameHistory;
 use traced::{Traced, Tracers};
+
+/// The colours of `--view steps` run from one step to 2 to this power.
+pub(crate) const STEP_OCTAVES: u32 = 7;
 
 pub(crate) struct Frame<'a> {
     pub picture: &'a Target,
@@ -246,7 +251,7 @@ impl FrameRenderer {
             trace()
         }?;
         let is_refining = view.traced_occlusion.is_refining() || view.traced_light.is_refining();
-        let counts = DrawCounts::new(gpu, output.repeats())?;
+        let counts = raster::counts(context, &view.patches)?;
         let geometry_bytes = view.patches.bytes();
 
         if let Some(traced) = view.traced_light.texture() {

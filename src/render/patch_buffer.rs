@@ -9,13 +9,14 @@ use std::rc::Rc;
 
 use glam::{DVec3, Vec3};
 
+use super::compute::ComputeWork;
 use super::context::FrameContext;
 use super::dense::DenseMesh;
 use super::uniforms::FrameUniforms;
 use crate::Result;
 use crate::gpu::{Format, Geometry, Gpu, Table, Texture};
 use crate::lod::{Clusters, Detail, Patches, triangle_count};
-use crate::resolve::Rasterisation;
+use crate::resolve::{Rasterisation, Rasteriser};
 use crate::surface::BaseSurface;
 
 /// The most triangles in one draw. Windows resets a GPU that is busy for 2 s, and a slow GPU draws this many in a
@@ -54,6 +55,8 @@ pub(super) struct PatchBuffer {
     walls: Range<usize>,
     batching: Batching,
     draws: Vec<Range<usize>>,
+    /// The compute rasteriser's counterpart of the draws.
+    pub compute: Option<ComputeWork>,
     /// The mesh that the `vertex` technique draws in place of tessellating.
     pub dense: Option<Rc<DenseMesh>>,
     /// About what drawing the patches costs, in triangles.
@@ -73,6 +76,7 @@ impl PatchBuffer {
             walls: 0..0,
             batching: Batching::Gpu,
             draws: Vec::new(),
+            compute: None,
             dense: None,
             work: 0,
         })
@@ -126,17 +130,24 @@ impl PatchBuffer {
         self.table_bytes = size_of_val(texels.as_slice()) + size_of_val(whole.as_slice());
         self.work = triangles + 4 * (list.len() + whole.len()) as u64;
         let earlier = self.dense.take();
-        self.draws = match view.grid_side {
-            Some(side) => {
+        let earlier_work = self.compute.take();
+        let all = 0..list.len() + whole.len();
+        self.draws = match view.rasteriser {
+            Rasteriser::Compute => {
+                self.compute = Some(ComputeWork::new(context, &patches, earlier_work)?);
+                Vec::new()
+            }
+            Rasteriser::Prisms => vec![all],
+            Rasteriser::Grid(side) => {
                 let dense = context.dense_meshes.of(context.gpu, (list.len(), side), earlier)?;
                 let all = self.dense.insert(dense).triangles();
                 let most = CAPTURED_TRIANGLES as usize;
                 (0..all).step_by(most).map(|first| first..all.min(first + most)).collect()
             }
-            None if self.batching == Batching::Gpu && *triangles <= GPU_TRIANGLES => {
-                std::iter::once(0..list.len() + whole.len()).collect()
+            Rasteriser::Tessellator if self.batching == Batching::Gpu && *triangles <= GPU_TRIANGLES => {
+                vec![all]
             }
-            None => runs(patches.levels(), self.batching),
+            Rasteriser::Tessellator => runs(patches.levels(), self.batching),
         };
         Ok(HeldPatches { view: view.clone(), detail: patches.detail.clone(), listed: list.len() })
     }
@@ -145,11 +156,17 @@ impl PatchBuffer {
     pub fn clear_cache_keys(&mut self) {
         self.held = None;
         self.clusters = None;
+        self.compute = None;
     }
 
     /// The memory that the patches take on the GPU, beside that of the base mesh.
     pub fn bytes(&self) -> usize {
         self.table_bytes + self.dense.as_ref().map_or(0, |dense| dense.bytes)
+    }
+
+    /// The number of patches that the hardware draws.
+    pub fn count(&self) -> usize {
+        self.draws.last().map_or(0, |draw| draw.end)
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = (&'static str, &Texture)> {

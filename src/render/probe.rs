@@ -7,10 +7,10 @@
 use super::context::{FrameContext, ScreenInputs};
 use super::shaders::ProgramKey;
 use super::variant::Variant;
-use super::{gbuffer, occlusion};
+use super::{gbuffer, occlusion, shell};
 use crate::Result;
 use crate::gpu::{Draw, Format, Geometry, SlotFile, Stage, Target};
-use crate::resolve::{FrameDescription, ProbedPass};
+use crate::resolve::{FrameDescription, ProbedPass, Rasteriser};
 
 /// The side of the image of marks, which has a texel for each.
 pub(super) const MARKS_SIDE: u32 = 32;
@@ -20,7 +20,14 @@ const PICTURE_OUTPUT: [(&str, Format); 1] = [("color", Format::Rgba8)];
 /// The program that records the marks, and the one that paints them.
 pub(super) fn programs(frame: &FrameDescription, probed: ProbedPass) -> [ProgramKey; 2] {
     let (file, variant) = match probed {
-        ProbedPass::Parallax => ("probe/parallax.glsl", gbuffer::pass(frame).variant),
+        ProbedPass::Ray => {
+            let (file, mut variant) = match frame.camera.rasteriser {
+                Rasteriser::Prisms => ("shell/ray.glsl", shell::variant(frame)),
+                _ => ("gbuffer/parallax.glsl", gbuffer::pass(frame).variant),
+            };
+            variant.slots.push(SlotFile { slot: "RAY", file: file.into(), renames: Vec::new() });
+            ("probe/ray.glsl", variant)
+        }
         ProbedPass::Occlusion => {
             let mut pass = occlusion::pass(frame, frame.occlusion.method);
             pass.variant.slots.push(SlotFile { slot: "METHOD", file: pass.file, renames: Vec::new() });

@@ -1,5 +1,5 @@
-//! Tessellates and rasterises the patches into a visibility buffer: which place of which patch each
-//! pixel shows, and how far away.
+//! Turns the patches into a visibility buffer: which place of which patch each pixel shows, and how far away.
+//! The hardware's tessellator and rasteriser do so here, and `compute/` and `shell.rs` have two other ways.
 //!
 //! The wireframe needs to know each triangle's corners, but Apple's GPUs are reported to run a geometry shader on the CPU.
 //! So the wireframe's triangles go to transform feedback, a batch at a time, and are drawn from there.
@@ -8,9 +8,11 @@ use super::context::{FrameContext, ScreenInputs};
 use super::patch_buffer::{CAPTURED_TRIANGLES, PatchBuffer};
 use super::shaders::ProgramKey;
 use super::variant::{Variant, is_radial, needs_facets, shows_patches};
+use super::{compute, shell};
 use crate::Result;
-use crate::gpu::{Draw, Format, Geometry, Stage, Table, Target, Texture};
-use crate::resolve::{FrameDescription, Rasterisation};
+use crate::gpu::{Draw, DrawCounts, Format, Geometry, Stage, Table, Target, Texture};
+use crate::resolve::{FrameDescription, Rasterisation, Rasteriser};
+use crate::settings::View;
 
 /// The outputs that transform feedback records. Each takes one texel for every vertex.
 const CAPTURED: &[&str] = &["captured_position", "captured_place"];
@@ -19,44 +21,62 @@ const CAPTURED: &[&str] = &["captured_position", "captured_place"];
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Output {
     Visibility,
-    /// Visibility, with each pixel's distance to its triangle's edges.
+    /// Visibility, with the hardware's triangles captured so that each pixel gets its distance to their edges.
     Wireframe,
     /// Depth alone, for a shadow map.
     Depth,
 }
 
 impl Output {
-    fn images(self, frame: &FrameDescription) -> Vec<(&'static str, Format)> {
+    fn images(self, frame: &FrameDescription, view: &Rasterisation) -> Vec<(&'static str, Format)> {
         let visibility = ("visibility_buffer", if is_radial(frame) { Format::R32f } else { Format::Rgba32f });
         let facets = needs_facets(frame).then_some(("facet_buffer", Format::Rgba16f));
-        let borders = shows_patches(frame).then_some(("border_buffer", Format::R32f));
+        let borders = shows_patches(frame).then_some(("diagnostic_buffer", Format::R32f));
         let colors = if self == Self::Depth { [None; 3] } else { [Some(visibility), facets, borders] };
-        colors.into_iter().flatten().chain([("depth_buffer", Format::Depth)]).collect()
+        let depth = if view.rasteriser == Rasteriser::Compute { Format::R32f } else { Format::Depth };
+        colors.into_iter().flatten().chain([("depth_buffer", depth)]).collect()
     }
 
     pub fn for_picture(frame: &FrameDescription) -> Self {
-        if frame.film.wireframe { Self::Wireframe } else { Self::Visibility }
-    }
-
-    /// How many times each triangle is sent.
-    pub fn repeats(self) -> u64 {
-        if self == Self::Wireframe { 2 } else { 1 }
+        let is_hardware = matches!(frame.camera.rasteriser, Rasteriser::Tessellator | Rasteriser::Grid(_));
+        if frame.film.wireframe && is_hardware { Self::Wireframe } else { Self::Visibility }
     }
 }
 
-/// The program that rasterises. For the wireframe, the program that captures the triangles comes before it.
+/// What counts the triangles of the camera's view.
+pub(super) fn counts(context: &FrameContext, patches: &PatchBuffer) -> Result<DrawCounts> {
+    if let Some(work) = &patches.compute {
+        return Ok(work.counts());
+    }
+    match context.frame.camera.rasteriser {
+        // A prism counts as one triangle, and is drawn as two.
+        Rasteriser::Prisms => {
+            DrawCounts::queried(context.gpu, 2 * shell::programs(context.frame).len() as u64)
+        }
+        _ => DrawCounts::queried(context.gpu, if context.frame.film.wireframe { 2 } else { 1 }),
+    }
+}
+
+/// The variant for shaders that include `glsl/raster/vertex.glsl`.
+pub(super) fn vertex_variant(frame: &FrameDescription, view: &Rasterisation) -> Variant {
+    Variant::of_surface(frame)
+        .choice("LOD", view.detail.lod)
+        .switch("IS_FRACTIONAL", view.detail.is_fractional(&view.surface))
+}
+
+/// The programs that rasterise. For the hardware's wireframe, the one that captures the triangles comes first.
 pub(super) fn programs(frame: &FrameDescription, view: &Rasterisation, output: Output) -> Vec<ProgramKey> {
-    let mut stages = match view.grid_side {
-        Some(_) => vec![(Stage::Vertex, "raster/dense.vert")],
-        None => vec![
+    let mut stages = match view.rasteriser {
+        Rasteriser::Compute => return compute::programs(frame, view, output),
+        Rasteriser::Prisms => return shell::programs(frame),
+        Rasteriser::Grid(_) => vec![(Stage::Vertex, "raster/dense.vert")],
+        Rasteriser::Tessellator => vec![
             (Stage::Vertex, "raster/patch.vert"),
             (Stage::Control, "raster/patch.tesc"),
             (Stage::Evaluation, "raster/patch.tese"),
         ],
     };
-    let variant = Variant::of_surface(frame)
-        .choice("LOD", view.detail.lod)
-        .switch("IS_FRACTIONAL", view.detail.is_fractional(&view.surface))
+    let variant = vertex_variant(frame, view)
         .switch("FACETS", output != Output::Depth && needs_facets(frame))
         .switch("PATCH_BORDERS", output != Output::Depth && shows_patches(frame))
         .switch("WIREFRAME", output == Output::Wireframe);
@@ -79,6 +99,8 @@ pub(super) fn programs(frame: &FrameDescription, view: &Rasterisation, output: O
 pub(super) struct RasterPass {
     target: Option<Target>,
     captured: Option<Table>,
+    /// The samples of a shell's rays, for `--view steps`.
+    steps: Option<Target>,
 }
 
 impl RasterPass {
@@ -88,18 +110,29 @@ impl RasterPass {
     }
 
     pub fn depth(&self) -> &Texture {
-        self.target().images.last().expect("every output has depth")
+        self.target().depth()
     }
 
     /// Makes the target ready for the next run.
     pub fn clear(&mut self, context: &FrameContext, view: &Rasterisation, output: Output) -> Result<()> {
-        let formats: Vec<_> = output.images(context.frame).into_iter().map(|(_, format)| format).collect();
-        // Depth alone tells which pixels are covered, so the other images need no clearing.
-        match output {
-            Output::Depth => Target::reuse_depth(&mut self.target, context.gpu, view.viewpoint.size)?,
+        let formats: Vec<_> =
+            output.images(context.frame, view).into_iter().map(|(_, format)| format).collect();
+        let target = match output {
+            Output::Depth => {
+                Target::reuse_depth(&mut self.target, context.gpu, view.viewpoint.size, formats[0])?
+            }
             _ => Target::reuse(&mut self.target, context.gpu, view.viewpoint.size, &formats)?,
+        };
+        // Depth alone tells which pixels are covered, so the other images need no clearing. Compute shaders clear their own.
+        if view.rasteriser != Rasteriser::Compute {
+            target.clear_depth();
         }
-        .clear_depth();
+        if view.rasteriser == Rasteriser::Prisms && context.frame.film.view == View::Steps {
+            Target::reuse(&mut self.steps, context.gpu, view.viewpoint.size, &[Format::R32f])?
+                .clear_color([0.0; 4]);
+        } else {
+            self.steps = None;
+        }
         if output != Output::Wireframe {
             self.captured = None;
         } else if self.captured.is_none() {
@@ -117,16 +150,23 @@ impl RasterPass {
         patches: &'a PatchBuffer,
         output: Output,
     ) -> Result<ScreenInputs<'a>> {
-        self.submit(context, view, patches, output, |_, _| ())?;
-        let names = output.images(context.frame).into_iter().map(|(name, _)| name);
-        let images = self.target.iter().flat_map(|target| &target.images);
+        let target = self.target();
+        match view.rasteriser {
+            Rasteriser::Compute => compute::draw(context, view, patches, output, target),
+            Rasteriser::Prisms => shell::draw(context, patches, target, self.steps.as_ref()),
+            Rasteriser::Tessellator | Rasteriser::Grid(_) => {
+                self.submit(context, view, patches, output, |_, _| ())
+            }
+        }?;
+        let names = output.images(context.frame, view).into_iter().map(|(name, _)| name);
+        let steps = self.steps.iter().map(|steps| ("diagnostic_buffer", &steps.images[0]));
         Ok(ScreenInputs {
-            depth: self.depth(),
-            textures: names.zip(images).chain(patches.inputs()).collect(),
+            depth: target.depth(),
+            textures: names.zip(&target.images).chain(steps).chain(patches.inputs()).collect(),
         })
     }
 
-    /// Issues the draws. For the wireframe, `inspect` is given each captured batch and its number of triangles.
+    /// Issues the hardware's draws. For the wireframe, `inspect` is given each captured batch and its number of triangles.
     pub fn submit(
         &self,
         context: &mut FrameContext,

@@ -32,6 +32,7 @@ pub(super) fn pass(frame: &FrameDescription, is_last: bool) -> ScreenPass {
         .switch("HAS_BOUNCE", frame.traces_bounce)
         .switch("HAS_FLOOR", frame.floor.is_some())
         .switch("PATCH_BORDERS", shows_patches(frame))
+        .switch("IN_PRISMS", frame.camera.surface.fallback_chain().is_in_prisms)
         .switch("WIREFRAME", film.wireframe && !raw)
         .switch("CAGE", film.cage)
         .switch("DITHER", film.view == View::Lit && appearance.normals == Normals::Smooth)

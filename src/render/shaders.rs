@@ -56,6 +56,7 @@ pub(super) fn constants() -> Variant {
         .value("FALLBACK_BLEND", technique::BLEND)
         .value("MAX_ODD_LEVEL", format_args!("{MAX_ODD_LEVEL:?}"))
         .value("LEVEL_STEPS", format_args!("{LEVEL_STEPS:?}"))
+        .value("STEP_OCTAVES", format_args!("{}.0", super::STEP_OCTAVES))
         .value("RANDOM_TILE", RANDOM_TILE);
     for declared in DECLARATIONS {
         if let Kind::Choice(choices) = declared.kind {

@@ -6,7 +6,7 @@ use super::layers::ShaderLayers;
 use crate::asset::material::Wrap;
 use crate::gpu::{Format, Gpu, SlotFile};
 use crate::lod::Clusters;
-use crate::resolve::{FrameDescription, ShadowView};
+use crate::resolve::{FrameDescription, Rasteriser, ShadowView};
 use crate::settings::{Ao, Choice, Lod, Normals, View};
 use crate::surface::BaseSurface;
 
@@ -71,7 +71,9 @@ impl Variant {
             .switch("HAS_OWNING_TRIANGLES", !surface.mesh().owning_triangles.is_empty())
             .switch("HAS_OWN_NORMALS", surface.base.traits().has_own_normals)
             .switch("HAS_UV_PATCHES", surface.mesh().has_uv_patches())
-            .switch("HAS_WHOLE_PATCHES", Clusters::suit(surface, &frame.camera.detail))
+            .switch("HAS_WHOLE_PATCHES", has_whole_patches(frame))
+            .switch("IN_PRISMS", fallback_chain.is_in_prisms)
+            .cones(frame.appearance.uses_cones)
             .switch("HAS_WALLS", surface.underside.is_some())
             .switch("HAS_CUT_OUTS", surface.cut_outs.is_some())
             .switch(
@@ -107,6 +109,12 @@ impl Variant {
             .switch("FILLS_ARE_OCCLUDED", frame.shadows.len() == 1)
     }
 
+    /// Adds what `glsl/source/cones.glsl` needs. Like the height textures, its texture is declared only if it exists.
+    fn cones(mut self, are_used: bool) -> Self {
+        self.defines.extend(are_used.then_some("uniform sampler2DArray cone_map;\n"));
+        self.switch("USES_CONES", are_used)
+    }
+
     /// Only a model whose maps need it pays for wrap modes or nearest texels in the shader.
     fn samplers(self, frame: &FrameDescription) -> Self {
         let materials = &frame.appearance.materials;
@@ -115,6 +123,13 @@ impl Variant {
         self.switch("HAS_WRAP_MODES", has_wrap_modes)
             .switch("HAS_NEAREST_MAPS", materials.samplers().any(|sampler| sampler.is_nearest))
     }
+}
+
+/// Whether any of a frame's views may have patches that are whole base triangles.
+fn has_whole_patches(frame: &FrameDescription) -> bool {
+    let shadows = frame.shadows.iter().map(|shadow| &shadow.view);
+    let mut views = [&frame.camera].into_iter().chain(shadows).chain(frame.floor.iter().flatten());
+    views.any(|view| Clusters::suit(&view.surface, &view.detail))
 }
 
 /// Whether pixels need their triangle's normal or edges.
@@ -134,4 +149,5 @@ pub(super) fn is_radial(frame: &FrameDescription) -> bool {
         && !needs_facets(frame)
         && frame.camera.surface.cut_outs.is_none()
         && frame.film.view != View::Lod
+        && frame.camera.rasteriser != Rasteriser::Prisms
 }

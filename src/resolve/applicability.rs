@@ -273,9 +273,15 @@ impl<'a> Applicability<'a> {
             Need::ProbedPass => probed_pass(settings.technique, settings).is_some(),
             Need::TracedRays => settings.ao == Ao::Reference || settings.technique == Technique::Reference,
 
-            Need::RayMarching => matches!(settings.technique, Technique::Occlusion | Technique::Auto),
+            Need::RayMarching => {
+                matches!(settings.technique, Technique::Occlusion | Technique::Shell | Technique::Auto)
+            }
             Need::AutoTechnique => settings.technique == Technique::Auto,
-            Need::Patches => settings.technique != Technique::Vertex && !traces_light(settings),
+            Need::Patches => {
+                !matches!(settings.technique, Technique::Vertex | Technique::Shell) && !traces_light(settings)
+            }
+            Need::CulledPatches => settings.technique != Technique::Vertex && !traces_light(settings),
+            Need::HardwareRasteriser => settings.technique != Technique::Compute,
             Need::Rasterised => settings.technique != Technique::Reference,
             Need::NoTracedLight => !traces_light(settings),
             Need::FixedLod => settings.lod == Lod::Fixed,
@@ -302,14 +308,14 @@ impl<'a> Applicability<'a> {
             Need::AnyText => {
                 settings.caption.is_some()
                     || (self.is_comparing && has_labels)
-                    || (settings.ui && view == View::Lod)
+                    || (settings.ui && view.has_legend())
             }
             Need::ShownLabels => has_labels,
             Need::DisplayedPicture => output_type != "exr",
             Need::LossyFormat => {
                 self.output.is_none() || matches!(&*output_type, "jpg" | "jpeg" | "mp4" | "webm")
             }
-            Need::LabelsOrLegend => self.is_comparing || view == View::Lod,
+            Need::LabelsOrLegend => self.is_comparing || view.has_legend(),
             Need::LabelsOn => settings.ui,
             Need::HeatMap => self.output.is_some() && !matches!(&*output_type, "csv" | "exr"),
 

@@ -1,5 +1,6 @@
 //! The numbers that the program chooses for automatic settings. The panel shows them, and a timeline glides from them.
 
+use super::detail::prism_splits;
 use super::light::added_direction;
 use super::occlusion::{ao_bias, ao_samples, ao_strength};
 use super::terrain::true_amount;
@@ -15,7 +16,11 @@ use crate::{Scene, Settings};
 pub(crate) fn with_chosen_values(scene: &Scene, settings: &Settings) -> Settings {
     let [roughness, metalness] =
         scene.materials.list[0].factors(given_factors(settings)).map(|value| Some(value.into()));
-    let dense = (settings.technique == Technique::Vertex).then(|| dense_splits(scene, settings));
+    let splits = match settings.technique {
+        Technique::Vertex => Some(dense_splits(scene, settings)),
+        Technique::Shell => Some(prism_splits(scene, settings)),
+        _ => settings.subdivide,
+    };
     let of_further_layer = |index: usize| {
         let mut own = settings.layer(index).clone();
         if let Some(scene) = scene.layer(index) {
@@ -44,7 +49,7 @@ pub(crate) fn with_chosen_values(scene: &Scene, settings: &Settings) -> Settings
         ramp: Some(ramp(scene, settings)),
         noise_frequency: Some(noise_frequency(scene, settings)),
         level: settings.level.or(Some(DEFAULT_LEVEL)),
-        subdivide: dense.or(settings.subdivide),
+        subdivide: splits,
         exposure: Some(exposure(scene, settings)),
         light: settings.light.or(Some(added_direction(scene, settings).into())),
         ao_radius: Some(ao_radius(scene, settings)),

@@ -43,7 +43,19 @@ pub(crate) struct ShadowView {
 #[derive(Clone, Copy)]
 pub(crate) enum ProbedPass {
     Occlusion,
-    Parallax,
+    /// The ray of a technique that casts one.
+    Ray,
+}
+
+/// What turns a view's patches into pixels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Rasteriser {
+    Tessellator,
+    Compute,
+    /// A dense mesh, with this many segments along a patch's edge.
+    Grid(u32),
+    /// Rays through the prism over each patch.
+    Prisms,
 }
 
 /// The inputs that determine one view's triangles and where they fall on screen. Serves as a depth map's cache key.
@@ -51,8 +63,7 @@ pub(crate) enum ProbedPass {
 pub(crate) struct Rasterisation {
     pub surface: Surface,
     pub detail: DetailRule,
-    /// With the `vertex` technique, the segments along a patch's edge in the dense mesh.
-    pub grid_side: Option<u32>,
+    pub rasteriser: Rasteriser,
     /// The viewpoint that the level of detail is chosen for.
     pub chooser: Viewpoint,
     pub viewpoint: Viewpoint,
@@ -73,8 +84,9 @@ pub(crate) struct Appearance {
     pub marks_back_faces: bool,
     pub marks_kept_faces: bool,
     pub shows_normal_maps: bool,
-    /// The number of steps along each ray of parallax occlusion mapping.
+    /// The number of steps along a ray that meets the relief head on.
     pub steps: u32,
+    pub uses_cones: bool,
     pub refine: Refine,
 }
 
@@ -146,7 +158,10 @@ pub(crate) struct Film {
 pub(crate) struct Execution {
     /// A folder to read the shaders from, in place of the built-in ones.
     pub shader_folder: Option<PathBuf>,
+    /// Whether the screen-space passes are compute shaders.
     pub uses_compute: bool,
+    /// The most 64-bit words that the driver's atomic operations can reach. It is 0 if it has only 32-bit ones.
+    pub wide_atomic_words: usize,
     /// Whether to time the passes.
     pub is_timed: bool,
     /// Whether slow work may be left for later frames.

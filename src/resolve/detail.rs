@@ -11,6 +11,11 @@ use crate::{Scene, Settings};
 pub(crate) const DEFAULT_LEVEL: u32 = 32;
 /// By default the mesh of `--technique vertex` has at most this many triangles, which is about tessellation's budget.
 const DENSE_TRIANGLES: u32 = 1_400_000;
+/// A prism takes the direction of displacement to change evenly over its patch. On a curved base or beside a hard edge
+/// that holds only for small patches, so such a base is split into at least this many.
+const FEWEST_CURVED_PRISMS: usize = 2048;
+/// On a sphere it holds exactly, and the prisms need only be flat enough to hold little empty space.
+const FEWEST_SPHERE_PRISMS: usize = 256;
 
 pub(crate) fn detail_rule(scene: &Scene, settings: &Settings) -> DetailRule {
     let default_splits =
@@ -51,8 +56,29 @@ pub(super) fn warn_of_budget(surface: &Surface, rule: &DetailRule, monitor: &Mon
 
 /// How many times `--technique vertex` splits each base triangle in four.
 pub(crate) fn dense_splits(scene: &Scene, settings: &Settings) -> u32 {
-    let within = |triangles: u32| (triangles as usize / scene.base.mesh().triangles.len()).max(1).ilog2() / 2;
-    given_splits(scene, settings)
-        .unwrap_or(within(DENSE_TRIANGLES))
-        .min(settings.max_triangles.map_or(u32::MAX, within))
+    splits_within_budget(scene, settings, splits_within(scene, DENSE_TRIANGLES))
+}
+
+/// The most splits that leave at most this many triangles.
+fn splits_within(scene: &Scene, triangles: u32) -> u32 {
+    (triangles as usize / scene.base.mesh().triangles.len()).max(1).ilog2() / 2
+}
+
+/// The splits of `--subdivide`, or else a default, as far as `--max-triangles` allows.
+fn splits_within_budget(scene: &Scene, settings: &Settings, default: u32) -> u32 {
+    let most = settings.max_triangles.map_or(u32::MAX, |budget| splits_within(scene, budget));
+    given_splits(scene, settings).unwrap_or(default).min(most)
+}
+
+/// How many times `--technique shell` splits each base triangle in four.
+pub(super) fn prism_splits(scene: &Scene, settings: &Settings) -> u32 {
+    let traits = scene.base.traits();
+    let mesh = scene.base.mesh();
+    let fewest = match traits.is_flat {
+        true if mesh.margins.is_none() => 1,
+        _ if traits.fills_its_bounds => FEWEST_SPHERE_PRISMS,
+        _ => FEWEST_CURVED_PRISMS,
+    };
+    let needed = fewest.div_ceil(mesh.triangles.len()).next_power_of_two().ilog2().div_ceil(2);
+    splits_within_budget(scene, settings, needed)
 }

@@ -3,14 +3,14 @@
 use glam::DVec3;
 
 use super::camera::magnified;
-use super::detail::warn_of_budget;
+use super::detail::{prism_splits, warn_of_budget};
 use super::light::atmosphere;
 use super::look::appearance;
 use super::occlusion::{is_screen_space, occlusion, probed_pass, shown_method, view_space_ao_radius};
 use super::shadow::{outlines, shadow_view};
-use super::surface::warn_of_fallback;
+use super::surface::{uses_cones, warn_of_fallback};
 use super::traced::{paths, traces_light, warn_of_omissions};
-use super::{Appearance, Encoding, Execution, Film, FrameDescription, Rasterisation};
+use super::{Appearance, Encoding, Execution, Film, FrameDescription, Rasterisation, Rasteriser};
 use super::{dense_splits, detail_rule, exposure, lighting, surface, viewpoint};
 use crate::camera::Viewpoint;
 use crate::lighting::light::Lighting;
@@ -97,10 +97,13 @@ impl Driver {
 }
 
 /// What the defaults need to know of OpenGL.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Driver {
     pub is_software: bool,
+    pub has_compute: bool,
+    /// These two are those of [`Execution`].
     pub uses_compute: bool,
+    pub wide_atomic_words: usize,
 }
 
 /// `settings.compare` and `settings.resolution` are the caller's to apply.
@@ -115,6 +118,9 @@ pub(crate) fn frame(
     super::terrain::check(scene, settings)?;
     let frame = frame_of(surface(scene, settings, shot.time), scene, settings, shot, driver);
     warn_of_fallback(&frame.camera.surface, scene, settings, monitor);
+    if settings.technique == Technique::Compute && !driver.has_compute {
+        monitor.warn("--technique compute falls back to tessellation, since it needs OpenGL 4.3");
+    }
     warn_of_omissions(scene, settings, monitor);
     warn_of_budget(&frame.camera.surface, &frame.camera.detail, monitor);
     Ok(frame)
@@ -129,15 +135,7 @@ pub(crate) fn frame_of(
     driver: Driver,
 ) -> FrameDescription {
     let viewpoint = viewpoint(&surface, settings, shot.time, shot.size);
-    let (detail, grid_side) = if surface.technique == Technique::Vertex {
-        let splits = dense_splits(scene, settings);
-        (DetailRule::even(splits.saturating_sub(MAX_GRID_SPLITS)), Some(1 << splits.min(MAX_GRID_SPLITS)))
-    } else {
-        let rule =
-            DetailRule { fractional_level: settings.fractional_level(), ..detail_rule(scene, settings) };
-        // A block is never culled, since a wall may show although the patch that it hangs from does not.
-        (DetailRule { cull: rule.cull && surface.underside.is_none(), ..rule }, None)
-    };
+    let (rasteriser, detail) = rasteriser(&surface, scene, settings, driver);
     // An inset keeps the triangles of the whole picture.
     let chooser = shot.frozen.unwrap_or(viewpoint);
     let viewpoint = shot.inset.map_or(viewpoint, |(inset, side)| {
@@ -148,7 +146,7 @@ pub(crate) fn frame_of(
         };
         magnified(viewpoint, inset, side, reach)
     });
-    let camera = Rasterisation { surface, detail, grid_side, chooser, viewpoint };
+    let camera = Rasterisation { surface, detail, rasteriser, chooser, viewpoint };
     let lighting = Lighting {
         atmosphere: atmosphere(&camera.surface, scene, settings).filter(|_| !traces_light(settings)),
         ..lighting(scene, settings, shot.time)
@@ -172,6 +170,7 @@ pub(crate) fn frame_of(
     let appearance = Appearance {
         marks_kept_faces: shot.is_interactive,
         shows_normal_maps: shot.has_normal_maps,
+        uses_cones: uses_cones(&camera.surface, settings),
         ..appearance(scene, settings)
     };
     let bounces =
@@ -190,12 +189,39 @@ pub(crate) fn frame_of(
         film,
         execution: Execution {
             shader_folder: settings.shaders.clone(),
-            uses_compute: driver.uses_compute,
+            // The fragment shaders pick their pixels by a depth attachment, which compute shaders cannot write.
+            uses_compute: driver.uses_compute || rasteriser == Rasteriser::Compute,
+            wide_atomic_words: driver.wide_atomic_words,
             is_timed: shot.timed,
             is_progressive: shot.progressive,
         },
         camera,
         lighting,
+    }
+}
+
+/// How a surface's technique draws it, and the patches that it needs for that.
+fn rasteriser(
+    surface: &Surface,
+    scene: &Scene,
+    settings: &Settings,
+    driver: Driver,
+) -> (Rasteriser, DetailRule) {
+    // A block is never culled, since a wall may show although the patch that it hangs from does not.
+    let cull = settings.cull && surface.underside.is_none();
+    let rule =
+        DetailRule { fractional_level: settings.fractional_level(), cull, ..detail_rule(scene, settings) };
+    match surface.technique {
+        Technique::Vertex => {
+            let splits = dense_splits(scene, settings);
+            let grid = Rasteriser::Grid(1 << splits.min(MAX_GRID_SPLITS));
+            (grid, DetailRule::even(splits.saturating_sub(MAX_GRID_SPLITS)))
+        }
+        Technique::Shell => {
+            (Rasteriser::Prisms, DetailRule { cull, ..DetailRule::even(prism_splits(scene, settings)) })
+        }
+        Technique::Compute if driver.has_compute => (Rasteriser::Compute, rule),
+        _ => (Rasteriser::Tessellator, rule),
     }
 }
 
@@ -208,7 +234,8 @@ fn film(scene: &Scene, settings: &Settings, shot: &Shot, driver: Driver) -> Film
         | View::Ambient
         | View::Height
         | View::Depth
-        | View::Shadow => Encoding::Raw,
+        | View::Shadow
+        | View::Steps => Encoding::Raw,
         View::Lit | View::Albedo | View::Lod => Encoding::Linear,
     };
     Film {

@@ -26,6 +26,7 @@ pub(super) fn appearance(scene: &Scene, settings: &Settings) -> Appearance {
         marks_kept_faces: false,
         shows_normal_maps: true,
         steps: settings.steps,
+        uses_cones: false,
         refine: settings.refine,
     }
 }

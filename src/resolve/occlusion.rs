@@ -73,7 +73,7 @@ pub(super) fn occlusion(camera: &Rasterisation, scene: &Scene, settings: &Settin
 pub(super) fn probed_pass(technique: Technique, settings: &Settings) -> Option<ProbedPass> {
     match technique {
         _ if settings.technique == Technique::Reference => None,
-        Technique::Occlusion | Technique::Parallax => Some(ProbedPass::Parallax),
+        Technique::Shell | Technique::Occlusion | Technique::Parallax => Some(ProbedPass::Ray),
         _ => is_screen_space(shown_method(settings)).then_some(ProbedPass::Occlusion),
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Rasterisation, ShadowView};
+use super::{Rasterisation, Rasteriser, ShadowView};
 use crate::camera::{FramedView, Framing, Viewpoint};
 use crate::lighting::light::{Light, Lighting};
 use crate::lod::DetailRule;
@@ -72,15 +72,23 @@ pub(super) fn outlines(camera: &Rasterisation, is_hurried: bool) -> [Rasterisati
 
 fn from_afar(camera: &Rasterisation, toward_light: DVec3, side: u32, is_hurried: bool) -> Rasterisation {
     let viewpoint = Viewpoint::from_light(camera.surface.bounds(), toward_light, side);
+    // Tessellation casts a shell's shadows. Its depths have no error from steps, which would make the surface shade itself.
+    let (rasteriser, detail) = match camera.rasteriser {
+        Rasteriser::Prisms => {
+            (Rasteriser::Tessellator, DetailRule { lod: Lod::Screen, subdivide: 0, ..camera.detail })
+        }
+        same => (same, camera.detail.clone()),
+    };
     Rasterisation {
+        rasteriser,
         detail: DetailRule {
             edge_pixels: camera.detail.edge_pixels
                 * if is_hurried { HURRIED_COARSENING } else { KEPT_COARSENING },
             // `auto` casts the shadows of the whole relief, whatever the camera makes of it.
             ladder_distance: f64::INFINITY,
             // Where the camera chooses the patches, it must keep those that it cannot see.
-            cull: camera.detail.lod != Lod::Distance && camera.grid_side.is_none(),
-            ..camera.detail
+            cull: camera.detail.lod != Lod::Distance && !matches!(rasteriser, Rasteriser::Grid(_)),
+            ..detail
         },
         // Coarse facets must cast the shadows of those same facets.
         chooser: if camera.detail.lod == Lod::Distance { camera.chooser } else { viewpoint },

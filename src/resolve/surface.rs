@@ -7,7 +7,7 @@ use super::layers::displacement;
 use super::mapping::{mapping, repeat_width};
 use super::terrain::{sea_level, true_amount};
 use crate::monitor::Monitor;
-use crate::settings::{Choice, Displace, Technique, Up};
+use crate::settings::{Choice, Displace, Search, Technique, Up};
 use crate::surface::base::BaseDefaults;
 use crate::surface::technique::FallbackChain;
 use crate::surface::{BaseSurface, Displacement, MapOrigin, Surface};
@@ -112,11 +112,14 @@ fn obstacle(
         Technique::Vertex if dense_triangles() > MAX_DENSE_TRIANGLES => {
             (format!("the mesh would have over {MAX_DENSE_TRIANGLES} triangles"), Technique::Occlusion)
         }
-        Technique::Occlusion | Technique::Parallax if !has_height => {
+        Technique::Shell | Technique::Occlusion | Technique::Parallax if !has_height => {
             ("there is no height".into(), Technique::Normal)
         }
         Technique::Normal if !has_height && scene.materials.normals.is_empty() => {
             ("there is neither height nor a normal map".into(), Technique::Smooth)
+        }
+        Technique::Shell if settings.solid.is_some() && scene.base.has_rim() => {
+            ("a block's walls lie outside the prisms".into(), Technique::Tessellation)
         }
         _ if FallbackChain::of(technique).casts_rays() && !displacement.is_height_field() => {
             ("it needs a height field, and cannot show a vector map".into(), Technique::Tessellation)
@@ -130,4 +133,11 @@ pub(super) fn warn_of_fallback(surface: &Surface, scene: &Scene, settings: &Sett
         let (asked, used) = (settings.technique.name(), surface.technique.name());
         monitor.warn(format_args!("--technique {asked} falls back to {used}, since {reason}"));
     }
+    if settings.search == Search::Cone && surface.marches_rays() && !uses_cones(surface, settings) {
+        monitor.warn("--search cone falls back to linear, since only a single height map has cones, and not noise, a formula or layers");
+    }
+}
+
+pub(super) fn uses_cones(surface: &Surface, settings: &Settings) -> bool {
+    settings.search == Search::Cone && surface.marches_rays() && surface.displacement.sole_map().is_some()
 }

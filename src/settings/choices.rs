@@ -287,8 +287,12 @@ choices! {
     Technique {
         /// Tessellation shaders refine the surface and displace it.
         Tessellation = "tessellation",
+        /// Compute shaders make the same triangles and rasterise them. It needs OpenGL 4.3.
+        Compute = "compute",
         /// The vertex shader displaces a dense mesh that was built beforehand.
         Vertex = "vertex",
+        /// Shell mapping: each pixel marches a ray through the prisms over the base's triangles, so the outline is true.
+        Shell = "shell",
         /// Parallax occlusion mapping: each pixel of the base marches a ray through the height field.
         Occlusion = "occlusion",
         /// Parallax mapping: each pixel of the base shifts its texture coordinates once.
@@ -301,6 +305,14 @@ choices! {
         Auto = "auto",
         /// The right answer: the true surface and its light, path-traced on the CPU.
         Reference = "reference",
+    }
+
+    /// How a ray looks for the relief.
+    Search {
+        /// By steps of equal length.
+        Linear = "linear",
+        /// By cone steps, which skip the space that a height map leaves empty.
+        Cone = "cone",
     }
 
     /// How a ray's hit is placed between its last two steps.
@@ -397,6 +409,8 @@ choices! {
         Depth = "depth",
         /// Shadows, white where the light arrives in full.
         Shadow = "shadow",
+        /// How many heights each pixel's ray has sampled.
+        Steps = "steps",
     }
 
     /// What lies behind the object.
@@ -483,5 +497,12 @@ impl Displace {
 impl Place {
     pub(crate) fn is_at_top(self) -> bool {
         matches!(self, Self::TopLeft | Self::Top | Self::TopRight)
+    }
+}
+
+impl View {
+    /// Whether its colours need a legend to be read.
+    pub(crate) fn has_legend(self) -> bool {
+        matches!(self, Self::Lod | Self::Steps)
     }
 }

@@ -111,9 +111,11 @@ needs! {
     TracedRays in DRAWING.except(MEASURE) => "--ao reference or --technique reference";
 
     // Technique and level of detail.
-    RayMarching in EVERY_COMMAND => "--technique occlusion or auto";
+    RayMarching in EVERY_COMMAND => "--technique occlusion, shell or auto";
     AutoTechnique in EVERY_COMMAND => "--technique auto";
-    Patches in DRAWING => "a --technique other than vertex or reference";
+    Patches in DRAWING => "a --technique other than vertex, shell or reference";
+    CulledPatches in DRAWING => "a --technique other than vertex or reference";
+    HardwareRasteriser in DRAWING => "a --technique other than compute";
     Rasterised in DRAWING => "a --technique other than reference";
     /// For a setting that the reference's other views still use.
     NoTracedLight in DRAWING.except(MEASURE) => "a --technique other than reference";

@@ -289,11 +289,14 @@ settings! {
             /// The technique that draws the relief.
             technique: Technique = Technique::Tessellation
                 => used_by(DRAWING);
-            /// The steps that a ray takes in parallax occlusion mapping. This is the count for a ray that meets the
-            /// surface head on; a grazing ray takes up to three times as many.
+            /// The steps that a ray takes in parallax occlusion or shell mapping. This is the count for a ray that meets
+            /// the surface head on; a grazing ray takes more.
             steps: u32 = 16, in 1..=256
                 => used_by(DRAWING).needs(&[RayMarching, StackOfHeights]);
-            /// How parallax occlusion mapping locates the hit between a ray's last two steps.
+            /// How parallax occlusion or shell mapping looks for the relief. Cone steps need a single height map.
+            search: Search = Search::Linear
+                => used_by(DRAWING).needs(&[RayMarching, StackOfHeights]);
+            /// How parallax occlusion or shell mapping locates the hit between a ray's last two steps.
             refine: Refine = Refine::Linear
                 => used_by(DRAWING).needs(&[RayMarching, StackOfHeights]);
             /// The distance at which `--technique auto` stops tessellating. At twice that distance it gives up the
@@ -327,7 +330,7 @@ settings! {
                 => used_by(GEOMETRY).needs(&[NoTracedLight]).slider(Between(1e3, 1e7));
             /// Skips the patches that the camera cannot see.
             cull: bool = true
-                => used_by(DRAWING).needs(&[Patches]);
+                => used_by(DRAWING).needs(&[CulledPatches]);
         }
         "Light" {
             /// An equirectangular picture that lights the scene. The default is a generated sky.
@@ -452,7 +455,7 @@ settings! {
                 => used_by(DRAWING).needs(&[NoTracedLight]).slider(Between(1.0, 16.0));
             /// The kind of shader that runs the screen-space passes. It changes only the speed.
             passes: Passes = Passes::Auto
-                => used_by(DRAWING);
+                => used_by(DRAWING).needs(&[HardwareRasteriser]);
             /// A folder of shaders to use instead of the built-in ones. `relievo shaders DIR` writes one to
             /// start from. `export` only checks that they draw the surface that it writes.
             shaders: Option<PathBuf> = None

@@ -99,6 +99,11 @@ impl Surface {
         FallbackChain::of(self.technique)
     }
 
+    /// Whether pixels step along their rays to find the relief.
+    pub fn marches_rays(&self) -> bool {
+        self.fallback_chain().casts_rays() && self.fallback_chain().marches_rays
+    }
+
     /// The truly displaced surface, whichever technique the picture uses.
     pub fn tessellated(&self) -> Self {
         let (base, displacement) = (self.base.clone(), self.displacement.clone());

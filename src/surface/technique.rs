@@ -17,12 +17,16 @@ pub(crate) struct FallbackChain {
     pub tilts_normals: bool,
     /// Whether they fade out one by one with distance.
     pub fades: bool,
+    /// Whether rays through prisms take the place of moved vertices.
+    pub is_in_prisms: bool,
 }
 
 impl FallbackChain {
     pub fn of(technique: Technique) -> Self {
         let [moves_vertices, marches_rays, shifts_lookups, tilts_normals] = match technique {
-            Technique::Tessellation | Technique::Vertex | Technique::Auto | Technique::Reference => [true; 4],
+            Technique::Tessellation | Technique::Compute | Technique::Vertex => [true; 4],
+            // A shell's rays leave the same depths and places as moved vertices would.
+            Technique::Shell | Technique::Auto | Technique::Reference => [true; 4],
             Technique::Occlusion => [false, true, true, true],
             Technique::Parallax => [false, false, true, true],
             Technique::Normal => [false, false, false, true],
@@ -34,6 +38,7 @@ impl FallbackChain {
             shifts_lookups,
             tilts_normals,
             fades: technique == Technique::Auto,
+            is_in_prisms: technique == Technique::Shell,
         }
     }
 
@@ -44,6 +49,6 @@ impl FallbackChain {
 
     /// Whether pixels look for relief that the polygons lack, which works only on a height field.
     pub fn casts_rays(self) -> bool {
-        self.shifts_lookups && !self.moves_fully()
+        self.is_in_prisms || (self.shifts_lookups && !self.moves_fully())
     }
 }

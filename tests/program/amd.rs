@@ -14,6 +14,7 @@ fn on_amd(folder: &Folder, chip: &str, line: &str) -> Output {
     command.arg(env!("CARGO_BIN_EXE_relievo")).args(line.split_whitespace());
     // An empty shader cache makes the driver compile, and the runs of one test then share what it has compiled.
     command.current_dir(&folder.0).env("MESA_SHADER_CACHE_DIR", folder.path("cache"));
+    command.env("AMD_DEBUG", "useaco,vs,tcs,tes,ps,cs,stats");
     succeed(command.env("AMDGPU_GPU_ID", chip))
 }
 
@@ -50,5 +51,23 @@ fn every_scene_technique_and_view_compiles() {
             );
             on_amd(&folder, chip, &line);
         }
+    }
+}
+
+#[test]
+#[ignore = "downloads AMD's driver from Debian 12's backports"]
+fn the_compute_rasteriser_and_the_shell_spill_no_vector_register() {
+    let folder = Folder::new();
+    for flags in [
+        "--scene knot --search cone --wireframe on",
+        "--shape plane --displace both --opacity-map height.png --view steps",
+        "--shape cube --base catmull-clark --displace texture --search cone",
+    ] {
+        let line = format!(
+            "render {flags} --compare technique=compute,shell -o a.png --gpu radeonsi --resolution 320x64"
+        );
+        let log = String::from_utf8(on_amd(&folder, "navi21", &line).stderr).unwrap();
+        let spills: Vec<&str> = log.split("Spilled VGPRs: ").skip(1).collect();
+        assert!(spills.len() > 6 && spills.iter().all(|count| count.starts_with("0 ")), "{flags}");
     }
 }

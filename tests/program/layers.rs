@@ -140,3 +140,21 @@ fn a_strangers_scene_cannot_export_a_layers_files_from_outside_its_folder() {
         assert!(folder.refusal("export a.toml -o a.stl").contains("--trust"), "{setting}");
     }
 }
+
+#[test]
+#[ignore = "needs RELIEVO_CORPUS"]
+fn one_command_knurls_a_knobs_wall_and_engraves_its_top() {
+    let folder = Folder::new();
+    let corpus =
+        PathBuf::from(std::env::var_os("RELIEVO_CORPUS").expect("RELIEVO_CORPUS must name the corpus"));
+    for (from, to) in [("faults/parts/knob_chamfer.stl", "knob.stl"), ("faults/logo.png", "logo.png")] {
+        std::fs::copy(corpus.join(from), folder.path(to)).unwrap();
+    }
+    let summary = folder.json(
+        "export knob.stl --height builtin:knurl --mapping cylinder --tile-size 24 --midlevel 1 --amount 0.6 \
+         --keep ends --layer --height logo.png --mapping planar --repeat off --tile-size 18 --midlevel 0 \
+         --amount -0.6 --max-error 0.08 -o print.stl",
+    );
+    assert!(summary["open_edges"] == 0 && summary["crossing_triangles"] == 0, "{summary}");
+    assert!(summary["triangles"].as_u64() > Some(10_000), "{summary}");
+}

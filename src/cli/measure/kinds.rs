@@ -61,7 +61,7 @@ pub(super) const ERROR_KINDS: [ErrorKind; 6] = [
 ];
 
 /// Each column's heading, its JSON key and its number of decimals.
-pub(super) const COLUMNS: [(&str, &str, usize); 10] = [
+pub(super) const COLUMNS: [(&str, &str, usize); 11] = [
     ("FLIP", "flip", 3),
     ("AO RMSE", "ao_rmse", 4),
     ("position px", "position_error_px", 2),
@@ -70,6 +70,7 @@ pub(super) const COLUMNS: [(&str, &str, usize); 10] = [
     ("outline %", "silhouette_error_percent", 2),
     ("shadow %", "wrong_shadow_percent", 2),
     ("leaked", "leaked_pixels", 0),
+    ("steps", "mean_steps", 1),
     ("triangles", "triangles", 0),
     ("frame ms", "frame_ms", 2),
 ];

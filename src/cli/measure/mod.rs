@@ -159,6 +159,7 @@ fn figures(errors: &Errors) -> Value {
         "shadow_rmse": rmse(&errors.shadow),
         "shadow_bias": mean(&errors.shadow, |error| error),
         "leaked_pixels": errors.leaked_pixels,
+        "mean_steps": errors.mean_steps,
         "covered_pixels": errors.covered_pixels,
     })
 }

@@ -110,6 +110,7 @@ pub(super) fn case(key: Key) -> (&'static str, &'static [&'static str]) {
 
         Key::technique => ("occlusion", &[]),
         Key::steps => ("32", &[PARALLAX]),
+        Key::search => ("cone", &["--technique occlusion --displace texture --view steps"]),
         Key::refine => ("none", &[PARALLAX]),
         Key::lod_distance => ("0.1", &["--technique auto"]),
 

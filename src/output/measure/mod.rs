@@ -47,6 +47,8 @@ pub(crate) struct Errors {
     pub leaked_pixels: usize,
     /// The reference's mean openness.
     pub reference_mean: f64,
+    /// The mean number of heights that a covered pixel's ray has sampled.
+    pub mean_steps: f64,
 }
 
 impl Errors {
@@ -71,6 +73,7 @@ impl Errors {
             covered_pixels: true_pixels,
             true_pixels,
             leaked_pixels: 0,
+            mean_steps: 0.0,
             reference_mean: mean(&openness.collect(), |openness| openness),
         }
     }
@@ -114,11 +117,14 @@ pub(crate) fn measure(
     let normals = raw(View::Normal)?;
     let occlusion = raw(View::Ao)?;
     let sunlit = raw(View::Shadow)?;
+    let surface = resolve::surface(scene, settings, settings.time);
+    let steps = if surface.fallback_chain().casts_rays() { raw(View::Steps)? } else { Vec::new() };
+    let steps = steps.iter().map(|texel| (texel.w == 1.0).then_some(texel.x.into())).collect();
     let lighting =
         resolve::lighting(scene, &Settings { view: View::Shadow, ..settings.clone() }, settings.time);
     let light = lighting.key_light();
-    let scale = resolve::surface(scene, settings, settings.time).scale;
-    let true_sunlit = reference.sunlit(lighting.in_model(&light, scale), light.spread, &renderer.monitor)?;
+    let true_sunlit =
+        reference.sunlit(lighting.in_model(&light, surface.scale), light.spread, &renderer.monitor)?;
 
     let is_drawn: Vec<bool> = positions.iter().map(|texel| texel.w == 1.0).collect();
     let is_true: Vec<bool> = reference.pixels.iter().map(Option::is_some).collect();
@@ -162,6 +168,7 @@ pub(crate) fn measure(
         shadow: each(&|drawn, exact| Some(f64::from(sunlit[drawn].x) - true_sunlit[exact]?)),
         covered_pixels: is_drawn.iter().filter(|&&is_drawn| is_drawn).count(),
         leaked_pixels: leaks(&depths, &true_depths, settings.resolution),
+        mean_steps: mean(&steps, |steps| steps),
         ..Errors::none(reference)
     })
 }

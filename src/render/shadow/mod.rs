@@ -11,7 +11,7 @@ use super::patch_buffer::PatchBuffer;
 use super::uniforms::FrameUniforms;
 use crate::Result;
 use crate::camera::Viewpoint;
-use crate::gpu::{Format, Gpu, Rect, Target, Texture};
+use crate::gpu::{Gpu, Rect, Target, Texture};
 use crate::resolve::Rasterisation;
 use crate::settings::Lod;
 pub(super) use levels::BLEND;
@@ -93,7 +93,10 @@ impl Shadows {
         if self.whole.shows().is_some_and(|shown| shown.detail != light.detail) {
             self.patches.swap(0, 1);
         }
-        if self.whole.shows().is_some_and(|shown| shown.surface.base != light.surface.base) {
+        let is_unlike = |shown: &Rasterisation| {
+            shown.surface.base != light.surface.base || shown.rasteriser != light.rasteriser
+        };
+        if self.whole.shows().is_some_and(is_unlike) {
             self.clear_cache_keys();
         }
         let is_new = self.whole.update(context, &mut self.patches[0], light)?;
@@ -104,7 +107,7 @@ impl Shadows {
             self.tiles.clear();
             return Ok(());
         };
-        let probe = Target::reuse(&mut self.probe, context.gpu, size, &[Format::Depth])?;
+        let probe = Target::reuse(&mut self.probe, context.gpu, size, &[seen.depth().format])?;
         seen.blit_depth(probe, Rect::whole(size));
         let needed = levels::windows(context.frame, &light.viewpoint, coarsest, size, &probe.read(0)?);
         self.move_levels(&needed, context.frame.film.reuses_frames && !is_new);
@@ -180,7 +183,11 @@ impl Shadows {
             self.tiles.clear();
             return Ok(());
         }
-        if self.atlas.as_ref().is_none_or(|atlas| (0..2).any(|axis| atlas.size()[axis] < extent[axis])) {
+        let format = self.whole.raster.depth().format;
+        let fits = |atlas: &Target| {
+            atlas.depth().format == format && (0..2).all(|axis| atlas.size()[axis] >= extent[axis])
+        };
+        if !self.atlas.as_ref().is_some_and(fits) {
             let held = self.atlas.take().map_or([0, 0], |atlas| atlas.size());
             // Making a large texture takes milliseconds, so it grows by much at a time.
             let side = tiles[0].1.size[0];
@@ -188,7 +195,7 @@ impl Shadows {
                 held[0].max(extent[0]).max(6 * side).min(ATLAS_WIDTH),
                 held[1].max(extent[1]).max(side + 2 * SLOT_STEP),
             ];
-            self.atlas = Some(Target::new(gpu, size, &[Format::Depth])?);
+            self.atlas = Some(Target::new(gpu, size, &[format])?);
             self.tiles.clear();
         }
         let atlas = self.atlas.as_ref().expect("it has just been made");

@@ -77,13 +77,3 @@ fn a_ridge_a_hundredth_of_the_plane_wide_is_exported_along_its_whole_length() {
         assert!(distances.fold(f64::MAX, f64::min) <= 0.004, "{crest}");
     }
 }
-
-#[test]
-#[ignore = "needs the corpus"]
-fn a_knob_takes_a_knurl_on_its_wall_and_a_logo_in_its_top() {
-    let files = Files::new();
-    let line = "mesh=corpus/faults/parts/knob_chamfer.stl height=builtin:knurl mapping=cylinder tile=3 amount=0.6 midlevel=1 \
-                keep=ends layer2.height=corpus/faults/logo.png layer2.mapping=planar layer2.repeat=off layer2.tile-size=18 \
-                layer2.amount=-0.6 layer2.midlevel=0 max-error=0.08";
-    super::assert_exports_a_ball(&files, line);
-}

@@ -1,6 +1,7 @@
 //! Frames against known answers. These need an OpenGL context, and fail without one.
 
 mod clusters;
+mod compute;
 mod detail;
 mod formulas;
 mod framing;
@@ -19,6 +20,7 @@ mod paths;
 mod planet;
 mod probe;
 mod programs;
+mod rays;
 mod reference;
 mod samplers;
 mod sculpts;

@@ -41,14 +41,16 @@ fn each_method_shows_its_radius_and_only_the_samples_on_a_wall_as_occluding() {
 }
 
 #[test]
-fn a_parallax_ray_is_plotted_with_a_dot_for_each_step_until_it_is_under_the_ground() {
+fn a_ray_is_plotted_with_a_dot_for_each_step_until_it_is_under_the_ground() {
     let mut lab = Lab::new();
-    let line = "shape=plane displace=texture technique=occlusion probe=0.6,0.5";
-    let [few, many] = [4, 12].map(|steps| painted(&mut lab, &format!("{line} steps={steps}"), OPEN));
-    let under = painted(&mut lab, &format!("{line} steps=4"), BLOCKED);
-    assert!(!few.is_empty() && many.len() > few.len() && (1..12).contains(&under.len()));
-    assert!(
-        few.iter().all(|step| step.x < under[0].x && step.x < 120.0 && step.y > 120.0),
-        "{few:?}, {under:?}"
-    );
+    for technique in ["occlusion", "shell"] {
+        let line = format!("shape=plane displace=texture technique={technique} probe=0.6,0.5");
+        let [few, many] = [4, 12].map(|steps| painted(&mut lab, &format!("{line} steps={steps}"), OPEN));
+        let under = painted(&mut lab, &format!("{line} steps=4"), BLOCKED);
+        assert!(!few.is_empty() && many.len() > few.len() && (1..12).contains(&under.len()));
+        assert!(
+            few.iter().all(|step| step.x < under[0].x && step.x < 120.0 && step.y > 120.0),
+            "{few:?}, {under:?}"
+        );
+    }
 }

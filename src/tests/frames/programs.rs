@@ -8,7 +8,7 @@ use crate::resolve::{Pace, Shot};
 use crate::testing::{Files, settings};
 
 /// Between them these reach every file of `glsl/` that a frame uses.
-const FRAMES: [&str; 20] = [
+const FRAMES: [&str; 23] = [
     "",
     "displace=both ao=gtao material=phong normals=flat lod=distance",
     "shape=plane maps=builtin:bricks technique=occlusion background=environment",
@@ -29,6 +29,9 @@ const FRAMES: [&str; 20] = [
     "ao=hemisphere probe=0.5,0.5",
     "technique=occlusion probe=0.5,0.5",
     "technique=reference rays=1 floor=on",
+    "technique=shell search=cone displace=texture light=1,1,1 probe=0.5,0.5",
+    "technique=shell shape=plane opacity-map=MAP normals=flat view=steps",
+    "technique=compute light=1,1,1 floor=on",
 ];
 
 fn frames() -> impl Iterator<Item = (Files, crate::Settings)> {
@@ -91,7 +94,9 @@ fn the_programs_of_the_fragment_path_are_glsl_410() {
     use crate::gpu::Stage;
 
     let (mut lab, scratch, mut programs) = (Lab::new(), Files::new(), BTreeSet::new());
-    for (_files, settings) in frames() {
+    for (_files, settings) in
+        frames().filter(|(_, settings)| settings.technique != crate::settings::Technique::Compute)
+    {
         let settings = crate::Settings { passes: crate::settings::Passes::Fragment, ..settings };
         lab.load(&settings);
         let mut frame = lab.frame_of(lab.surface(&settings), &settings);

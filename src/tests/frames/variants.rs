@@ -28,6 +28,7 @@ fn where_it_applies(flag: &str) -> &'static str {
         "technique" => {
             "shape=plane height=MAP color-map=MAP amount=0.5 subdivide=2 lod-distance=4 eye=0,2,3 rays=4"
         }
+        "search" => "shape=plane displace=texture height=MAP color-map=MAP amount=0.5 technique=occlusion",
         "refine" => "shape=plane height=MAP color-map=MAP amount=0.8 technique=occlusion steps=1",
         "lod" => "edge-pixels=32 detail=10",
         "elevation-unit" => "shape=plane height=MAP cell-size=2000 exaggeration=1",
@@ -51,6 +52,8 @@ fn why_alike(flag: &str, values: [&str; 2]) -> Option<&'static str> {
     Some(match (flag, values) {
         ("cull", _) => "it drops only what cannot be seen",
         ("blend", ["add", "replace"]) => "nothing lies under the first layer",
+        ("technique", ["tessellation", "compute"]) => "both draw the same triangles",
+        ("search", _) => "cones skip only the steps that would find nothing",
         ("as-seen", _) => "it is for exports",
         ("up", ["auto", "y"]) => "the cube is an OBJ",
         ("interpolation", ["auto", "monotone"]) => "the map has a step",

@@ -31,7 +31,7 @@ mod tests {
             ("Frame RATE", &["fps"]),
             ("gaussian", &["blur"]),
             ("billow", &["noise"]),
-            ("parallax", &["technique", "steps", "refine", "probe"]),
+            ("parallax", &["technique", "steps", "search", "refine", "probe"]),
             ("no such words as these", &[]),
         ] {
             let found: Vec<String> = matching_settings(query).into_iter().map(Declaration::name).collect();

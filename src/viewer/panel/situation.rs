@@ -130,7 +130,7 @@ mod tests {
             ("", "seed", None),
             ("displace=texture", "seed", Some("--displace noise or both")),
             ("displace=texture", "blur", None),
-            ("", "steps", Some("--technique occlusion or auto")),
+            ("", "steps", Some("--technique occlusion, shell or auto")),
             ("technique=occlusion", "steps", None),
             ("compare=technique=smooth,occlusion", "steps", None),
             ("level=3", "edge-pixels", Some("--lod screen")),

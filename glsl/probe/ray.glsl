@@ -1,5 +1,5 @@
-// Plots the probed pixel's parallax ray over the profile of the height that it passes, in a corner of the picture. The
-// ray's length runs across the plot, and the elevation up it.
+// Plots the probed pixel's ray over the profile of the height that it passes, in a corner of the picture. The
+// ray's length runs across the plot, and the elevation up it. With `shell` it is the part in the prism that holds the hit.
 #define PROBE
 #include "lib/screen.glsl"
 #include "lib/marks.glsl"
@@ -13,7 +13,8 @@ vec2 plotted(float t, float elevation) {
 }
 
 #define SHOW_STEP(t, elevation, is_under) show_sample(plotted(t, elevation), float(is_under))
-#include "gbuffer/parallax.glsl"
+// This is `shell/ray.glsl` or `gbuffer/parallax.glsl`.
+#include RAY
 #include "gbuffer/seen.glsl"
 
 uniform sampler2D position_buffer;
@@ -21,13 +22,18 @@ uniform sampler2D position_buffer;
 const int PROFILE_SEGMENTS = 96;
 
 // The plot's points of the ground and of the ray.
-vec4 ground_and_ray(Ray ray, float t) {
-    float elevation;
-    SurfacePoint point = surface_point_along(ray, t, elevation);
-    return vec4(plotted(t, offset_at(point)), plotted(t, elevation));
+vec4 ground_and_ray(MarchedRay ray, float t) {
+    RayPoint point = ray_point(ray, t);
+    return vec4(plotted(t, offset_at(point.ground)), plotted(t, point.elevation));
 }
 
 void plot_ray(ivec2 pixel) {
+#if IN_PRISMS
+    int index = int(texelFetch(visibility_buffer, pixel, 0).w);
+    Prism prism = prism_over(patch_corner(index, 0), patch_corner(index, 1), patch_corner(index, 2));
+    PrismRay ray = ray_through(vec2(pixel) + 0.5, prism);
+    vec2 ends = begin_march(ray, index);
+#else
     VisiblePoint seen = visible_point_at(pixel);
     SurfacePoint start = seen.point;
     vec3 normal = add_derivatives(start).normal;
@@ -35,6 +41,7 @@ void plot_ray(ivec2 pixel) {
     Ray ray = Ray(start, normal, 0.0, normalize(frame.model_from_view * ray_to(seen.in_view)));
     float nearest = -0.95 * length(frame.model_from_view * seen.in_view);
     vec2 ends = max(span(ray), nearest);
+#endif
     plot_range = vec4(ends.x, frame.marched_offsets.x, ends.y, frame.marched_offsets.y);
 
     // The plot lies at the bottom, on the side away from the pixel.
@@ -55,7 +62,11 @@ void plot_ray(ivec2 pixel) {
             last = next;
         }
     }
+#if IN_PRISMS
+    float hit = march_prism(ray, ends).t;
+#else
     float hit = MARCHES_RAYS != 0 ? marched_hit(ray, nearest) : shifted_hit(ray, offset_at(start));
+#endif
     vec2 found = ground_and_ray(ray, hit).zw;
     add_mark(found, found, INK_OUTLINE, 6.0 * mark_size(), mark_size());
 }
