@@ -15,6 +15,7 @@ import numpy as np
 import OpenEXR  # type: ignore[import-not-found, import-untyped, unused-ignore]
 from numpy.typing import NDArray
 from PIL import Image
+
 from runs import row, run, script
 
 SIZE = 256
@@ -116,7 +117,7 @@ def read(path: Path) -> Picture:
 def displayed(picture: Picture, is_object: NDArray[np.bool_]) -> Picture:
     color = picture[..., :3]
     color = np.clip(color * MIDDLE_GREY / np.median((color @ LUMINANCE)[is_object]), 0, 1)
-    return np.where(color <= 0.0031308, 12.92 * color, 1.055 * color ** (1 / 2.4) - 0.055)
+    return np.asarray(np.where(color <= 0.0031308, 12.92 * color, 1.055 * color ** (1 / 2.4) - 0.055))
 
 
 def flip(test: Picture, truth: Picture) -> float:

@@ -58,9 +58,10 @@ fn every_scene_technique_and_view_compiles() {
 #[ignore = "downloads AMD's driver from Debian 12's backports"]
 fn the_compute_rasteriser_and_the_shell_spill_no_vector_register() {
     let folder = Folder::new();
+    folder.paint("opacity.png", 8, |x, _| [36 * x as u8; 3]);
     for flags in [
         "--scene knot --search cone --wireframe on",
-        "--shape plane --displace both --opacity-map height.png --view steps",
+        "--shape plane --displace both --opacity-map opacity.png --view steps",
         "--shape cube --base catmull-clark --displace texture --search cone",
     ] {
         let line = format!(
