@@ -1,10 +1,10 @@
 //! The shader files, and the programs compiled from them so far.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use foldhash::HashMap;
 use include_dir::{Dir, include_dir};
 
 use super::occlusion::RANDOM_TILE;
@@ -161,7 +161,7 @@ impl Shaders {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
             gpu: gpu.clone(),
-            programs: HashMap::new(),
+            programs: HashMap::default(),
             uses: 0,
             generation: 0,
             compilations: 0,

@@ -27,20 +27,35 @@ pub(crate) struct Jet {
     pub derivatives: [DVec3; 2],
 }
 
+/// The weights of a cubic curve's four control points at `t`, for its value and for its derivative.
+#[inline(always)]
+fn bernstein(t: f64) -> [[f64; 4]; 2] {
+    let s = 1.0 - t;
+    [
+        [s * s * s, 3.0 * s * s * t, 3.0 * s * t * t, t * t * t],
+        [-3.0 * s * s, 3.0 * s * (s - 2.0 * t), 3.0 * t * (2.0 * s - t), 3.0 * t * t],
+    ]
+}
+
 impl Jet {
-    /// Evaluates a patch by de Casteljau's algorithm. `point` returns each of the 16 control points.
+    /// Evaluates a patch. `point` returns each of the 16 control points.
+    #[inline(always)]
     pub(super) fn of(point: impl Fn(usize) -> DVec3, place: DVec2) -> Self {
         let inside = place.clamp(DVec2::splat(INSET), DVec2::splat(1.0 - INSET));
-        let curve = |[a, b, c, d]: [DVec3; 4], t: f64| {
-            let [p, q, r] = [a + (b - a) * t, b + (c - b) * t, c + (d - c) * t];
-            let near = p + (q - p) * t;
-            let far = q + (r - q) * t;
-            (near + (far - near) * t, 3.0 * (far - near))
-        };
-        let rows =
-            [0, 4, 8, 12].map(|first| curve([0, 1, 2, 3].map(|column| point(first + column)), inside.x));
-        let (value, down) = curve(rows.map(|row| row.0), inside.y);
-        let (across, _) = curve(rows.map(|row| row.1), inside.y);
+        let [columns, column_slopes] = bernstein(inside.x);
+        let [rows, row_slopes] = bernstein(inside.y);
+        let [mut value, mut across, mut down] = [DVec3::ZERO; 3];
+        for row in 0..4 {
+            let [mut on_row, mut along_row] = [DVec3::ZERO; 2];
+            for column in 0..4 {
+                let point = point(4 * row + column);
+                on_row += point * columns[column];
+                along_row += point * column_slopes[column];
+            }
+            value += on_row * rows[row];
+            across += along_row * rows[row];
+            down += on_row * row_slopes[row];
+        }
         Self {
             value: value + across * (place.x - inside.x) + down * (place.y - inside.y),
             derivatives: [across, down],

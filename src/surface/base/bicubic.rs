@@ -143,7 +143,8 @@ impl BaseSurface for Bicubic {
     /// An estimate from the middle of the curved edge. An S-shaped edge has no sag there, so the tilt of its ends counts
     /// too.
     fn sag(&self, a: &SurfacePoint, b: &SurfacePoint) -> f64 {
-        let middle = self.lift(a.toward(b, 0.5)).position;
+        let (triangle, weights) = self.0.in_owning_triangle(a.triangle, a.toward(b, 0.5).weights);
+        let middle = self.position_jet(&SurfacePoint { triangle, weights, ..*a }).value;
         let along = b.position - a.position;
         let at_ends = if self.curved().has_own_normals {
             along.dot(a.direction).abs() + along.dot(b.direction).abs()
