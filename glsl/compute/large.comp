@@ -118,7 +118,7 @@ void main() {
         for (int k = first_corner + 1; k + 1 < first_corner + corner_count; ++k) {
             ProjectedVertex a = corners[first_corner];
             int turn = turn_of(corners[k].position - a.position, corners[k + 1].position - a.position);
-            if (turn > 0 || (turn < 0 && !batch.culls_back_faces)) {
+            if (turn > 0 || (turn < 0 && !frame.hides_back_faces)) {
                 int back = int(turn < 0);
                 rasterise(a, corners[k + back], corners[k + 1 - back], id | uint(back), vertices);
             }

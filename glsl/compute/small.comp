@@ -45,7 +45,7 @@ void main() {
     ivec4 box = pixels_between(low, high);
     ivec2 size = box.zw - box.xy + 1;
     int turn = turn_of(b.position - a.position, c.position - a.position);
-    if (min(size.x, size.y) <= 0 || turn == 0 || (turn < 0 && batch.culls_back_faces)) {
+    if (min(size.x, size.y) <= 0 || turn == 0 || (turn < 0 && frame.hides_back_faces)) {
         return;
     }
     if (size.x * size.y > SMALL_BOX || any(greaterThanEqual(high - low, ivec2(SMALL_SIDE * SUBPIXELS)))) {

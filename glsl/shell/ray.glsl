@@ -139,9 +139,9 @@ Crossing march_prism(PrismRay ray, vec2 ends) {
     float stride = (frame.marched_offsets.y - frame.marched_offsets.x) / (frame.steps * max(steepness, 0.5));
     float count = clamp(ceil((ends.y - ends.x) / max(stride, 0.5 * pixel)), 1.0, MOST_STEPS * frame.steps);
     // A ray that starts inside a solid has met it already, so it need not go on.
-    Crossing crossing = march(ray, ends, count, SEES_ONLY_FRONTS != 0 ? 1.0 : 0.0);
+    Crossing crossing = march(ray, ends, count, frame.hides_back_faces ? 1.0 : 0.0);
     // Two prisms may round differently on the side that they share. So a ray that enters on the surface has met it.
-    if (crossing.first_clearance <= 0.0 && SEES_ONLY_FRONTS != 0) {
+    if (crossing.first_clearance <= 0.0 && frame.hides_back_faces) {
         crossing.is_found = crossing.first_clearance > -pixel;
     } else if (abs(crossing.first_clearance) < 0.01 * pixel) {
         crossing = Crossing(true, ends.x, (ray.prism.directions * vec3(1.0)).z < 0.0 ? 1.0 : -1.0, 0.0);

@@ -127,23 +127,25 @@ pub(crate) struct Materials {
     pub normals: Vec<Raster<[u8; 4]>>,
     /// Packed ORM: occlusion, roughness and metalness in red, green and blue, with opacity in alpha.
     pub orms: Vec<Raster<[u8; 4]>>,
+    /// The approximate mean albedo of the first colour map. Every frame's exposure needs it.
+    pub mean_albedo: Option<f64>,
 }
 
 impl Default for Materials {
     fn default() -> Self {
-        Self { list: vec![Material::default()], colors: Vec::new(), normals: Vec::new(), orms: Vec::new() }
+        Self::new(vec![Material::default()], Default::default())
     }
 }
 
+/// An estimate from the green of a few hundred texels.
+fn mean_albedo(Raster { texels, .. }: &Raster<[u8; 4]>) -> f64 {
+    let some = texels.iter().step_by(texels.len() / 331 + 1);
+    some.clone().map(|texel| (f64::from(texel[1]) / 255.0).powf(2.2)).sum::<f64>() / some.len() as f64
+}
+
 impl Materials {
-    /// The approximate mean albedo of the first colour map, from the green of a few hundred texels.
-    pub fn mean_albedo(&self) -> Option<f64> {
-        let texels = &self.colors.first()?.texels;
-        let some = texels.iter().step_by(texels.len() / 331 + 1);
-        Some(
-            some.clone().map(|texel| (f64::from(texel[1]) / 255.0).powf(2.2)).sum::<f64>()
-                / some.len() as f64,
-        )
+    pub fn new(list: Vec<Material>, [colors, normals, orms]: [Vec<Raster<[u8; 4]>>; 3]) -> Self {
+        Self { list, mean_albedo: colors.first().map(mean_albedo), colors, normals, orms }
     }
 
     pub fn has_cut_outs(&self) -> bool {

@@ -79,13 +79,8 @@ pub(super) fn with_ramp(file: &MeshFileDescription, monitor: &Monitor) -> Export
     } else {
         *ramp
     };
-    let Materials { list, colors, normals, orms } = &**mesh.materials;
-    let mut materials = Materials {
-        list: list.clone(),
-        colors: colors.clone(),
-        normals: normals.clone(),
-        orms: orms.clone(),
-    };
+    let Materials { list, colors, normals, orms, .. } = &**mesh.materials;
+    let mut materials = Materials::new(list.clone(), [colors, normals, orms].map(Vec::clone));
     if can_be_a_map {
         let overlay = colors.first().filter(|_| *has_overlay);
         materials.colors = vec![baked(&mesh, ramp, overlay, monitor)];

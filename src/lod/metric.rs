@@ -46,6 +46,8 @@ pub(super) struct PatchCorner {
     pub offset: f64,
     /// The displaced position, under a vector map. For a height field, `offset` already tells it.
     pub displaced: Option<DVec3>,
+    /// A vector map's tangent, which all edges at this corner need.
+    pub tangent: Option<DVec3>,
     /// Subdivision depth: 0 for a base vertex, else one more than the deeper end of its parent edge.
     depth: u8,
     /// Whether it lies on a UV seam or a border between materials.
@@ -79,7 +81,9 @@ impl PatchCorner {
             }
             None => (0.0, None),
         };
-        Self { surface_point, up, offset, displaced, depth, on_seam }
+        let tangent =
+            displaced.and(displacement.sole_vector_map()).and_then(|map| map.tangent(&surface_point));
+        Self { surface_point, up, offset, displaced, tangent, depth, on_seam }
     }
 }
 

@@ -75,10 +75,13 @@ impl<'a> ReliefEstimator<'a> {
         let displacement = &self.surface.displacement;
         let footprint = footprint / self.surface.magnification();
         // Where the triangles on both sides of a base edge would round differently, one of them answers for both.
-        let shared = (!self.surface.mesh().owning_triangles.is_empty())
-            .then(|| self.surface.base.shared_edge([&a.surface_point, &b.surface_point]));
-        let ends = shared.as_ref().map_or([&a.surface_point, &b.surface_point], <[_; 2]>::each_ref);
-        let around = &Neighbourhood { ends, length, footprint, on_seam: [a.on_seam, b.on_seam] };
+        let own_ends = [&a.surface_point, &b.surface_point];
+        let shared = self.surface.base.shared_edge(own_ends);
+        let (ends, tangents) = match &shared {
+            Some(ends) => (ends.each_ref(), [None; 2]),
+            None => (own_ends, [a.tangent, b.tangent]),
+        };
+        let around = &Neighbourhood { ends, length, footprint, on_seam: [a.on_seam, b.on_seam], tangents };
         let mut sum = self
             .estimator
             .as_ref()

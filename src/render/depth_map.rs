@@ -37,8 +37,7 @@ impl DepthMap {
             return Ok(false);
         }
         self.drawn = None;
-        self.raster.clear(context, view, Output::Depth)?;
-        let uniforms = patches.fill(context, view)?;
+        let uniforms = self.raster.prepare(context, view, patches, Output::Depth)?;
         context.set_uniforms(&uniforms);
         self.raster.run(context, view, patches, Output::Depth)?;
         // The GPU draws this map while the CPU chooses the next map's patches.

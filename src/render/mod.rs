@@ -19,6 +19,7 @@ mod height_textures;
 mod layers;
 mod nv12;
 mod occlusion;
+mod overlap;
 mod patch_buffer;
 mod probe;
 mod programs;
@@ -229,10 +230,8 @@ impl FrameRenderer {
         let output = Output::for_picture(frame);
         let mut clock = Stopwatch::new(gpu, frame.execution.is_timed);
 
-        clock.gpu("surface", || self.raster.clear(context, camera, output))?;
-        // The GPU clears while the CPU chooses patches.
-        gpu.flush();
-        let mut uniforms = clock.cpu("patches", || view.patches.fill(context, camera))?;
+        let mut uniforms =
+            clock.cpu("patches", || self.raster.prepare(context, camera, &mut view.patches, output))?;
         let mut floor = None;
         if let Some(views) = &frame.floor {
             floor = Some(clock.gpu("floor", || view.floor.update(context, views, &mut uniforms))?);
@@ -251,7 +250,7 @@ impl FrameRenderer {
             trace()
         }?;
         let is_refining = view.traced_occlusion.is_refining() || view.traced_light.is_refining();
-        let counts = raster::counts(context, &view.patches)?;
+        let counts = self.raster.counts(context, &view.patches)?;
         let geometry_bytes = view.patches.bytes();
 
         if let Some(traced) = view.traced_light.texture() {
@@ -340,8 +339,7 @@ impl FrameRenderer {
     pub fn positions_and_heights(&mut self, frame: &FrameDescription) -> Result<Vec<[f32; 4]>> {
         let context = &mut self.context.begin(frame)?;
         let mut patches = PatchBuffer::new(context.gpu)?;
-        self.raster.clear(context, &frame.camera, Output::Visibility)?;
-        let uniforms = patches.fill(context, &frame.camera)?;
+        let uniforms = self.raster.prepare(context, &frame.camera, &mut patches, Output::Visibility)?;
         context.set_uniforms(&uniforms);
         let rasterised = self.raster.run(context, &frame.camera, &patches, Output::Visibility)?;
         self.gbuffer.run(context, rasterised)?;
@@ -355,10 +353,9 @@ impl FrameRenderer {
         let gpu = context.gpu;
         let mut patches = PatchBuffer::new(gpu)?;
         let mut corners = Vec::new();
-        self.raster.clear(context, &frame.camera, Output::Wireframe)?;
-        let uniforms = patches.fill(context, &frame.camera)?;
+        let uniforms = self.raster.prepare(context, &frame.camera, &mut patches, Output::Wireframe)?;
         context.set_uniforms(&uniforms);
-        self.raster.submit(context, &frame.camera, &patches, Output::Wireframe, |table, count| {
+        self.raster.submit(context, &frame.camera, &patches, |table, count| {
             corners.extend(
                 gpu.read_table(table, 6 * count).iter().step_by(2).map(|texel| glam::Vec3::from_slice(texel)),
             );

@@ -12,6 +12,7 @@ use glam::{DVec3, Vec3};
 use super::compute::ComputeWork;
 use super::context::FrameContext;
 use super::dense::DenseMesh;
+use super::overlap::alongside;
 use super::uniforms::FrameUniforms;
 use crate::Result;
 use crate::gpu::{Format, Geometry, Gpu, Table, Texture};
@@ -82,8 +83,14 @@ impl PatchBuffer {
         })
     }
 
-    /// Chooses and uploads a view's patches, and returns the uniforms that show them.
-    pub fn fill(&mut self, context: &mut FrameContext, view: &Rasterisation) -> Result<FrameUniforms> {
+    /// Chooses and uploads a view's patches, and returns the uniforms that show them. `meanwhile` runs once, while
+    /// they are being chosen.
+    pub fn fill(
+        &mut self,
+        context: &mut FrameContext,
+        view: &Rasterisation,
+        meanwhile: impl FnOnce(&mut FrameContext) -> Result<()>,
+    ) -> Result<FrameUniforms> {
         let origin = view.viewpoint.origin_within(view.surface.bounds());
         let batching = match (context.gpu.device().is_software, context.frame.film.wireframe) {
             (true, _) => Batching::Software,
@@ -92,12 +99,19 @@ impl PatchBuffer {
         };
         let is_batched = std::mem::replace(&mut self.batching, batching) == batching;
         let held = match self.held.take().filter(|held| is_batched && held.view == *view) {
-            Some(held) => held,
-            None => self.upload(context, view, origin)?,
+            Some(held) => meanwhile(context).map(|()| held)?,
+            None => {
+                let clusters = &mut self.clusters;
+                let choose =
+                    || Patches::choose_for_frame(&view.surface, &view.detail, &view.chooser, clusters);
+                let (patches, prepared) = alongside(choose, || meanwhile(context));
+                self.upload(context, view, prepared.and(patches)?, origin)?
+            }
         };
         let HeldPatches { detail, listed, .. } = self.held.insert(held);
         Ok(FrameUniforms {
             listed_patches: *listed as i32,
+            hides_back_faces: view.viewpoint.hides_back_faces(&view.surface),
             first_wall: self.walls.start as i32,
             first_of_underside: self.walls.end as i32,
             ..FrameUniforms::new(context.frame, &view.viewpoint, detail, origin)
@@ -108,10 +122,9 @@ impl PatchBuffer {
         &mut self,
         context: &mut FrameContext,
         view: &Rasterisation,
+        mut patches: Patches,
         origin: DVec3,
     ) -> Result<HeldPatches> {
-        let mut patches =
-            Patches::choose_for_frame(&view.surface, &view.detail, &view.chooser, &mut self.clusters)?;
         let walls = patches.close(&view.surface, view.viewpoint.eye);
         let Patches { list, whole, triangles, .. } = &patches;
         self.walls = walls;

@@ -4,13 +4,16 @@
 //! The wireframe needs to know each triangle's corners, but Apple's GPUs are reported to run a geometry shader on the CPU.
 //! So the wireframe's triangles go to transform feedback, a batch at a time, and are drawn from there.
 
+use std::rc::Rc;
+
 use super::context::{FrameContext, ScreenInputs};
 use super::patch_buffer::{CAPTURED_TRIANGLES, PatchBuffer};
 use super::shaders::ProgramKey;
+use super::uniforms::FrameUniforms;
 use super::variant::{Variant, is_radial, needs_facets, shows_patches};
 use super::{compute, shell};
 use crate::Result;
-use crate::gpu::{Draw, DrawCounts, Format, Geometry, Stage, Table, Target, Texture};
+use crate::gpu::{Draw, DrawCounts, Format, Geometry, Program, Stage, Table, Target, Texture};
 use crate::resolve::{FrameDescription, Rasterisation, Rasteriser};
 use crate::settings::View;
 
@@ -40,20 +43,6 @@ impl Output {
     pub fn for_picture(frame: &FrameDescription) -> Self {
         let is_hardware = matches!(frame.camera.rasteriser, Rasteriser::Tessellator | Rasteriser::Grid(_));
         if frame.film.wireframe && is_hardware { Self::Wireframe } else { Self::Visibility }
-    }
-}
-
-/// What counts the triangles of the camera's view.
-pub(super) fn counts(context: &FrameContext, patches: &PatchBuffer) -> Result<DrawCounts> {
-    if let Some(work) = &patches.compute {
-        return Ok(work.counts());
-    }
-    match context.frame.camera.rasteriser {
-        // A prism counts as one triangle, and is drawn as two.
-        Rasteriser::Prisms => {
-            DrawCounts::queried(context.gpu, 2 * shell::programs(context.frame).len() as u64)
-        }
-        _ => DrawCounts::queried(context.gpu, if context.frame.film.wireframe { 2 } else { 1 }),
     }
 }
 
@@ -98,6 +87,8 @@ pub(super) fn programs(frame: &FrameDescription, view: &Rasterisation, output: O
 #[derive(Default)]
 pub(super) struct RasterPass {
     target: Option<Target>,
+    /// The [`programs`] of the view that it has been prepared for.
+    programs: Vec<Rc<Program>>,
     captured: Option<Table>,
     /// The samples of a shell's rays, for `--view steps`.
     steps: Option<Target>,
@@ -113,7 +104,35 @@ impl RasterPass {
         self.target().depth()
     }
 
-    /// Makes the target ready for the next run.
+    /// Gets ready to rasterise a view, and returns the uniforms that show it. The GPU clears the target, and this thread
+    /// finds the programs, while other threads choose the patches.
+    pub fn prepare(
+        &mut self,
+        context: &mut FrameContext,
+        view: &Rasterisation,
+        patches: &mut PatchBuffer,
+        output: Output,
+    ) -> Result<FrameUniforms> {
+        patches.fill(context, view, |context| {
+            self.clear(context, view, output)?;
+            context.gpu.flush();
+            let keys = programs(context.frame, view, output);
+            self.programs = keys.into_iter().map(|key| context.program(key)).collect::<Result<_>>()?;
+            Ok(())
+        })
+    }
+
+    /// What counts the triangles of the camera's view.
+    pub fn counts(&self, context: &FrameContext, patches: &PatchBuffer) -> Result<DrawCounts> {
+        if let Some(work) = &patches.compute {
+            return Ok(work.counts());
+        }
+        // Each program draws everything once. A prism counts as one triangle, and is drawn as two.
+        let each = if context.frame.camera.rasteriser == Rasteriser::Prisms { 2 } else { 1 };
+        DrawCounts::queried(context.gpu, each * self.programs.len() as u64)
+    }
+
+    /// Makes the target ready for a run.
     pub fn clear(&mut self, context: &FrameContext, view: &Rasterisation, output: Output) -> Result<()> {
         let formats: Vec<_> =
             output.images(context.frame, view).into_iter().map(|(_, format)| format).collect();
@@ -145,18 +164,16 @@ impl RasterPass {
     /// Rasterises the patches into the cleared target.
     pub fn run<'a>(
         &'a self,
-        context: &mut FrameContext,
+        context: &FrameContext,
         view: &Rasterisation,
         patches: &'a PatchBuffer,
         output: Output,
     ) -> Result<ScreenInputs<'a>> {
         let target = self.target();
         match view.rasteriser {
-            Rasteriser::Compute => compute::draw(context, view, patches, output, target),
-            Rasteriser::Prisms => shell::draw(context, patches, target, self.steps.as_ref()),
-            Rasteriser::Tessellator | Rasteriser::Grid(_) => {
-                self.submit(context, view, patches, output, |_, _| ())
-            }
+            Rasteriser::Compute => compute::draw(context, view, (patches, &self.programs), output, target),
+            Rasteriser::Prisms => shell::draw(context, patches, &self.programs, target, self.steps.as_ref()),
+            Rasteriser::Tessellator | Rasteriser::Grid(_) => self.submit(context, view, patches, |_, _| ()),
         }?;
         let names = output.images(context.frame, view).into_iter().map(|(name, _)| name);
         let steps = self.steps.iter().map(|steps| ("diagnostic_buffer", &steps.images[0]));
@@ -169,14 +186,12 @@ impl RasterPass {
     /// Issues the hardware's draws. For the wireframe, `inspect` is given each captured batch and its number of triangles.
     pub fn submit(
         &self,
-        context: &mut FrameContext,
+        context: &FrameContext,
         view: &Rasterisation,
         patches: &PatchBuffer,
-        output: Output,
         mut inspect: impl FnMut(&Table, usize),
     ) -> Result<()> {
-        let programs = programs(context.frame, view, output).into_iter().map(|key| context.program(key));
-        let programs = programs.collect::<Result<Vec<_>>>()?;
+        let programs = &self.programs;
         let captured = self.captured.iter().map(|table| ("captured_vertices", &table.texture));
         let draw = Draw {
             program: &programs[0],

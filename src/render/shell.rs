@@ -2,13 +2,14 @@
 //! rasteriser. The shaders are in `glsl/shell/`.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use super::context::FrameContext;
 use super::patch_buffer::PatchBuffer;
 use super::shaders::ProgramKey;
 use super::variant::{Variant, needs_facets, shows_patches};
 use crate::Result;
-use crate::gpu::{Draw, Geometry, Stage, Target};
+use crate::gpu::{Draw, Geometry, Program, Stage, Target};
 use crate::resolve::FrameDescription;
 use crate::settings::View;
 
@@ -17,10 +18,7 @@ const DRAWS: usize = 8;
 
 /// The variant for shaders that include `glsl/shell/ray.glsl`.
 pub(super) fn variant(frame: &FrameDescription) -> Variant {
-    let camera = &frame.camera;
-    Variant::of_surface(frame)
-        .choice("REFINE", frame.appearance.refine)
-        .switch("SEES_ONLY_FRONTS", camera.viewpoint.hides_back_faces(&camera.surface))
+    Variant::of_surface(frame).choice("REFINE", frame.appearance.refine)
 }
 
 /// The program that finds the hits, and for `--view steps` one that counts the samples.
@@ -41,13 +39,12 @@ pub(super) fn programs(frame: &FrameDescription) -> Vec<ProgramKey> {
 /// Draws the prisms into the cleared target. For `--view steps`, it also fills `steps` with each pixel's samples in all
 /// the prisms that its ray passes, hidden ones too.
 pub(super) fn draw(
-    context: &mut FrameContext,
+    context: &FrameContext,
     patches: &PatchBuffer,
+    programs: &[Rc<Program>],
     target: &Target,
     steps: Option<&Target>,
 ) -> Result<()> {
-    let programs = programs(context.frame).into_iter().map(|key| context.program(key));
-    let programs = programs.collect::<Result<Vec<_>>>()?;
     // Each prism is a rectangle of two triangles.
     let end = |draw: usize| 2 * (patches.count() * draw / DRAWS);
     let runs: Vec<Range<usize>> = (0..DRAWS).map(|draw| end(draw)..end(draw + 1)).collect();

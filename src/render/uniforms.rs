@@ -37,6 +37,8 @@ uniform_block! {
         first_color_texel: i32,
         /// The number of patches in `patch_corners`. Those after them are whole base triangles.
         listed_patches: i32,
+        /// Whether the eye is outside a solid, so that no back face can be seen.
+        hides_back_faces: bool,
         /// For a block: the numbers of the first patch of its walls and of its underside, and the underside's y.
         first_wall: i32,
         first_of_underside: i32,

@@ -75,7 +75,7 @@ pub(crate) fn exposure(scene: &Scene, settings: &Settings) -> f64 {
     settings.exposure.unwrap_or_else(|| {
         scene
             .materials
-            .mean_albedo()
+            .mean_albedo
             .filter(|_| !scene.sources.has_overlay())
             .map_or(0.0, |albedo| (EXPOSURE_SHARE * (MIDDLE_GREY / albedo).log2()).clamp(0.0, MAX_EXPOSURE))
     })

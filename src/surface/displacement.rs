@@ -7,7 +7,9 @@ use glam::{DVec3, DVec4};
 
 use super::layer::{Layer, LayerStack, WeightedLayer};
 use super::margins::{self, Fade};
-use super::source::{Extents, LocalEstimator, MapSource, Neighbourhood, ReliefSource, Sample, Source};
+use super::source::{
+    Extents, LocalEstimator, MapSource, Neighbourhood, ReliefSource, Sample, Source, VectorSource,
+};
 use super::{Base, BaseSurface, SurfacePoint};
 use crate::asset::Shared;
 use crate::formula::Input;
@@ -164,6 +166,14 @@ impl Displacement {
     pub fn sole_map(&self) -> Option<&MapSource> {
         match self.sole_source()? {
             Source::Map(map) => Some(map),
+            _ => None,
+        }
+    }
+
+    /// The result of [`Self::sole_source`], if it is a vector map.
+    pub fn sole_vector_map(&self) -> Option<&VectorSource> {
+        match self.sole_source()? {
+            Source::Vector(vectors) => Some(vectors),
             _ => None,
         }
     }
@@ -326,7 +336,7 @@ impl Displacement {
         // Beside a hard edge, the normal that a formula reads is not the blend of the vertices' directions.
         Box::new(move |around| {
             let ends = around.ends.map(|end| SurfacePoint { direction: self.heading(end), ..*end });
-            estimate(&Neighbourhood { ends: ends.each_ref(), ..*around })
+            estimate(&Neighbourhood { ends: ends.each_ref(), tangents: [None; 2], ..*around })
         })
     }
 

@@ -16,7 +16,7 @@ impl Surface {
             let triangle = place * self.mesh().triangles.len() / PLACES;
             let start = self.base.surface_point(triangle, weights / weights.element_sum());
             let end = self.base.moved(&start, length * DVec2::X);
-            let around = Neighbourhood { ends: [&start, &end], length, footprint: 0.0, on_seam: [false; 2] };
+            let around = Neighbourhood::unfiltered([&start, &end], length);
             self.displacement.layers().iter().any(|WeightedLayer { layer, .. }| {
                 let mut formulas = layer.sources().filter_map(Source::formula);
                 let level = LocalRelief::level(0.0);

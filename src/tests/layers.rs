@@ -69,7 +69,7 @@ fn no_sample_of_a_stack_leaves_its_bounds_everywhere_or_round_an_edge() {
             let middle = anywhere(&surface, &mut seeded).position;
             let half = 0.5 * length * seeded.direction().with_y(0.0).normalize();
             let ends = [middle - half, middle + half].map(|end| surface.base.surface_point_under(end));
-            let around = Neighbourhood { ends: ends.each_ref(), length, footprint: 0.0, on_seam: [false; 2] };
+            let around = Neighbourhood::unfiltered(ends.each_ref(), length);
             let local = estimate(&around);
             let [a, b] = ends.map(|end| offset_at(end.position));
             for _ in 0..6 {

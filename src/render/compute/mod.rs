@@ -45,7 +45,6 @@ uniform_block! {
         is_last: bool,
         /// For the passes that run twice.
         is_second_pass: bool,
-        culls_back_faces: bool,
     }
 }
 
@@ -135,14 +134,14 @@ impl ComputeWork {
 
 /// Clears the target, and rasterises the patches into it.
 pub(super) fn draw(
-    context: &mut FrameContext,
+    context: &FrameContext,
     view: &Rasterisation,
-    patches: &PatchBuffer,
+    (patches, programs): (&PatchBuffer, &[Rc<Program>]),
     output: Output,
     target: &Target,
 ) -> Result<()> {
     let work = patches.compute.as_ref().expect("the patches were chosen for this view");
-    work.rasteriser.borrow_mut().run(context, view, (patches, work), output, target)
+    work.rasteriser.borrow_mut().run(context, view, (patches, work), programs, output, target)
 }
 
 /// The buffers that the passes work in. Nothing in them outlasts a run.
@@ -200,15 +199,14 @@ impl ComputeRasteriser {
 
     fn run(
         &mut self,
-        context: &mut FrameContext,
+        context: &FrameContext,
         view: &Rasterisation,
         (patches, work): (&PatchBuffer, &ComputeWork),
+        programs: &[Rc<Program>],
         output: Output,
         target: &Target,
     ) -> Result<()> {
         let gpu = context.gpu;
-        let programs = programs(context.frame, view, output).into_iter().map(|key| context.program(key));
-        let programs = programs.collect::<Result<Vec<Rc<Program>>>>()?;
         let ([clear, count, dice, small, large], resolve) =
             programs.split_first_chunk().expect("it lists five or six");
         let is_wide = uses_wide_atomics(context.frame, view, output);
@@ -236,7 +234,6 @@ impl ComputeRasteriser {
                     patch_count: batch.patches.len() as i32,
                     is_last: number == work.batches.len(),
                     is_second_pass,
-                    culls_back_faces: view.viewpoint.hides_back_faces(&view.surface),
                 };
                 self.uniforms.write(&uniforms.bytes());
             };
@@ -245,6 +242,8 @@ impl ComputeRasteriser {
                 run(count, list(batch.patches.len() + 1, COUNT_GROUP))?;
             }
             run(dice, list(batch.vertices(), LIST_GROUP))?;
+            // The GPU dices while the other passes are submitted.
+            gpu.flush();
             for is_second_pass in [false, true].into_iter().take(1 + usize::from(finds_ids_apart)) {
                 begin_pass(is_second_pass);
                 run(small, list(batch.triangles as usize, LIST_GROUP))?;

@@ -84,7 +84,7 @@ impl TexturesKey {
             .into_iter()
             .map(|(role, map)| ((role, map.clone()), store.take_texels(role, map)))
             .collect();
-        let materials = Arc::new(Materials { list: self.list.clone(), colors, normals, orms });
+        let materials = Arc::new(Materials::new(self.list.clone(), [colors, normals, orms]));
         Arc::new(MaterialTextures { materials, originals })
     }
 }

@@ -145,7 +145,10 @@ impl<'a> HausdorffEstimator<'a> {
 
     fn neighbourhood<'p>(&self, ends: [&'p SurfacePoint; 2]) -> Neighbourhood<'p> {
         let on_seam = [self.surface().mesh().owners_of(ends[0].triangle).is_some(), false];
-        Neighbourhood { ends, length: ends[0].position.distance(ends[1].position), footprint: 0.0, on_seam }
+        Neighbourhood {
+            on_seam,
+            ..Neighbourhood::unfiltered(ends, ends[0].position.distance(ends[1].position))
+        }
     }
 
     /// How far the surface strays between samples, in the disc whose diameter joins two surface points. The entries are

@@ -73,10 +73,11 @@ impl MapOrigin {
         if mesh.layout.is_some() {
             return self.true_relief.map_or(0.03, |relief| limited(2.0 * relief, 0.015, 0.05)) * radius;
         }
+        let Some(relief) = self.true_relief else { return 0.04 * radius };
         let sampled = &mesh.vertices[..mesh.vertices.len().min(DENSITY_SAMPLES)];
         let density =
             sampled.iter().map(|vertex| f64::from(vertex.density)).sum::<f64>() / sampled.len() as f64;
-        self.true_relief.map_or(0.04, |relief| limited(relief / density / radius, 0.02, 0.08)) * radius
+        limited(relief / density / radius, 0.02, 0.08) * radius
     }
 
     /// The depth on a base that is 2 across. `as_terrain` is the depth of a file that is no part of a material set.

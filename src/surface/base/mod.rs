@@ -184,16 +184,14 @@ impl Base {
         self.in_other_triangle(point, self.mesh().in_owning_triangle(point.triangle, point.weights))
     }
 
-    /// The ends of an edge, both in the triangle that owns the edge.
-    pub fn shared_edge(&self, [a, b]: [&SurfacePoint; 2]) -> [SurfacePoint; 2] {
-        let mesh = self.mesh();
-        let base_edge = (0..3).find(|&k| a.weights[k] == 0.0 && b.weights[k] == 0.0);
-        [a, b].map(|end| match base_edge {
-            Some(k) if !mesh.owning_triangles.is_empty() => {
-                self.in_other_triangle(end, mesh.in_owner_of_edge(end.triangle, k, end.weights))
-            }
-            _ => *end,
-        })
+    /// The ends of an edge, both in the triangle that owns it. Only an edge along a base edge can have an owner.
+    pub fn shared_edge(&self, [a, b]: [&SurfacePoint; 2]) -> Option<[SurfacePoint; 2]> {
+        let mesh = Some(self.mesh()).filter(|mesh| !mesh.owning_triangles.is_empty())?;
+        let k = (0..3).find(|&k| a.weights[k] == 0.0 && b.weights[k] == 0.0)?;
+        Some(
+            [a, b]
+                .map(|end| self.in_other_triangle(end, mesh.in_owner_of_edge(end.triangle, k, end.weights))),
+        )
     }
 
     fn in_other_triangle(&self, point: &SurfacePoint, (triangle, weights): (usize, DVec3)) -> SurfacePoint {

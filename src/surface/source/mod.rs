@@ -136,6 +136,15 @@ pub(crate) struct Neighbourhood<'a> {
     pub footprint: f64,
     /// Whether each end lies on a seam.
     pub on_seam: [bool; 2],
+    /// Each end's [`VectorSource::tangent`], if the caller has it at hand. On a curved base it is slow to find.
+    pub tangents: [Option<DVec3>; 2],
+}
+
+impl<'a> Neighbourhood<'a> {
+    /// The disc with all of its detail, away from any seam.
+    pub fn unfiltered(ends: [&'a SurfacePoint; 2], length: f64) -> Self {
+        Self { ends, length, footprint: 0.0, on_seam: [false; 2], tangents: [None; 2] }
+    }
 }
 
 /// How far the surface strays from an edge's triangles if the edge is cut into 1, 2, 4 and so on segments.

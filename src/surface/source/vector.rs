@@ -34,6 +34,11 @@ impl VectorSource {
         DMat3::from_cols(right, up, normal)
     }
 
+    /// The first column of that frame, unless the vectors are in object space and need none.
+    pub fn tangent(&self, point: &SurfacePoint) -> Option<DVec3> {
+        (self.space != VectorSpace::Object).then(|| self.tangent_frame(point).x_axis)
+    }
+
     fn picture_at(&self, point: &SurfacePoint) -> Option<usize> {
         self.texels.picture_of(self.texels.placed.mesh().material_of(point.triangle))
     }
@@ -59,13 +64,11 @@ impl VectorSource {
             map_region(&self.texels, pyramid, in_owner, SEARCH_RADIUS * length);
         let slope = CURVE_STEEPNESS * f64::from(ALL_CHANNELS * profile.steepest) * texel_density;
         let longest = f64::from(ALL_CHANNELS * profile.low.abs().max(profile.high.abs()));
-        let frame_turn = match self.space {
-            VectorSpace::Auto | VectorSpace::Tangent => {
-                let [a, b] = around.ends.map(|end| self.tangent_frame(end));
-                a.x_axis.distance(b.x_axis).max(a.z_axis.distance(b.z_axis))
-            }
-            VectorSpace::Object => 0.0,
-        };
+        let [a, b] = around.ends;
+        let tangent = |end: usize| around.tangents[end].or_else(|| self.tangent(around.ends[end]));
+        let frame_turn = tangent(0).zip(tangent(1)).map_or(0.0, |(from, to)| {
+            from.distance(to).max(a.direction.normalize_or_zero().distance(b.direction.normalize_or_zero()))
+        });
         // A vector's tip moves on an arc as its frame turns, and on a spiral if the vector grows meanwhile.
         let swing = frame_turn * (longest * frame_turn / 6.0 + (0.5 * slope * length).min(longest) / 4.0);
         let errors = profile.errors((length * texel_density) as f32);

@@ -52,12 +52,7 @@ fn round_an_edge_no_sample_of_a_random_stack_leaves_its_bounds() {
             let mut along_surface = || seeded.direction().reject_from(middle.direction);
             let half = 0.5 * length * along_surface().normalize();
             let ends = [-half, half].map(|step| under(middle.position + step));
-            let local = estimate(&Neighbourhood {
-                ends: ends.each_ref(),
-                length,
-                footprint: 0.0,
-                on_seam: [false; 2],
-            });
+            let local = estimate(&Neighbourhood::unfiltered(ends.each_ref(), length));
             let [a, b] = ends.map(|end| displacement.offset_at(&end, 0.0));
             for _ in 0..8 {
                 let offset =
@@ -84,7 +79,7 @@ fn a_narrow_ridge_asks_for_detail_on_it_and_for_none_beside_it() {
     let estimate = surface.displacement.estimator(0.1);
     let [across, beside] = [0.3, -0.3].map(|x| {
         let ends = [x - 0.1, x + 0.1].map(|x| surface.base.surface_point_under(x * DVec3::X));
-        estimate(&Neighbourhood { ends: ends.each_ref(), length: 0.2, footprint: 0.0, on_seam: [false; 2] })
+        estimate(&Neighbourhood::unfiltered(ends.each_ref(), 0.2))
     });
     assert!(
         across.bends[3] > 0.09 && across.is_mixed && beside.bends[0] < 1e-9,
