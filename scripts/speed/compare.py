@@ -102,20 +102,25 @@ class Comparison:
         return int(exported.json()["triangles"])
 
     def everyday_rows(self, size: str) -> Iterator[str]:
-        headings = ["Scene", "Triangles", "Patches", "Frame", "Live", "f3d's triangles", "f3d", "Result", "Error, px"]
+        each = ["Patches", "Frame", "Speed-up", "Error, px"]
+        headings = ["Scene", "f3d's triangles", "f3d", "Triangles", "Live", *each, *(f"Compute: {x}" for x in each)]
         yield row(*headings)
         yield row(*["---"] * len(headings))
-        ratios = []
+        ratios: dict[str, list[float]] = {"tessellation": [], "compute": []}
         for name, scene in EVERYDAY.items():
             triangles, theirs = self.export_for_peer(scene), self.peer_frame(f"- {size}", "peer.ply")
-            flags = f"{scene} --resolution {size}"
-            ours, live = self.middle_bench(f"{flags} --samples 1"), self.middle_bench(f"{flags} --live")
-            error = self.relievo(f"measure {flags} --ao off --rays 1").json()["position_error_px"]
-            ratios.append(theirs / ours["frame_ms"])
-            times = (f"{each:.2f}" for each in (ours["passes"]["patches"], ours["frame_ms"], live["frame_ms"]))
-            against = (f"{triangles:,}", f"{theirs:.1f}", f"{ratios[-1]:.1f}×")
-            yield row(name, f"{ours['triangles']:,}", *times, *against, f"{error:.2f}")
-        yield row("Geometric mean", *[""] * 6, f"{statistics.geometric_mean(ratios):.1f}×", "")
+            cells = []
+            for technique, speed_ups in ratios.items():
+                flags = f"{scene} --resolution {size} --technique {technique}"
+                ours = self.middle_bench(f"{flags} --samples 1")
+                error = self.relievo(f"measure {flags} --ao off --rays 1").json()["position_error_px"]
+                speed_ups.append(theirs / ours["frame_ms"])
+                times = (f"{time:.2f}" for time in (ours["passes"]["patches"], ours["frame_ms"]))
+                cells += [*times, f"{speed_ups[-1]:.1f}×", f"{error:.2f}"]
+            live = self.middle_bench(f"{scene} --resolution {size} --live")["frame_ms"]
+            yield row(name, f"{triangles:,}", f"{theirs:.1f}", f"{ours['triangles']:,}", f"{live:.2f}", *cells)
+        tessellation, compute = (f"{statistics.geometric_mean(speed_ups):.1f}×" for speed_ups in ratios.values())
+        yield row("Geometric mean", *[""] * 6, tessellation, *[""] * 3, compute, "")
 
     def gpu_rows(self) -> Iterator[str]:
         yield self.against("1080p, fixed", FIXED, self.peer_frame("8 1920x1080"))

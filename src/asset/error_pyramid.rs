@@ -17,6 +17,9 @@ pub(crate) const HALVINGS: usize = 6;
 
 /// Flat ground is looked for in blocks this many levels up the pyramid, which are 8×8 of the finest cells.
 const CALM_LEVEL: usize = 3;
+/// The border between flat and rough ground is followed down to the level where it crosses this many cells. Each of them
+/// costs patches, and along a coast as long as the Earth's, more would take longer than the triangles that they save.
+const MAX_MIXED_CELLS: usize = 512;
 
 /// Bounds on the heights, slopes and curvature in a region of the map.
 #[derive(Clone, Copy, Debug)]
@@ -121,7 +124,8 @@ impl ErrorPyramid {
             cell.calmest =
                 around.map(|(x, y)| blocks.at(x, y).steepest).fold(f32::MAX, f32::min).max(cell.steepest);
         }
-        let pyramid = pyramid(cells);
+        let mut pyramid = pyramid(cells);
+        forget_long_borders(&mut pyramid);
         let steps = |texels: &Heights| {
             let across = (0..height).map(|y| (texels.at(0, y) - texels.at(width - 1, y)).abs());
             let down = (0..width).map(|x| (texels.at(x, 0) - texels.at(x, height - 1)).abs());
@@ -183,6 +187,17 @@ fn pyramid(cells: Raster<Profile>) -> Vec<Raster<Profile>> {
             .then(|| Raster::from_fn(fine.width.div_ceil(2), fine.height.div_ceil(2), parent))
     };
     std::iter::successors(Some(cells), merge).collect()
+}
+
+/// Makes no region count as mixed on the levels that are too fine for [`MAX_MIXED_CELLS`].
+fn forget_long_borders(levels: &mut [Raster<Profile>]) {
+    let mixed_cells = |level: &Raster<Profile>| level.texels.iter().filter(|cell| cell.is_mixed()).count();
+    if let Some(last) = levels.iter().rposition(|level| mixed_cells(level) > MAX_MIXED_CELLS) {
+        levels[..=last]
+            .iter_mut()
+            .flat_map(|level| &mut level.texels)
+            .for_each(|cell| cell.calmest = f32::MAX);
+    }
 }
 
 /// Measures the profile of one cell, in a grid of `cells` columns and rows over the map.

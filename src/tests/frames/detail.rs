@@ -141,6 +141,19 @@ fn flat_ground_costs_almost_nothing() {
 }
 
 #[test]
+fn a_long_coast_costs_few_patches() {
+    let files = Files::new();
+    let islands = |u: f64, v: f64| ((60.0 * u).sin() * (45.0 * v).sin() - 0.5).max(0.0);
+    let map = files.heights("islands.png", 1024, |u, v| islands(u, v) * (1.5 + 0.4 * (900.0 * u * v).sin()));
+    let patches =
+        Lab::new().patches(&settings(&format!("height={map} shape=plane amount=0.05 resolution=1920x1080")));
+    let triangles: u64 = patches.iter().map(|patch| triangle_count(patch.levels, true)).sum();
+    println!("{triangles} triangles in {} patches", patches.len());
+    // On a GPU, choosing a patch takes about as long as drawing this many.
+    assert!(triangles > 100 * patches.len() as u64);
+}
+
+#[test]
 fn the_budget_holds_and_is_used() {
     let mut lab = Lab::new();
     for (line, budget) in [
