@@ -11,8 +11,9 @@ const float SOURCE_SPEED_MARGIN = 1.1;
 vec3 source_free_lengths(SurfacePoint point, float clearance, vec3 velocity, float climb, float side) {
     float picture = source_picture(point), offset_per_texel = frame.amount * source_gain;
     vec2 cells = vec2(textureSize(cone_map, 0).xy);
-    // How fast the cone's side rises along the ray.
-    float cone_climb = 0.0;
+    // How fast the cone's side rises along the ray. It stands on the base, which itself rises where a smooth normal leans
+    // from its flat triangle.
+    float cone_climb = abs(dot(velocity, point.direction)) / point.rise;
     for (int index = 0; index < PROJECTION_LOOKUPS; ++index) {
         Lookup lookup = projection_lookup(point, index);
         vec2 uv = lookup.uv, repeats = projection_repeats;
@@ -30,8 +31,9 @@ vec3 source_free_lengths(SurfacePoint point, float clearance, vec3 velocity, flo
         cone_climb += 0.5 * (frame.marched_offsets.y - frame.marched_offsets.x) * abs(dot(lookup.share.xyz, velocity));
     }
     vec3 free = clearance / max(vec3(cone_climb, cone_climb, 0.0) + vec3(side, -side, -side) * climb, 1e-6);
-    // The cones know nothing of the fades toward kept faces and seams, so a step stops short of those.
+    // The cones know nothing of mitres, or of the fades toward kept faces and seams, so a step stops short of those.
     float to_fade = HAS_KEPT_FACES != 0 ? point.margins[TO_KEPT_FACE] - frame.kept_band : 1e20;
+    to_fade = HAS_MITRES != 0 ? min(to_fade, point.margins[TO_HARD_EDGE] - frame.mitre_band) : to_fade;
     to_fade = SOURCE_FADES_AT_SEAMS != 0 ? min(to_fade, point.margins[TO_SEAM] - source_seam_fade.x) : to_fade;
     return picture < 0.0 ? vec3(0.0) : min(free, max(to_fade, 0.0) / max(length(velocity), 1e-6));
 }

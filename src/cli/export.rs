@@ -8,7 +8,7 @@ use super::{Arguments, Inputs, Report, Workbench, arguments};
 use crate::asset::unit::Unit;
 use crate::disk::AtomicFile;
 use crate::export::{MeshFormat, save};
-use crate::output::numbers::three_digits;
+use crate::output::numbers::{counted, three_digits};
 use crate::output::shader_check::check_shaders_for_export;
 use crate::{Result, resolve};
 
@@ -49,6 +49,17 @@ pub(super) fn run(arguments: &Arguments, _: &mut Workbench) -> Result<Report> {
         .volume
         .map_or(String::new(), |volume| format!(", and its volume is {}", three_digits(volume)));
     text += &format!("It measures {x} × {y} × {z}{volume}.\n");
+    if let Some((wall, [x, y, z])) = summary.thinnest_wall.zip(summary.thinnest_wall_at) {
+        // The place is as exact as the size.
+        let decimals = (3.0 - summary.size.into_iter().fold(0.0, f64::max).log10()).max(0.0) as usize;
+        text += &format!(
+            "Its thinnest wall is {}, at {x:.decimals$},{y:.decimals$},{z:.decimals$}.\n",
+            three_digits(wall)
+        );
+    }
+    if summary.kept_holes > 0 {
+        text += &format!("The relief leaves {} alone.\n", counted(summary.kept_holes as u64, "hole"));
+    }
     text.extend(description.unit.map(|unit| format!("Its unit is {unit}.\n")));
     if description.mesh.unit_factor != 1.0 {
         let factor = description.mesh.unit_factor as f32;
@@ -76,6 +87,9 @@ pub(super) fn run(arguments: &Arguments, _: &mut Workbench) -> Result<Report> {
         "crossing_triangles": summary.crossing_triangles,
         "size": summary.size,
         "volume": summary.volume,
+        "thinnest_wall": summary.thinnest_wall,
+        "thinnest_wall_at": summary.thinnest_wall_at,
+        "kept_holes": summary.kept_holes,
         "unit": description.unit.and_then(Unit::name),
         "embedded": embedded,
         "error": summary.error,

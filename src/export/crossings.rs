@@ -21,8 +21,9 @@ const MAX_NEIGHBOURS: usize = 128;
 /// The rounding error of rotating a point into a box's axes, as a fraction of its distance from the origin.
 const ROUNDING: f64 = 1e-12;
 
-/// The number of triangles that cross another. Triangles that only touch, or that overlap in one plane, do not count.
-pub(super) fn count(triangles: Vec<[Vec3; 3]>, monitor: &Monitor) -> Result<u64> {
+/// The number of triangles that cross another, and the middle of the smallest, which tells a place best. Triangles that
+/// only touch, or that overlap in one plane, do not count.
+pub(super) fn count(triangles: Vec<[Vec3; 3]>, monitor: &Monitor) -> Result<(u64, Option<Vec3>)> {
     monitor.report("Looking for crossings", 0.0)?;
     let (triangles, copies) = distinct(triangles);
     let flags = || -> Vec<AtomicBool> { triangles.iter().map(|_| AtomicBool::new(false)).collect() };
@@ -65,7 +66,10 @@ pub(super) fn count(triangles: Vec<[Vec3; 3]>, monitor: &Monitor) -> Result<u64>
         tree.any(|node| may_cross(node, triangle, rounding), |other, _| test(index, other));
         monitor.check()
     })?;
-    Ok(is_crossed.into_iter().zip(copies).map(|(flag, copies)| u64::from(flag.into_inner()) * copies).sum())
+    let crossed = || (0..triangles.len()).filter(|&index| is_crossed[index].load(Relaxed));
+    let girth = |[a, b, c]: &[Vec3; 3]| a.distance(*b) + b.distance(*c) + c.distance(*a);
+    let smallest = crossed().map(|index| triangles[index]).min_by(|a, b| girth(a).total_cmp(&girth(b)));
+    Ok((crossed().map(|index| copies[index]).sum(), smallest.map(|[a, b, c]| (a + b + c) / 3.0)))
 }
 
 /// Removes duplicate triangles, which no tree could separate. Returns the distinct ones, and how often each occurred.

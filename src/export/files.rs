@@ -12,7 +12,9 @@ use super::library::Library;
 use super::losses::{has_material_colors, warn_of_losses};
 use super::maps::PLAIN;
 use super::ramp::with_ramp;
-use super::{ExportJob, MeshFormat, MeshSummary, Piece, Plan, glb, obj, ply, stl, stream, threemf};
+use super::{
+    ExportJob, MeshFormat, MeshSummary, Piece, Plan, WallGauge, glb, obj, ply, stl, stream, threemf,
+};
 use crate::asset::color::{bytes_from_linear, linear_from_bytes};
 use crate::disk::{AtomicFile, Encoded, Guard, folder_of};
 use crate::resolve::MeshFileDescription;
@@ -58,6 +60,7 @@ pub(crate) fn save(description: &MeshFileDescription, path: &Path, guard: &Guard
     let tints_vertices =
         matches!(format, MeshFormat::Ply | MeshFormat::ThreeMf) && has_material_colors(&mesh.materials);
     let has_colors = tints_vertices || !mesh.surface.mesh().colors.is_empty();
+    let wall_gauge = WallGauge::of(mesh);
     let job = &ExportJob {
         description: mesh,
         has_attributes: match format {
@@ -66,6 +69,7 @@ pub(crate) fn save(description: &MeshFileDescription, path: &Path, guard: &Guard
             MeshFormat::Ply | MeshFormat::Obj | MeshFormat::Glb => true,
         },
         has_tangents: format == MeshFormat::Glb,
+        wall_gauge: wall_gauge.as_ref(),
         monitor: guard.monitor(),
     };
     warn_of_losses(job, format);
@@ -101,6 +105,8 @@ pub(crate) fn save(description: &MeshFileDescription, path: &Path, guard: &Guard
     writer.finish(file, &summary).map_err(|error| Error::write(path, error))?;
     summary.size = summary.size.map(|side| side * unit_factor);
     summary.offset = summary.offset.map(|part| part * unit_factor);
+    summary.thinnest_wall = summary.thinnest_wall.map(|wall| wall * unit_factor);
+    summary.thinnest_wall_at = summary.thinnest_wall_at.map(|place| place.map(|part| part * unit_factor));
     summary.volume = summary.volume.map(|volume| volume * unit_factor.powi(3));
     summary.bytes = file.metadata().map_err(failed)?.len();
     summary.embedded.clone_from(&description.embedded);

@@ -24,7 +24,10 @@ mod runs;
 mod stl;
 mod tally;
 mod threemf;
+mod walls;
 mod weld;
+
+use glam::Vec3;
 
 pub(crate) use crate::asset::mesh_format::MeshFormat;
 use crate::surface::{BaseSurface, Surface};
@@ -35,6 +38,7 @@ pub(crate) use levels::sampled_error;
 pub(crate) use piece::Piece;
 pub(crate) use plan::{ExportJob, Plan};
 use tally::Tally;
+pub(crate) use walls::WallGauge;
 pub(crate) use weld::Welder;
 
 /// The approximate number of triangles in one batch.
@@ -62,6 +66,12 @@ pub struct MeshSummary {
     pub size: [f64; 3],
     /// The enclosed volume, or `None` if the mesh has open edges.
     pub volume: Option<f64>,
+    /// The thickness of the thinnest wall of a closed model, measured straight through it. It is 0 if the relief cuts through.
+    pub thinnest_wall: Option<f64>,
+    /// A point on that wall.
+    pub thinnest_wall_at: Option<[f64; 3]>,
+    /// The number of a part's holes that the relief has left alone.
+    pub kept_holes: usize,
     /// The largest distance from the true surface that was found, in the units of `max_error`.
     pub error: f64,
     /// Whether `error` was measured on every triangle, and not only on a sample.
@@ -120,14 +130,16 @@ pub(crate) fn stream(
     }
     let (error, is_fully_measured) = plan.error(job);
     let open_edges = tally.rim.open_edges();
+    let crossings =
+        tally.kept.take().map(|triangles| crossings::count(triangles, job.monitor)).transpose()?;
     let summary = MeshSummary {
         triangles: tally.triangles,
         open_edges,
         folded_triangles: tally.folded,
-        crossing_triangles: match tally.kept.take() {
-            Some(triangles) => Some(crossings::count(triangles, job.monitor)?),
-            None => surface.is_graph().then_some(0),
-        },
+        crossing_triangles: crossings.map(|(count, _)| count).or(surface.is_graph().then_some(0)),
+        thinnest_wall: tally.walls.of_all.map(|wall| wall.thickness),
+        thinnest_wall_at: tally.walls.of_all.map(|wall| wall.place.into()),
+        kept_holes: job.kept_holes,
         size: (tally.bounds[1].as_dvec3() - tally.bounds[0].as_dvec3()).into(),
         volume: (open_edges == 0).then_some(tally.volume),
         error,
@@ -135,18 +147,20 @@ pub(crate) fn stream(
         offset: job.to_file(surface.mesh().offset).into(),
         ..MeshSummary::default()
     };
-    warn_of_faults(job, plan, &summary, tally.is_displaced);
+    warn_of_faults(job, plan, &tally, crossings);
     Ok(summary)
 }
 
-fn warn_of_faults(job: &ExportJob, plan: &Plan, summary: &MeshSummary, is_displaced: bool) {
-    if summary.folded_triangles > 0 {
+fn warn_of_faults(job: &ExportJob, plan: &Plan, tally: &Tally, crossings: Option<(u64, Option<Vec3>)>) {
+    let in_words = |place| job.place_in_words(place, job.usual_error);
+    if let Some(place) = tally.folded_at {
         job.monitor.warn(format_args!(
-            "the displacement folds {} triangles over, as it does in hollows; a smaller --amount avoids that",
-            summary.folded_triangles
+            "the displacement folds {} triangles over, as it does in hollows; a smaller --amount avoids that. One is {}",
+            tally.folded,
+            in_words(place.into())
         ));
     }
-    if let Some(count @ 1..) = summary.crossing_triangles {
+    if let Some((count, Some(place))) = crossings {
         let cause = if matches!(plan, Plan::Decimated { .. }) {
             "in the model itself or through its simplification; a larger --max-triangles avoids the second"
         } else if job.surface.displacement.is_zero() {
@@ -154,10 +168,23 @@ fn warn_of_faults(job: &ExportJob, plan: &Plan, summary: &MeshSummary, is_displa
         } else {
             "where the relief meets other parts or the model's parts overlap; a smaller --amount avoids the first"
         };
-        job.monitor.warn(format_args!("{count} triangles cross others, {cause}"));
+        job.monitor
+            .warn(format_args!("{count} triangles cross others, {cause}. One is {}", in_words(place.into())));
+    }
+    if let Some((wall, least)) = tally.walls.of_thinned.zip(job.min_wall)
+        && wall.thickness < least
+    {
+        let decimals = (2.0 - (least * job.unit_factor).log10()).max(0.0) as usize;
+        let [left, before, least] =
+            [wall.thickness, wall.undisplaced, least].map(|length| length * job.unit_factor);
+        job.monitor.warn(format_args!(
+            "the relief thins a wall from {before:.decimals$} to {left:.decimals$} {}, and --min-wall is \
+             {least:.decimals$}; use a smaller --amount, or a --midlevel that cuts in less",
+            in_words(wall.place)
+        ));
     }
     let Surface { base, displacement, .. } = &job.surface;
-    if !is_displaced && !displacement.is_zero() {
+    if !tally.is_displaced && !displacement.is_zero() {
         job.monitor
             .warn("nothing is displaced: every face is kept, or the map is level where it lies on them");
     }

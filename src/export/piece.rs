@@ -3,6 +3,7 @@
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
+use super::walls::ThinnestWalls;
 use super::{ExportJob, attributes};
 use crate::math::doubled_area;
 use crate::mesh::{PlaceLabel, tile_origin};
@@ -48,6 +49,9 @@ pub(crate) struct Piece {
     pub(super) outline: Vec<[u32; 2]>,
     /// The number of triangles that the displacement has flipped.
     pub(super) folded: u64,
+    /// A corner of the first of those.
+    pub(super) folded_at: Option<Vec3>,
+    pub(super) walls: ThinnestWalls,
     /// Whether the displacement moved any vertex.
     pub(super) is_displaced: bool,
 }
@@ -114,8 +118,8 @@ impl Piece {
         ]
     }
 
-    /// Drops the triangles whose corners have merged in `f32`, which leaves no hole, and counts the flipped ones.
-    /// `surface_points` has an entry for each vertex.
+    /// Drops the triangles whose corners have merged in `f32`, which leaves no hole. It also counts the flipped ones and
+    /// measures the walls. `surface_points` has an entry for each vertex.
     pub(super) fn checked(mut self, job: &ExportJob, surface_points: &[SurfacePoint]) -> Self {
         let surface = &job.surface;
         let mut triangles = std::mem::take(&mut self.triangles);
@@ -148,7 +152,14 @@ impl Piece {
                     facing.dot(outward) < FOLDED_COSINE * (facing.length_squared() * lengths).sqrt();
                 is_past_centre || (looks_back && !is_as_on_base())
             };
-            self.folded = triangles.iter().filter(is_folded).count() as u64;
+            let folded: Vec<_> = triangles.iter().filter(is_folded).collect();
+            self.folded_at = folded.first().map(|triangle| self.corners(triangle)[0]);
+            self.folded = folded.len() as u64;
+        }
+        if let Some(gauge) = job.wall_gauge {
+            let behind = |(near, vertex): (_, &ExportVertex)| gauge.behind(job, near, vertex.position.into());
+            self.walls =
+                surface_points.iter().zip(&self.vertices).map(behind).fold(self.walls, ThinnestWalls::with);
         }
         Self { triangles, ..self }
     }

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::budget::Budget;
 use super::decimate::{Decimated, decimate};
+use super::walls::WallGauge;
 use super::{Piece, levels, runs};
 use crate::Result;
 use crate::lod::{Patches, triangle_count};
@@ -22,6 +23,7 @@ pub(crate) struct ExportJob<'a> {
     /// Whether vertices get normals and UVs.
     pub has_attributes: bool,
     pub has_tangents: bool,
+    pub wall_gauge: Option<&'a WallGauge>,
     pub monitor: &'a Monitor,
 }
 
@@ -42,6 +44,13 @@ impl ExportJob<'_> {
     /// Converts a point of the surface to the file's coordinates.
     pub fn to_file(&self, point: DVec3) -> DVec3 {
         self.turned(point * self.surface.scale)
+    }
+
+    /// Tells the user where a point lies, to the given precision. Both are in the file's coordinates.
+    pub fn place_in_words(&self, place: DVec3, precision: f64) -> String {
+        let decimals = (-(precision * self.unit_factor).log10()).ceil().max(0.0) as usize;
+        let [x, y, z] = (place * self.unit_factor).to_array();
+        format!("near {x:.decimals$},{y:.decimals$},{z:.decimals$} in the written file")
     }
 
     pub fn has_colors(&self) -> bool {
@@ -106,12 +115,9 @@ impl Plan {
             Self::Decimated { mesh, error } => (*error, mesh.place),
         };
         if reached > asked * (1.0 + 1e-6) {
-            // Print the position with as many decimals as the requested error has.
-            let decimals = (-(asked * job.unit_factor).log10()).ceil().max(0.0) as usize;
-            let [x, y, z] = (place * job.unit_factor).to_array();
+            let place = job.place_in_words(place, asked);
             job.monitor.warn(format_args!(
-                "the error reached is {reached:.3e}, not {asked:.3e}; it is largest near \
-                 {x:.decimals$},{y:.decimals$},{z:.decimals$} in the written file"
+                "the error reached is {reached:.3e}, not {asked:.3e}; it is largest {place}"
             ));
         }
     }

@@ -5,10 +5,13 @@ use rayon::prelude::*;
 
 use super::Piece;
 use super::rim::Rim;
+use super::walls::ThinnestWalls;
 
 pub(super) struct Tally {
     pub triangles: u64,
     pub folded: u64,
+    pub folded_at: Option<Vec3>,
+    pub walls: ThinnestWalls,
     pub is_displaced: bool,
     /// The minimum and maximum corner of the bounding box.
     pub bounds: [Vec3; 2],
@@ -26,6 +29,8 @@ impl Tally {
         Self {
             triangles: 0,
             folded: 0,
+            folded_at: None,
+            walls: ThinnestWalls::default(),
             is_displaced: false,
             bounds: [Vec3::MAX, Vec3::MIN],
             volume: 0.0,
@@ -49,6 +54,8 @@ impl Tally {
         for (piece, ([low, high], volume)) in pieces.iter().zip(measures) {
             self.triangles += piece.triangles.len() as u64;
             self.folded += piece.folded;
+            self.folded_at = self.folded_at.or(piece.folded_at);
+            self.walls = self.walls.with(piece.walls);
             self.is_displaced |= piece.is_displaced;
             self.bounds = [self.bounds[0].min(low), self.bounds[1].max(high)];
             self.volume += volume;

@@ -62,7 +62,7 @@ impl Shell {
         self.split_chords(size / 1000.0);
     }
 
-    fn length(&self, side: HalfEdge) -> f64 {
+    pub(super) fn length(&self, side: HalfEdge) -> f64 {
         let [a, b] = side.corners().map(|corner| self.at(side.face(), corner));
         a.distance(b)
     }
@@ -84,7 +84,7 @@ impl Shell {
     /// Splits each chord: an edge that crosses a face and has both ends on its border. Without a vertex in the middle,
     /// the interpolated distance to the border would be zero all along it.
     fn split_chords(&mut self, shortest: f64) {
-        let is_border = |side: HalfEdge| self.is_hard(side) || self.borders_kept(side);
+        let is_border = |side: HalfEdge| self.is_hard(side) || self.parts_layers(side);
         let mut on_border = vec![false; self.positions.len()];
         let border_points =
             self.links.edges().filter(|&side| is_border(side)).flat_map(|side| self.ends(side));
@@ -92,7 +92,7 @@ impl Shell {
         let chord = |shell: &Self, side: HalfEdge| {
             let spans = shell.ends(side).iter().all(|&point| on_border.get(point as usize) == Some(&true));
             let is_inner =
-                !(shell.is_hard(side) || shell.borders_kept(side) || shell.faces[side.face()].is_kept);
+                !(shell.is_hard(side) || shell.parts_layers(side) || shell.faces[side.face()].is_kept);
             (spans && is_inner && shell.length(side) > shortest)
                 .then(|| (shell.length(side).to_bits(), side, shell.ends(side)))
         };
@@ -147,7 +147,7 @@ impl Shell {
 
     /// The twin of a half-edge, if flipping that edge would change neither the shape nor the UVs and colours.
     fn flat_twin(&self, side: HalfEdge) -> Option<HalfEdge> {
-        let twin = self.links.twin(side).filter(|_| !self.is_hard(side) && !self.borders_kept(side))?;
+        let twin = self.links.twin(side).filter(|_| !self.is_hard(side) && !self.parts_layers(side))?;
         let wedges = |side: HalfEdge| side.corners().map(|corner| self.faces[side.face()].wedges[corner]);
         let ([from, to], [back_from, back_to]) = (wedges(side), wedges(twin));
         if [from, to] != [back_to, back_from] {
@@ -220,5 +220,5 @@ impl Shell {
 }
 
 fn sides_of(faces: &[usize]) -> impl Iterator<Item = HalfEdge> {
-    faces.iter().flat_map(|&face| (0..3).map(move |k| HalfEdge::new(face, k)))
+    faces.iter().copied().flat_map(HalfEdge::all_of)
 }

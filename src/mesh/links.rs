@@ -12,6 +12,11 @@ impl HalfEdge {
         Self((3 * face + opposite % 3) as u32)
     }
 
+    /// The three of one face.
+    pub fn all_of(face: usize) -> impl Iterator<Item = Self> {
+        (0..3).map(move |opposite| Self::new(face, opposite))
+    }
+
     pub fn face(self) -> usize {
         self.0 as usize / 3
     }

@@ -31,7 +31,9 @@ pub(crate) mod work;
 
 pub(crate) use base_mesh::{BaseMesh, NO_SEAM, Owners, Triangle, Vertex};
 pub(crate) use even::Fineness;
-pub(crate) use features::keep::Kept;
+#[cfg(feature = "window")]
+pub(crate) use features::faces::FaceFinder;
+pub(crate) use features::keep::{Kept, Selection};
 pub(crate) use features::margins::Margins;
 pub(crate) use labels::PlaceLabel;
 pub(crate) use outline::Outline;

@@ -1,4 +1,4 @@
-//! Prepares a shell for one way of displacing it: splits UDIM tiles, marks kept faces, evens out the triangles, chooses
+//! Prepares a shell for one way of displacing it: marks kept faces, splits UDIM tiles, evens out the triangles, chooses
 //! UVs, and finds the seams.
 
 use std::borrow::Cow;
@@ -34,11 +34,11 @@ pub(crate) struct Preparation {
 impl Shell {
     pub fn prepare(&self, preparation: &Preparation) -> BaseMesh {
         let mut shell = Cow::Borrowed(self);
+        if !preparation.kept.iter().all(Kept::is_none) {
+            shell.to_mut().keep(&preparation.kept);
+        }
         if !preparation.tiles.is_empty() {
             shell.to_mut().part_by_tile(&preparation.tiles);
-        }
-        if !preparation.kept.iter().any(Kept::is_none) && !preparation.kept.is_empty() {
-            shell.to_mut().keep(&preparation.kept);
         }
         if let Some(fineness) = preparation.fineness {
             shell.to_mut().even(fineness);

@@ -1,12 +1,13 @@
 //! The shell: a model that has been welded and repaired, and whose hard edges are known. It does not depend on the
 //! displacement, so it is built once for each model.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::{DVec3, Vec3};
 
 use super::facets::Facet;
 use super::features::creases::Creases;
+use super::features::holes::Holes;
 use super::links::{HalfEdge, Links};
 use super::points::Points;
 use super::repair::{Joined, United};
@@ -47,7 +48,9 @@ pub(super) struct ShellFace {
     pub region: u32,
     /// Whether the edge opposite each corner is hard.
     pub is_hard: [bool; 3],
-    /// Whether the user asked for this triangle to stay undisplaced.
+    /// A bit for each layer that leaves this triangle undisplaced.
+    pub kept_by: u8,
+    /// Whether all layers do.
     pub is_kept: bool,
 }
 
@@ -63,6 +66,9 @@ pub(crate) struct Shell {
     pub stats: ShellStats,
     /// With subdivision, the smooth surface that the triangles approximate.
     pub(super) curved: Option<Arc<Curved>>,
+    /// These two are found when they are first asked for, which is before any triangle is cut.
+    pub(super) holes: OnceLock<Holes>,
+    pub(super) round_axis: OnceLock<Option<DVec3>>,
 }
 
 impl Shell {
@@ -114,12 +120,14 @@ impl Shell {
             wedges,
             region: creases.regions[index],
             is_hard: creases.is_hard.as_chunks().0[index],
+            kept_by: 0,
             is_kept: false,
         };
         let faces = faces.into_iter().enumerate().map(face).collect();
         let Joined { points, links, .. } = joined;
         let Points { positions, offset, bounds, .. } = points;
-        Self { positions, wedges, faces, links, offset, bounds, stats, curved: None }
+        let (holes, round_axis) = Default::default();
+        Self { positions, wedges, faces, links, offset, bounds, stats, curved: None, holes, round_axis }
     }
 
     /// The number of triangles.
@@ -135,7 +143,7 @@ impl Shell {
         self.positions[self.wedge(face, corner).point as usize].as_dvec3()
     }
 
-    pub(super) fn of_face(&self, face: usize) -> [DVec3; 3] {
+    pub fn of_face(&self, face: usize) -> [DVec3; 3] {
         [0, 1, 2].map(|corner| self.at(face, corner))
     }
 
@@ -146,6 +154,13 @@ impl Shell {
 
     pub(super) fn is_hard(&self, side: HalfEdge) -> bool {
         self.faces[side.face()].is_hard[side.opposite()]
+    }
+
+    /// Whether some layer displaces the face on one side of this edge, and keeps that on the other.
+    pub(super) fn parts_layers(&self, side: HalfEdge) -> bool {
+        self.links
+            .sides(side)
+            .any(|other| self.faces[other.face()].kept_by != self.faces[side.face()].kept_by)
     }
 
     /// Whether this edge lies between a kept face and a displaced one.

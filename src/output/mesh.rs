@@ -5,7 +5,7 @@ use std::path::Path;
 use super::shader_check::check_shaders_for_export;
 use super::timeline::still_moment;
 use crate::disk::Guard;
-use crate::export::{ExportJob, MeshFormat, MeshSummary, Plan, Welder, save, stream};
+use crate::export::{ExportJob, MeshFormat, MeshSummary, Plan, WallGauge, Welder, save, stream};
 use crate::monitor::Monitor;
 use crate::{Result, Scene, Settings, resolve};
 
@@ -52,7 +52,9 @@ impl Mesh {
     }
 
     pub(crate) fn described_by(description: &resolve::ExportDescription, monitor: &Monitor) -> Result<Self> {
-        let job = &ExportJob { description, has_attributes: true, has_tangents: false, monitor };
+        let gauge = WallGauge::of(description);
+        let wall_gauge = gauge.as_ref();
+        let job = &ExportJob { description, has_attributes: true, has_tangents: false, wall_gauge, monitor };
         let mut mesh = Self::default();
         let mut welder = Welder::default();
         mesh.summary = stream(job, &Plan::new(job)?, |pieces| {

@@ -156,13 +156,22 @@ impl<'a> Applicability<'a> {
             Need::OpenUpAxis => {
                 let orients_shape = settings.scale[1] != settings.scale[2]
                     || settings.mapping_axis.is_some()
-                    || settings.keep_at.is_some();
+                    || settings.keep_at.is_some()
+                    || settings.only_at.is_some();
                 let orients_output = self.command == CommandName::Export
                     && mesh_format().is_none_or(|format| format.up().is_none());
                 orients_output || model.map_or(orients_shape, |model| model.facts.up.is_none())
             }
             Need::PolygonBase if scene.is_further_layer() => scene.prepared().is_some(),
             Need::PolygonBase => scene.shell(settings).is_some(),
+            Need::ClosedModel => super::export::has_walls(scene),
+            Need::PartWithHoles => settings.layers().any(Settings::has_relief) && scene.has_holes(settings),
+            Need::NamedPoints => {
+                let names_points = |layer: &Settings| {
+                    layer.has_relief() && (layer.keep_at.is_some() || layer.only_at.is_some())
+                };
+                scene.shell(settings).is_some() && settings.layers().any(names_points)
+            }
             Need::SubdivisionCage => is_cage(),
             Need::NoSubdivisionCage => !is_cage(),
             Need::OpenCage => scene.shell(settings).is_some_and(|shell| shell.stats.open_edges > 0),

@@ -178,6 +178,12 @@ pub(crate) struct ExportDescription {
     pub max_triangles: Option<u32>,
     /// The thickness of a base under a terrain.
     pub solid: Option<f64>,
+    /// Whether the thickness of its walls is measured.
+    pub has_walls: bool,
+    /// A wall that the relief makes thinner than this gets a warning.
+    pub min_wall: Option<f64>,
+    /// The number of holes that the relief leaves alone.
+    pub kept_holes: usize,
     pub up: Up,
     /// The length of the model's unit in the file's: 1000 from a glTF to an STL. Pieces are multiplied by it as they
     /// are written.

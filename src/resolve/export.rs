@@ -22,6 +22,7 @@ pub(crate) fn export(scene: &Scene, settings: &Settings) -> Result<ExportDescrip
     super::mesh_file::check_shaping_files(scene, settings)?;
     check(scene, settings)?;
     super::terrain::check(scene, settings)?;
+    super::faces::check_points(scene, settings)?;
     let surface = surface(scene, settings, settings.time).tessellated();
     let usual_error = DEFAULT_ERROR * (surface.base.size() * surface.scale).max_element();
     let base_triangles = surface.mesh().triangles.len() as u32;
@@ -57,6 +58,12 @@ pub(crate) fn export(scene: &Scene, settings: &Settings) -> Result<ExportDescrip
         usual_error,
         max_triangles: settings.max_triangles,
         solid: settings.solid,
+        has_walls: has_walls(scene),
+        min_wall: settings.min_wall,
+        kept_holes: scene
+            .prepared()
+            .filter(|prepared| prepared.preparation.kept.iter().any(|kept| kept.holes))
+            .map_or(0, |prepared| prepared.shell.holes().count),
         up: settings.up,
         unit_factor: 1.0,
         slopes_in_normal_maps: Vec::new(),
@@ -65,6 +72,11 @@ pub(crate) fn export(scene: &Scene, settings: &Settings) -> Result<ExportDescrip
         materials: scene.materials.clone().into(),
         given_factors: given_factors(settings),
     })
+}
+
+/// Whether an export's walls can be measured. A vector map may move the two sides of one past each other.
+pub(super) fn has_walls(scene: &Scene) -> bool {
+    scene.prepared().is_some() && scene.base.mesh().is_solid && !scene.has_vectors()
 }
 
 /// The share of `--max-triangles` for the surface itself. What a solid's walls and base take is estimated here, and

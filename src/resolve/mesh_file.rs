@@ -16,6 +16,9 @@ use crate::settings::{Key, Up};
 use crate::surface::Displacement;
 use crate::{Result, Scene, Settings};
 
+/// The thinnest wall that a print should have, in metres. It is two lines of the usual 0.4 mm nozzle.
+const MIN_PRINTED_WALL: f64 = 0.8e-3;
+
 pub(crate) fn mesh_file(
     scene: &Scene,
     settings: &Settings,
@@ -37,6 +40,9 @@ pub(crate) fn mesh_file(
     let model_unit = facts.and_then(|facts| facts.unit).filter(|_| settings.size.is_none());
     let unit = file_unit(format, model_unit);
     mesh.unit_factor = model_unit.zip(unit).map_or(1.0, |(model, file)| model.metres / file.metres);
+    let printed_unit = unit.filter(|_| matches!(format, MeshFormat::Stl | MeshFormat::ThreeMf));
+    mesh.min_wall =
+        mesh.min_wall.or(printed_unit.map(|unit| MIN_PRINTED_WALL / unit.metres / mesh.unit_factor));
     // An export always has smooth normals, so `--normals flat` must not turn its default ramp off.
     let appearance = appearance(scene, &settings.with_defaults(&[Key::normals]));
     Ok(MeshFileDescription { mesh, format, unit, appearance, embedded })

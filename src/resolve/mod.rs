@@ -10,6 +10,7 @@ mod chosen;
 mod description;
 mod detail;
 mod export;
+mod faces;
 mod frame;
 mod layers;
 mod light;

@@ -6,17 +6,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::applicability::{Applicability, Obstacle};
+use super::faces::{chosen_hole, far_points, missing_level};
 use crate::formula::Input;
-use crate::mesh::Shell;
 use crate::monitor::Monitor;
 use crate::scene::Prepared;
-use crate::settings::{CommandName, Key, Layout, Lod, Mapping, Need, NoData, Up, VectorSpace};
+use crate::settings::{
+    CommandName, Key, Layout, Lod, Mapping, Need, NoData, Technique, Up, VectorSpace, View,
+};
 use crate::surface::BaseSurface;
 use crate::surface::source::Source;
 use crate::{Scene, Settings};
-
-/// A point of `--keep-at` that is further than this many radii from the model was probably meant in other units.
-const FAR_FROM_MODEL: f64 = 0.1;
 
 /// A map's border may differ from the midlevel by this much before the offset of the whole surface is worth a warning.
 const BORDER_TOLERANCE: f64 = 0.02;
@@ -126,6 +125,15 @@ impl Applicability<'_> {
             {
                 "--mapping has no map to place"
             }
+            Key::view
+                if settings.view == View::Steps
+                    && !self.variants.iter().any(|(scene, settings)| {
+                        settings.technique == Technique::Parallax
+                            || self.is_met(Need::RayMarching, scene, settings)
+                    }) =>
+            {
+                "--view steps has no rays to show; it needs --technique occlusion, shell, parallax or auto"
+            }
             Key::no_data if settings.no_data == Some(NoData::Hole) && !lies_flat => {
                 "--no-data hole has no effect; it needs --shape plane"
             }
@@ -151,8 +159,15 @@ impl Applicability<'_> {
             }
             Key::labels if !settings.has_timeline() => return self.wrong_label_count(settings),
             Key::midlevel => return border_offsets_surface(scene, settings, prepared?),
-            Key::keep => return no_face_to_keep(scene, settings, &prepared?.shell),
-            Key::keep_at => return point_far_from_model(scene, settings, &prepared?.shell),
+            Key::keep | Key::only => return missing_level(key, scene, settings, &prepared?.shell),
+            Key::keep_at | Key::only_at => {
+                let shell = &prepared?.shell;
+                // An export refuses a far point with an error of its own.
+                let far =
+                    far_points(key, scene, settings, shell).filter(|_| self.command != CommandName::Export);
+                let far = far.map(|reason| format!("{} {reason}", key.as_flag()));
+                return far.or_else(|| chosen_hole(scene, settings, shell).filter(|_| key == Key::only_at));
+            }
             _ => return None,
         };
         Some(text.into())
@@ -236,30 +251,4 @@ fn border_offsets_surface(scene: &Scene, settings: &Settings, prepared: &Prepare
             )
         },
     )
-}
-
-fn no_face_to_keep(scene: &Scene, settings: &Settings, shell: &Shell) -> Option<String> {
-    let kept = scene.kept_faces(settings, shell);
-    let lacks_bottom = kept.bottom && !shell.has_level_face(-1.0);
-    let lacks_top = kept.top && !shell.has_level_face(1.0);
-    let direction = match (lacks_bottom, lacks_top) {
-        (true, true) => "down or up",
-        (true, false) => "down",
-        (false, true) => "up",
-        (false, false) => return None,
-    };
-    Some(format!("--keep finds no face that looks straight {direction}; check --up, or use --keep-at"))
-}
-
-fn point_far_from_model(scene: &Scene, settings: &Settings, shell: &Shell) -> Option<String> {
-    let kept = scene.kept_faces(settings, shell);
-    let as_given = settings.keep_at.iter().flatten();
-    let describe_if_far = |(&point, [x, y, z]): (_, &[f64; 3])| {
-        let (_, distance) = shell.region_near(point);
-        (distance > FAR_FROM_MODEL * shell.bounds.radius)
-            .then(|| format!("{x},{y},{z} is {distance:.3} from the nearest face"))
-    };
-    let far: Vec<String> = kept.points.iter().zip(as_given).filter_map(describe_if_far).collect();
-    (!far.is_empty())
-        .then(|| format!("--keep-at {}; give points in the file's own coordinates", far.join(", and ")))
 }

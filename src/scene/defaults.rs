@@ -90,9 +90,30 @@ pub(super) fn projector(settings: &Settings, sources: &Sources, shell: &Shell) -
         // show a map only once nor carry vectors.
         Mapping::Auto | Mapping::Uv => {
             let is_part = shell.stats.is_part && base_kind(settings, sources) != BaseKind::CatmullClark;
-            (is_part || !settings.repeat || sources.has_vectors()).then(cuboid::projector)
+            // A logo on a round part may be meant for its end, where a cylinder would not lay it.
+            let round_axis =
+                (is_part && settings.repeat && !sources.has_vectors()).then(|| shell.round_axis());
+            match round_axis.flatten() {
+                Some(_) if settings.mapping_axis.is_some() => {
+                    Some(cylinder::projector(mapping_axis(settings, sources)))
+                }
+                Some(axis) => Some(cylinder::projector(axis)),
+                None => (is_part || !settings.repeat || sources.has_vectors()).then(cuboid::projector),
+            }
         }
     }
+}
+
+/// Whether a shell has holes that `--keep-holes` would keep. The hollows of a sculpt are none. Nor are those of a model
+/// whose map was painted for its own UVs.
+pub(super) fn has_holes(settings: &Settings, sources: &Sources, shell: &Shell) -> bool {
+    let is_painted = shell.stats.has_uvs && sources.height_info().is_some() && settings.height.is_none();
+    shell.stats.is_part
+        && shell.stats.is_solid
+        && !is_painted
+        && !sources.has_vectors()
+        && base_kind(settings, sources) == BaseKind::Flat
+        && shell.holes().count > 0
 }
 
 /// How finely a shell is cut into even triangles before it is displaced. Only mitred edges, slivers and the borders of

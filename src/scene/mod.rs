@@ -110,6 +110,11 @@ impl Scene {
         plan::kept_faces(settings, &self.sources, shell)
     }
 
+    /// Whether the model has holes that `--keep-holes` would keep.
+    pub(crate) fn has_holes(&self, settings: &Settings) -> bool {
+        self.shell(settings).is_some_and(|shell| defaults::has_holes(settings, &self.sources, &shell))
+    }
+
     pub(crate) fn is_further_layer(&self) -> bool {
         self.layer_index > 0
     }

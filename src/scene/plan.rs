@@ -16,8 +16,8 @@ use crate::builtin::shapes::{cage_of, shell_of};
 use crate::formats::map_id::MapId;
 use crate::formats::material::MaterialDescription;
 use crate::formats::model::upright;
-use crate::mesh::{CageRules, Kept, Preparation, Shell};
-use crate::settings::{BaseKind, Keep, Key, Mapping, NormalFormat, Shape};
+use crate::mesh::{CageRules, Kept, Preparation, Selection, Shell};
+use crate::settings::{BaseKind, Keep, Key, Mapping, NormalFormat, Only, Shape};
 
 /// What the settings ask of the stages that read files or filter maps. The base is planned afterwards, by [`base`],
 /// since it depends on what the files turn out to hold.
@@ -116,8 +116,10 @@ pub(super) fn prepared(settings: &Settings, sources: &Sources) -> Option<Prepare
     let has_relief = settings.layers().any(Settings::has_relief);
     let layers = (0..settings.layer_count())
         .filter(|&index| if has_relief { settings.layer(index).has_relief() } else { index == 0 });
-    let kept: Vec<Kept> =
-        layers.map(|index| kept_faces(&settings.as_layer(index), sources, &shell)).collect();
+    let holes = has_relief && keeps_holes(settings, sources, &shell);
+    let kept: Vec<Kept> = layers
+        .map(|index| Kept { holes, ..named_faces(&settings.as_layer(index), sources, &shell) })
+        .collect();
     let preparation = Preparation {
         fineness: defaults::fineness(settings, &shell, &kept).filter(|_| smoothing.is_none()),
         is_once: projector.is_some() && !settings.repeat,
@@ -147,13 +149,42 @@ fn smoothing(settings: &Settings, sources: &Sources) -> Option<Smoothing> {
     }
 }
 
-/// The faces that stay undisplaced. `--keep-at` is in the file's coordinates, and the result is in the shell's.
+fn keeps_holes(settings: &Settings, sources: &Sources, shell: &Shell) -> bool {
+    settings.keep_holes && defaults::has_holes(settings, sources, shell)
+}
+
+/// The faces that one layer leaves undisplaced.
 pub(super) fn kept_faces(settings: &Settings, sources: &Sources, shell: &Shell) -> Kept {
+    let holes = settings.has_relief() && keeps_holes(settings, sources, shell);
+    Kept { holes, ..named_faces(settings, sources, shell) }
+}
+
+/// The settings' points are in the file's coordinates, and the result's are in the shell's.
+fn named_faces(settings: &Settings, sources: &Sources, shell: &Shell) -> Kept {
+    const ENDS: &[Option<i8>] = &[Some(-1), Some(1)];
     let upright_from_file = upright(defaults::file_up(settings, sources));
     let in_shell = |&point: &[f64; 3]| upright_from_file * DVec3::from(point) - shell.offset;
+    let selection = |levels, points: &Option<Vec<_>>| Selection {
+        levels,
+        points: points.iter().flatten().map(in_shell).collect(),
+    };
+    let kept_levels = match settings.keep {
+        Keep::None => &[],
+        Keep::Bottom => &ENDS[..1],
+        Keep::Top => &ENDS[1..],
+        Keep::Ends => ENDS,
+    };
+    let chosen_levels = match settings.only {
+        Only::All => &[][..],
+        Only::Bottom => &ENDS[..1],
+        Only::Top => &ENDS[1..],
+        Only::Ends => ENDS,
+        Only::Walls => &[None],
+    };
     Kept {
-        bottom: matches!(settings.keep, Keep::Bottom | Keep::Ends),
-        top: matches!(settings.keep, Keep::Top | Keep::Ends),
-        points: settings.keep_at.iter().flatten().map(in_shell).collect(),
+        named: selection(kept_levels, &settings.keep_at),
+        only: selection(chosen_levels, &settings.only_at),
+        holes: false,
+        face_angle: settings.face_angle,
     }
 }

@@ -157,6 +157,20 @@ choices! {
         Ends = "ends",
     }
 
+    /// Which faces are the only ones to be displaced.
+    Only {
+        /// No face is left out.
+        All = "all",
+        /// The faces that point straight down.
+        Bottom = "bottom",
+        /// The faces that point straight up.
+        Top = "top",
+        /// The faces that point straight up or straight down.
+        Ends = "ends",
+        /// The faces that point any other way.
+        Walls = "walls",
+    }
+
     /// The channel of a picture that holds the heights.
     HeightChannel {
         /// Grey or red, unless the picture looks like a logo on a transparent ground, or like packed elevations.

@@ -65,8 +65,8 @@ impl Value for Comparison {
         // one left over, each number is a uniform scale.
         let are_uniform_scales = setting == Key::scale && (parts.len() <= 3 || parts.len() % 3 == 2);
         let parts_per_value = match setting.plain() {
-            Key::keep_at => {
-                return Err("keep-at takes any number of points, and so cannot be compared".into());
+            key @ (Key::keep_at | Key::only_at) => {
+                return Err(format!("{key} takes any number of points, and so cannot be compared"));
             }
             Key::map_offset | Key::probe => 2,
             _ if declared.kind == Kind::Vector && !are_uniform_scales => 3,

@@ -14,7 +14,7 @@ use crate::{Error, Result};
 pub(crate) const MAX_LAYERS: usize = 8;
 
 /// The settings that each layer has for itself, in the order of the table.
-pub(crate) const LAYER_KEYS: [Key; 32] = [
+pub(crate) const LAYER_KEYS: [Key; 34] = [
     Key::height,
     Key::maps,
     Key::formula,
@@ -41,6 +41,8 @@ pub(crate) const LAYER_KEYS: [Key; 32] = [
     Key::flip_v,
     Key::keep,
     Key::keep_at,
+    Key::only,
+    Key::only_at,
     Key::noise,
     Key::warp,
     Key::noise_frequency,

@@ -3,7 +3,7 @@
 use super::terrain::Sun;
 use super::value::{Kind, Value};
 
-/// The most points in `--keep-at`. Each point costs a search of the whole model.
+/// The most points in `--keep-at` or `--only-at`. Each point costs a search of the whole model.
 const MAX_POINTS: usize = 256;
 
 /// The size of one repeat of the maps, or of a cell of a terrain.

@@ -35,6 +35,10 @@ needs! {
     /// In a picture, the up axis also orients `--scale`, `--mapping-axis` and `--keep-at` on a built-in shape.
     OpenUpAxis in EVERY_COMMAND => "a model or an export whose format does not fix the up axis";
     PolygonBase in EVERY_COMMAND => "a model, a cube or a cylinder";
+    ClosedModel in EVERY_COMMAND => "a closed model, without a vector map";
+    /// These two count the relief of any layer.
+    PartWithHoles in EVERY_COMMAND => "relief on a closed CAD part that has holes";
+    NamedPoints in EVERY_COMMAND.except(WINDOW) => "--keep-at or --only-at, on a model with relief";
     SubdivisionCage in EVERY_COMMAND => "--base catmull-clark";
     NoSubdivisionCage in EVERY_COMMAND => "--base flat or pn, since a cage's creases come only from its file";
     OpenCage in EVERY_COMMAND => "a cage with an open border";
@@ -107,7 +111,7 @@ needs! {
     AoMethod in DRAWING.except(MEASURE) => "an --ao method";
     ScreenSpaceAo in EVERY_COMMAND => "--ao ssao, gtao or hemisphere";
     OpenAoQuality in EVERY_COMMAND => "--ao-samples auto, or --ao gtao";
-    ProbedPass in EVERY_COMMAND => "--ao ssao, gtao or hemisphere in --view lit or ao, or --technique occlusion or parallax";
+    ProbedPass in EVERY_COMMAND => "--ao ssao, gtao or hemisphere in --view lit or ao, or --technique occlusion, shell or parallax";
     TracedRays in DRAWING.except(MEASURE) => "--ao reference or --technique reference";
 
     // Technique and level of detail.

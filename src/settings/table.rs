@@ -214,13 +214,28 @@ settings! {
             /// flipped in its own place.
             flip_v: bool = false
                 => INSPECTED_RELIEF.needs(&[MapOrUvs, InspectedVectorMap]);
+        }
+        "Faces" {
             /// Which flat faces of a model are left undisplaced.
             keep: Keep = Keep::None
                 => RELIEF.needs(&[AnyRelief, PolygonBase]);
-            /// Leaves the face nearest to each of these points undisplaced. A face reaches as far as its hard edges.
-            /// The points are in the coordinates of the model's file.
+            /// Leaves the face nearest to each of these points undisplaced. The points are in the coordinates of the
+            /// model's file.
             keep_at: Option<Vec<[f64; 3]>> = None, in -1e12..=1e12
                 => RELIEF.needs(&[AnyRelief, PolygonBase]);
+            /// Displaces only these faces of a model, and those of `--only-at`.
+            only: Only = Only::All
+                => RELIEF.needs(&[AnyRelief, PolygonBase]);
+            /// Displaces only the face nearest to each of these points, and those of `--only`. The points are in the
+            /// coordinates of the model's file.
+            only_at: Option<Vec<[f64; 3]>> = None, in -1e12..=1e12
+                => RELIEF.needs(&[AnyRelief, PolygonBase]);
+            /// A face that a point names ends at hard edges, and where a fillet has turned it by this many degrees.
+            face_angle: f64 = 40.0, in 0..=360
+                => RELIEF.needs(&[NamedPoints]).slider(Between(0.0, 180.0));
+            /// Whether a part's bores, counterbores, nut traps and slots stay as they are, under every layer.
+            keep_holes: bool = true
+                => RELIEF.needs(&[PartWithHoles]);
         }
         "Material" {
             /// The colour (albedo) map.
@@ -491,6 +506,10 @@ settings! {
             /// `--lod` chooses the triangles.
             max_error: Option<f64> = None, in 1e-15..=1e12
                 => used_by(EXPORT.and(WINDOW)).slider(Radii(1e-4, 0.1));
+            /// Warns if the relief leaves a wall of a closed model thinner than this. It is in the units of `--max-error`.
+            /// The default is 0.8 mm in an STL or a 3MF.
+            min_wall: Option<f64> = None, in 0..=1e12
+                => used_by(EXPORT.and(WINDOW)).needs(&[ClosedModel]).slider(Radii(0.0, 0.2));
             /// Exports the triangles that the camera would draw. `relievo export --lod screen` implies it.
             as_seen: bool = false
                 => used_by(EXPORT.and(WINDOW)).needs(&[ScreenLod, NoMaxError]);

@@ -11,6 +11,8 @@ pub(super) enum Action {
     Edit(Edit),
     ToggleComparison,
     ToggleFreeze,
+    /// Switches between clicks that keep faces and clicks that choose them.
+    SwitchClicks,
     TogglePause,
     /// Moves the timeline's playhead by a second.
     Earlier,
@@ -95,6 +97,7 @@ pub(super) const BINDINGS: &[(&str, &[Binding])] = &[
             edit(&[Key::L], Edit::NextLod, "Next LOD mode"),
             key(&[Key::Z], Action::ToggleFreeze, "Freeze the detail"),
             edit(&[Key::S], Edit::NextShape, "Next shape"),
+            key(&[Key::X], Action::SwitchClicks, "Clicks keep or choose"),
         ],
     ),
     (

@@ -15,7 +15,7 @@ const CLICK_TRAVEL: f64 = 3.0;
 /// The mouse's rows on the help sheet.
 pub(super) const MOUSE_HELP: &[(&str, &str)] = &[
     ("Drag", "Orbit"),
-    ("Click", "Keep or free a face"),
+    ("Click", "Keep or choose a face"),
     ("Alt+click", "Probe a pixel, or remove the probe"),
     ("Shift+drag", "Pan"),
     ("Middle drag", "Pan"),

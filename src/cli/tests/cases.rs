@@ -3,7 +3,7 @@
 use glam::dvec3;
 
 use crate::settings::Key;
-use crate::testing::Files;
+use crate::testing::{Files, Solid};
 
 const MAP: &str = "--shape plane --height @map.png";
 const COLORED_MAP: &str = "--shape plane --height @map.png --color-map @colors.png";
@@ -90,6 +90,10 @@ pub(super) fn case(key: Key) -> (&'static str, &'static [&'static str]) {
         Key::flip_v => ("on", &[VECTORS]),
         Key::keep => ("top", &[PART]),
         Key::keep_at => ("0,0,1", &[PART]),
+        Key::only => ("top", &[PART]),
+        Key::only_at => ("0,0,1", &[PART]),
+        Key::face_angle => ("180", &["--mesh @ring.stl --amount 0.5 --keep-at 2,0,1"]),
+        Key::keep_holes => ("off", &["--mesh @ring.stl --amount 0.5 --eye 0,12,5"]),
 
         Key::color_map => ("@colors.png", &[]),
         Key::normal_map => ("@normals.png", &[]),
@@ -171,6 +175,7 @@ pub(super) fn case(key: Key) -> (&'static str, &'static [&'static str]) {
         Key::quality => ("10", &["-o @out/a.LOSSY"]),
 
         Key::max_error => ("0.3", &[]),
+        Key::min_wall => ("5", &[PART]),
         Key::as_seen => {
             ("on", &["--lod screen --as-seen off --noise-octaves 1 --amount 0.01 --max-triangles 500"])
         }
@@ -224,6 +229,11 @@ pub(super) fn write_inputs(files: &Files) {
     files.text("bowl.obj", &bowl);
     // Two triangles with a gap of 0.1 between them.
     files.text("split.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1.1 0 0\nv 1 1 0\nv 0.1 1 0\nf 1 2 3\nf 4 5 6\n");
+
+    // A ring whose top runs over a rounded edge into its outer wall.
+    let outline =
+        [(1.0, 0.0), (3.0, 0.0), (3.0, 0.6), (2.95, 0.8), (2.8, 0.95), (2.6, 1.0), (1.0, 1.0), (1.0, 0.0)];
+    files.bytes("ring.stl", &Solid::revolved(12, &outline).stl());
 
     files.shaders("glsl");
     let ssao = std::fs::read_to_string(files.path("glsl/ao/ssao.glsl")).unwrap();

@@ -47,8 +47,9 @@ impl Trial {
         let name = CommandName::from_word(command.split(' ').next()).unwrap();
         let is_used = declared.usage.commands.contains(name);
         let is_for_speed = ONLY_FOR_SPEED.contains(&declared.key);
-        // An export only checks the shaders, which a test of the program covers.
-        let is_only_checked = declared.key == Key::shaders && name == CommandName::Export;
+        // An export only checks the shaders and the walls, which other tests cover.
+        let is_only_checked =
+            matches!(declared.key, Key::shaders | Key::min_wall) && name == CommandName::Export;
         if is_used && (is_for_speed || is_only_checked) {
             return;
         }

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::budget::Budget;
 use super::piece::{ExportVertex, RimVertex};
+use super::walls::ThinnestWalls;
 use super::{BATCH_TRIANGLES, ExportJob, Piece, Plan, Welder};
 use crate::math::blend;
 use crate::mesh::PlaceLabel;
@@ -46,6 +47,8 @@ struct IndexedMesh {
     faces: Vec<IndexedFace>,
     /// Whether the UVs matter. They do not where they were only made up for the file, and no map uses them.
     keeps_uv_seams: bool,
+    /// As they were before any edge collapsed.
+    walls: ThinnestWalls,
 }
 
 pub(crate) struct Decimated {
@@ -113,6 +116,7 @@ impl IndexedMesh {
             for welded in plan.pieces(job, batch).into_iter().map(|piece| welder.add(piece)) {
                 mesh.vertices.extend(welded.fresh(&welded.vertices));
                 let piece = &welded.piece;
+                mesh.walls = mesh.walls.with(piece.walls);
                 // The welder's points are split by colour, which would tear the mesh, so number the points here.
                 let point_of = |(index, vertex): (usize, &ExportVertex)| {
                     let label = piece.rim.get(index).map(|rim| rim.label);
@@ -152,7 +156,8 @@ impl IndexedMesh {
     /// Makes a piece from some faces. They are not grouped in space, so any of their vertices and edges may be shared
     /// with other pieces.
     fn piece(&self, faces: &[IndexedFace], has_attributes: bool) -> Piece {
-        let mut piece = Piece { material: faces[0].material, is_displaced: true, ..Piece::default() };
+        let mut piece =
+            Piece { material: faces[0].material, is_displaced: true, walls: self.walls, ..Piece::default() };
         let mut numbers = HashMap::new();
         for face in faces {
             let [a, b, c] = [0, 1, 2].map(|corner| {

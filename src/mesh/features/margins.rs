@@ -88,22 +88,18 @@ impl Margins {
         let to_kept_of =
             |shell: &Shell| to_kept(shell, points, base, from(&|side| shell.borders_kept(side)), horizon);
         let to_kept = if has_kept { to_kept_of(shell) } else { vec![horizon as f32; points.count()] };
-        let of_layer = |(layer, own): (usize, &Kept)| {
+        let keeps_more =
+            |layer: &usize| shell.faces.iter().any(|face| (face.kept_by >> layer & 1 == 1) != face.is_kept);
+        let of_layer = |layer: usize| {
             let mut marked = shell.clone();
-            marked.keep(std::slice::from_ref(own));
-            let keeps_more =
-                marked.faces.iter().zip(&shell.faces).any(|(own, all)| own.is_kept != all.is_kept);
-            let distances = keeps_more.then(|| to_kept_of(&marked))?;
-            Some((
+            marked.faces.iter_mut().for_each(|face| face.is_kept = face.kept_by >> layer & 1 == 1);
+            let distances = to_kept_of(&marked);
+            (
                 layer,
                 wedges.iter().map(|&wedge| distances[shell.wedges[wedge as usize].point as usize]).collect(),
-            ))
+            )
         };
-        let differing = kept
-            .iter()
-            .enumerate()
-            .filter(|(_, own)| !own.is_none() && kept.iter().any(|other| other != *own));
-        let to_kept_by_layer = differing.filter_map(of_layer).collect();
+        let to_kept_by_layer = (0..kept.len()).filter(keeps_more).map(of_layer).collect();
 
         let margin = |&wedge: &u32| {
             let wedge = &shell.wedges[wedge as usize];

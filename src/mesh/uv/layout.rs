@@ -104,7 +104,7 @@ impl Shell {
     /// The point that the middle of a projection's map lies over, and the length of one of its UV units.
     pub fn centre_and_span(&self, projector: Projector) -> (DVec3, f64) {
         match projector.axis.filter(|_| projector.closes_round).map(|axis| self.wall(axis)) {
-            Some(Wall { centre, radius }) => (centre, TAU * radius),
+            Some(Wall { centre, radius, .. }) => (centre, TAU * radius),
             None => (self.bounds.centre, self.stats.size.max_element()),
         }
     }

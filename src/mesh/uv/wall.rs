@@ -1,6 +1,8 @@
 //! Fits the cylinder that the cylinder mapping wraps a map around. The fit is robust, so that a mug's handle or a
 //! vase's foot neither moves the axis nor changes the radius.
 
+use std::f64::consts::TAU;
+
 use glam::{DMat2, DVec2, DVec3, dvec2};
 
 use crate::math::doubled_area;
@@ -11,11 +13,17 @@ use crate::mesh::Shell;
 const MAX_MISS: f64 = 0.1;
 /// Iterations of the reweighted least-squares fit.
 const ROUNDS: i32 = 12;
+/// A part is round if its round wall faces each of this many sectors,
+const SECTORS: usize = 16;
+/// and has at least this share of an even part of the outward facets' area in each.
+const MIN_SECTOR_SHARE: f64 = 0.3;
 
 pub(super) struct Wall {
     /// The point on the axis that is halfway along the model.
     pub centre: DVec3,
     pub radius: f64,
+    /// Whether the model is round about that axis, as a turned part is.
+    pub is_round: bool,
 }
 
 /// A triangle projected along the axis, onto the plane of the model's cross-section.
@@ -36,6 +44,12 @@ impl WallFacet {
 }
 
 impl Shell {
+    /// The first of the model's own axes that it is round about, starting with the upright one.
+    pub fn round_axis(&self) -> Option<DVec3> {
+        let find = || [DVec3::Y, DVec3::X, DVec3::Z].into_iter().find(|&axis| self.wall(axis).is_round);
+        *self.round_axis.get_or_init(find)
+    }
+
     pub(super) fn wall(&self, axis: DVec3) -> Wall {
         let (x, y) = axis.any_orthonormal_pair();
         let flat = |vector: DVec3| dvec2(vector.dot(x), vector.dot(y));
@@ -64,8 +78,23 @@ impl Shell {
         Wall {
             centre: self.bounds.centre + x * axis.x + y * axis.y,
             radius: median_radius(&facets, axis).unwrap_or(scale),
+            is_round: is_round(&facets, axis, MAX_MISS * scale),
         }
     }
+}
+
+/// The flat sides of a box face away from its axis too, but in only a few directions.
+fn is_round(facets: &[WallFacet], axis: DVec2, max_miss: f64) -> bool {
+    let mut sectors = [0.0; SECTORS];
+    let mut total = 0.0;
+    for facet in facets.iter().filter(|facet| facet.normal.dot(facet.corners[0] - axis) > 0.0) {
+        // The odd offset keeps the facets of a regular polygon off the sectors' borders.
+        let sector = (facet.normal.to_angle() / TAU + 1.01) * SECTORS as f64;
+        sectors[sector as usize % SECTORS] +=
+            if facet.miss(axis).abs() < max_miss { facet.area } else { 0.0 };
+        total += facet.area;
+    }
+    sectors.iter().all(|&area| area > MIN_SECTOR_SHARE * total / SECTORS as f64)
 }
 
 /// The point where most of the facets' normals meet, by iteratively reweighted least squares. Each round gives outliers

@@ -27,12 +27,13 @@ const SINGLE_MAPS: [Key; 8] = [
 ];
 
 /// The settings whose values suit only one object, and so go back to their defaults when it is replaced.
-const FITTED_TO_THE_OBJECT: [Key; 18] = [
+const FITTED_TO_THE_OBJECT: [Key; 20] = [
     Key::size,
     Key::weld,
     Key::crease_angle,
     Key::tile_size,
     Key::keep_at,
+    Key::only_at,
     Key::eye,
     Key::target,
     Key::scale,
@@ -45,6 +46,7 @@ const FITTED_TO_THE_OBJECT: [Key; 18] = [
     Key::ao_radius,
     Key::lod_distance,
     Key::max_error,
+    Key::min_wall,
     Key::solid,
 ];
 

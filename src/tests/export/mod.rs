@@ -5,6 +5,7 @@ mod bound;
 mod budget;
 mod contacts;
 mod economy;
+mod faces;
 mod growth;
 mod layers;
 mod manifold;

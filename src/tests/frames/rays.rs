@@ -71,6 +71,22 @@ fn cones_halve_the_steps_for_no_more_error() {
 }
 
 #[test]
+fn cones_miss_nothing_where_normals_lean_from_their_triangles() {
+    let mut lab = Lab::new();
+    let files = crate::testing::Files::new();
+    let outline = [(0.0, -1.0), (0.8, -0.6), (1.0, 0.0), (0.8, 0.6), (0.0, 1.0)];
+    let ball = files.bytes("ball.stl", &crate::testing::Solid::revolved(7, &outline).stl());
+    for base in
+        [format!("mesh={ball} crease-angle=180 mapping=planar"), "shape=cube mapping=triplanar".into()]
+    {
+        let scene = format!("{base} technique=shell displace=texture amount=0.2");
+        let [linear, cone] = errors(&mut lab, &scene, ["search=linear", "search=cone"]);
+        let [linear, cone] = [&linear, &cone].map(|errors| mean(&errors.normal, |degrees| degrees));
+        assert!(cone < 1.02 * linear, "{scene}: {cone} against {linear} degrees");
+    }
+}
+
+#[test]
 fn the_steps_view_counts_each_sample() {
     let mut lab = Lab::new();
     let from_above = "shape=plane displace=texture eye=0,50,0 target=0,0,0 fov=1";

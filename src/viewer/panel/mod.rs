@@ -14,7 +14,7 @@ use egui::{Button, CollapsingHeader, Frame, Margin, ProgressBar, RichText, Scrol
 use super::command::Command;
 use super::dialog::Dialog;
 use super::keys::Action;
-use super::state::State;
+use super::state::{ClickRole, State};
 use super::theme::{ACCENT, FAINT, PANEL, RED, tooltip};
 use super::window_layout::PANEL_WIDTH;
 use crate::output::numbers::three_digits;
@@ -65,7 +65,7 @@ impl Panel {
                 let situation = Situation::new(state, &settings);
                 main_rows(ui, &situation, self.layers.chosen(&settings), commands);
                 self.search_box(ui);
-                self.groups(ui, &situation, commands);
+                self.groups(ui, &situation, state.click_role, commands);
                 if self.query.trim().is_empty() {
                     collapsed_section(ui, "times", "Time per pass", |ui| times(ui, passes));
                 }
@@ -90,7 +90,13 @@ impl Panel {
     }
 
     /// Shows every setting in its collapsed group or, during a search, the matches under their groups' headings.
-    fn groups(&mut self, ui: &mut Ui, situation: &Situation, commands: &mut Vec<Command>) {
+    fn groups(
+        &mut self,
+        ui: &mut Ui,
+        situation: &Situation,
+        click_role: ClickRole,
+        commands: &mut Vec<Command>,
+    ) {
         let found = matching_settings(&self.query);
         if found.is_empty() {
             ui.label(RichText::new("No setting matches").color(FAINT));
@@ -103,6 +109,9 @@ impl Panel {
             let mut rows = |ui: &mut Ui| {
                 if has_list {
                     self.layers.show(ui, situation, commands);
+                }
+                if name == Key::keep.declaration().group && !is_searching {
+                    commands.extend(click_switch(ui, click_role));
                 }
                 for declared in group {
                     let own = declared.key.of_layer(layer).declaration();
@@ -144,6 +153,16 @@ fn main_rows(ui: &mut Ui, situation: &Situation, layer: usize, commands: &mut Ve
             rows.iter().filter_map(|(title, key)| row::show(ui, title, key.declaration(), situation)),
         );
     });
+}
+
+fn click_switch(ui: &mut Ui, role: ClickRole) -> Option<Command> {
+    let mut wanted = role;
+    ui.horizontal(|ui| {
+        row::label(ui, "Clicks");
+        ui.selectable_value(&mut wanted, ClickRole::Keep, "keep faces");
+        ui.selectable_value(&mut wanted, ClickRole::Choose, "choose faces");
+    });
+    (wanted != role).then_some(Command::Key(Action::SwitchClicks))
 }
 
 fn buttons(ui: &mut Ui, is_recording: bool, commands: &mut Vec<Command>) {

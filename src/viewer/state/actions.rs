@@ -1,7 +1,7 @@
 //! What each key does to the state.
 
-use super::State;
 use super::history::Way;
+use super::{ClickRole, State};
 use crate::settings::{Ao, Comparison, Displace, SCENES};
 use crate::viewer::keys::{Action, Edit};
 use crate::viewer::loading::LoadRequest;
@@ -43,6 +43,14 @@ impl State {
                 } else {
                     "Detail follows the camera"
                 });
+            }
+            Action::SwitchClicks => {
+                let (role, notice) = match self.click_role {
+                    ClickRole::Keep => (ClickRole::Choose, "Clicks choose the only faces to displace"),
+                    ClickRole::Choose => (ClickRole::Keep, "Clicks keep faces undisplaced"),
+                };
+                self.click_role = role;
+                self.notices.tell(notice);
             }
             Action::TogglePause => {
                 self.paused = !self.paused;

@@ -1,68 +1,121 @@
-//! A click keeps or frees the face under the pointer.
+//! A click keeps or chooses the face under the pointer, and hovering shows which face that would be.
 
-use glam::DVec2;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use glam::{DVec2, DVec3};
 
 use super::State;
+use crate::Settings;
+use crate::asset::Shared;
 use crate::formats::model::upright;
+use crate::mesh::{FaceFinder, Shell};
 use crate::settings::{Keep, Key};
 
-impl State {
-    /// Keeps the face at `place` undisplaced, or frees it if it is kept. `place` is measured from the picture's centre,
-    /// in picture heights, with y up.
-    pub(super) fn toggle_face_at(&mut self, place: DVec2) {
-        let scene = &self.contents.scene;
-        let settings = self.loader.intended(&self.settings);
-        // A smooth model is all one face, and a stray click must not flatten it.
-        let Some(prepared) = scene
-            .prepared_for(&settings)
-            .filter(|prepared| prepared.shell.stats.has_mitres && prepared.smoothing.is_none())
-        else {
-            return;
-        };
-        let shell = &prepared.shell;
-        let kept = scene.kept_faces(&settings, shell);
-        let (start, ray) = self.viewpoint(&self.settings).ray_in_model(place);
-        let Some(hit) = shell.face_along(start, ray) else { return };
+/// What a click does to a face.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(in crate::viewer) enum ClickRole {
+    /// It adds to `--keep-at`.
+    #[default]
+    Keep,
+    /// It adds to `--only-at`.
+    Choose,
+}
 
-        let mut points = settings.keep_at.clone().unwrap_or_default();
-        let mut regions = kept.points.iter().map(|&point| shell.region_near(point).0);
-        // Clicking a face that is kept by a point frees it, by removing that point.
-        let count = points.len();
-        points.retain(|_| regions.next() != Some(hit.region));
-        let mut keep = settings.keep;
-        // If `--keep` covers the face, this is the value that no longer does. Level −1 faces down, and 1 up.
-        let narrower_keep = match (hit.level, keep) {
-            (Some(-1), Keep::Bottom) | (Some(1), Keep::Top) => Some(Keep::None),
-            (Some(-1), Keep::Ends) => Some(Keep::Top),
-            (Some(1), Keep::Ends) => Some(Keep::Bottom),
-            _ => None,
+/// A shell, one of its triangles, and the face angle.
+type FaceKey = (Shared<Shell>, usize, f64);
+
+/// The face that was last under the pointer. Finding one takes a pass over the whole model.
+#[derive(Default)]
+pub(super) struct HoveredFace(RefCell<Option<(FaceKey, Rc<[usize]>)>>);
+
+impl State {
+    /// The shell and its triangle at `place`, which is measured from the picture's centre in picture heights, with y up.
+    fn triangle_at(&self, settings: &Settings, place: DVec2) -> Option<(Shared<Shell>, usize)> {
+        let prepared = self.contents.scene.prepared_for(settings)?;
+        // A smooth model is all one face, and a stray click must not flatten it.
+        let has_faces = prepared.shell.stats.has_mitres && prepared.smoothing.is_none();
+        let (start, ray) = self.viewpoint(&self.settings).ray_in_model(place);
+        let triangle = has_faces.then(|| prepared.shell.triangle_along(start, ray))??;
+        Some((prepared.shell, triangle))
+    }
+
+    /// The triangles of the face under the cursor that look toward the eye. Both are in window pixels.
+    pub fn face_under(&self, cursor: DVec2) -> Option<Vec<[DVec2; 3]>> {
+        let settings = &self.settings;
+        let picture = self.window_layout.picture_place(settings.ui, self.has_cells());
+        let [corner, size] = [picture.corner, picture.size].map(|pair| DVec2::from(pair.map(f64::from)));
+        let (centre, upward) = (corner + size / 2.0, DVec2::new(1.0, -1.0));
+        let is_shown = settings.has_relief() && self.variant_count() == 1;
+        let place = Some(cursor - centre).filter(|place| is_shown && place.abs().cmplt(size / 2.0).all())?;
+        let (shell, triangle) = self.triangle_at(settings, place * upward / size.y)?;
+        let key = (shell.clone(), triangle, settings.face_angle);
+        let face = self.hovered.0.take().filter(|(known, _)| *known == key).map(|(_, face)| face);
+        let face = face.unwrap_or_else(|| {
+            let is_in = FaceFinder::new(&shell, settings.face_angle).around(triangle);
+            (0..shell.len()).filter(|&triangle| is_in[triangle]).collect()
+        });
+        self.hovered.0.replace(Some((key, face.clone())));
+
+        let viewpoint = self.viewpoint(settings);
+        let clip_from_model = viewpoint.clip_from_view() * viewpoint.view_from(DVec3::ZERO);
+        let on_screen = |&triangle: &usize| {
+            let clip = shell.of_face(triangle).map(|corner| clip_from_model * corner.extend(1.0));
+            let [a, b, c] = clip.map(|corner| DVec2::new(corner.x, corner.y) / corner.w);
+            let is_seen = clip.iter().all(|corner| corner.w > 0.0) && (b - a).perp_dot(c - a) > 0.0;
+            is_seen.then(|| [a, b, c].map(|corner| centre + corner * upward * size / 2.0))
         };
+        Some(face.iter().filter_map(on_screen).collect())
+    }
+
+    /// Adds the face at `place` to the kept or the chosen ones, or takes it out again if it is among them.
+    pub(super) fn toggle_face_at(&mut self, place: DVec2) {
+        let settings = self.loader.intended(&self.settings);
+        let Some((shell, hit)) = self.triangle_at(&settings, place) else { return };
+        let scene = &self.contents.scene;
+        let kept = scene.kept_faces(&settings, &shell);
+        if kept.holes && shell.is_in_hole(hit) {
+            return self.notices.tell("This is a hole, which keeps its size until Keep holes is off");
+        }
+        let (key, as_given, selection, [added, removed]) = match self.click_role {
+            ClickRole::Keep => {
+                (Key::keep_at, &settings.keep_at, kept.named, ["Kept the face", "Freed the face"])
+            }
+            ClickRole::Choose => (
+                Key::only_at,
+                &settings.only_at,
+                kept.only,
+                ["Chose the face", "The face is no longer chosen"],
+            ),
+        };
+        let faces = FaceFinder::new(&shell, settings.face_angle);
+        let mut points = as_given.clone().unwrap_or_default();
+        let count = points.len();
+        let mut holds_hit = selection.points.iter().map(|&point| faces.near(&[point])[hit]);
+        points.retain(|_| holds_hit.next() == Some(false));
         let to_file =
             |point| <[f64; 3]>::from(upright(scene.file_up(&settings)).transpose() * (point + shell.offset));
-        if let Some(narrower) = narrower_keep {
+        // If `--keep` covers the face, this is its level and the value that no longer does. Level −1 faces down, and 1 up.
+        let narrower = match (self.click_role, shell.level_of(hit), settings.keep) {
+            (ClickRole::Keep, Some(level @ -1), Keep::Bottom) => Some((level, Keep::None)),
+            (ClickRole::Keep, Some(level @ 1), Keep::Top) => Some((level, Keep::None)),
+            (ClickRole::Keep, Some(level @ -1), Keep::Ends) => Some((level, Keep::Top)),
+            (ClickRole::Keep, Some(level @ 1), Keep::Ends) => Some((level, Keep::Bottom)),
+            _ => None,
+        };
+        let is_removed = narrower.is_some() || points.len() < count;
+        if let Some((level, _)) = narrower {
             // The other faces at that end stay kept, each by a point of its own.
-            keep = narrower;
-            points.extend(
-                shell
-                    .level_faces(hit.level)
-                    .into_iter()
-                    .filter(|other| other.region != hit.region)
-                    .map(|other| to_file(other.middle)),
-            );
-        } else if points.len() == count {
-            points.push(to_file(hit.middle));
+            points.extend(faces.level_faces(level, hit).into_iter().map(to_file));
+        } else if !is_removed {
+            points.push(to_file(shell.middle_of(hit)));
         }
-        self.notices.tell(if narrower_keep.is_some() || points.len() < count {
-            "Freed the face"
-        } else {
-            "Kept the face"
-        });
+        let keep = narrower.map_or(settings.keep, |(_, keep)| keep);
+        self.notices.tell(if is_removed { removed } else { added });
         let text: Vec<String> = points.as_flattened().iter().map(f64::to_string).collect();
-        self.set(Key::keep_at.declaration(), |settings| {
+        self.set(key.declaration(), |settings| {
             settings.keep = keep;
-            settings
-                .assign(Key::keep_at, &if text.is_empty() { "none".into() } else { text.join(",") })
-                .map(drop)
+            settings.assign(key, &if text.is_empty() { "none".into() } else { text.join(",") }).map(drop)
         });
     }
 }

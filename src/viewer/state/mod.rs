@@ -15,6 +15,8 @@ use std::time::Duration;
 use self::changes::Checkpoint;
 use self::history::History;
 pub(super) use self::history::Step;
+pub(super) use self::keeping::ClickRole;
+use self::keeping::HoveredFace;
 use self::playback::Playback;
 pub(super) use self::playback::TimelineView;
 use super::contents::Contents;
@@ -78,6 +80,8 @@ pub(super) struct State {
     pub notices: Notices,
     pub paused: bool,
     pub help_is_open: bool,
+    pub click_role: ClickRole,
+    hovered: HoveredFace,
     /// The viewpoint that the level of detail is chosen from, while the user has frozen it.
     pub frozen: Option<Viewpoint>,
     /// Whether the settings are still those of the command line or of a scene file, so that quitting loses nothing.
@@ -110,6 +114,8 @@ impl State {
             notices: Notices::default(),
             paused: false,
             help_is_open: false,
+            click_role: ClickRole::default(),
+            hovered: HoveredFace::default(),
             frozen: None,
             is_saved: true,
             left_unsaved: Vec::new(),

@@ -1,0 +1,85 @@
+//! Measures the walls of a closed model, since a printer cannot make one that the relief has cut too thin.
+//!
+//! From each vertex's place on the base, a ray runs straight through the material to the other side. The wall is the
+//! distance between those two points once both are displaced. Rays from the displaced mesh itself would measure the
+//! widths of the pattern's ridges instead.
+
+use glam::DVec3;
+
+use super::ExportJob;
+use crate::math::{blend, doubled_area};
+use crate::mesh::search::RayCaster;
+use crate::resolve::ExportDescription;
+use crate::surface::{BaseSurface, SurfacePoint};
+
+/// Two faces are the sides of a wall if they look away from each other to within 30°. Otherwise they only form an edge.
+const OPPOSED_COSINE: f64 = 0.866;
+/// A ray starts this share of the way toward the middle of its triangle, so that it does not graze the next face.
+const INSET: f64 = 1e-3;
+/// The relief has thinned a wall if less than this share of it is left.
+const THINNED_SHARE: f64 = 0.97;
+
+/// Lengths and the place are in the file's coordinates.
+#[derive(Clone, Copy)]
+pub(super) struct Wall {
+    /// It is 0 where the relief cuts right through.
+    pub thickness: f64,
+    pub undisplaced: f64,
+    pub place: DVec3,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct ThinnestWalls {
+    pub of_all: Option<Wall>,
+    /// The thinnest of those that the relief has thinned.
+    pub of_thinned: Option<Wall>,
+}
+
+impl ThinnestWalls {
+    /// The first wins a tie, so the result does not depend on the number of threads.
+    pub fn with(self, other: Self) -> Self {
+        let thinner = |pair: [Option<Wall>; 2]| {
+            pair.into_iter().flatten().min_by(|a, b| a.thickness.total_cmp(&b.thickness))
+        };
+        Self {
+            of_all: thinner([self.of_all, other.of_all]),
+            of_thinned: thinner([self.of_thinned, other.of_thinned]),
+        }
+    }
+}
+
+pub(crate) struct WallGauge(RayCaster);
+
+impl WallGauge {
+    /// There is none for an export whose walls are not measured.
+    pub fn of(export: &ExportDescription) -> Option<Self> {
+        let mesh = export.surface.mesh();
+        let corners = |triangle| mesh.vertices_of(triangle).map(|vertex| vertex.position);
+        export.has_walls.then(|| Self(RayCaster::new((0..mesh.triangles.len()).map(corners).collect())))
+    }
+
+    /// The wall behind a vertex, which lies at `displaced` in the file.
+    pub(super) fn behind(&self, job: &ExportJob, near: &SurfacePoint, displaced: DVec3) -> ThinnestWalls {
+        let of_all = self.wall(job, near, displaced);
+        ThinnestWalls {
+            of_all,
+            of_thinned: of_all.filter(|wall| wall.thickness < THINNED_SHARE * wall.undisplaced),
+        }
+    }
+
+    fn wall(&self, job: &ExportJob, near: &SurfacePoint, displaced: DVec3) -> Option<Wall> {
+        let surface = &job.surface;
+        let normal_of = |triangle| doubled_area(self.0.corners(triangle)).try_normalize();
+        let normal = normal_of(near.triangle)?;
+        let start = blend(self.0.corners(near.triangle), near.weights.lerp(DVec3::splat(1.0 / 3.0), INSET));
+        let hit = self.0.through_material(start, -normal)?;
+        normal_of(hit.triangle).filter(|other| other.dot(normal) < -OPPOSED_COSINE)?;
+        let far = surface.base.lift(SurfacePoint::in_triangle(surface.mesh(), hit.triangle, hit.weights));
+        let outward = job.turned(normal / surface.scale).normalize();
+        Some(Wall {
+            thickness: outward.dot(displaced - job.to_file(surface.point(&far, 0.0))).max(0.0),
+            undisplaced: outward.dot(job.to_file(near.position - far.position)),
+            place: displaced,
+        })
+    }
+}
