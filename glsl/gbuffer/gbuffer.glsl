@@ -7,6 +7,9 @@
 #include "gbuffer/material.glsl"
 #include "gbuffer/parallax.glsl"
 #include "gbuffer/seen.glsl"
+#if HAS_CONTOURS
+#include "gbuffer/contours.glsl"
+#endif
 #if HAS_SEA
 #include "gbuffer/sea.glsl"
 #endif
@@ -151,6 +154,9 @@ void run(ivec2 pixel) {
     mat2x3 steps = pixel_steps(point, mix(base.normal, relief_normal, shares.marched), ray, width);
     Finish finish = finish_at(point, base, steps, ground, relief.texel_gradient);
     finish.color = relief.paint.rgb + (1.0 - relief.paint.a) * finish.color;
+#if HAS_CONTOURS
+    finish.color = with_contours(finish.color, ground.w, ground.xyz * pixel_steps(point, relief_normal, ray, width));
+#endif
 #if HAS_SEA
     finish = under_water(point, finish, ground, wet);
 #endif

@@ -43,7 +43,7 @@ vec3 ramp_color(SurfacePoint point, vec4 relief) {
 #else
     float place = (relief.w - frame.usual_heights.x) / max(frame.usual_heights.y - frame.usual_heights.x, 1e-20);
     vec3 color = frame.ramp[0].rgb;
-    for (int stop = 1; stop < frame.ramp.length(); ++stop) {
+    for (int stop = 1; stop < RAMP_STOPS; ++stop) {
         float from = frame.ramp[stop - 1].w, to = frame.ramp[stop].w;
         color = mix(color, frame.ramp[stop].rgb, saturate((place - from) / (to - from)));
     }

@@ -10,6 +10,7 @@ use crate::disk::AtomicFile;
 use crate::export::{MeshFormat, save};
 use crate::output::numbers::{counted, three_digits};
 use crate::output::shader_check::check_shaders_for_export;
+use crate::settings::{Color, Value};
 use crate::{Result, resolve};
 
 const EXAMPLES: &str = "\
@@ -60,6 +61,12 @@ pub(super) fn run(arguments: &Arguments, _: &mut Workbench) -> Result<Report> {
     if summary.kept_holes > 0 {
         text += &format!("The relief leaves {} alone.\n", counted(summary.kept_holes as u64, "hole"));
     }
+    let filaments: Vec<String> = summary.filaments.iter().filter_map(|&color| Color(color).text()).collect();
+    if !filaments.is_empty() {
+        let numbered: Vec<_> =
+            (1..).zip(&filaments).map(|(number, color)| format!("{number} is {color}")).collect();
+        text += &format!("Of its filaments, {}.\n", numbered.join(", "));
+    }
     text.extend(description.unit.map(|unit| format!("Its unit is {unit}.\n")));
     if description.mesh.unit_factor != 1.0 {
         let factor = description.mesh.unit_factor as f32;
@@ -89,6 +96,7 @@ pub(super) fn run(arguments: &Arguments, _: &mut Workbench) -> Result<Report> {
         "volume": summary.volume,
         "thinnest_wall": summary.thinnest_wall,
         "thinnest_wall_at": summary.thinnest_wall_at,
+        "filaments": filaments,
         "kept_holes": summary.kept_holes,
         "unit": description.unit.and_then(Unit::name),
         "embedded": embedded,

@@ -3,10 +3,9 @@
 use glam::{DVec2, DVec3, Vec4};
 
 use super::ExportJob;
-use super::ramp::Palette;
+use super::paint::Palette;
 use crate::asset::color::rgba_from_linear;
 use crate::math::blend;
-use crate::resolve::VertexRamp;
 use crate::surface::{BaseSurface, Surface, SurfacePoint};
 
 /// The displaced normal in the file's coordinates, filtered to leave out relief that triangles of size `spacing` cannot
@@ -73,12 +72,12 @@ pub(super) fn color(job: &ExportJob, surface_point: &SurfacePoint) -> [u8; 4] {
     let mesh = job.surface.mesh();
     let displacement = &job.surface.displacement;
     let own = mesh.color_at(surface_point.triangle, surface_point.weights);
-    match &job.vertex_ramp {
-        Some(VertexRamp { ramp, is_shown }) if is_shown[mesh.material_of(surface_point.triangle)] => {
-            let height = displacement.sample(surface_point, 0.0).height;
-            rgba_from_linear(Palette::new(*ramp, displacement).color(height).extend(own.w))
-        }
-        _ if mesh.colors.is_empty() => [u8::MAX; 4],
-        _ => rgba_from_linear(own),
-    }
+    let Some(paint) = &job.paint else {
+        return if mesh.colors.is_empty() { [u8::MAX; 4] } else { rgba_from_linear(own) };
+    };
+    let ground = match paint.grounds[mesh.material_of(surface_point.triangle)] {
+        Some(color) => color * own.truncate(),
+        None => Palette::new(&paint.ramp, displacement).color(displacement.sample(surface_point, 0.0).height),
+    };
+    rgba_from_linear(displacement.painted(ground.into(), surface_point, 0.0).as_vec3().extend(own.w))
 }

@@ -38,7 +38,7 @@ impl Budget {
     /// Whether a plan fits within the budget.
     pub fn holds(&self, job: &ExportJob, plan: &Plan) -> Result<bool> {
         let mut rim = Rim::default();
-        let job = &ExportJob { has_attributes: false, wall_gauge: None, ..*job };
+        let job = &ExportJob { has_attributes: false, wall_gauge: None, filaments: None, ..*job };
         for batch in plan.batches(BATCH_TRIANGLES).filter(|_| self.solid.is_some()) {
             job.monitor.check()?;
             plan.pieces(job, batch).iter().for_each(|piece| rim.add(piece));

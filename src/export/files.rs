@@ -5,17 +5,15 @@ use std::fs::File;
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
 
-use glam::Vec3;
 use rayon::prelude::*;
 
+use super::filaments::Filaments;
 use super::library::Library;
-use super::losses::{has_material_colors, warn_of_losses};
-use super::maps::PLAIN;
-use super::ramp::with_ramp;
+use super::losses::warn_of_losses;
+use super::paint::painted;
 use super::{
     ExportJob, MeshFormat, MeshSummary, Piece, Plan, WallGauge, glb, obj, ply, stl, stream, threemf,
 };
-use crate::asset::color::{bytes_from_linear, linear_from_bytes};
 use crate::disk::{AtomicFile, Encoded, Guard, folder_of};
 use crate::resolve::MeshFileDescription;
 use crate::{Error, Result};
@@ -55,11 +53,9 @@ pub(crate) fn save(description: &MeshFileDescription, path: &Path, guard: &Guard
     let unit_factor = description.mesh.unit_factor;
     let failed = |error: io::Error| Error::write(path, error);
     guard.check(path)?;
-    let mesh = &with_ramp(description, guard.monitor());
-    // These formats are written without materials, so the vertices carry the materials' colours.
-    let tints_vertices =
-        matches!(format, MeshFormat::Ply | MeshFormat::ThreeMf) && has_material_colors(&mesh.materials);
-    let has_colors = tints_vertices || !mesh.surface.mesh().colors.is_empty();
+    let mesh = &painted(description, guard.monitor());
+    let has_colors = mesh.paint.is_some();
+    let filaments = (format == MeshFormat::ThreeMf).then(|| Filaments::of(mesh, guard.monitor())).flatten();
     let wall_gauge = WallGauge::of(mesh);
     let job = &ExportJob {
         description: mesh,
@@ -70,6 +66,7 @@ pub(crate) fn save(description: &MeshFileDescription, path: &Path, guard: &Guard
         },
         has_tangents: format == MeshFormat::Glb,
         wall_gauge: wall_gauge.as_ref(),
+        filaments: filaments.as_ref(),
         monitor: guard.monitor(),
     };
     warn_of_losses(job, format);
@@ -81,16 +78,13 @@ pub(crate) fn save(description: &MeshFileDescription, path: &Path, guard: &Guard
     let mut writer: Box<dyn Writer> = match format {
         MeshFormat::Stl => Box::new(stl::Stl::start(file).map_err(failed)?),
         MeshFormat::Ply => Box::new(ply::Ply::start(file, has_colors, path).map_err(failed)?),
-        MeshFormat::ThreeMf => Box::new(threemf::ThreeMf::start(unit, has_colors, path).map_err(failed)?),
+        MeshFormat::ThreeMf => Box::new(threemf::ThreeMf::start(unit, job, path).map_err(failed)?),
         MeshFormat::Obj => Box::new(obj::Obj::start(file, job, path).map_err(failed)?),
         MeshFormat::Glb => Box::new(glb::Glb::start(file, job, path).map_err(failed)?),
     };
     let mut summary = stream(job, plan, |mut pieces| {
         if unit_factor != 1.0 {
             pieces.iter_mut().for_each(|piece| convert_unit(piece, unit_factor));
-        }
-        if tints_vertices {
-            pieces.par_iter_mut().for_each(|piece| tint(piece, job));
         }
         writer.add(file, pieces).map_err(failed)
     })?;
@@ -118,14 +112,6 @@ fn convert_unit(piece: &mut Piece, factor: f64) {
         .vertices
         .iter_mut()
         .for_each(|vertex| vertex.position = (vertex.position.as_dvec3() * factor).as_vec3());
-}
-
-/// Multiplies a piece's vertex colours by its material's colour.
-fn tint(piece: &mut Piece, job: &ExportJob) {
-    let tint = Vec3::from(job.materials.list[piece.material].color.unwrap_or(PLAIN));
-    for vertex in &mut piece.vertices {
-        vertex.color = bytes_from_linear((tint * Vec3::from(linear_from_bytes(vertex.color))).into());
-    }
 }
 
 /// Encodes items on all cores, and writes them in order.

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 
 use super::piece::{ExportVertex, RimVertex, closed_outline};
-use super::{ExportJob, Piece};
+use super::{ExportJob, Piece, WallGauge};
 use crate::lod::{Patch, Patches, Pattern};
 use crate::simplify::hausdorff::{ErrorSearch, FlatTriangle, HausdorffEstimator, SearchBuffers};
 use crate::surface::{Surface, SurfacePoint};
@@ -40,15 +40,25 @@ pub(super) fn piece(job: &ExportJob, patches: &Patches, patch: &Patch, last: &mu
     let rim: Vec<_> = on_rim
         .map(|(place, surface_point)| RimVertex::of(job, surface_point, place.max_element() < 1.0))
         .collect();
+    let vertices: Vec<_> = surface_points.iter().zip(points).map(vertex).collect();
     let piece = Piece {
-        vertices: surface_points.iter().zip(points).map(vertex).collect(),
+        walls: WallGauge::behind(
+            job,
+            surface_points.iter().copied().zip(vertices.iter().map(|vertex| vertex.position)),
+        ),
+        vertices,
         triangles: triangles.clone(),
         material: surface.mesh().material_of(middle.triangle),
         outline: closed_outline(rim.len()),
         rim,
         ..Piece::default()
     };
-    piece.checked(job, &surface_points)
+    piece.checked(job, &surface_points, |triangle| {
+        patch.surface_point(
+            surface,
+            triangles[triangle].iter().map(|&vertex| places[vertex as usize] / 3.0).sum(),
+        )
+    })
 }
 
 /// The largest error in a sample of the triangles. The cost does not depend on how many texels they cover.

@@ -7,6 +7,7 @@ mod attributes;
 mod budget;
 mod crossings;
 mod decimate;
+mod filaments;
 mod files;
 mod glb;
 mod glb_materials;
@@ -15,10 +16,10 @@ mod library;
 mod losses;
 mod maps;
 mod obj;
+mod paint;
 mod piece;
 mod plan;
 mod ply;
-mod ramp;
 mod rim;
 mod runs;
 mod stl;
@@ -72,6 +73,8 @@ pub struct MeshSummary {
     pub thinnest_wall_at: Option<[f64; 3]>,
     /// The number of a part's holes that the relief has left alone.
     pub kept_holes: usize,
+    /// The sRGB colour of each filament that a 3MF asks for, from the first on. It is empty for a single colour.
+    pub filaments: Vec<[u8; 3]>,
     /// The largest distance from the true surface that was found, in the units of `max_error`.
     pub error: f64,
     /// Whether `error` was measured on every triangle, and not only on a sample.
@@ -140,6 +143,7 @@ pub(crate) fn stream(
         thinnest_wall: tally.walls.of_all.map(|wall| wall.thickness),
         thinnest_wall_at: tally.walls.of_all.map(|wall| wall.place.into()),
         kept_holes: job.kept_holes,
+        filaments: job.filaments.map(|filaments| filaments.0.clone()).unwrap_or_default(),
         size: (tally.bounds[1].as_dvec3() - tally.bounds[0].as_dvec3()).into(),
         volume: (open_edges == 0).then_some(tally.volume),
         error,

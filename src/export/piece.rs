@@ -52,6 +52,8 @@ pub(crate) struct Piece {
     /// A corner of the first of those.
     pub(super) folded_at: Option<Vec3>,
     pub(super) walls: ThinnestWalls,
+    /// The index of each triangle's filament. It is empty if all have the first.
+    pub(super) filaments: Vec<u8>,
     /// Whether the displacement moved any vertex.
     pub(super) is_displaced: bool,
 }
@@ -118,13 +120,27 @@ impl Piece {
         ]
     }
 
-    /// Drops the triangles whose corners have merged in `f32`, which leaves no hole. It also counts the flipped ones and
-    /// measures the walls. `surface_points` has an entry for each vertex.
-    pub(super) fn checked(mut self, job: &ExportJob, surface_points: &[SurfacePoint]) -> Self {
+    pub(super) fn filament_of(&self, triangle: usize) -> u8 {
+        self.filaments.get(triangle).copied().unwrap_or(0)
+    }
+
+    /// Drops the triangles whose corners have merged in `f32`, which leaves no hole, counts the flipped ones, and gives the
+    /// rest their filaments. `surface_points` has an entry for each vertex, and `middle_of` gives a triangle's middle.
+    pub(super) fn checked(
+        mut self,
+        job: &ExportJob,
+        surface_points: &[SurfacePoint],
+        middle_of: impl Fn(usize) -> SurfacePoint,
+    ) -> Self {
         let surface = &job.surface;
         let mut triangles = std::mem::take(&mut self.triangles);
-        triangles
-            .retain(|triangle| matches!(self.corners(triangle), [a, b, c] if a != b && b != c && c != a));
+        let has_area =
+            |triangle: &[u32; 3]| matches!(self.corners(triangle), [a, b, c] if a != b && b != c && c != a);
+        let kept = (0..triangles.len()).filter(|&triangle| has_area(&triangles[triangle]));
+        let filaments =
+            job.filaments.map(|all| kept.map(|triangle| all.at(job, &middle_of(triangle))).collect());
+        triangles.retain(has_area);
+        self.filaments = filaments.unwrap_or_default();
         let has_moved = |(surface_point, vertex): (&SurfacePoint, &ExportVertex)| {
             vertex.position != job.to_file(surface_point.position).as_vec3()
         };
@@ -155,11 +171,6 @@ impl Piece {
             let folded: Vec<_> = triangles.iter().filter(is_folded).collect();
             self.folded_at = folded.first().map(|triangle| self.corners(triangle)[0]);
             self.folded = folded.len() as u64;
-        }
-        if let Some(gauge) = job.wall_gauge {
-            let behind = |(near, vertex): (_, &ExportVertex)| gauge.behind(job, near, vertex.position.into());
-            self.walls =
-                surface_points.iter().zip(&self.vertices).map(behind).fold(self.walls, ThinnestWalls::with);
         }
         Self { triangles, ..self }
     }

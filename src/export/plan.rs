@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::budget::Budget;
 use super::decimate::{Decimated, decimate};
+use super::filaments::Filaments;
 use super::walls::WallGauge;
 use super::{Piece, levels, runs};
 use crate::Result;
@@ -24,6 +25,8 @@ pub(crate) struct ExportJob<'a> {
     pub has_attributes: bool,
     pub has_tangents: bool,
     pub wall_gauge: Option<&'a WallGauge>,
+    /// If there are any, each triangle is given one.
+    pub filaments: Option<&'a Filaments>,
     pub monitor: &'a Monitor,
 }
 
@@ -54,7 +57,7 @@ impl ExportJob<'_> {
     }
 
     pub fn has_colors(&self) -> bool {
-        !self.surface.mesh().colors.is_empty() || self.vertex_ramp.is_some()
+        !self.surface.mesh().colors.is_empty() || self.paint.is_some()
     }
 
     /// Whether a terrain is cut to the outline of its data. An uncut one is a rectangle of two base triangles.

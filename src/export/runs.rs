@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::piece::{ExportVertex, RimVertex};
-use super::{ExportJob, Piece, attributes};
+use super::{ExportJob, Piece, WallGauge, attributes};
 use crate::simplify::tin::{Tin, TinFace};
 use crate::surface::SurfacePoint;
 
@@ -82,7 +82,13 @@ pub(super) fn piece(job: &ExportJob, tin: &Tin, run: Range<usize>) -> Piece {
         });
         surface_points.push(surface_point);
     }
+    // A vertex on a hard edge has a wall behind each of its faces.
+    let base_triangle = |&(_, corner): &KeyedCorner| faces[corner as usize / 3].triangle;
+    let in_each_face = corners.chunk_by(|a, b| a.0 == b.0 && base_triangle(a) == base_triangle(b));
+    let at_vertex =
+        |corner: u32| (surface_point_of(corner), vertices[numbers[corner as usize] as usize].position);
     let piece = Piece {
+        walls: WallGauge::behind(job, in_each_face.map(|alike| at_vertex(alike[0].1))),
         vertices,
         triangles: numbers.as_chunks().0.to_vec(),
         material: surface.mesh().material_of(faces[0].triangle as usize),
@@ -93,5 +99,5 @@ pub(super) fn piece(job: &ExportJob, tin: &Tin, run: Range<usize>) -> Piece {
         outline: outline.iter().map(|ends| ends.map(|corner| numbers[corner as usize])).collect(),
         ..Piece::default()
     };
-    piece.checked(job, &surface_points)
+    piece.checked(job, &surface_points, |face| faces[face].middle(surface))
 }

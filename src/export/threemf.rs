@@ -1,4 +1,4 @@
-//! Writes 3MF: a single object, with its unit and its colours.
+//! Writes 3MF: a single object, with its unit, its colours, and the filament of each triangle.
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -10,7 +10,7 @@ use zip::write::SimpleFileOptions;
 
 use super::files::{Spool, Writer, write_each};
 use super::weld::WeldedPiece;
-use super::{MeshSummary, Piece, Welder};
+use super::{ExportJob, MeshSummary, Piece, Welder};
 use crate::asset::unit::Unit;
 use crate::disk::Encoded;
 
@@ -27,6 +27,8 @@ const RELATIONSHIPS: &str = r#"<Relationships xmlns="http://schemas.openxmlforma
 pub(super) const BYTES_PER_TRIANGLE: u64 = 100;
 
 const MATERIALS_NAMESPACE: &str = "http://schemas.microsoft.com/3dmanufacturing/material/2015/02";
+/// 3MF itself has no filaments. Slicers that descend from Slic3r keep the faces that a user has painted in this namespace.
+const SLICER_NAMESPACE: &str = "http://schemas.slic3r.org/3mf/2017/06";
 
 /// The colours must precede the mesh in the file, but are known only after it, so the mesh is spooled.
 pub(super) struct ThreeMf {
@@ -36,24 +38,37 @@ pub(super) struct ThreeMf {
     triangles: Spool,
     /// The index of each sRGB colour in the colour group. `None` if the mesh has no colours.
     palette: Option<HashMap<[u8; 3], usize>>,
+    /// The filaments' colours. It is empty if there is only one.
+    filaments: Vec<[u8; 3]>,
+    /// Whether a triangle has its corners' colours, as a scan's does. Otherwise it has its filament's, so that the file
+    /// looks as it will print.
+    blends_corners: bool,
+}
+
+/// How those slicers write that a whole triangle is painted with a filament, counted from 0.
+fn paint_code(filament: u8) -> String {
+    if filament < 2 { format!("{:X}", 4 * (filament + 1)) } else { format!("{:X}C", filament - 2) }
 }
 
 impl ThreeMf {
-    pub fn start(unit: Option<Unit>, has_colors: bool, path: &Path) -> io::Result<Self> {
+    pub fn start(unit: Option<Unit>, job: &ExportJob, path: &Path) -> io::Result<Self> {
+        let filaments = job.filaments.map(|filaments| filaments.0.clone()).unwrap_or_default();
         Ok(Self {
             unit: unit.and_then(Unit::name).unwrap_or("millimeter"),
             // In 3MF a colour belongs to a triangle's corner. Splitting vertices by colour would open the mesh.
             welder: Welder::across_colors(),
             vertices: Spool::beside(path)?,
             triangles: Spool::beside(path)?,
-            palette: has_colors.then(HashMap::default),
+            palette: job.has_colors().then(|| filaments.iter().copied().zip(0..).collect()),
+            blends_corners: filaments.is_empty() || !job.surface.mesh().colors.is_empty(),
+            filaments,
         })
     }
 }
 
 impl Writer for ThreeMf {
     fn add(&mut self, _: &mut File, pieces: Vec<Piece>) -> io::Result<()> {
-        if let Some(palette) = &mut self.palette {
+        if let Some(palette) = self.palette.as_mut().filter(|_| self.blends_corners) {
             for vertex in pieces.iter().flat_map(|piece| &piece.vertices) {
                 let next = palette.len();
                 palette.entry(vertex.color).or_insert(next);
@@ -66,15 +81,24 @@ impl Writer for ThreeMf {
             }
         })?;
         write_each(&mut self.triangles.0, &pieces, |WeldedPiece { piece, points, .. }, bytes| {
-            for corners in &piece.triangles {
+            for (number, corners) in piece.triangles.iter().enumerate() {
+                let filament = piece.filament_of(number);
                 let [a, b, c] = corners.map(|index| points.of_vertex[index as usize]);
                 let colors = self.palette.as_ref().map_or(String::new(), |palette| {
-                    match corners.map(|index| palette[&piece.vertices[index as usize].color]) {
+                    let of_corner = |index: u32| match self.blends_corners {
+                        true => palette[&piece.vertices[index as usize].color],
+                        false => filament.into(),
+                    };
+                    match corners.map(of_corner) {
                         [p, q, r] if p == q && q == r => format!(r#" pid="2" p1="{p}""#),
                         [p, q, r] => format!(r#" pid="2" p1="{p}" p2="{q}" p3="{r}""#),
                     }
                 });
-                writeln!(bytes, r#"<triangle v1="{a}" v2="{b}" v3="{c}"{colors}/>"#)
+                let paint = match self.filaments.is_empty() {
+                    true => String::new(),
+                    false => format!(r#" slic3rpe:mmu_segmentation="{}""#, paint_code(filament)),
+                };
+                writeln!(bytes, r#"<triangle v1="{a}" v2="{b}" v3="{c}"{colors}{paint}/>"#)
                     .expect("memory takes any text");
             }
         })
@@ -89,7 +113,7 @@ impl Writer for ThreeMf {
         }
         let (namespace, color_group, object_color) = match self.palette {
             Some(palette) => (
-                format!(r#" xmlns:m="{MATERIALS_NAMESPACE}""#),
+                format!(r#" xmlns:m="{MATERIALS_NAMESPACE}" xmlns:slic3rpe="{SLICER_NAMESPACE}""#),
                 color_group(palette),
                 r#" pid="2" pindex="0""#,
             ),

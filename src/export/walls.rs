@@ -4,7 +4,7 @@
 //! distance between those two points once both are displaced. Rays from the displaced mesh itself would measure the
 //! widths of the pattern's ridges instead.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use super::ExportJob;
 use crate::math::{blend, doubled_area};
@@ -58,13 +58,17 @@ impl WallGauge {
         export.has_walls.then(|| Self(RayCaster::new((0..mesh.triangles.len()).map(corners).collect())))
     }
 
-    /// The wall behind a vertex, which lies at `displaced` in the file.
-    pub(super) fn behind(&self, job: &ExportJob, near: &SurfacePoint, displaced: DVec3) -> ThinnestWalls {
-        let of_all = self.wall(job, near, displaced);
-        ThinnestWalls {
-            of_all,
-            of_thinned: of_all.filter(|wall| wall.thickness < THINNED_SHARE * wall.undisplaced),
-        }
+    /// The thinnest walls behind some points of the base, each of which lies at a vertex of the file.
+    pub(super) fn behind(
+        job: &ExportJob,
+        points: impl Iterator<Item = (SurfacePoint, Vec3)>,
+    ) -> ThinnestWalls {
+        let Some(gauge) = job.wall_gauge else { return ThinnestWalls::default() };
+        let is_thinned = |wall: &Wall| wall.thickness < THINNED_SHARE * wall.undisplaced;
+        points
+            .map(|(near, displaced)| gauge.wall(job, &near, displaced.into()))
+            .map(|wall| ThinnestWalls { of_all: wall, of_thinned: wall.filter(is_thinned) })
+            .fold(ThinnestWalls::default(), ThinnestWalls::with)
     }
 
     fn wall(&self, job: &ExportJob, near: &SurfacePoint, displaced: DVec3) -> Option<Wall> {

@@ -68,7 +68,7 @@ pub(crate) fn frame_variants(
     let compares_normals = settings.comparisons().any(|comparison| comparison.setting == Key::normals);
     for (variant, camera) in variants.iter_mut().zip(cameras) {
         // Flat normals have no ramp by default, and a change of colour would hide what is being compared.
-        if compares_normals {
+        if compares_normals && variant.own_ramp().is_none() {
             variant.ramp.get_or_insert(Ramp::Off);
         }
         variant.eye = Some(camera.eye.into());

@@ -54,7 +54,14 @@ impl Mesh {
     pub(crate) fn described_by(description: &resolve::ExportDescription, monitor: &Monitor) -> Result<Self> {
         let gauge = WallGauge::of(description);
         let wall_gauge = gauge.as_ref();
-        let job = &ExportJob { description, has_attributes: true, has_tangents: false, wall_gauge, monitor };
+        let job = &ExportJob {
+            description,
+            has_attributes: true,
+            has_tangents: false,
+            wall_gauge,
+            filaments: None,
+            monitor,
+        };
         let mut mesh = Self::default();
         let mut welder = Welder::default();
         mesh.summary = stream(job, &Plan::new(job)?, |pieces| {

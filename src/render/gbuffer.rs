@@ -52,7 +52,9 @@ pub(super) fn pass(frame: &FrameDescription) -> ScreenPass {
         .switch("HAS_SPECULAR", has_specular)
         .switch("HAS_OVERLAY", appearance.has_overlay)
         .switch("HAS_SEA", frame.camera.surface.displacement.has_sea())
-        .switch("HAS_BIOMES", appearance.ramp == Ramp::Biomes)
+        .switch("HAS_BIOMES", appearance.ramp.name == Some(Ramp::Biomes))
+        .value("RAMP_STOPS", appearance.ramp.stops.len())
+        .switch("HAS_CONTOURS", appearance.contours.is_some())
         .shadows(frame, 0);
     let outputs = IMAGES[..3 + usize::from(has_specular)].into();
     ScreenPass { file: "gbuffer/gbuffer.glsl".into(), variant, outputs, skips_background: true }

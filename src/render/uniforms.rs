@@ -9,9 +9,9 @@ use super::shadow::MAX_MAPS;
 use crate::camera::Viewpoint;
 use crate::gpu::uniform_block;
 use crate::lighting::light::{Light, MAX_LIGHTS};
-use crate::lighting::ramp::{STOPS, ramp_stops};
 use crate::lod::Detail;
 use crate::resolve::FrameDescription;
+use crate::settings::MAX_RAMP_STOPS;
 use crate::settings::PicturePlace;
 use crate::surface::BaseSurface;
 
@@ -115,7 +115,9 @@ uniform_block! {
         /// The place of `--probe`, in pixels from the bottom left.
         probe: Vec2,
         /// The height ramp's stops: an sRGB colour, and its height in w.
-        ramp: [Vec4; STOPS],
+        ramp: [Vec4; MAX_RAMP_STOPS],
+        /// The number of contour lines under a height is x times that height, plus y.
+        contours: Vec2,
         /// Turns a direction of view space into the environment's own.
         environment_from_view: Mat3,
         /// The environment's diffuse light, without the lamps that are among `lights`. See `lib/harmonics.glsl`.
@@ -237,7 +239,8 @@ impl FrameUniforms {
             ao_strength: frame.occlusion.strength as f32,
             ao_bias: frame.occlusion.bias as f32,
             probe: frame.probe.map_or(Vec2::ZERO, |(_, place)| in_pixels(place, viewpoint)),
-            ramp: ramp_stops(appearance.ramp),
+            ramp: std::array::from_fn(|stop| appearance.ramp.stops.get(stop).copied().unwrap_or_default()),
+            contours: appearance.contours.unwrap_or_default().as_vec2(),
             environment_from_view: view_from_environment.transpose().as_mat3(),
             harmonics: light.harmonics().ambient_factors().map(|factor| factor.as_vec3()),
             light_gain: light.environment_gain as f32,

@@ -2,16 +2,17 @@
 
 use std::path::PathBuf;
 
+use glam::{DVec2, Vec3};
+
 use crate::asset::Shared;
 use crate::asset::material::Materials;
 use crate::asset::mesh_format::MeshFormat;
 use crate::asset::unit::Unit;
 use crate::camera::Viewpoint;
 use crate::lighting::light::Lighting;
+use crate::lighting::ramp::ColorRamp;
 use crate::lod::DetailRule;
-use crate::settings::{
-    Ao, AoQuality, Background, Normals, PicturePlace, Ramp, Refine, Shading, ToneMap, Up, View,
-};
+use crate::settings::{Ao, AoQuality, Background, Normals, PicturePlace, Refine, Shading, ToneMap, Up, View};
 use crate::surface::Surface;
 
 pub(crate) struct FrameDescription {
@@ -75,7 +76,9 @@ pub(crate) struct Appearance {
     pub shading: Shading,
     /// Roughness and metalness in place of the materials' own.
     pub given_factors: [Option<f32>; 2],
-    pub ramp: Ramp,
+    pub ramp: ColorRamp,
+    /// The number of contour lines under a height is x times that height, plus y.
+    pub contours: Option<DVec2>,
     /// Whether the ramp replaces the materials' plain colours.
     pub ramp_wins: bool,
     /// Whether the colour map lies over the ramp's colours.
@@ -191,8 +194,8 @@ pub(crate) struct ExportDescription {
     /// For each material, the share of the relief's slopes that a normal map in the file shows already, and that the
     /// vertices' normals therefore leave out. It is empty if the file has no maps.
     pub slopes_in_normal_maps: Vec<f64>,
-    /// The ramp that gives the vertices their colours.
-    pub vertex_ramp: Option<VertexRamp>,
+    /// What gives the vertices their colours, if the model's own vertex colours are not all.
+    pub paint: Option<VertexPaint>,
     /// The material of a solid's walls and base.
     pub wall_material: usize,
     pub materials: Shared<Materials>,
@@ -201,10 +204,10 @@ pub(crate) struct ExportDescription {
 }
 
 #[derive(Clone)]
-pub(crate) struct VertexRamp {
-    pub ramp: Ramp,
-    /// For each material, whether it shows the ramp.
-    pub is_shown: Vec<bool>,
+pub(crate) struct VertexPaint {
+    pub ramp: ColorRamp,
+    /// For each material, the linear colour under the layers' own. It is `None` where the ramp shows.
+    pub grounds: Vec<Option<Vec3>>,
 }
 
 /// An export in one format.

@@ -67,7 +67,7 @@ pub(crate) fn export(scene: &Scene, settings: &Settings) -> Result<ExportDescrip
         up: settings.up,
         unit_factor: 1.0,
         slopes_in_normal_maps: Vec::new(),
-        vertex_ramp: None,
+        paint: None,
         wall_material: 0,
         materials: scene.materials.clone().into(),
         given_factors: given_factors(settings),

@@ -8,7 +8,7 @@ use super::light::atmosphere;
 use super::look::appearance;
 use super::occlusion::{is_screen_space, occlusion, probed_pass, shown_method, view_space_ao_radius};
 use super::shadow::{outlines, shadow_view};
-use super::surface::{uses_cones, warn_of_fallback};
+use super::surface::warn_of_fallback;
 use super::traced::{paths, traces_light, warn_of_omissions};
 use super::{Appearance, Encoding, Execution, Film, FrameDescription, Rasterisation, Rasteriser};
 use super::{dense_splits, detail_rule, exposure, lighting, surface, viewpoint};
@@ -170,8 +170,7 @@ pub(crate) fn frame_of(
     let appearance = Appearance {
         marks_kept_faces: shot.is_interactive,
         shows_normal_maps: shot.has_normal_maps,
-        uses_cones: uses_cones(&camera.surface, settings),
-        ..appearance(scene, settings)
+        ..appearance(&camera.surface, scene, settings)
     };
     let bounces =
         appearance.shading == Shading::Pbr && settings.ao != Ao::Off && lighting.atmosphere.is_none();

@@ -1,10 +1,15 @@
 //! Resolves the material, the colours and the exposure.
 
+use glam::dvec2;
+
 use super::Appearance;
 use super::light::{given_light, has_atmosphere};
+use super::surface::uses_cones;
+use super::terrain::level_at;
 use crate::asset::material::Materials;
+use crate::lighting::ramp::ColorRamp;
 use crate::settings::{Displace, Normals, Ramp, Shading};
-use crate::surface::BaseSurface;
+use crate::surface::{BaseSurface, Surface};
 use crate::{Scene, Settings};
 
 const MIDDLE_GREY: f64 = 0.18;
@@ -13,20 +18,26 @@ const EXPOSURE_SHARE: f64 = 0.6;
 /// The default exposure is at most this many stops, so that a black material still looks black.
 const MAX_EXPOSURE: f64 = 1.25;
 
-pub(super) fn appearance(scene: &Scene, settings: &Settings) -> Appearance {
+pub(super) fn appearance(surface: &Surface, scene: &Scene, settings: &Settings) -> Appearance {
+    let level_at = |height| level_at(&surface.displacement, scene, settings, height);
+    let usual_levels = surface.displacement.usual_heights().map(level_at);
     Appearance {
         materials: scene.materials.clone().into(),
         shading: shading(scene, settings),
         given_factors: given_factors(settings),
-        ramp: ramp(scene, settings),
-        ramp_wins: settings.ramp.is_some_and(|ramp| ramp != Ramp::Off),
+        ramp: match settings.own_ramp() {
+            Some(stops) => ColorRamp::own(stops, usual_levels),
+            None => ColorRamp::named(ramp(scene, settings)),
+        },
+        contours: settings.contours.map(|step| dvec2(level_at(1.0) - level_at(0.0), level_at(0.0)) / step),
+        ramp_wins: settings.own_ramp().is_some() || settings.ramp.is_some_and(|ramp| ramp != Ramp::Off),
         has_overlay: scene.sources.has_overlay(),
         normals: settings.normals,
         marks_back_faces: settings.backfaces,
         marks_kept_faces: false,
         shows_normal_maps: true,
         steps: settings.steps,
-        uses_cones: false,
+        uses_cones: uses_cones(surface, settings),
         refine: settings.refine,
     }
 }

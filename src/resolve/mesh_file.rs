@@ -44,7 +44,7 @@ pub(crate) fn mesh_file(
     mesh.min_wall =
         mesh.min_wall.or(printed_unit.map(|unit| MIN_PRINTED_WALL / unit.metres / mesh.unit_factor));
     // An export always has smooth normals, so `--normals flat` must not turn its default ramp off.
-    let appearance = appearance(scene, &settings.with_defaults(&[Key::normals]));
+    let appearance = appearance(&mesh.surface, scene, &settings.with_defaults(&[Key::normals]));
     Ok(MeshFileDescription { mesh, format, unit, appearance, embedded })
 }
 

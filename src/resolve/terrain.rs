@@ -2,7 +2,7 @@
 
 use super::size_factor;
 use crate::settings::{Displace, Key};
-use crate::surface::BaseSurface;
+use crate::surface::{BaseSurface, Displacement};
 use crate::{Error, Result, Scene, Settings};
 
 /// The sea lies this much above its elevation, so that ground which is exactly level with it is under water.
@@ -16,6 +16,15 @@ pub(crate) fn elevations(scene: &Scene, settings: &Settings) -> Option<[f64; 2]>
         .filter(|_| settings.displace == Displace::Texture && settings.uses_map())?;
     let [low, high] = terrain.range;
     (high > low).then_some(if settings.invert { [high, low] } else { [low, high] })
+}
+
+/// The level that the user means by a height of the whole stack of layers: an elevation if the first layer has those, and
+/// otherwise that layer's own height.
+pub(super) fn level_at(displacement: &Displacement, scene: &Scene, settings: &Settings, height: f64) -> f64 {
+    let first_amount = displacement.layers().first().map_or(0.0, |first| first.layer.amount);
+    let stretch = if first_amount == 0.0 { 1.0 } else { displacement.amount / first_amount };
+    let own = displacement.midlevel + (height - displacement.midlevel) * stretch;
+    elevations(scene, settings).map_or(own, |[low, high]| low + (high - low) * own)
 }
 
 /// The sea level as a height.

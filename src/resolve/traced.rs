@@ -39,7 +39,7 @@ pub(super) fn paths(
     PathDescription {
         surface: camera.surface.tessellated(),
         viewpoint: camera.viewpoint,
-        appearance: appearance(scene, settings),
+        appearance: appearance(&camera.surface, scene, settings),
         lighting,
         has_floor: settings.floor,
         rays: settings.rays,

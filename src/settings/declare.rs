@@ -127,7 +127,7 @@ macro_rules! settings {
         pub struct Settings {$(
             $group:literal {$(
                 $(#[doc = $doc:literal])+
-                $field:ident: $type:ty = $default:expr $(, in $low:literal..=$high:literal $(as $view:ident)?)? => $usage:expr;
+                $field:ident: $type:ty = $default:expr $(, $(in $low:literal..=$high:literal)? $(as $view:ident)?)? => $usage:expr;
             )+}
         )+}
     ) => {
@@ -150,6 +150,8 @@ macro_rules! settings {
             pub(crate) fractional_level: Option<f64>,
             /// Whether `ao_strength` was given, although it has the value that it holds when automatic. See `occlusion.rs`.
             pub(crate) insists_on_classic_ao: bool,
+            /// The user's own colours, while `ramp` names none. See `ramp.rs`.
+            pub(crate) ramp_stops: Vec<super::RampStop>,
             /// Whether a timeline moves `amount`, so that a model is prepared for relief even while it has none.
             pub(crate) amount_glides: bool,
         }
@@ -165,6 +167,7 @@ macro_rules! settings {
                     keys: Default::default(),
                     fractional_level: None,
                     insists_on_classic_ao: false,
+                    ramp_stops: Vec::new(),
                     amount_glides: false,
                 }
             }
@@ -203,7 +206,7 @@ macro_rules! settings {
             group: $group,
             doc_lines: &[$($doc),+],
             kind: <$type as Value>::KIND,
-            range: settings!(@range $($low $high)?),
+            range: settings!(@range $($($low $high)?)?),
             usage: $usage,
             text: &|settings| settings!(@get settings $field $($($view)?)?).text(),
             is_equal: &|a, b| settings!(@get a $field $($($view)?)?) == settings!(@get b $field $($($view)?)?),

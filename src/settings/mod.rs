@@ -19,6 +19,7 @@ mod lists;
 mod needs;
 mod occlusion;
 mod origins;
+mod ramp;
 pub(crate) mod rewrite;
 mod scenes;
 mod table;
@@ -46,6 +47,9 @@ pub(crate) use layers::{FIRST_LAYER_ONLY, LAYER_KEYS, MAX_LAYERS};
 pub use lists::{PicturePlace, TileSize};
 pub(crate) use needs::Need;
 pub(crate) use occlusion::CLASSIC_AO_STRENGTH;
+#[cfg(feature = "window")]
+pub(crate) use ramp::OWN_RAMP;
+pub(crate) use ramp::{MAX_RAMP_STOPS, RampStop};
 pub(crate) use scenes::SCENES;
 pub use table::Settings;
 pub(crate) use table::{DECLARATIONS, Key};

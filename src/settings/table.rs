@@ -17,6 +17,7 @@ use super::level::Level;
 use super::lists::{PicturePlace, TileSize};
 use super::needs::Need::*;
 use super::occlusion::{AoBlur, AoStrength, CLASSIC_AO_STRENGTH, DEFAULT_AO_BLUR};
+use super::ramp::RampChoice;
 use super::terrain::{NoData, Paths, Sun};
 use super::usage::SliderSpan::*;
 use super::usage::*;
@@ -166,7 +167,7 @@ settings! {
                 => RELIEF.needs(&[AnyRelief]).reloads();
             /// A layer's colour where its height is above its midlevel, as #rrggbb.
             color: Option<Color> = None
-                => used_by(DRAWING).needs(&[AnyRelief, ColorView]);
+                => used_by(GEOMETRY).needs(&[AnyRelief, ColorView]);
             /// Whether a layer counts. A hidden one keeps its settings.
             visible: bool = true
                 => RELIEF.needs(&[AnyRelief]).not_in_panel();
@@ -270,10 +271,15 @@ settings! {
             /// The material's metalness. If there is a metalness map, this multiplies it.
             metalness: Option<f64> = None, in 0..=1
                 => used_by(GEOMETRY.except(BENCH)).needs(&[LitView, PbrMaterial, FormatWithMaterials, MeasuredLight]);
-            /// Colours the surface by its height. The default suits the base and the source of the relief, and is `off` with flat
-            /// normals.
-            ramp: Option<Ramp> = None
+            /// Colours the surface by its height. It takes a name, or your own colours from the lowest up, each with an optional
+            /// elevation or height: `'#274b3a@400,#d9c9a0,#ffffff@3000'`. The default suits the base and the source of the
+            /// relief, and is `off` with flat normals.
+            ramp: Option<Ramp> = None, as RampChoice
                 => used_by(GEOMETRY).needs(&[NoColorMap, ColorView]);
+            /// Draws a line at every multiple of this elevation, and a bolder one at every fifth. On relief without units it is a
+            /// step of the height, which runs from 0 to 1.
+            contours: Option<f64> = None, in 1e-9..=1e9
+                => used_by(DRAWING).needs(&[StackOfHeights, ColorView, NoTracedLight]).slider(Between(0.01, 1000.0));
             /// Whether the surface is shaded smoothly, or as flat triangles.
             normals: Normals = Normals::Smooth
                 => used_by(DRAWING);

@@ -103,6 +103,7 @@ pub(super) fn case(key: Key) -> (&'static str, &'static [&'static str]) {
         Key::roughness => ("0.1", &[MEASURED_PBR]),
         Key::metalness => ("0.9", &[MEASURED_PBR]),
         Key::ramp => ("terrain", &[COLORED_MAP]),
+        Key::contours => ("0.1", &[]),
         Key::normals => ("flat", &[]),
 
         Key::noise => ("ridged", &[]),

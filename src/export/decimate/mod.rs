@@ -27,6 +27,7 @@ struct IndexedFace {
     points: [u32; 3],
     vertices: [u32; 3],
     material: usize,
+    filament: u8,
 }
 
 impl IndexedFace {
@@ -133,11 +134,12 @@ impl IndexedMesh {
                     }
                 };
                 let points: Vec<u32> = piece.vertices.iter().enumerate().map(point_of).collect();
-                mesh.faces.extend(piece.triangles.iter().zip(welded.triangles()).map(
-                    |(corners, vertices)| IndexedFace {
+                mesh.faces.extend(piece.triangles.iter().zip(welded.triangles()).enumerate().map(
+                    |(number, (corners, vertices))| IndexedFace {
                         points: corners.map(|corner| points[corner as usize]),
                         vertices,
                         material: piece.material,
+                        filament: piece.filament_of(number),
                     },
                 ));
             }
@@ -172,6 +174,7 @@ impl IndexedMesh {
                 })
             });
             piece.triangles.push([a, b, c]);
+            piece.filaments.push(face.filament);
             piece.outline.extend([[a, b], [b, c], [c, a]]);
         }
         piece

@@ -5,10 +5,9 @@
 mod biomes;
 mod sea;
 
-use glam::{DVec2, DVec3, DVec4, Vec3, Vec4, dvec3};
+use glam::{DVec2, DVec3, DVec4, Vec3, dvec3};
 
 use crate::asset::material::Material;
-use crate::lighting::ramp::{STOPS, ramp_color, ramp_stops};
 use crate::resolve::Appearance;
 use crate::settings::Ramp;
 use crate::surface::{BaseSurface, Surface, TangentFrame};
@@ -39,7 +38,6 @@ impl Finish {
 pub(super) struct Finisher {
     surface: Surface,
     appearance: Appearance,
-    stops: [Vec4; STOPS],
     /// The object's radius in model space, by which the biomes' and the sea's patterns are scaled.
     radius: f64,
 }
@@ -56,7 +54,6 @@ impl Finisher {
         Self {
             surface: surface.clone(),
             appearance: appearance.clone(),
-            stops: ramp_stops(appearance.ramp),
             radius: surface.in_world(surface.usual_bounds()).radius / surface.mean_scale(),
         }
     }
@@ -127,11 +124,11 @@ impl Finisher {
 
     fn ramp_color(&self, spot: Spot) -> DVec3 {
         let height = self.height(spot);
-        if self.appearance.ramp == Ramp::Biomes {
+        if self.appearance.ramp.name == Some(Ramp::Biomes) {
             return self.biome_color(spot, height);
         }
         let [low, high] = self.surface.displacement.usual_heights();
-        ramp_color(&self.stops, ((height - low) / (high - low).max(1e-20)) as f32).as_dvec3()
+        self.appearance.ramp.color(((height - low) / (high - low).max(1e-20)) as f32).as_dvec3()
     }
 
     /// The slope that the normal map shows, less what the displacement shows of it already.

@@ -3,6 +3,7 @@
 
 mod bound;
 mod budget;
+mod colors;
 mod contacts;
 mod economy;
 mod faces;

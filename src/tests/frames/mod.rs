@@ -10,6 +10,7 @@ mod height;
 mod lamps;
 mod layers;
 mod light;
+mod map_colors;
 mod maps;
 mod materials;
 mod meshes;

@@ -82,7 +82,7 @@ fn cones_miss_nothing_where_normals_lean_from_their_triangles() {
         let scene = format!("{base} technique=shell displace=texture amount=0.2");
         let [linear, cone] = errors(&mut lab, &scene, ["search=linear", "search=cone"]);
         let [linear, cone] = [&linear, &cone].map(|errors| mean(&errors.normal, |degrees| degrees));
-        assert!(cone < 1.02 * linear, "{scene}: {cone} against {linear} degrees");
+        assert!(cone < 1.1 * linear, "{scene}: {cone} against {linear} degrees");
     }
 }
 

@@ -32,6 +32,8 @@ fn where_it_applies(flag: &str) -> &'static str {
         "refine" => "shape=plane height=MAP color-map=MAP amount=0.8 technique=occlusion steps=1",
         "lod" => "edge-pixels=32 detail=10",
         "elevation-unit" => "shape=plane height=MAP cell-size=2000 exaggeration=1",
+        "only" => "shape=cube amount=0.5 eye=6,0.2,0.3 target=0,0,0",
+        "keep-holes" => "mesh=RING up=z amount=2 eye=0,60,20",
         "floor" => "material=pbr background=white",
         "shadows" => "material=pbr light=1,0.3,0",
         "ao" | "ao-quality" => "view=ao rays=8 level=8",
@@ -80,6 +82,7 @@ fn every_choice_and_switch_draws() {
     let face = |a: u32| format!("f {}\n", [a, a + 4, a + 5, a + 1].map(|at| format!("{at}/{at}")).join(" "));
     let lines = (0..16).map(|index| point((index % 4, index / 4))).chain((0..9).map(|n| face(n + n / 3 + 1)));
     let bowl = files.text("bowl.obj", &lines.collect::<String>());
+    let ring = files.bytes("ring.stl", &crate::testing::Solid::knob().stl());
     let mut faults = Vec::new();
     for declared in DECLARATIONS {
         let flag = declared.name();
@@ -95,7 +98,7 @@ fn every_choice_and_switch_draws() {
         let line = format!("displace=both resolution=64x48 {}", where_it_applies(&flag));
         let line = line.replace("=MAP", &format!("={map}")).replace("=TILTED", &format!("={tilted}"));
         let line = line.replace("=CUBE", &format!("={cube}")).replace("RAINBOW", &files.path("rainbow.png"));
-        let line = line.replace("BOWL", &bowl).replace("STEP", &step);
+        let line = line.replace("BOWL", &bowl).replace("STEP", &step).replace("RING", &ring);
         let mut earlier: Vec<(&str, Vec<[u8; 4]>)> = Vec::new();
         for value in values {
             let settings = settings(&format!("{line} {flag}={value}"));

@@ -13,7 +13,9 @@ use super::super::keys::keys_of;
 use super::super::theme::{ACCENT, FAINT, tooltip};
 use super::situation::Situation;
 use crate::output::numbers::{abbreviated, three_digits};
-use crate::settings::{Color, DECLARATIONS, Declaration, FormulaText, Key, Kind, SHARED_BY_ALL, Value};
+use crate::settings::{
+    Color, DECLARATIONS, Declaration, FormulaText, Key, Kind, OWN_RAMP, SHARED_BY_ALL, Value,
+};
 
 /// Lengths are in points.
 const HEIGHT: f32 = 20.0;
@@ -107,11 +109,16 @@ fn widget(
         Kind::Text => text_field(ui, given.unwrap_or_default(), "", WIDGET_WIDTH, explain),
         Kind::Formula => formula_field(ui, given.unwrap_or_default(), explain),
         Kind::Color => color(ui, given, explain),
+        Kind::Choice(_) if declared.key == Key::ramp && situation.settings.own_ramp().is_some() => {
+            text_field(ui, given.unwrap_or_default(), OWN_RAMP, WIDGET_WIDTH, explain)
+        }
         Kind::Choice(choices) => {
             let shown = given.clone().unwrap_or_else(|| format!("{} (auto)", chosen.unwrap_or_default()));
             let menu =
                 ComboBox::from_id_salt("choice").width(WIDGET_WIDTH).selected_text(shown).show_ui(ui, |ui| {
-                    choices.iter().fold(None, |picked, (name, doc)| {
+                    let own =
+                        (declared.key == Key::ramp).then_some(&(OWN_RAMP, "Colours of your own, to edit."));
+                    choices.iter().chain(own).fold(None, |picked, (name, doc)| {
                         let entry = ui.selectable_label(given.as_deref() == Some(name), *name);
                         picked
                             .or(entry.on_hover_text(doc.replace('`', "")).clicked().then(|| name.to_string()))

@@ -36,7 +36,7 @@ fn a_click_frees_one_of_the_ends() {
 
 #[test]
 fn a_click_can_choose_the_only_face_to_displace() {
-    let mut session = session("shape=cube spin=0 eye=0,0,6 target=0,0,0 level=2");
+    let mut session = session("shape=cube spin=0 eye=0,0,6 target=0,0,0 level=2 view=albedo");
     session.state.apply(Action::SwitchClicks);
     assert!(!click(&mut session, 32.0, 24.0) && session.state.settings.keep_at.is_none());
     assert!(matches!(session.state.settings.only_at.as_deref(), Some([[_, _, 1.0]])));

@@ -1,19 +1,21 @@
-//! Bakes the height ramp's colours into an export.
+//! Bakes the colours of the height ramp and of the layers into an export.
 //!
-//! The renderer evaluates the ramp for each pixel, which a file cannot do. If a single height map gives all the relief,
-//! the ramp is baked into a colour map. Otherwise it goes into the vertex colours of a GLB.
+//! The renderer evaluates them for each pixel, which a file cannot do. If a single height map gives all the relief, the
+//! ramp is baked into a colour map. Otherwise it goes into the vertex colours, as the layers' colours always do.
 
 use std::sync::Arc;
 
-use glam::{DVec2, Vec3, Vec4, dvec2, vec3};
+use glam::{DVec2, Vec3, dvec2, vec3};
 
 use super::MeshFormat;
-use crate::asset::color::{bytes_from_linear, linear_from_bytes};
+use super::losses::has_material_colors;
+use super::maps::PLAIN;
+use crate::asset::color::{bytes_from_linear, linear_from_bytes, linear_from_srgb};
 use crate::asset::material::{Material, Materials};
 use crate::asset::raster::Raster;
-use crate::lighting::ramp::{STOPS, ramp_color, ramp_stops};
+use crate::lighting::ramp::ColorRamp;
 use crate::monitor::Monitor;
-use crate::resolve::{Appearance, ExportDescription, MeshFileDescription, VertexRamp};
+use crate::resolve::{Appearance, ExportDescription, MeshFileDescription, VertexPaint};
 use crate::settings::Ramp;
 use crate::surface::source::MapSource;
 use crate::surface::{BaseSurface, Displacement};
@@ -26,13 +28,19 @@ const WALL_COLOR: [f32; 3] = [0.42, 0.39, 0.35];
 
 /// The ground's colour at each height.
 pub(super) struct Palette<'a> {
-    stops: [Vec4; STOPS],
+    ramp: &'a ColorRamp,
     displacement: &'a Displacement,
 }
 
 impl<'a> Palette<'a> {
-    pub fn new(ramp: Ramp, displacement: &'a Displacement) -> Self {
-        Self { stops: ramp_stops(ramp), displacement }
+    pub fn new(ramp: &'a ColorRamp, displacement: &'a Displacement) -> Self {
+        Self { ramp, displacement }
+    }
+
+    /// The linear colours of the stops from the lowest up, and then that of any sea.
+    pub fn main_colors(&self) -> Vec<Vec3> {
+        let sea = self.displacement.has_sea().then(|| under_water(Vec3::ZERO, 0.0));
+        self.ramp.stops.iter().map(|stop| stop.truncate().map(linear_from_srgb)).chain(sea).collect()
     }
 
     /// The linear colour at a height, including the sea above it.
@@ -40,7 +48,7 @@ impl<'a> Palette<'a> {
         let Displacement { amount, midlevel, sea, .. } = *self.displacement;
         let [low, high] = self.displacement.usual_heights();
         let range = (high - low).max(1e-20);
-        let ground = ramp_color(&self.stops, ((height - low) / range) as f32);
+        let ground = self.ramp.color(((height - low) / range) as f32);
         let depth = (sea - amount * (height - midlevel)) / (amount * range).abs();
         if depth > 0.0 { under_water(ground, depth as f32) } else { ground }
     }
@@ -55,42 +63,64 @@ fn under_water(ground: Vec3, depth: f32) -> Vec3 {
     scattered + (ground * vec3(0.45, 0.72, 0.75) - scattered) * transmitted
 }
 
-/// Returns the export with its ramp and overlay baked into the materials, as far as the format can hold them.
-pub(super) fn with_ramp(file: &MeshFileDescription, monitor: &Monitor) -> ExportDescription {
+/// Returns the export with its colours baked into the materials or the vertices, as far as the format can hold them.
+pub(super) fn painted(file: &MeshFileDescription, monitor: &Monitor) -> ExportDescription {
     let Appearance { ramp, ramp_wins, has_overlay, .. } = &file.appearance;
+    let format = file.format;
     let mut mesh = file.mesh.clone();
-    let shows_ramp =
-        |material: &Material| material.color_layer.is_none() && (*ramp_wins || material.color.is_none());
+    let has_layer_colors = mesh.surface.displacement.has_colors();
+    let can_be_a_map =
+        format.holds_maps() && (*has_overlay || (only_map(&mesh).is_some() && !has_layer_colors));
+    // A ramp that the user has not asked for must not cost a print six changes of filament.
+    let holds_ramp = can_be_a_map || format == MeshFormat::Glb || (*ramp_wins && format != MeshFormat::Stl);
+    let shows_ramp = |material: &Material| {
+        let is_uncovered = material.color_layer.is_none() && (*ramp_wins || material.color.is_none());
+        holds_ramp && is_uncovered && (can_be_a_map || ramp.name != Some(Ramp::Off))
+    };
     let is_shown: Vec<bool> = mesh.materials.list.iter().map(shows_ramp).collect();
-    let has_ramp = *ramp != Ramp::Off && is_shown.contains(&true);
-    let can_be_a_map = *has_overlay || only_map(&mesh).is_some();
-    let is_held = if can_be_a_map { file.format.holds_maps() } else { file.format == MeshFormat::Glb };
-    if has_ramp && *ramp_wins && !is_held {
-        monitor.warn("this format leaves out the colours of --ramp; a .glb keeps them");
+    let has_ramp = ramp.name != Some(Ramp::Off) && is_shown.contains(&true);
+    let bakes_map = can_be_a_map && (has_ramp || *has_overlay);
+    // These formats are written without materials, so the vertices carry the materials' colours.
+    let carries_materials = matches!(format, MeshFormat::Ply | MeshFormat::ThreeMf)
+        && (has_material_colors(&mesh.materials) || !mesh.surface.mesh().colors.is_empty());
+    let paints_vertices = (has_ramp && !bakes_map) || has_layer_colors || carries_materials;
+    if format == MeshFormat::Stl && (*ramp_wins || has_layer_colors) {
+        let flag = if *ramp_wins { "--ramp" } else { "--color" };
+        monitor
+            .warn(format_args!("this format leaves out the colours of {flag}; a .3mf or a .glb keeps them"));
     }
-    if !is_held || !(has_ramp || *has_overlay) {
+    if format == MeshFormat::Stl || !(bakes_map || paints_vertices) {
         return mesh;
     }
-    let ramp = if *ramp == Ramp::Biomes {
+    let mut ramp = ramp.clone();
+    if has_ramp && ramp.name == Some(Ramp::Biomes) {
         monitor.warn(
             "the biomes are worked out for each pixel of a picture, so the export has the terrain ramp",
         );
-        Ramp::Terrain
-    } else {
-        *ramp
-    };
+        ramp = ColorRamp::named(Ramp::Terrain);
+    }
     let Materials { list, colors, normals, orms, .. } = &**mesh.materials;
     let mut materials = Materials::new(list.clone(), [colors, normals, orms].map(Vec::clone));
-    if can_be_a_map {
+    if bakes_map {
         let overlay = colors.first().filter(|_| *has_overlay);
-        materials.colors = vec![baked(&mesh, ramp, overlay, monitor)];
+        materials.colors = vec![baked(&mesh, &ramp, overlay, monitor)];
         materials.list.iter_mut().for_each(|material| material.color_layer = Some(0));
     }
-    // The material's colour multiplies the map or the vertex colours, so make it white.
-    for (material, _) in materials.list.iter_mut().zip(&is_shown).filter(|(_, is_shown)| **is_shown) {
-        material.color = Some([1.0; 3]);
+    if has_layer_colors && format.holds_maps() && !materials.colors.is_empty() {
+        monitor.warn("a layer's --color can only tint the colour map in this format");
     }
-    mesh.vertex_ramp = (!can_be_a_map).then_some(VertexRamp { ramp, is_shown });
+    // A material's colour multiplies the map or the vertex colours. So where those hold it, it becomes white.
+    let is_tinted = mesh.surface.mesh().colors.is_empty() || has_material_colors(&mesh.materials);
+    let mut grounds = Vec::new();
+    for (material, is_shown) in materials.list.iter_mut().zip(is_shown) {
+        let has_map = format.holds_maps() && material.color_layer.is_some();
+        let own = if has_map || !is_tinted { [1.0; 3] } else { material.color.unwrap_or(PLAIN) };
+        grounds.push((has_map || !is_shown).then_some(own.into()));
+        if is_shown || (paints_vertices && !has_map) {
+            material.color = Some([1.0; 3]);
+        }
+    }
+    mesh.paint = paints_vertices.then_some(VertexPaint { ramp, grounds });
     if mesh.solid.is_some() {
         mesh.wall_material = materials.list.len();
         materials.list.push(Material { name: "base".into(), color: Some(WALL_COLOR), ..Material::default() });
@@ -108,13 +138,13 @@ fn only_map(mesh: &ExportDescription) -> Option<&MapSource> {
 /// it.
 fn baked(
     mesh: &ExportDescription,
-    ramp: Ramp,
+    ramp: &ColorRamp,
     overlay: Option<&Raster<[u8; 4]>>,
     monitor: &Monitor,
 ) -> Raster<[u8; 4]> {
     let displacement = &mesh.surface.displacement;
     let heights = only_map(mesh);
-    if heights.is_none() && ramp != Ramp::Off && !displacement.is_zero() {
+    if heights.is_none() && ramp.name != Some(Ramp::Off) && !displacement.is_zero() {
         monitor.warn(
             "the ramp under the colour map does not follow a map, so the export has its middle colour there",
         );
