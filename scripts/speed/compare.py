@@ -32,7 +32,7 @@ EVERYDAY = {
     "The Alps": "corpus/heightmaps/alps-montblanc.png",
     "Knot": "--scene knot",
     "Rocks": "corpus/materials/aerial_rocks_01/aerial_rocks_01_1k.obj",
-    "CAD part": "corpus/models/stl/featuretype.STL --maps builtin:bricks",
+    "CAD part": "corpus/models/stl/featuretype.STL --maps builtin:bricks --keep-holes off",
     "Bunny": "corpus/meshes/stanford-bunny.obj corpus/materials/Rock031",
     "Horns": "corpus/sculpts/horns/cage.obj --base catmull-clark"
     " --vector-map corpus/sculpts/horns/vdm_tangent.<UDIM>.exr",
@@ -103,7 +103,7 @@ class Comparison:
 
     def everyday_rows(self, size: str) -> Iterator[str]:
         each = ["Patches", "Frame", "Speed-up", "Error, px"]
-        headings = ["Scene", "f3d's triangles", "f3d", "Triangles", "Live", *each, *(f"Compute: {x}" for x in each)]
+        headings = ["Scene", "f3d's triangles", "f3d", "Triangles", *each, *(f"Compute: {x}" for x in each)]
         yield row(*headings)
         yield row(*["---"] * len(headings))
         ratios: dict[str, list[float]] = {"tessellation": [], "compute": []}
@@ -117,10 +117,9 @@ class Comparison:
                 speed_ups.append(theirs / ours["frame_ms"])
                 times = (f"{time:.2f}" for time in (ours["passes"]["patches"], ours["frame_ms"]))
                 cells += [*times, f"{speed_ups[-1]:.1f}×", f"{error:.2f}"]
-            live = self.middle_bench(f"{scene} --resolution {size} --live")["frame_ms"]
-            yield row(name, f"{triangles:,}", f"{theirs:.1f}", f"{ours['triangles']:,}", f"{live:.2f}", *cells)
+            yield row(name, f"{triangles:,}", f"{theirs:.1f}", f"{ours['triangles']:,}", *cells)
         tessellation, compute = (f"{statistics.geometric_mean(speed_ups):.1f}×" for speed_ups in ratios.values())
-        yield row("Geometric mean", *[""] * 6, tessellation, *[""] * 3, compute, "")
+        yield row("Geometric mean", *[""] * 5, tessellation, *[""] * 3, compute, "")
 
     def gpu_rows(self) -> Iterator[str]:
         yield self.against("1080p, fixed", FIXED, self.peer_frame("8 1920x1080"))

@@ -17,6 +17,8 @@ const ASPECT: f64 = 3.0;
 /// An edge inside a flat face is ranked at this fraction of its length. Splitting the face's border first often lets a
 /// flip shorten the edge at no cost.
 const INNER_SHARE: f64 = 0.45;
+/// A chord of a kept face is split if it is longer than this fraction of the model's size.
+const SHORTEST_KEPT_CHORD: f64 = 1.0 / 32.0;
 /// An edge may be flipped if its two triangles are coplanar to within this fraction of the model's size.
 const FLATNESS: f64 = 1e-5;
 
@@ -59,7 +61,7 @@ impl Shell {
                 queue.extend(sides_of(&changed).filter_map(|side| entry(self, side)));
             }
         }
-        self.split_chords(size / 1000.0);
+        self.split_chords(size / 1000.0, size * SHORTEST_KEPT_CHORD);
     }
 
     pub(super) fn length(&self, side: HalfEdge) -> f64 {
@@ -82,8 +84,9 @@ impl Shell {
     }
 
     /// Splits each chord: an edge that crosses a face and has both ends on its border. Without a vertex in the middle,
-    /// the interpolated distance to the border would be zero all along it.
-    fn split_chords(&mut self, shortest: f64) {
+    /// the interpolated distance to the border would be zero all along it. A displaced face would then have no relief
+    /// there, and a kept face would be tessellated as finely as the relief beside it.
+    fn split_chords(&mut self, shortest: f64, shortest_kept: f64) {
         let is_border = |side: HalfEdge| self.is_hard(side) || self.parts_layers(side);
         let mut on_border = vec![false; self.positions.len()];
         let border_points =
@@ -91,8 +94,8 @@ impl Shell {
         border_points.for_each(|point| on_border[point as usize] = true);
         let chord = |shell: &Self, side: HalfEdge| {
             let spans = shell.ends(side).iter().all(|&point| on_border.get(point as usize) == Some(&true));
-            let is_inner =
-                !(shell.is_hard(side) || shell.parts_layers(side) || shell.faces[side.face()].is_kept);
+            let is_inner = !(shell.is_hard(side) || shell.parts_layers(side));
+            let shortest = if shell.faces[side.face()].is_kept { shortest_kept } else { shortest };
             (spans && is_inner && shell.length(side) > shortest)
                 .then(|| (shell.length(side).to_bits(), side, shell.ends(side)))
         };

@@ -24,6 +24,16 @@ const PLACINGS: [&str; 9] = [
     "mapping=sphere keep=top",
 ];
 
+/// A placing whose point of `keep-at` has been moved onto a solid, since an export refuses one that is far from it.
+fn on_solid(placing: &str, solid: &Solid) -> String {
+    let Some((flags, point)) = placing.split_once("keep-at=") else { return placing.into() };
+    let point = DVec3::from(<[f64; 3] as crate::settings::Value>::parse(point).unwrap());
+    let distance = |triangle: &&[DVec3; 3]| crate::math::distance_to_triangle(point, **triangle);
+    let nearest = solid.0.iter().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap();
+    let DVec3 { x, y, z } = nearest.iter().sum::<DVec3>() / 3.0;
+    format!("{flags}keep-at={x},{y},{z}")
+}
+
 #[test]
 fn closed_models_stay_closed_with_every_mapping_and_mask() {
     let (mut lab, files, mut seeded) = (Lab::new(), Files::new(), Seeded::new());
@@ -34,7 +44,8 @@ fn closed_models_stay_closed_with_every_mapping_and_mask() {
     // A GPU shows cracks that a software driver hides, and has time for more views.
     let rounds = if lab.renderer.gpu().device().is_software { 1 } else { 12 };
     for placing in PLACINGS {
-        for model in models.iter().cycle().take(3 * rounds) {
+        for (model, solid) in models.iter().zip(&solids).cycle().take(3 * rounds) {
+            let placing = on_solid(placing, solid);
             let detail = ["", "level=3", "lod=distance detail=30"][seeded.pick(0..3usize)];
             let mut settings =
                 settings(&format!("mesh={model} height={map} amount=1 cull=off {placing} {detail}"));
@@ -54,14 +65,9 @@ fn closed_models_stay_closed_with_every_mapping_and_mask() {
 #[test]
 fn a_parts_vertices_are_those_of_its_export() {
     let (mut lab, files) = (Lab::new(), Files::new());
-    let (map, model) = (
-        knurl(&files),
-        files.text(
-            "part.obj",
-            &Solid::prism(5, 15.0, 20.0).moved(|at| at.rotate_x(-std::f64::consts::FRAC_PI_2)).obj(),
-        ),
-    );
-    for placing in PLACINGS {
+    let solid = Solid::prism(5, 15.0, 20.0).moved(|at| at.rotate_x(-std::f64::consts::FRAC_PI_2));
+    let (map, model) = (knurl(&files), files.text("part.obj", &solid.obj()));
+    for placing in PLACINGS.map(|placing| on_solid(placing, &solid)) {
         let settings = settings(&format!("mesh={model} height={map} amount=2 cull=off level=4 {placing}"));
         lab.load(&settings);
         let ((drawn, origin), written) =
@@ -76,7 +82,21 @@ fn a_parts_vertices_are_those_of_its_export() {
 }
 
 #[test]
-fn a_part_without_uvs_gets_the_box_and_a_smooth_model_stays_triplanar() {
+fn a_kept_hole_takes_few_triangles() {
+    let (mut lab, files) = (Lab::new(), Files::new());
+    let model = files.bytes("knob.stl", &Solid::knob().stl());
+    let line =
+        format!("mesh={model} up=z height={} tile=6 amount=1 eye=0,60,20 resolution=1280x720", knurl(&files));
+    let [kept, displaced] = ["on", "off"].map(|keeps| {
+        let patches = lab.patches(&settings(&format!("{line} keep-holes={keeps}")));
+        let in_bore = patches.iter().filter(|patch| patch.positions.iter().all(|at| at.x.hypot(at.z) < 4.01));
+        in_bore.map(|patch| crate::lod::triangle_count(patch.levels, true)).sum::<u64>()
+    });
+    assert!(2 * kept < displaced, "{kept} against {displaced}");
+}
+
+#[test]
+fn a_part_without_uvs_gets_a_projection_and_a_smooth_model_stays_triplanar() {
     let (mut lab, files) = (Lab::new(), Files::new());
     for (solid, has_layout) in [(Solid::knob(), true), (Solid::ball(1.0), false)] {
         lab.load(&settings(&format!("mesh={}", files.bytes(&format!("{has_layout}.stl"), &solid.stl()))));

@@ -32,7 +32,7 @@ fn where_it_applies(flag: &str) -> &'static str {
         "refine" => "shape=plane height=MAP color-map=MAP amount=0.8 technique=occlusion steps=1",
         "lod" => "edge-pixels=32 detail=10",
         "elevation-unit" => "shape=plane height=MAP cell-size=2000 exaggeration=1",
-        "only" => "shape=cube amount=0.5 eye=6,0.2,0.3 target=0,0,0",
+        "only" => "shape=cube displace=texture formula=1 midlevel=0 amount=1 eye=9,0,0 target=0,0,0",
         "keep-holes" => "mesh=RING up=z amount=2 eye=0,60,20",
         "floor" => "material=pbr background=white",
         "shadows" => "material=pbr light=1,0.3,0",

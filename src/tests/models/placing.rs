@@ -90,7 +90,9 @@ fn a_knob_gets_whole_repeats_and_keeps_its_ends_and_its_bore() {
         let is_at_an_end = point.z == 0.0 || point.z == 20.0;
         assert!(is_at_an_end || (3.99..4.0001).contains(&radius), "{point}");
     }
-    let unkept = Exported::of(&Solid::knob(), &line.replace("keep=ends keep-at=4,0,15", "keep=top")).closed();
+    let unkept =
+        Exported::of(&Solid::knob(), &line.replace("keep=ends keep-at=4,0,15", "keep=top keep-holes=off"))
+            .closed();
     assert!(unkept.extent()[0].z < -0.4 && unkept.points().any(|point| point.xy().length() < 3.6));
 }
 
@@ -106,7 +108,7 @@ fn a_smooth_model_keeps_its_flat_foot() {
 fn a_flag_that_cannot_act_says_so() {
     for (line, words) in [
         ("keep=bottom", "no face that looks straight down"),
-        ("keep-at=50,0,0", "from the nearest face"),
+        ("only=top", "no face that looks straight up"),
         ("mapping-axis=x", "--mapping-axis has no effect"),
         ("tile=2 tile-size=1", "--tile has no effect"),
         ("repeat=off mapping=triplanar", "--repeat has no effect"),
