@@ -7,6 +7,9 @@ use glam::{DVec2, DVec3, dvec2};
 use super::nearest_turn;
 use crate::mesh::{ProjectedFace, Projector};
 
+/// A triangle within 3° of square to the axis is on an end, even if a fillet makes it one smooth region with the wall.
+const END_COSINE: f64 = 0.9986;
+
 /// `axis` must be one of the model's own axes.
 pub(crate) fn projector(axis: DVec3) -> Projector {
     Projector { name: "cylinder", axis: Some(axis), closes_round: true, project }
@@ -14,8 +17,10 @@ pub(crate) fn projector(axis: DVec3) -> Projector {
 
 fn project(face: &ProjectedFace) -> Option<[DVec2; 3]> {
     let ProjectedFace { region, axis, .. } = *face;
-    if region.is_square_to(axis) {
-        return (!face.is_stamp).then(|| face.seen_from(axis * region.across.dot(axis).signum()));
+    let is_end = region.is_square_to(axis);
+    if is_end || face.normal.dot(axis).abs() > END_COSINE {
+        let outward = if is_end { region.across } else { face.normal };
+        return (!face.is_stamp).then(|| face.seen_from(axis * outward.dot(axis).signum()));
     }
     if face.is_stamp && !face.faces(face.away_from_axis()) {
         return None;

@@ -164,6 +164,20 @@ fn a_round_part_is_wrapped_by_default() {
 }
 
 #[test]
+fn a_wrapped_map_lies_flat_on_an_end_with_a_rounded_edge() {
+    let files = Files::new();
+    let knob = files.bytes("knob.stl", &rounded_knob().stl());
+    let knob = mesh(&format!("mesh={knob} up=z height={} tile-size=8 amount=0.3 level=3", knurl(&files)));
+    let on_top = || points(&knob).zip(&knob.uvs).filter(|(point, _)| point.z > 15.0 && radius(*point) < 12.0);
+    let (first, &[u, v]) = on_top().next().unwrap();
+    for (point, uv) in on_top() {
+        let repeats = f64::from((uv[0] - u).hypot(uv[1] - v));
+        assert!((radius(point - first) - 8.0 * repeats).abs() < 0.6, "{point}");
+    }
+    assert_eq!(knob.summary.open_edges, 0);
+}
+
+#[test]
 fn a_wall_that_the_relief_thins_is_measured_and_warned_of() {
     let files = Files::new();
     let outline = [(0.0, 0.0), (12.0, 0.0), (12.0, 20.0), (10.4, 20.0), (10.4, 3.0), (0.0, 3.0)];
