@@ -76,6 +76,7 @@ fn holes_keep_their_size_while_the_outside_is_displaced() {
         ("slot", &slot, dvec3(3.0, 2.0, 5.0)),
         ("tilted", &bore.moved(|point| point.rotate_x(0.6)), dvec3(2.0, 0.0, 5.0).rotate_x(0.6)),
         ("nut trap", &part(6, &[(3.2, 10.0), (3.2, 7.6), (1.7, 7.6), (1.7, 0.0)]), dvec3(2.4, 0.0, 7.6)),
+        ("counterbore", &part(128, &[(7.0, 10.0), (7.0, 6.0), (2.0, 6.0), (2.0, 0.0)]), dvec3(4.5, 0.0, 6.0)),
         ("countersink", &part(32, &[(4.0, 10.0), (2.0, 8.0), (2.0, 0.0)]), dvec3(3.0, 0.0, 9.0)),
         ("spacer", &part(32, &[(11.0, 10.0), (11.0, 0.0)]), dvec3(11.0, 0.0, 5.0)),
         ("blind", &blind, dvec3(1.0, 0.0, 3.5)),
