@@ -96,3 +96,8 @@ macro_rules! reals {
 }
 
 reals!(f32, f64);
+
+/// The number of decimal places that show a length to this precision.
+pub(crate) fn decimals_for(precision: f64) -> usize {
+    (-precision.log10()).ceil().clamp(0.0, 17.0) as usize
+}

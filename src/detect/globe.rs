@@ -14,7 +14,7 @@ pub(crate) fn covers_a_sphere(picture: &DecodedImage) -> bool {
     let [width, height] = picture.size();
     match &picture.placement().grid {
         Some(grid) => grid.span_in_degrees().is_some_and(|span| span.cmpgt(MIN_SPAN.into()).all()),
-        None => width == 2 * height && picture.format() != FileFormat::Srtm,
+        None => width == 2 * height && !picture.is_cropped() && picture.format() != FileFormat::Srtm,
     }
 }
 

@@ -21,9 +21,16 @@ const MAX_NEIGHBOURS: usize = 128;
 /// The rounding error of rotating a point into a box's axes, as a fraction of its distance from the origin.
 const ROUNDING: f64 = 1e-12;
 
-/// The number of triangles that cross another, and the middle of the smallest, which tells a place best. Triangles that
-/// only touch, or that overlap in one plane, do not count.
-pub(super) fn count(triangles: Vec<[Vec3; 3]>, monitor: &Monitor) -> Result<(u64, Option<Vec3>)> {
+/// The triangles that cross another.
+#[derive(Default)]
+pub(super) struct Crossings {
+    pub count: u64,
+    /// Their middles. The smallest triangles come first, since they tell a place best.
+    pub places: Vec<Vec3>,
+}
+
+/// Triangles that only touch, or that overlap in one plane, do not count.
+pub(super) fn find(triangles: Vec<[Vec3; 3]>, monitor: &Monitor) -> Result<Crossings> {
     monitor.report("Looking for crossings", 0.0)?;
     let (triangles, copies) = distinct(triangles);
     let flags = || -> Vec<AtomicBool> { triangles.iter().map(|_| AtomicBool::new(false)).collect() };
@@ -68,8 +75,10 @@ pub(super) fn count(triangles: Vec<[Vec3; 3]>, monitor: &Monitor) -> Result<(u64
     })?;
     let crossed = || (0..triangles.len()).filter(|&index| is_crossed[index].load(Relaxed));
     let girth = |[a, b, c]: &[Vec3; 3]| a.distance(*b) + b.distance(*c) + c.distance(*a);
-    let smallest = crossed().map(|index| triangles[index]).min_by(|a, b| girth(a).total_cmp(&girth(b)));
-    Ok((crossed().map(|index| copies[index]).sum(), smallest.map(|[a, b, c]| (a + b + c) / 3.0)))
+    let mut by_size: Vec<_> = crossed().map(|index| triangles[index]).collect();
+    by_size.sort_by(|a, b| girth(a).total_cmp(&girth(b)));
+    let places = by_size.into_iter().map(|[a, b, c]| (a + b + c) / 3.0).collect();
+    Ok(Crossings { count: crossed().map(|index| copies[index]).sum(), places })
 }
 
 /// Removes duplicate triangles, which no tree could separate. Returns the distinct ones, and how often each occurred.

@@ -9,6 +9,7 @@ mod crossings;
 mod decimate;
 mod filaments;
 mod files;
+mod flaws;
 mod glb;
 mod glb_materials;
 mod levels;
@@ -28,16 +29,18 @@ mod threemf;
 mod walls;
 mod weld;
 
-use glam::Vec3;
-
 pub(crate) use crate::asset::mesh_format::MeshFormat;
-use crate::surface::{BaseSurface, Surface};
+use crate::lod::Underside;
 use crate::{Result, Warning};
 pub(crate) use files::save;
+use flaws::Flaw;
+#[cfg(feature = "window")]
+pub(crate) use flaws::FlawKind;
 #[cfg(test)]
 pub(crate) use levels::sampled_error;
 pub(crate) use piece::Piece;
 pub(crate) use plan::{ExportJob, Plan};
+use rim::BaseForm;
 use tally::Tally;
 pub(crate) use walls::WallGauge;
 pub(crate) use weld::Welder;
@@ -89,6 +92,7 @@ pub struct MeshSummary {
     pub embedded: Vec<std::path::PathBuf>,
     /// Problems that the user should know about, such as a `max_error` that could not be reached.
     pub warnings: Vec<Warning>,
+    pub(crate) flaws: Vec<Flaw>,
 }
 
 /// Builds every piece of the mesh, and passes them to `take` in order, a batch at a time.
@@ -118,30 +122,32 @@ pub(crate) fn stream(
     add(&mut tally, made)?;
     if let Some(thickness) = job.solid {
         let up = job.upward();
-        let is_cut = job.is_cut_out();
-        let (floor, walls) = tally.rim.walls(tally.bounds, up, thickness, !is_cut);
+        let [low, high] = tally.bounds;
+        let underside =
+            Underside { up, height: (low.dot(up) - thickness as f32).min(low.dot(up).next_down()) };
+        let form = BaseForm::of(job, matches!(plan, Plan::Decimated { .. }));
         let plain = |piece: Piece| Piece { material: job.wall_material, ..piece };
-        add(&mut tally, walls.into_iter().map(plain).collect())?;
-        // A cut-out outline can be concave or have holes, so its base is a flattened copy of the ground.
-        for batch in plan.batches(BATCH_TRIANGLES).filter(|_| is_cut) {
+        let closing = tally.rim.closing_pieces(underside, form, low.midpoint(high));
+        add(&mut tally, closing.into_iter().map(plain).collect())?;
+        for batch in plan.batches(BATCH_TRIANGLES).filter(|_| form == BaseForm::CopyOfGround) {
             job.monitor.check()?;
-            add(
-                &mut tally,
-                plan.pieces(job, batch).iter().map(|piece| plain(rim::flattened(piece, up, floor))).collect(),
-            )?;
+            let pieces = plan.pieces(job, batch);
+            add(&mut tally, pieces.iter().map(|piece| plain(rim::flattened(piece, underside))).collect())?;
         }
     }
     let (error, is_fully_measured) = plan.error(job);
     let open_edges = tally.rim.open_edges();
-    let crossings =
-        tally.kept.take().map(|triangles| crossings::count(triangles, job.monitor)).transpose()?;
+    let crossings = tally.kept.take().map(|triangles| crossings::find(triangles, job.monitor)).transpose()?;
     let summary = MeshSummary {
         triangles: tally.triangles,
         open_edges,
         folded_triangles: tally.folded,
-        crossing_triangles: crossings.map(|(count, _)| count).or(surface.is_graph().then_some(0)),
-        thinnest_wall: tally.walls.of_all.map(|wall| wall.thickness),
-        thinnest_wall_at: tally.walls.of_all.map(|wall| wall.place.into()),
+        crossing_triangles: crossings
+            .as_ref()
+            .map(|crossings| crossings.count)
+            .or(surface.is_graph().then_some(0)),
+        thinnest_wall: tally.thinnest_wall.map(|wall| wall.thickness),
+        thinnest_wall_at: tally.thinnest_wall.map(|wall| wall.place.into()),
         kept_holes: job.kept_holes,
         filaments: job.filaments.map(|filaments| filaments.0.clone()).unwrap_or_default(),
         size: (tally.bounds[1].as_dvec3() - tally.bounds[0].as_dvec3()).into(),
@@ -151,51 +157,18 @@ pub(crate) fn stream(
         offset: job.to_file(surface.mesh().offset).into(),
         ..MeshSummary::default()
     };
-    warn_of_faults(job, plan, &tally, crossings);
-    Ok(summary)
+    let crossings = crossings.unwrap_or_default();
+    flaws::warn(job, plan, &tally, &crossings);
+    Ok(MeshSummary { flaws: flaws::places(job, &tally, &crossings), ..summary })
 }
 
-fn warn_of_faults(job: &ExportJob, plan: &Plan, tally: &Tally, crossings: Option<(u64, Option<Vec3>)>) {
-    let in_words = |place| job.place_in_words(place, job.usual_error);
-    if let Some(place) = tally.folded_at {
-        job.monitor.warn(format_args!(
-            "the displacement folds {} triangles over, as it does in hollows; a smaller --amount avoids that. One is {}",
-            tally.folded,
-            in_words(place.into())
-        ));
-    }
-    if let Some((count, Some(place))) = crossings {
-        let cause = if matches!(plan, Plan::Decimated { .. }) {
-            "in the model itself or through its simplification; a larger --max-triangles avoids the second"
-        } else if job.surface.displacement.is_zero() {
-            "as they do in the model itself"
-        } else {
-            "where the relief meets other parts or the model's parts overlap; a smaller --amount avoids the first"
-        };
-        job.monitor
-            .warn(format_args!("{count} triangles cross others, {cause}. One is {}", in_words(place.into())));
-    }
-    if let Some((wall, least)) = tally.walls.of_thinned.zip(job.min_wall)
-        && wall.thickness < least
-    {
-        let decimals = (2.0 - (least * job.unit_factor).log10()).max(0.0) as usize;
-        let [left, before, least] =
-            [wall.thickness, wall.undisplaced, least].map(|length| length * job.unit_factor);
-        job.monitor.warn(format_args!(
-            "the relief thins a wall from {before:.decimals$} to {left:.decimals$} {}, and --min-wall is \
-             {least:.decimals$}; use a smaller --amount, or a --midlevel that cuts in less",
-            in_words(wall.place)
-        ));
-    }
-    let Surface { base, displacement, .. } = &job.surface;
-    if !tally.is_displaced && !displacement.is_zero() {
-        job.monitor
-            .warn("nothing is displaced: every face is kept, or the map is level where it lies on them");
-    }
-    let depth = -displacement.usual_offsets()[0];
-    if displacement.is_height_field() && base.thickness().is_some_and(|thickness| depth > thickness) {
-        job.monitor.warn(
-            "the relief is deeper than the model is thick, and cuts through it; use a smaller --amount",
-        );
-    }
+/// The summary of a mesh that is not written anywhere.
+#[cfg(feature = "window")]
+pub(crate) fn check(
+    description: &crate::resolve::ExportDescription,
+    monitor: &crate::monitor::Monitor,
+) -> Result<MeshSummary> {
+    let gauge = WallGauge::of(description);
+    let job = &ExportJob::bare(description, gauge.as_ref(), monitor);
+    stream(job, &Plan::new(job)?, |_| Ok(()))
 }

@@ -12,6 +12,7 @@ use super::walls::WallGauge;
 use super::{Piece, levels, runs};
 use crate::Result;
 use crate::lod::{Patches, triangle_count};
+use crate::math::decimals_for;
 use crate::monitor::Monitor;
 use crate::resolve::{ExportDescription, ExportDetail};
 use crate::settings::Up;
@@ -38,7 +39,16 @@ impl Deref for ExportJob<'_> {
     }
 }
 
-impl ExportJob<'_> {
+impl<'a> ExportJob<'a> {
+    /// A job whose vertices have only their positions.
+    pub fn bare(
+        description: &'a ExportDescription,
+        wall_gauge: Option<&'a WallGauge>,
+        monitor: &'a Monitor,
+    ) -> Self {
+        Self { description, has_attributes: false, has_tangents: false, wall_gauge, filaments: None, monitor }
+    }
+
     /// Rotates a vector from the renderer's Y-up space to the file's axes.
     pub fn turned(&self, vector: DVec3) -> DVec3 {
         if self.up == Up::Z { DVec3::new(vector.x, -vector.z, vector.y) } else { vector }
@@ -49,9 +59,15 @@ impl ExportJob<'_> {
         self.turned(point * self.surface.scale)
     }
 
+    /// The reverse of [`Self::to_file`].
+    pub fn to_model(&self, point: DVec3) -> DVec3 {
+        let upright = if self.up == Up::Z { DVec3::new(point.x, point.z, -point.y) } else { point };
+        upright / self.surface.scale
+    }
+
     /// Tells the user where a point lies, to the given precision. Both are in the file's coordinates.
     pub fn place_in_words(&self, place: DVec3, precision: f64) -> String {
-        let decimals = (-(precision * self.unit_factor).log10()).ceil().max(0.0) as usize;
+        let decimals = decimals_for(precision * self.unit_factor);
         let [x, y, z] = (place * self.unit_factor).to_array();
         format!("near {x:.decimals$},{y:.decimals$},{z:.decimals$} in the written file")
     }
@@ -82,8 +98,9 @@ pub(crate) enum Plan {
 impl Plan {
     pub fn new(job: &ExportJob) -> Result<Self> {
         let mut plan = Self::refined(job)?;
-        if let Some(budget) = Budget::of(job)
+        if let Some(budget) = Budget::of(job, false)
             && !budget.holds(job, &plan)?
+            && let Some(budget) = Budget::of(job, true)
         {
             let mesh = decimate(job, &plan, &budget)?;
             let error = plan.error(job).0 + mesh.distance;

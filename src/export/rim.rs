@@ -4,14 +4,36 @@
 use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
-use glam::Vec3;
+use glam::{DVec2, Vec3, vec2};
 
-use super::Piece;
 use super::piece::{ExportVertex, RimVertex};
+use super::{ExportJob, Piece};
 use crate::lod::Underside;
+use crate::mesh::Polygon;
 
 /// The bits of a position, for exact comparison.
 type Bits = [u32; 3];
+
+/// How the base of a block is divided into triangles.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum BaseForm {
+    /// One triangle from each edge of a convex rim to the centre.
+    Fan,
+    /// The fewest triangles that fill a cut-out's outline, which is about one for each edge.
+    Polygon,
+    /// The ground itself, flattened. This serves where decimation or a vector map may have made the outline cross itself.
+    CopyOfGround,
+}
+
+impl BaseForm {
+    pub fn of(job: &ExportJob, is_decimated: bool) -> Self {
+        match job.is_cut_out() {
+            false => Self::Fan,
+            true if is_decimated || !job.surface.displacement.is_height_field() => Self::CopyOfGround,
+            true => Self::Polygon,
+        }
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Rim {
@@ -35,43 +57,50 @@ impl Rim {
         self.balances.len() as u64
     }
 
-    /// Returns the height of the base, and a wall under each open edge. If the rim `is_convex`, each wall comes with a
-    /// triangle of the base, from its foot to the centre. `low` and `high` are the corners of the mesh's bounding box.
-    pub fn walls(
-        &self,
-        [low, high]: [Vec3; 2],
-        up: Vec3,
-        thickness: f64,
-        is_convex: bool,
-    ) -> (f32, Vec<Piece>) {
-        let lowest = low.dot(up);
-        let floor = (lowest - thickness as f32).min(lowest.next_down());
-        let underside = Underside { up, height: floor };
-        let foot = |point: Vec3| underside.foot(point);
-        let mut edges: Vec<_> = self
-            .balances
-            .iter()
-            .map(|(&[a, b], &balance)| if balance > 0 { [a, b] } else { [b, a] })
-            .collect();
+    /// Each open edge, in the direction in which its triangle runs along it.
+    fn edges(&self) -> Vec<[Bits; 2]> {
+        let directed = |(&[a, b], &balance): (&[Bits; 2], &i32)| if balance > 0 { [a, b] } else { [b, a] };
+        let mut edges: Vec<_> = self.balances.iter().map(directed).collect();
         edges.sort_unstable();
-        let close = |edge: [Bits; 2]| {
-            let [a, b]: [Vec3; 2] = bytemuck::cast(edge);
-            let outward = (foot(b) - foot(a)).cross(up).normalize();
-            [
-                Piece::flat(&underside.wall_under([a, b]), outward),
-                Piece::flat(&[foot(b), foot(a), foot(low.midpoint(high))], -up),
-            ]
-            .into_iter()
-            .take(1 + usize::from(is_convex))
+        edges
+    }
+
+    /// A wall under each open edge, and the base unless that is a copy of the ground. `centre` is that of the mesh.
+    pub fn closing_pieces(&self, underside: Underside, form: BaseForm, centre: Vec3) -> Vec<Piece> {
+        let foot = |point: Vec3| underside.foot(point);
+        let edges: Vec<[Vec3; 2]> = bytemuck::cast_vec(self.edges());
+        let wall = |&[a, b]: &[Vec3; 2]| {
+            Piece::flat(&underside.wall_under([a, b]), (foot(b) - foot(a)).cross(underside.up).normalize())
         };
-        (floor, edges.into_iter().flat_map(close).collect())
+        let base = match form {
+            BaseForm::Fan => edges.iter().map(|&[a, b]| [foot(b), foot(a), foot(centre)]).collect(),
+            BaseForm::Polygon => filled(&edges, underside),
+            BaseForm::CopyOfGround => Vec::new(),
+        };
+        edges.iter().map(wall).chain(base.iter().map(|corners| Piece::flat(corners, -underside.up))).collect()
     }
 }
 
+/// The triangles that fill the loops under some edges, facing down.
+fn filled(edges: &[[Vec3; 2]], underside: Underside) -> Vec<[Vec3; 3]> {
+    // Up is an axis, so no coordinate is rounded on the way there and back.
+    let (across, along) = (Vec3::X, underside.up.cross(Vec3::X));
+    let points: Vec<DVec2> =
+        edges.as_flattened().iter().map(|point| vec2(point.dot(across), point.dot(along)).into()).collect();
+    let sides = (0..edges.len()).map(|edge| [2 * edge, 2 * edge + 1]).collect();
+    let (points, triangles) = Polygon::new(&points, sides).into_triangles();
+    let foot = |index: u32| {
+        let point = points[index as usize].as_vec2();
+        underside.foot(across * point.x + along * point.y)
+    };
+    triangles.into_iter().map(|[a, b, c]| [c, b, a].map(foot)).collect()
+}
+
 /// A piece of the ground, projected down to the base and turned to face down.
-pub(super) fn flattened(piece: &Piece, up: Vec3, floor: f32) -> Piece {
+pub(super) fn flattened(piece: &Piece, underside: Underside) -> Piece {
+    let up = underside.up;
     let under = |vertex: &ExportVertex| {
-        let position = Underside { up, height: floor }.foot(vertex.position).into();
+        let position = underside.foot(vertex.position).into();
         ExportVertex {
             normal: -up,
             tangent: up.any_orthonormal_vector().extend(1.0),

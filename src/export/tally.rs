@@ -5,13 +5,16 @@ use rayon::prelude::*;
 
 use super::Piece;
 use super::rim::Rim;
-use super::walls::ThinnestWalls;
+use super::walls::{Wall, thinner};
 
 pub(super) struct Tally {
     pub triangles: u64,
     pub folded: u64,
-    pub folded_at: Option<Vec3>,
-    pub walls: ThinnestWalls,
+    /// A place on a folded triangle, for each piece that has one.
+    pub folds: Vec<Vec3>,
+    pub thinnest_wall: Option<Wall>,
+    /// The thinnest wall that the relief has thinned, for each piece that has one.
+    pub thinned_walls: Vec<Wall>,
     pub is_displaced: bool,
     /// The minimum and maximum corner of the bounding box.
     pub bounds: [Vec3; 2],
@@ -29,8 +32,9 @@ impl Tally {
         Self {
             triangles: 0,
             folded: 0,
-            folded_at: None,
-            walls: ThinnestWalls::default(),
+            folds: Vec::new(),
+            thinnest_wall: None,
+            thinned_walls: Vec::new(),
             is_displaced: false,
             bounds: [Vec3::MAX, Vec3::MIN],
             volume: 0.0,
@@ -54,8 +58,9 @@ impl Tally {
         for (piece, ([low, high], volume)) in pieces.iter().zip(measures) {
             self.triangles += piece.triangles.len() as u64;
             self.folded += piece.folded;
-            self.folded_at = self.folded_at.or(piece.folded_at);
-            self.walls = self.walls.with(piece.walls);
+            self.folds.extend(piece.folded_at);
+            self.thinnest_wall = thinner([self.thinnest_wall, piece.walls.of_all]);
+            self.thinned_walls.extend(piece.walls.of_thinned);
             self.is_displaced |= piece.is_displaced;
             self.bounds = [self.bounds[0].min(low), self.bounds[1].max(high)];
             self.volume += volume;

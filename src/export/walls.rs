@@ -35,12 +35,13 @@ pub(super) struct ThinnestWalls {
     pub of_thinned: Option<Wall>,
 }
 
+/// The first wins a tie, so the result does not depend on the number of threads.
+pub(super) fn thinner(pair: [Option<Wall>; 2]) -> Option<Wall> {
+    pair.into_iter().flatten().min_by(|a, b| a.thickness.total_cmp(&b.thickness))
+}
+
 impl ThinnestWalls {
-    /// The first wins a tie, so the result does not depend on the number of threads.
     pub fn with(self, other: Self) -> Self {
-        let thinner = |pair: [Option<Wall>; 2]| {
-            pair.into_iter().flatten().min_by(|a, b| a.thickness.total_cmp(&b.thickness))
-        };
         Self {
             of_all: thinner([self.of_all, other.of_all]),
             of_thinned: thinner([self.of_thinned, other.of_thinned]),
@@ -53,9 +54,7 @@ pub(crate) struct WallGauge(RayCaster);
 impl WallGauge {
     /// There is none for an export whose walls are not measured.
     pub fn of(export: &ExportDescription) -> Option<Self> {
-        let mesh = export.surface.mesh();
-        let corners = |triangle| mesh.vertices_of(triangle).map(|vertex| vertex.position);
-        export.has_walls.then(|| Self(RayCaster::new((0..mesh.triangles.len()).map(corners).collect())))
+        export.has_walls.then(|| Self(RayCaster::of(export.surface.mesh())))
     }
 
     /// The thinnest walls behind some points of the base, each of which lies at a vertex of the file.

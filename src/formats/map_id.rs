@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::picture::DecodedImage;
 use crate::asset::Shared;
-use crate::settings::HeightChannel;
 use crate::settings::file::is_built_in;
+use crate::settings::{Crop, HeightChannel};
 
 /// Where a map's pixels come from. Content in memory is compared by its address.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -43,6 +43,10 @@ pub(crate) struct MapId {
     pub neighbours: Vec<PathBuf>,
     /// The files of the terrain that this map has been resampled to. Only a georeferenced map has any.
     draped_on: Vec<PathBuf>,
+    /// The part of a height map that is used. A draped map has that of its terrain.
+    pub crop: Option<Crop>,
+    /// Whether a height map's alpha gives the plane its outline.
+    pub is_cut_along_alpha: bool,
     /// The value of `--no-data`, as text because a float cannot be part of a key.
     pub no_data: Option<String>,
     /// Whether the map's alpha blends its colours over those of the ramp.
@@ -74,7 +78,7 @@ impl MapId {
     /// The same map, resampled to cover the height map `ground`.
     pub fn draped_on(&self, ground: &Self) -> Self {
         let files = [&ground.name].into_iter().chain(&ground.neighbours);
-        Self { draped_on: files.cloned().collect(), ..self.clone() }
+        Self { draped_on: files.cloned().collect(), crop: ground.crop, ..self.clone() }
     }
 
     /// Another file, read in the same way.
@@ -107,6 +111,8 @@ impl From<PathBuf> for MapId {
             is_packed: false,
             neighbours: Vec::new(),
             draped_on: Vec::new(),
+            crop: None,
+            is_cut_along_alpha: false,
             no_data: None,
             is_overlay: false,
         }

@@ -36,7 +36,7 @@ pub(crate) use features::faces::FaceFinder;
 pub(crate) use features::keep::{Kept, Selection};
 pub(crate) use features::margins::Margins;
 pub(crate) use labels::PlaceLabel;
-pub(crate) use outline::Outline;
+pub(crate) use outline::{Outline, Polygon};
 pub(crate) use prepare::Preparation;
 pub(crate) use repair::{Mended, United};
 pub(crate) use shell::{Joining, Shell, Unusable};

@@ -41,6 +41,8 @@ pub(crate) struct ShellStats {
     pub is_solid: bool,
     /// Whether the model looks like a CAD part (smooth faces bounded by sharp edges) and not like a scan or a sculpt.
     pub is_part: bool,
+    /// Whether it has no sharp edge, but large flat faces, as a part has whose edges are all filleted.
+    pub is_rounded_part: bool,
     /// Whether any edge is hard for displacement. The faces at such an edge meet in a mitre, like a picture frame's
     /// sides.
     pub has_mitres: bool,
@@ -57,6 +59,7 @@ impl ShellStats {
             points: points.count(),
             size: points.size,
             is_part: creases.is_part,
+            is_rounded_part: creases.is_rounded_part,
             has_mitres: creases.is_hard.contains(&true),
             is_creased_by_angle: creases.is_by_angle,
             ..Self::default()

@@ -53,15 +53,8 @@ impl Mesh {
 
     pub(crate) fn described_by(description: &resolve::ExportDescription, monitor: &Monitor) -> Result<Self> {
         let gauge = WallGauge::of(description);
-        let wall_gauge = gauge.as_ref();
-        let job = &ExportJob {
-            description,
-            has_attributes: true,
-            has_tangents: false,
-            wall_gauge,
-            filaments: None,
-            monitor,
-        };
+        let job =
+            &ExportJob { has_attributes: true, ..ExportJob::bare(description, gauge.as_ref(), monitor) };
         let mut mesh = Self::default();
         let mut welder = Welder::default();
         mesh.summary = stream(job, &Plan::new(job)?, |pieces| {

@@ -16,7 +16,7 @@ use crate::asset::mesh_format::MeshFormat;
 use crate::disk::{extension, is_page, names_each_value};
 use crate::settings::{
     Ao, BaseKind, CameraPath, CommandName, CommandSet, ElevationUnit, Key, Layout, Lod, Mapping, Need,
-    Shading, Shape, Technique, VectorSpace, View,
+    NoData, Shading, Shape, Technique, VectorSpace, View,
 };
 use crate::surface::BaseSurface;
 use crate::{Scene, Settings};
@@ -217,8 +217,11 @@ impl<'a> Applicability<'a> {
                 cell_in(ElevationUnit::Metres) == cell_in(ElevationUnit::Feet)
             }
             Need::MissingCells => {
+                let may_be_cut = matches!(settings.no_data, None | Some(NoData::Hole));
                 let heights = scene.sources.height_info();
-                heights.is_some_and(|picture| picture.facts.no_data_cells > 0)
+                heights.is_some_and(|picture| {
+                    picture.facts.no_data_cells > 0 || (may_be_cut && picture.has_varying_alpha)
+                })
             }
 
             Need::AnyMap => {

@@ -26,7 +26,7 @@ pub(crate) fn export(scene: &Scene, settings: &Settings) -> Result<ExportDescrip
     let surface = surface(scene, settings, settings.time).tessellated();
     let usual_error = DEFAULT_ERROR * (surface.base.size() * surface.scale).max_element();
     let base_triangles = surface.mesh().triangles.len() as u32;
-    let budget = settings.max_triangles.map(|budget| surface_budget(budget, base_triangles, settings));
+    let budget = settings.max_triangles.map(|budget| surface_budget(budget, surface.base.rim(), settings));
     // `--lod screen` is the default, and asks for a picture's triangles only if the user has given it.
     let is_unchosen = settings.lod == Lod::Screen && !settings.as_seen;
     let detail = if settings.max_error.is_some() || (is_unchosen && settings.subdivide.is_none()) {
@@ -53,11 +53,11 @@ pub(crate) fn export(scene: &Scene, settings: &Settings) -> Result<ExportDescrip
         )
     };
     Ok(ExportDescription {
+        solid: super::surface::solid_thickness(scene, settings, surface.scale),
         surface,
         detail,
         usual_error,
         max_triangles: settings.max_triangles,
-        solid: settings.solid,
         has_walls: has_walls(scene),
         min_wall: settings.min_wall,
         kept_holes: scene
@@ -81,14 +81,15 @@ pub(super) fn has_walls(scene: &Scene) -> bool {
 
 /// The share of `--max-triangles` for the surface itself. What a solid's walls and base take is estimated here, and
 /// the export decimates the mesh if they take more.
-fn surface_budget(budget: u32, base_triangles: u32, settings: &Settings) -> u32 {
+fn surface_budget(budget: u32, rim: &[[bool; 3]], settings: &Settings) -> u32 {
     if settings.solid.is_none() {
         return budget;
     }
-    let for_walls =
-        (WALL_TRIANGLES_PER_ROOT * f64::from(budget).sqrt()).min(MAX_WALL_SHARE * f64::from(budget)) as u32;
-    // A terrain that is cut to an outline has over two base triangles, and its underside has as many as its ground.
-    if base_triangles > 2 { (budget - for_walls).div_ceil(2) } else { budget - for_walls }
+    // An outline that a terrain is cut to has edges of its own, and each takes three triangles.
+    let for_outline =
+        3.0 * rim.as_flattened().iter().filter(|is_open| **is_open).count().saturating_sub(4) as f64;
+    let for_walls = WALL_TRIANGLES_PER_ROOT * f64::from(budget).sqrt() + for_outline;
+    budget - for_walls.min(MAX_WALL_SHARE * f64::from(budget)) as u32
 }
 
 /// How many triangles refinement may make. Where the base alone would take over half the budget, too few would be left

@@ -1,6 +1,7 @@
 //! Finds what is wrong with the faces that the settings name.
 
 use crate::formats::model::upright;
+use crate::math::decimals_for;
 use crate::mesh::Shell;
 use crate::settings::Key;
 use crate::{Error, Result, Scene, Settings};
@@ -32,7 +33,7 @@ pub(super) fn far_points(key: Key, scene: &Scene, settings: &Settings, shell: &S
         _ => (kept.only.points, &settings.only_at),
     };
     let to_file = upright(scene.file_up(settings)).transpose();
-    let decimals = (3.0 - shell.bounds.radius.log10()).max(0.0) as usize;
+    let decimals = decimals_for(shell.bounds.radius / 100.0);
     let describe_if_far = |(&point, [x, y, z]): (_, &[f64; 3])| {
         let (triangle, distance) = shell.triangle_near(point);
         let [a, b, c] = (to_file * (shell.middle_of(triangle) + shell.offset)).to_array();

@@ -39,13 +39,25 @@ pub(crate) fn surface(scene: &Scene, settings: &Settings, time: f64) -> Surface 
     } else {
         displacement.marched_offsets()
     };
-    let underside =
-        settings.solid.filter(|_| scene.base.has_rim()).map(|thickness| lowest - thickness / scale.y);
+    let underside = solid_thickness(scene, settings, scale).map(|thickness| lowest - thickness / scale.y);
     Surface {
         cut_outs,
         underside,
         ..Surface::new(scene.base.clone().into(), displacement, mapping, technique, scale)
     }
+}
+
+/// How far a block's base lies under the lowest point of its top, in world space. A logo that has been cut out has lost
+/// its black background, so it is as much thicker as it stood above that.
+pub(super) fn solid_thickness(scene: &Scene, settings: &Settings, scale: DVec3) -> Option<f64> {
+    let is_stencil = scene.sources.height_info().is_some_and(|info| info.is_stencil);
+    let is_raised = is_stencil && settings.uses_map() && !settings.invert;
+    let rise = if is_raised {
+        amount(scene, settings).max(0.0) / size_factor(scene, settings) * scale.y
+    } else {
+        0.0
+    };
+    settings.solid.filter(|_| scene.base.has_rim()).map(|thickness| thickness + rise)
 }
 
 /// The factor by which `--size` scales the base. Dividing a length in the settings by it gives the base's own units.

@@ -105,10 +105,12 @@ pub(super) fn projector(settings: &Settings, sources: &Sources, shell: &Shell) -
 }
 
 /// Whether a shell has holes that `--keep-holes` would keep. The hollows of a sculpt are none. Nor are those of a model
-/// whose map was painted for its own UVs.
+/// that brings its own height map, which was painted for its UVs.
 pub(super) fn has_holes(settings: &Settings, sources: &Sources, shell: &Shell) -> bool {
-    let is_painted = shell.stats.has_uvs && sources.height_info().is_some() && settings.height.is_none();
-    shell.stats.is_part
+    let is_models_own_map =
+        sources.height_info().is_some() && settings.height.is_none() && settings.maps.is_none();
+    let is_painted = shell.stats.has_uvs && is_models_own_map;
+    (shell.stats.is_part || shell.stats.is_rounded_part)
         && shell.stats.is_solid
         && !is_painted
         && !sources.has_vectors()

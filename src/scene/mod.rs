@@ -138,8 +138,12 @@ impl Scene {
         defaults::mapping(settings, &self.sources)
     }
 
-    /// The longest side of the base, in its own units. If a plane is cut to a map's data, only what is left counts.
+    /// The longest side of the base, in its own units. If a plane is cut to a terrain's data, only what is left counts.
     pub(crate) fn longest_side(&self) -> f64 {
+        // The margins of a picture are the user's own choice, and pictures of one size must give parts of one scale.
+        if self.sources.height_info().is_some_and(|info| info.is_cut_along_alpha) {
+            return self.base.size().max_element();
+        }
         let unsmoothed = self.prepared().filter(|prepared| prepared.smoothing.is_none());
         unsmoothed.map_or_else(|| self.base.cut_size(), |prepared| prepared.shell.stats.size).max_element()
     }

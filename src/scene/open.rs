@@ -167,7 +167,7 @@ impl Scene {
         let scene = load::afresh(settings, monitor)?;
         for (role, map) in self.sources.roles() {
             if !scene.sources.uses(role, map) && map.file().is_some_and(Path::exists) {
-                open_map(map)?;
+                open_map(map, None)?;
             }
         }
         if self.has_height_file && !scene.has_height_file {

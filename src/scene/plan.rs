@@ -17,7 +17,7 @@ use crate::formats::map_id::MapId;
 use crate::formats::material::MaterialDescription;
 use crate::formats::model::upright;
 use crate::mesh::{CageRules, Kept, Preparation, Selection, Shell};
-use crate::settings::{BaseKind, Keep, Key, Mapping, NormalFormat, Only, Shape};
+use crate::settings::{BaseKind, Keep, Key, Mapping, NoData, NormalFormat, Only, Shape};
 
 /// What the settings ask of the stages that read files or filter maps. The base is planned afterwards, by [`base`],
 /// since it depends on what the files turn out to hold.
@@ -39,6 +39,10 @@ impl ScenePlan {
             folder: settings.maps.clone(),
             named: named_maps(settings, given),
             height_channel: settings.height_channel,
+            crop: settings.crop,
+            cuts_along_alpha: settings.no_data == Some(NoData::Hole)
+                && settings.shape == Shape::Plane
+                && model.is_none(),
             no_data: settings.text(Key::no_data),
             follows_model_uvs: model.is_some() && matches!(settings.mapping, Mapping::Auto | Mapping::Uv),
         };

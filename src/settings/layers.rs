@@ -52,8 +52,8 @@ pub(crate) const LAYER_KEYS: [Key; 34] = [
 ];
 
 /// The settings of a source that only the first layer can have.
-pub(crate) const FIRST_LAYER_ONLY: [Key; 4] =
-    [Key::vector_map, Key::height_tiles, Key::exaggeration, Key::cell_size];
+pub(crate) const FIRST_LAYER_ONLY: [Key; 5] =
+    [Key::vector_map, Key::height_tiles, Key::crop, Key::exaggeration, Key::cell_size];
 
 /// What a further layer starts from, and what one that does not exist is read as.
 static NEW_LAYER: LazyLock<Settings> = LazyLock::new(Settings::default);

@@ -1,6 +1,6 @@
 //! The types of the settings whose value is a list of numbers.
 
-use super::terrain::Sun;
+use super::terrain::{Crop, Sun};
 use super::value::{Kind, Value};
 
 /// The most points in `--keep-at` or `--only-at`. Each point costs a search of the whole model.
@@ -29,7 +29,10 @@ trait List: Sized {
     /// How the help and error messages write the value, such as `U,V`.
     const FORM: &'static str;
 
-    /// Returns `None` if the count of numbers is wrong for the type.
+    /// What else an error message says of the numbers.
+    const RULE: &'static str = "";
+
+    /// Returns `None` if the numbers do not suit the type.
     fn from_numbers(numbers: &[f64]) -> Option<Self>;
 
     fn to_numbers(&self) -> Vec<f64>;
@@ -71,6 +74,23 @@ impl List for Sun {
     }
 }
 
+impl List for Crop {
+    const FORM: &'static str = "W,S,E,N";
+    const RULE: &'static str = " with W less than E, and S less than N";
+
+    fn from_numbers(numbers: &[f64]) -> Option<Self> {
+        let &[west, south, east, north] = numbers else { return None };
+        // GDAL's `-projwin` lists the north first, and a picture's rows count downward.
+        let crop = Self { west, south: south.min(north), east, north: south.max(north) };
+        let spans_antimeridian = crop.could_be_degrees() && west - east > 180.0;
+        ((west < east || spans_antimeridian) && south != north).then_some(crop)
+    }
+
+    fn to_numbers(&self) -> Vec<f64> {
+        vec![self.west, self.south, self.east, self.north]
+    }
+}
+
 impl List for [f64; 2] {
     const FORM: &'static str = "U,V";
 
@@ -107,7 +127,7 @@ macro_rules! values {
                     return Err(format!("the limit is {MAX_POINTS} points"));
                 }
                 let list = numbers.and_then(|numbers| List::from_numbers(&numbers));
-                list.ok_or_else(|| format!("expected {}, not '{text}'", Self::FORM))
+                list.ok_or_else(|| format!("expected {}{}, not '{text}'", Self::FORM, Self::RULE))
             }
 
             fn text(&self) -> Option<String> {
@@ -122,4 +142,4 @@ macro_rules! values {
     )+};
 }
 
-values!(PicturePlace, TileSize, Sun, [f64; 2], Vec<[f64; 3]>);
+values!(Crop, PicturePlace, TileSize, Sun, [f64; 2], Vec<[f64; 3]>);

@@ -53,7 +53,7 @@ pub(crate) use ramp::{MAX_RAMP_STOPS, RampStop};
 pub(crate) use scenes::SCENES;
 pub use table::Settings;
 pub(crate) use table::{DECLARATIONS, Key};
-pub use terrain::{NoData, Paths, Sun};
+pub use terrain::{Crop, NoData, Paths, Sun};
 pub(crate) use usage::SliderSpan;
 pub(crate) use value::{Choice, Kind, Value};
 

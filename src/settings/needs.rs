@@ -74,7 +74,7 @@ needs! {
     KnownCellSize in GEOMETRY => "--cell-size, or a map that gives its own";
     /// Cells whose unit is unknown are taken to have that of the elevations, so the terrain's proportions stay the same.
     CellsWithOwnUnit in GEOMETRY => "--cell-size, since this map's cells would change their unit too";
-    MissingCells in EVERY_COMMAND => "a height map that has cells without data";
+    MissingCells in EVERY_COMMAND => "a height map that has cells without data, or for `hole` one with alpha";
 
     // How maps lie on the surface.
     AnyMap in EVERY_COMMAND => "a map";

@@ -18,7 +18,7 @@ use super::lists::{PicturePlace, TileSize};
 use super::needs::Need::*;
 use super::occlusion::{AoBlur, AoStrength, CLASSIC_AO_STRENGTH, DEFAULT_AO_BLUR};
 use super::ramp::RampChoice;
-use super::terrain::{NoData, Paths, Sun};
+use super::terrain::{Crop, NoData, Paths, Sun};
 use super::usage::SliderSpan::*;
 use super::usage::*;
 use super::value::Value;
@@ -177,6 +177,10 @@ settings! {
             /// sets this for you.
             height_tiles: Option<Paths> = None
                 => used_by(EVERY_COMMAND).needs(&[NamedHeightFile, MapRelief]).reloads();
+            /// Uses only this part of the height map. The numbers are in the map's own coordinates or in degrees, or in
+            /// pixels from the top left if it has no coordinates.
+            crop: Option<Crop> = None, in -1e12..=1e12
+                => used_by(EVERY_COMMAND).needs(&[HeightFile, MapRelief]).reloads();
             /// The depth of the relief as a multiple of true scale, instead of `--amount`.
             exaggeration: Option<f64> = None, in 1e-6..=1e6
                 => used_by(EVERY_COMMAND).needs(&[MapRelief, AutoAmount, KnownCellSize, InspectedTrueScale])
@@ -189,7 +193,8 @@ settings! {
             elevation_unit: ElevationUnit = ElevationUnit::Auto
                 => used_by(EVERY_COMMAND).needs(&[HeightFile, MapRelief, CellsWithOwnUnit]);
             /// What to do with cells that have no data: `fill`, `hole`, or an elevation to give them. By default
-            /// they are filled from their neighbours, with a warning if there are many.
+            /// they are filled from their neighbours, with a warning if there are many. `hole` also cuts a picture
+            /// out along its alpha.
             no_data: Option<NoData> = None
                 => used_by(EVERY_COMMAND).needs(&[MissingCells]).reloads();
         }

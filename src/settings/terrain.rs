@@ -1,5 +1,7 @@
 //! The types of the terrain settings.
 
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
 use std::path::PathBuf;
 
 use glam::DVec3;
@@ -36,6 +38,57 @@ impl Value for NoData {
             Self::Hole => "hole".into(),
             Self::Level(level) => level.to_string(),
         })
+    }
+}
+
+/// A rectangle of a map, in the map's own coordinates or in degrees. On a picture that has no coordinates, the numbers
+/// count pixels from the top left.
+#[derive(Clone, Copy, Debug)]
+pub struct Crop {
+    /// The least x or longitude. It is over `east` if the rectangle spans the 180th meridian.
+    pub west: f64,
+    /// The least y or latitude.
+    pub south: f64,
+    /// The greatest x or longitude.
+    pub east: f64,
+    /// The greatest y or latitude.
+    pub north: f64,
+}
+
+impl Crop {
+    pub(crate) fn could_be_degrees(&self) -> bool {
+        self.west.abs().max(self.east.abs()) <= 360.0 && self.south.abs().max(self.north.abs()) <= 90.0
+    }
+
+    /// A crop is part of the key under which a map is cached, and floats have no order of their own.
+    fn bits(&self) -> [u64; 4] {
+        [self.west, self.south, self.east, self.north].map(f64::to_bits)
+    }
+}
+
+impl PartialEq for Crop {
+    fn eq(&self, other: &Self) -> bool {
+        self.bits() == other.bits()
+    }
+}
+
+impl Eq for Crop {}
+
+impl PartialOrd for Crop {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Crop {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.bits().cmp(&other.bits())
+    }
+}
+
+impl Hash for Crop {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.bits().hash(state);
     }
 }
 

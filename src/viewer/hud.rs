@@ -7,6 +7,7 @@ use egui::{Align, Align2, Area, Context, Grid, Layout, Margin, ProgressBar, Rect
 
 use super::command::Command;
 use super::edit::technique_in_words;
+use super::highlights;
 use super::keys::{Action, BINDINGS, Edit};
 use super::notices::Notice;
 use super::pointer::MOUSE_HELP;
@@ -35,7 +36,8 @@ pub(super) fn show(ui: &Ui, state: &State, figures: Figures, commands: &mut Vec<
     if !state.settings.ui {
         return;
     }
-    hovered_face(context, space, state);
+    highlights::hovered_face(context, space, state);
+    highlights::flaws(context, space, state);
     if state.window_layout.status_height(true) > 0 {
         status_line(context, space, state, &figures);
         if let Some(timeline) = state.timeline_view() {
@@ -64,20 +66,6 @@ pub(super) fn show(ui: &Ui, state: &State, figures: Figures, commands: &mut Vec<
     } else if let Some(Notice { text, is_error, .. }) = &state.notices.current {
         toast(context, space, text, *is_error);
     }
-}
-
-/// Tints the face that a click would take.
-fn hovered_face(context: &Context, space: Rect, state: &State) {
-    let scale = f64::from(context.pixels_per_point());
-    let is_dragging = context.input(|input| input.pointer.is_decidedly_dragging());
-    let cursor = context.pointer_hover_pos().filter(|_| !is_dragging && !state.help_is_open);
-    let face = cursor.and_then(|cursor| state.face_under(glam::vec2(cursor.x, cursor.y).as_dvec2() * scale));
-    let mut mesh = egui::Mesh::default();
-    for corner in face.iter().flatten().flatten() {
-        mesh.indices.push(mesh.vertices.len() as u32);
-        mesh.colored_vertex((corner / scale).as_vec2().to_array().into(), ACCENT.gamma_multiply(0.4));
-    }
-    context.layer_painter(egui::LayerId::background()).with_clip_rect(space).add(mesh);
 }
 
 /// Shows the card of errors and warnings, and returns the command of the button that was clicked, if any.

@@ -13,6 +13,8 @@ pub(super) enum Action {
     ToggleFreeze,
     /// Switches between clicks that keep faces and clicks that choose them.
     SwitchClicks,
+    /// Marks thin walls, folds and crossings on the model, or takes the marks away.
+    CheckPrint,
     TogglePause,
     /// Moves the timeline's playhead by a second.
     Earlier,
@@ -98,6 +100,7 @@ pub(super) const BINDINGS: &[(&str, &[Binding])] = &[
             key(&[Key::Z], Action::ToggleFreeze, "Freeze the detail"),
             edit(&[Key::S], Edit::NextShape, "Next shape"),
             key(&[Key::X], Action::SwitchClicks, "Clicks keep or choose"),
+            key(&[Key::M], Action::CheckPrint, "Mark a print's flaws"),
         ],
     ),
     (

@@ -10,6 +10,7 @@ mod command;
 mod contents;
 mod dialog;
 mod edit;
+mod highlights;
 mod hud;
 mod keys;
 mod latency;

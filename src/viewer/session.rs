@@ -18,7 +18,7 @@ use super::recorder::Recorder;
 use super::recovery::Recovery;
 use super::salvage::salvage_recordings;
 use super::screen::Screen;
-use super::state::State;
+use super::state::{PrintCheck, State};
 use super::task::{Status, Task};
 use super::watch::{Input, Watch};
 use crate::gpu::Gpu;
@@ -54,6 +54,7 @@ pub(super) struct Session {
     /// The pictures and videos that are being written. The program finishes them before it ends.
     savings: Vec<Saving>,
     exports: Vec<Saving>,
+    print_check: Option<Task<PrintCheck>>,
     /// Pictures that were asked for while the shaders compiled, each with its name if it has one.
     postponed: Vec<Option<PathBuf>>,
     dialog: Option<Task<Option<Command>>>,
@@ -92,6 +93,7 @@ impl Session {
             has_warned_of_freeze: false,
             savings: Vec::new(),
             exports: Vec::new(),
+            print_check: None,
             postponed: Vec::new(),
             dialog: None,
             last_file_command: None,
@@ -148,6 +150,11 @@ impl Session {
                 Some(file) => return self.try_to(Command::Open(vec![file])),
                 None => state.notices.tell("There are no more unsaved settings"),
             },
+            Command::Key(Action::CheckPrint) if !state.marks().is_empty() => state.print_check = None,
+            Command::Key(Action::CheckPrint) => {
+                let outdated = self.print_check.replace(state.start_print_check());
+                outdated.inspect(|task| task.status.monitor.cancel());
+            }
             Command::Key(Action::Open) => return self.try_to(Command::Ask(Dialog::Open)),
             Command::Key(action) => state.apply(action),
             Command::Set(declared, text) => state.undoably(|state| {
@@ -295,6 +302,7 @@ impl Session {
             .into_iter()
             .chain(&self.screen.compiling)
             .chain(writing)
+            .chain(self.print_check.as_ref().map(|task| &task.status))
     }
 
     /// Does the work that has come due, and returns when to call it again. `None` means only after an event.
@@ -311,6 +319,7 @@ impl Session {
             self.ask_for_picture(path).unwrap_or_else(|error| self.state.notices.raise_fault(&error));
         }
         self.report_savings();
+        self.report_print_check();
         self.load();
         let is_busy = self.work().next().is_some() || self.dialog.is_some();
         // A load that finishes clears the fault card, so warnings wait until none is running.
@@ -345,6 +354,18 @@ impl Session {
             }
             self.is_outdated = true;
         }
+    }
+
+    fn report_print_check(&mut self) {
+        let Some(task) = self.print_check.take_if(|task| task.is_finished()) else { return };
+        let State { notices, print_check, .. } = &mut self.state;
+        task.status.monitor.take_warnings().into_iter().for_each(|warning| notices.add_warning(warning));
+        match task.outcome() {
+            Ok(check) => notices.tell(print_check.insert(check).verdict()),
+            Err(Error::Interrupted) => notices.tell("Cancelled"),
+            Err(error) => notices.raise_fault(&error),
+        }
+        self.is_outdated = true;
     }
 
     /// Queues reloads for the files that have changed, takes in a finished load, and starts the next.
@@ -446,6 +467,7 @@ impl Session {
         }
         self.stop_recording();
         self.exports.iter().for_each(|export| export.status.monitor.cancel());
+        self.print_check.inspect(|check| check.status.monitor.cancel());
         self.state.loader.task().inspect(|load| load.status.monitor.cancel());
         self.savings.into_iter().chain(self.exports).collect()
     }

@@ -75,6 +75,7 @@ pub(super) fn case(key: Key) -> (&'static str, &'static [&'static str]) {
         }
 
         Key::height_tiles => ("@east.asc", &[TERRAIN]),
+        Key::crop => ("0,0,300,200", &[TERRAIN]),
         Key::exaggeration => ("3", &[TERRAIN]),
         Key::cell_size => ("10,20", &[TERRAIN]),
         Key::elevation_unit => {

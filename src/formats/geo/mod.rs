@@ -1,6 +1,7 @@
 //! Coordinate systems and georeferences, read as GDAL reads them.
 
 pub(super) mod arcinfo;
+mod area;
 mod crs;
 mod epsg;
 pub(super) mod gdal_xml;
@@ -11,6 +12,7 @@ mod metadata;
 mod warp;
 pub(super) mod wkt;
 
+pub(crate) use area::{Area, CellBox};
 pub(crate) use crs::{CoordinateUnit, Crs};
 pub(crate) use epsg::FOOT;
 pub(crate) use grid::{Georeference, Grid};

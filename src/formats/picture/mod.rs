@@ -4,6 +4,7 @@
 mod band;
 mod common;
 mod convert;
+mod crop;
 mod depth;
 mod esri;
 mod facts;
@@ -34,8 +35,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use self::tiff::Part;
 use super::fault::{Fault, catch_panics};
-use super::geo::Metadata;
+use super::geo::{Area, Metadata};
 use crate::error::{Error, Result};
 use band::Band;
 pub(crate) use depth::claimed_bits;
@@ -55,7 +57,7 @@ trait Stream: BufRead + Seek + Send {}
 
 impl<T: BufRead + Seek + Send> Stream for T {}
 
-/// A decoded picture. At least one of its cells has data.
+/// A decoded picture. Unless it has been cropped, at least one of its cells has data.
 #[derive(Clone)]
 pub(crate) struct DecodedImage {
     format: FileFormat,
@@ -95,28 +97,38 @@ pub(crate) enum SampleType {
 
 impl DecodedImage {
     /// Decodes a file. Its format is recognised by its content rather than by its name.
-    pub fn open(path: &Path) -> Result<Self> {
+    ///
+    /// With an `area`, it keeps little more than that. Of a TIFF, only those strips or tiles are read.
+    pub fn open(path: &Path, area: Option<&Area>) -> Result<Self> {
         let failed = |error| Error::read(path, error);
         let metadata = path.metadata().map_err(failed)?;
         if !metadata.is_file() {
             return Err(Error::read(path, "it is not a regular file"));
         }
         let stream = Box::new(BufReader::new(File::open(path).map_err(failed)?));
-        Self::read(path, stream, metadata.len(), GisSideFiles::beside(path))
+        Self::read(path, stream, metadata.len(), GisSideFiles::beside(path), area)
     }
 
     /// Decodes a picture that another file holds.
     pub fn of_bytes(name: &Path, bytes: Arc<[u8]>) -> Result<Self> {
         let length = bytes.len() as u64;
-        Self::read(name, Box::new(Cursor::new(bytes)), length, GisSideFiles::default())
+        Self::read(name, Box::new(Cursor::new(bytes)), length, GisSideFiles::default(), None)
     }
 
-    fn read(name: &Path, mut stream: Box<dyn Stream>, length: u64, side_files: GisSideFiles) -> Result<Self> {
+    fn read(
+        name: &Path,
+        mut stream: Box<dyn Stream>,
+        length: u64,
+        mut side_files: GisSideFiles,
+        area: Option<&Area>,
+    ) -> Result<Self> {
         let format =
             FileFormat::of(name, &mut *stream, length).map_err(|reason| Error::read(name, reason))?;
         let decoded = catch_panics(|| {
             let (mut picture, metadata) = match format {
-                FileFormat::Tiff => return tiff::decode(stream, side_files),
+                FileFormat::Tiff => {
+                    return tiff::decode(stream, side_files, area.map_or(Part::Whole, Part::Covering));
+                }
                 FileFormat::Common(common) => {
                     // A world file places the pixels as they are stored.
                     let apply_exif_orientation = !side_files.is_georeferenced();
@@ -128,7 +140,12 @@ impl DecodedImage {
                 FileFormat::Esri => esri::decode(stream)?,
                 FileFormat::Generated => unreachable!("no file has this format"),
             };
-            side_files.apply(&mut picture, metadata, None);
+            let metadata = side_files.merged_with(metadata);
+            let has_data = side_files.mask(picture.size, Part::Whole);
+            side_files.apply(&mut picture, metadata, has_data);
+            if let Some(area) = area {
+                picture.crop(crop::cells_to_read(area, picture.size, picture.placement.grid.as_ref()));
+            }
             Ok(picture)
         });
         Self::checked(decoded, format).map_err(|reason| Error::read(name, reason))
@@ -147,12 +164,14 @@ impl DecodedImage {
         Self::checked(picture, FileFormat::Generated)
     }
 
-    /// Refuses a picture that has no data at all, and turns a fault into a message.
+    pub fn has_data(&self) -> bool {
+        (0..self.pixel_count()).any(|pixel| self.level(pixel).is_finite())
+    }
+
+    /// Refuses a whole picture that has no data at all, and turns a fault into a message.
     fn checked(decoded: Result<Self, Fault>, format: FileFormat) -> Result<Self, String> {
         match decoded {
-            Ok(picture) if (0..picture.pixel_count()).any(|pixel| picture.level(pixel).is_finite()) => {
-                Ok(picture)
-            }
+            Ok(picture) if picture.is_cropped() || picture.has_data() => Ok(picture),
             Ok(_) => Err("every cell is marked as having no data".into()),
             Err(fault) => Err(fault.reason(format.name())),
         }
@@ -234,7 +253,7 @@ fn check_size([width, height]: [usize; 2], bytes_per_pixel: usize) -> Result<(),
         return Ok(());
     };
     Err(Fault::Refused(format!(
-        "{width}×{height} pixels is past the limit of {excess}; scale it down or crop it"
+        "{width}×{height} pixels is past the limit of {excess}; scale it down, or give --crop if it is a TIFF"
     )))
 }
 

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use glam::{DAffine2, DVec2};
+use glam::DVec2;
 
 use super::{DecodedImage, Placement, check_size};
-use crate::formats::geo::Grid;
+use crate::formats::geo::{CellBox, Grid};
 use crate::{Error, Result};
 
 /// How far a tile's corners may lie off the grid, in cells.
@@ -41,8 +41,12 @@ impl MosaicTile<'_> {
 }
 
 /// The gaps between the tiles have no data. Where tiles overlap, the one further north-west wins, so the result does
-/// not depend on their order.
-pub(crate) fn mosaic(mut tiles: Vec<MosaicTile>) -> Result<DecodedImage> {
+/// not depend on their order. `choose` is given the first tile's grid and the extent of all the files in it, and returns
+/// the cells to keep.
+pub(crate) fn mosaic(
+    mut tiles: Vec<MosaicTile>,
+    choose: Option<impl FnOnce(&Grid, CellBox) -> Result<CellBox>>,
+) -> Result<DecodedImage> {
     tiles.iter().try_for_each(|tile| tile.grid().map(drop))?;
     join_across_antimeridian(
         tiles.iter_mut().filter_map(|tile| tile.image.placement.grid.as_mut()).collect(),
@@ -52,22 +56,36 @@ pub(crate) fn mosaic(mut tiles: Vec<MosaicTile>) -> Result<DecodedImage> {
         q.y.total_cmp(&p.y).then(p.x.total_cmp(&q.x)).then(a.path.cmp(b.path))
     });
     let starts = first_cells(&tiles)?;
-    let [low, high] = enclosing_cells(&tiles, &starts)?;
-    let size = (high - low).to_array().map(|side| side as usize);
+    let extents: Vec<CellBox> =
+        tiles.iter().zip(&starts).map(|(tile, &start)| tile.image.uncropped().moved(start)).collect();
+    let whole = extents.iter().copied().fold(extents[0], CellBox::union);
+    let kept = match choose {
+        Some(choose) => choose(tiles[0].grid()?, whole)?,
+        None => check_coverage(&tiles, &starts, whole).map(|()| whole)?,
+    };
+    let size = kept.size();
     check_size(size, size_of::<f32>()).map_err(|fault| {
         Error::read(tiles[0].path, format!("with its other tiles, {}", fault.reason("mosaic")))
     })?;
 
     let grid = tiles[0].grid()?.clone();
-    let placement = joined_placement(&tiles);
+    let mut placement = joined_placement(&tiles);
+    placement.uncropped = Some(whole.moved(-kept.low));
     let DecodedImage { format, sample_type, stored_bits, .. } = tiles[0].image;
     let mut cells = vec![f32::NAN; size[0] * size[1]];
-    for (MosaicTile { image, .. }, start) in tiles.into_iter().zip(starts) {
-        let [left, top] = (start - low).to_array().map(|cells| cells as usize);
-        let [width, height] = image.size;
+    for (MosaicTile { path, image, .. }, start) in tiles.into_iter().zip(starts) {
+        let Some(shared) = CellBox::of_size(image.size).moved(start).intersection(kept) else {
+            placement
+                .warnings
+                .push(format!("the tile {} lies outside --crop, and is not used", path.display()));
+            continue;
+        };
+        let ([left, top], [width, height]) = (shared.moved(-kept.low).start(), shared.size());
+        let [first_column, first_row] = shared.moved(-start).start();
         for y in 0..height {
+            let first = (first_row + y) * image.size[0] + first_column;
             let row = cells[(top + y) * size[0] + left..][..width].iter_mut().enumerate();
-            row.filter(|(_, cell)| cell.is_nan()).for_each(|(x, cell)| *cell = image.level(y * width + x));
+            row.filter(|(_, cell)| cell.is_nan()).for_each(|(x, cell)| *cell = image.level(first + x));
         }
     }
     let mut ground = DecodedImage {
@@ -76,14 +94,7 @@ pub(crate) fn mosaic(mut tiles: Vec<MosaicTile>) -> Result<DecodedImage> {
         stored_bits,
         ..DecodedImage::of_elevations(format, size, cells)
     };
-    // Each tile has had its warning about the shape of its cells, so those of the new grid are dropped.
-    let warnings = ground.take_warnings();
-    ground.set_grid(
-        grid.coordinates_from_cells * DAffine2::from_translation(low),
-        grid.crs,
-        grid.is_crs_stated,
-    );
-    ground.placement.warnings = warnings;
+    ground.set_part_of_grid(grid, kept.low);
     Ok(ground)
 }
 
@@ -114,14 +125,11 @@ fn first_cells(tiles: &[MosaicTile]) -> Result<Vec<DVec2>> {
     Ok(starts)
 }
 
-/// The corners of the rectangle round all tiles, in cells. It fails if that rectangle would be nearly empty.
-fn enclosing_cells(tiles: &[MosaicTile], starts: &[DVec2]) -> Result<[DVec2; 2]> {
-    let low = starts.iter().copied().fold(DVec2::ZERO, DVec2::min);
-    let high =
-        tiles.iter().zip(starts).map(|(tile, start)| start + tile.cells()).fold(DVec2::ZERO, DVec2::max);
+/// Fails if the rectangle round all tiles would be nearly empty.
+fn check_coverage(tiles: &[MosaicTile], starts: &[DVec2], whole: CellBox) -> Result<()> {
     let covered: f64 = tiles.iter().map(|tile| tile.cells().element_product()).sum();
-    if covered >= MIN_COVERAGE * (high - low).element_product() {
-        return Ok([low, high]);
+    if covered >= MIN_COVERAGE * (whole.high - whole.low).element_product() {
+        return Ok(());
     }
     let distance = |tile: usize| starts[tile].length();
     let furthest = (0..tiles.len()).max_by(|&a, &b| distance(a).total_cmp(&distance(b))).unwrap_or(0);

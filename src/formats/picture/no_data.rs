@@ -23,8 +23,27 @@ impl DecodedImage {
         self.pixels().filter(|&pixel| !self.level(pixel).is_finite()).count()
     }
 
-    pub fn cells_with_data(&self) -> Raster<bool> {
-        self.raster(|pixel| self.level(pixel).is_finite())
+    /// How much of each cell is ground, from 0 to 255: none where it has no data, and otherwise all or its alpha.
+    pub fn cover(&self, by_alpha: bool) -> Raster<u8> {
+        let alpha = |pixel| self.alpha(pixel).filter(|_| by_alpha);
+        let opaque = self.pixels().filter_map(alpha).reduce(|| f32::MIN_POSITIVE, f32::max);
+        self.raster(|pixel| match self.level(pixel).is_finite() {
+            true => alpha(pixel).map_or(u8::MAX, |alpha| (255.0 * alpha / opaque).round() as u8),
+            false => 0,
+        })
+    }
+
+    /// Marks the cells that are mostly uncovered as having no data. Editors leave any colour in them.
+    pub fn drop_uncovered_cells(&mut self, cover: &Raster<u8>) {
+        let cells = self.cells().iter_mut().zip(&cover.texels);
+        cells.filter(|(_, cover)| **cover <= u8::MAX / 2).for_each(|(cell, _)| *cell = f32::NAN);
+    }
+
+    /// Makes every cell white.
+    pub fn raise_all_cells(&mut self) {
+        let white = self.white();
+        self.cells().fill(white);
+        self.is_elevation = false;
     }
 
     /// Gives this value to every cell that has no data.

@@ -6,7 +6,7 @@ use glam::{DAffine2, DVec2};
 use rayon::prelude::*;
 
 use super::{DecodedImage, ElevationPacking, FileFormat};
-use crate::formats::geo::{Crs, Georeference, Grid, Metadata};
+use crate::formats::geo::{CellBox, Crs, Georeference, Grid, Metadata};
 
 /// What a picture's tags and side files say about its place on the ground and its elevations.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +14,8 @@ pub(crate) struct Placement {
     pub grid: Option<Grid>,
     /// Whether the picture is placed by control points or a sensor model, and so has no grid.
     pub needs_warping: bool,
+    /// If the picture is only a part of its file, the file's extent in the picture's cells.
+    pub uncropped: Option<CellBox>,
     /// The world file and other side files that were read with the picture.
     pub side_files: Vec<PathBuf>,
     /// The metres in a unit of elevation, if the file states its unit.
@@ -129,6 +131,10 @@ impl DecodedImage {
         let starts = [0, 1].map(|axis| if is_backward[axis] { self.size[axis] as f64 } else { 0.0 });
         let transform = transform * DAffine2::from_translation(starts.into()) * DAffine2::from_scale(signs);
         let is_crs_stated = crs.is_some();
+        let mirrored = |cell: DVec2| DVec2::from(starts) + signs * cell;
+        let uncropped = self.placement.uncropped;
+        self.placement.uncropped =
+            uncropped.and_then(|whole| CellBox::around([whole.low, whole.high].map(mirrored)));
         self.set_grid(transform, crs.unwrap_or_else(Crs::unknown), is_crs_stated);
     }
 

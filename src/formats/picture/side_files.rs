@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use glam::{DAffine2, DVec2};
 use rayon::prelude::*;
 
-use super::{DecodedImage, FileFormat, catch_panics, tiff};
+use super::{DecodedImage, FileFormat, Part, catch_panics, tiff};
 use crate::formats::geo::Metadata;
 use crate::formats::geo::{arcinfo, gdal_xml, wkt};
 
@@ -49,20 +49,26 @@ impl GisSideFiles {
         self.aux_xml.is_georeferenced() || self.world_file.is_georeferenced()
     }
 
-    /// Merges the picture's own metadata with that of the side files, and applies it. `own_mask` is a mask that lies
-    /// inside the picture's file.
-    pub fn apply(mut self, picture: &mut DecodedImage, own: Metadata, own_mask: Option<Vec<bool>>) {
-        let mut metadata = take(&mut self.aux_xml).or(own).or(take(&mut self.world_file));
-        if metadata.is_georeferenced() && metadata.crs.is_none() {
-            let read_prj = |text: &str| wkt::read(text).or_else(|| arcinfo::read(text));
-            metadata = metadata.or(self.read(&["prj"], Naming::InPlace, read_prj));
+    /// The picture's own metadata, together with that of the side files.
+    pub fn merged_with(&mut self, own: Metadata) -> Metadata {
+        let metadata = take(&mut self.aux_xml).or(own).or(take(&mut self.world_file));
+        if !metadata.is_georeferenced() || metadata.crs.is_some() {
+            return metadata;
         }
-        let has_data = own_mask.or_else(|| {
-            let path = self.find(&["msk"], Naming::Appended)?;
-            let has_data = read_mask(&path, picture.size);
-            self.warnings.extend(has_data.is_none().then(|| unused(&path, "is no mask of the same size")));
-            has_data
-        });
+        let read_prj = |text: &str| wkt::read(text).or_else(|| arcinfo::read(text));
+        metadata.or(self.read(&["prj"], Naming::InPlace, read_prj))
+    }
+
+    /// Whether each cell in a part of the picture has data, if a `.msk` says so. `size` is that of the whole picture.
+    pub fn mask(&mut self, size: [usize; 2], part: Part) -> Option<Vec<bool>> {
+        let path = self.find(&["msk"], Naming::Appended)?;
+        let has_data = read_mask(&path, size, part);
+        self.warnings.extend(has_data.is_none().then(|| unused(&path, "is no mask of the same size")));
+        has_data
+    }
+
+    /// Applies the merged metadata and any mask, and records the side files and their warnings in the picture.
+    pub fn apply(mut self, picture: &mut DecodedImage, mut metadata: Metadata, has_data: Option<Vec<bool>>) {
         if picture.format == FileFormat::Tiff
             && !metadata.is_georeferenced()
             && let Some(path) = self.existing(&UNREAD_EXTENSIONS, Naming::InPlace)
@@ -136,10 +142,10 @@ fn read_world_file(text: &str) -> Option<Metadata> {
 }
 
 /// A `.msk` is a TIFF that is 0 where the picture has no data.
-fn read_mask(path: &Path, size: [usize; 2]) -> Option<Vec<bool>> {
+fn read_mask(path: &Path, size: [usize; 2], part: Part) -> Option<Vec<bool>> {
     let stream = Box::new(BufReader::new(File::open(path).ok()?));
-    let mask = catch_panics(|| tiff::decode(stream, GisSideFiles::default()))
+    let mask = catch_panics(|| tiff::decode(stream, GisSideFiles::default(), part))
         .ok()
-        .filter(|mask| mask.size == size)?;
+        .filter(|mask| mask.uncropped().size() == size)?;
     Some(mask.pixels().map(|pixel| mask.sample(pixel, 0) > 0.0).collect())
 }

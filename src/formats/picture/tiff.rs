@@ -7,6 +7,7 @@ use tiff::TiffError;
 use tiff::decoder::{DecodingResult, Limits};
 use tiff::tags::Tag;
 
+use super::crop::cells_to_read;
 use super::photometric::{BLACK_IS_ZERO, CMYK, MASK, PALETTE, RGB, WHITE_IS_ZERO, YCBCR};
 use super::side_files::GisSideFiles;
 use super::tiff_chunks;
@@ -14,7 +15,7 @@ use super::tiff_stream::{PatchedStream, TrueTags};
 use super::{
     DecodedImage, Fault, FileFormat, MAX_DECODED_BYTES, MAX_SIDE, SampleType, Samples, Stream, check_size,
 };
-use crate::formats::geo::{gdal_xml, geotiff};
+use crate::formats::geo::{Area, CellBox, Crs, Grid, Metadata, gdal_xml, geotiff};
 
 pub(super) type Decoder = tiff::decoder::Decoder<PatchedStream>;
 
@@ -26,7 +27,38 @@ const STRAIGHT_ALPHA: u16 = 2;
 
 pub(super) const REWRITE: &str = "convert it with `gdal_translate -co COMPRESS=DEFLATE in.tif out.tif`";
 
-pub(super) fn decode(stream: Box<dyn Stream>, side_files: GisSideFiles) -> Result<DecodedImage, Fault> {
+/// The part of a file that is read.
+#[derive(Clone, Copy)]
+pub(super) enum Part<'a> {
+    Whole,
+    Covering(&'a Area),
+    /// These cells, in the order in which the file stores them.
+    Cells(CellBox),
+}
+
+impl Part<'_> {
+    fn cells(self, size: [usize; 2], metadata: &Metadata) -> CellBox {
+        let whole = CellBox::of_size(size);
+        match self {
+            Self::Whole => whole,
+            Self::Cells(cells) => cells.intersection(whole).unwrap_or(whole),
+            Self::Covering(area) => {
+                let crs = metadata.crs.clone().unwrap_or_else(Crs::unknown);
+                let grid = metadata.transform.and_then(|transform| Grid::new(size, transform, crs, true));
+                let mut cells = cells_to_read(area, size, grid.as_ref());
+                // Samples of one bit can only be cut at a whole byte.
+                cells.low.x -= cells.low.x % 8.0;
+                cells
+            }
+        }
+    }
+}
+
+pub(super) fn decode(
+    stream: Box<dyn Stream>,
+    mut side_files: GisSideFiles,
+    part: Part,
+) -> Result<DecodedImage, Fault> {
     let mut limits = Limits::default();
     limits.decoding_buffer_size = usize::try_from(MAX_DECODED_BYTES).unwrap_or(usize::MAX);
     limits.intermediate_buffer_size = limits.decoding_buffer_size;
@@ -35,9 +67,17 @@ pub(super) fn decode(stream: Box<dyn Stream>, side_files: GisSideFiles) -> Resul
     refuse_unreadable_forms(&mut decoder, photometric)?;
 
     let bands = Bands::of(&mut decoder, photometric)?;
-    let mut picture = read_samples(&mut decoder, width, &bands, &limits)?;
-    let mut metadata = geotiff::read(&mut decoder);
+    let size = [width, decoder.dimensions()?.1 as usize];
+    let mut metadata = side_files.merged_with(geotiff::read(&mut decoder));
     metadata.warnings.extend(bands.warning(photometric));
+    let is_georeferenced = metadata.is_georeferenced();
+    let orientation = first_value(&mut decoder, Tag::Orientation).filter(|turn| (2..=8).contains(turn));
+    // The pixels of a crop are counted after the picture has been turned.
+    let part = if orientation.is_some() && !is_georeferenced { Part::Whole } else { part };
+    let cells = part.cells(size, &metadata);
+
+    let mut picture = read_samples(&mut decoder, size, cells, &bands, &limits)?;
+    picture.placement.uncropped = (cells.size() != size).then(|| CellBox::of_size(size).moved(-cells.low));
     metadata.no_data = match (picture.sample_type, picture.stored_bits) {
         // This value marks SRTM's voids, and its tag is often lost in conversion.
         (SampleType::Signed, 16) => metadata.no_data.or(Some(i16::MIN.into())),
@@ -54,19 +94,18 @@ pub(super) fn decode(stream: Box<dyn Stream>, side_files: GisSideFiles) -> Resul
         _ => {}
     }
     picture.note_profile(decoder.get_tag_u8_vec(Tag::IccProfile).ok());
-    let orientation = first_value(&mut decoder, Tag::Orientation).filter(|turn| (2..=8).contains(turn));
-    let is_georeferenced = metadata.is_georeferenced() || side_files.is_georeferenced();
     if is_georeferenced && orientation.is_some() {
         metadata
             .warnings
             .push("its orientation tag is not applied, since its georeference says how it lies".into());
     }
 
-    let further = tiff_chunks::further_images(&mut decoder, picture.size)?;
+    let further = tiff_chunks::further_images(&mut decoder, size, cells)?;
     if further.has_pages {
         metadata.warnings.push("it holds several pictures, and only the first is read".into());
     }
-    side_files.apply(&mut picture, metadata, further.mask);
+    let has_data = further.mask.or_else(|| side_files.mask(size, Part::Cells(cells)));
+    side_files.apply(&mut picture, metadata, has_data);
     if photometric == WHITE_IS_ZERO {
         // The tag says how to show values. It does not change what an elevation is.
         if is_georeferenced || picture.has_terrain_metadata() || picture.sample_type == SampleType::Signed {
@@ -179,14 +218,16 @@ impl Bands {
     }
 }
 
-/// Reads the bands that are kept, with their values as stored.
+/// Reads some `cells` of a file of the size `whole`. It gives the bands that are kept, with their values as stored.
 fn read_samples(
     decoder: &mut Decoder,
-    width: usize,
+    whole: [usize; 2],
+    cells: CellBox,
     bands: &Bands,
     limits: &Limits,
 ) -> Result<DecodedImage, Fault> {
-    let size = [width, decoder.dimensions()?.1 as usize];
+    let size = cells.size();
+    let is_tiled = decoder.find_tag(Tag::TileWidth)?.is_some();
     let stored_bits = u32::from(decoder.colortype().map_err(explain)?.bit_depth());
     let is_elevation = bands.sample_type != SampleType::Unsigned;
     let is_packed = matches!(stored_bits, 1 | 2 | 4) && bands.count == 1 && !is_elevation;
@@ -195,16 +236,17 @@ fn read_samples(
         return Err(Fault::unsupported(format!("{stored_bits}-bit TIFF"), remedy));
     }
     check_size(size, bands.count * stored_bits.div_ceil(8).max(if is_elevation { 4 } else { 1 }) as usize)?;
-    if decoder.chunk_dimensions().0 as usize > MAX_SIDE {
+    if is_tiled && decoder.chunk_dimensions().0 as usize > MAX_SIDE {
         return Err(Fault::Damaged("its tiles are wider than any picture".into()));
     }
 
     let is_planar = bands.count > 1 && first_value(decoder, Tag::PlanarConfiguration) == Some(2);
     let mut decoded = DecodingResult::U8(Vec::new());
     if first_value(decoder, Tag::Compression) == Some(LERC) {
-        decoded = DecodingResult::F32(tiff_chunks::lerc(decoder, size)?);
-    } else if decoder.find_tag(Tag::TileWidth)?.is_some() {
-        decoded = tiff_chunks::tiles(decoder, size, if is_planar { bands.count } else { 1 }, limits)?;
+        decoded = DecodingResult::F32(tiff_chunks::lerc(decoder, whole, cells)?);
+    } else if is_tiled || size != whole {
+        decoded =
+            tiff_chunks::samples(decoder, whole, cells, if is_planar { bands.count } else { 1 }, limits)?;
     } else {
         decoder.read_image_to_buffer(&mut decoded).map_err(explain)?;
     }

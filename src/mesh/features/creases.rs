@@ -34,6 +34,9 @@ const ALL_BUT_ROUNDING: f64 = 0.999;
 const FLAT_SHARE: f64 = 0.4;
 /// A flat face counts only if it has this fraction of the model's area. A smooth mesh's quads are flat too, but small.
 const MIN_FLAT_FACE: f64 = 0.002;
+/// A model without any sharp edge is a part that is rounded all over if one flat face has this fraction of its area. That is
+/// far more than a quad of a coarse torus has.
+const LARGE_FLAT_FACE: f32 = 0.05;
 
 pub(in crate::mesh) struct Creases {
     /// Whether each half-edge is hard.
@@ -42,6 +45,8 @@ pub(in crate::mesh) struct Creases {
     pub regions: Vec<u32>,
     /// Whether the model looks like a CAD part (smooth faces bounded by sharp edges) and not like a scan or a sculpt.
     pub is_part: bool,
+    /// Whether it would be one, but that all its edges are rounded.
+    pub is_rounded_part: bool,
     /// Whether the crease angle decided any edge.
     pub is_by_angle: bool,
     /// For each triangle, the total area of the flat face that holds it, or 0 if no neighbour is coplanar with it.
@@ -64,7 +69,14 @@ impl Creases {
     pub fn given(joined: &Joined, mut is_hard: Vec<bool>) -> Self {
         (0..).zip(&mut is_hard).for_each(|(side, is_hard)| *is_hard &= !joined.links.is_open(HalfEdge(side)));
         let regions = regions(joined, |side| !is_hard[side.0 as usize]);
-        Self { is_hard, regions, is_part: false, is_by_angle: false, flat_areas: Vec::new() }
+        Self {
+            is_hard,
+            regions,
+            is_part: false,
+            is_rounded_part: false,
+            is_by_angle: false,
+            flat_areas: Vec::new(),
+        }
     }
 
     /// Classifies every edge. If the model has hard edges, the slivers in `facets` are also given their neighbours'
@@ -75,10 +87,14 @@ impl Creases {
         let count = facets.len();
         if kinds.iter().all(|kind| *kind == EdgeKind::Smooth) {
             let regions = regions(joined, |_| true);
+            let area: f64 = facets.iter().map(|facet| f64::from(facet.area)).sum();
             return Self {
                 is_hard: vec![false; 3 * count],
                 regions,
                 is_part: false,
+                is_rounded_part: flat_areas(joined, facets)
+                    .into_iter()
+                    .any(|flat| flat > LARGE_FLAT_FACE * area as f32),
                 is_by_angle,
                 flat_areas: Vec::new(),
             };
@@ -100,7 +116,7 @@ impl Creases {
             facets.iter_mut().zip(normals).for_each(|(facet, normal)| facet.normal = normal);
         }
         let is_hard = kinds.iter().map(|kind| *kind != EdgeKind::Smooth).collect();
-        Self { is_hard, regions, is_part, is_by_angle, flat_areas }
+        Self { is_hard, regions, is_part, is_rounded_part: false, is_by_angle, flat_areas }
     }
 }
 

@@ -6,6 +6,7 @@ use obvhs::ray::{Ray, RayHit};
 
 use super::AabbTree;
 use crate::math::doubled_area;
+use crate::mesh::BaseMesh;
 
 /// A ray gives up after testing this many triangles. In a fan of long thin ones, each ray would otherwise test them all.
 const MAX_TESTS: u32 = 2048;
@@ -41,6 +42,11 @@ impl RayCaster {
     pub fn new(triangles: Vec<[Vec3; 3]>) -> Self {
         let boxes = triangles.iter().map(|&[a, b, c]| [a.min(b).min(c), a.max(b).max(c)]);
         Self { tree: AabbTree::new(boxes).into_nodes(), triangles }
+    }
+
+    pub fn of(mesh: &BaseMesh) -> Self {
+        let corners = |triangle| mesh.vertices_of(triangle).map(|vertex| vertex.position);
+        Self::new((0..mesh.triangles.len()).map(corners).collect())
     }
 
     pub fn corners(&self, triangle: usize) -> [DVec3; 3] {

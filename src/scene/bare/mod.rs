@@ -27,7 +27,8 @@ const SINGLE_MAPS: [Key; 8] = [
 ];
 
 /// The settings whose values suit only one object, and so go back to their defaults when it is replaced.
-const FITTED_TO_THE_OBJECT: [Key; 20] = [
+const FITTED_TO_THE_OBJECT: [Key; 21] = [
+    Key::crop,
     Key::size,
     Key::weld,
     Key::crease_angle,
@@ -137,6 +138,8 @@ pub(super) fn add(
     if settings.mesh.as_deref().is_some_and(is_built_in) && files.iter().any(|path| is_model(path)) {
         settings.base = None;
     }
+    // A crop names a place in the open map, which a new one may not hold.
+    let crop = settings.crop.take();
     let cleared = settings.clone();
     let scene = open(earlier, files, settings, &Assignments::default(), monitor)?;
     // A vector map would overrule a new height map, so it goes.
@@ -144,6 +147,9 @@ pub(super) fn add(
         settings.vector_map = None;
     }
     let has_new_map = (&settings.height, &settings.vector_map) != (&cleared.height, &cleared.vector_map);
+    if !has_new_map && settings.maps == cleared.maps && !files.iter().any(|path| is_scene_file(path)) {
+        settings.crop = crop;
+    }
     if has_new_map && settings.formula == cleared.formula {
         settings.formula = None;
     }

@@ -10,6 +10,7 @@ use crate::detect::role::{self, Company, RoleGuess};
 use crate::detect::terrain::is_terrain;
 use crate::detect::{self, Guess, globe};
 use crate::formats::foreign::refuse_foreign;
+use crate::formats::geo::Area;
 use crate::formats::model::is_model;
 use crate::formats::role::Role;
 use crate::formats::udim::{TileSet, first_tile};
@@ -128,7 +129,9 @@ fn assign_models_and_folders<'a>(
 fn examine<'a>(paths: Vec<&'a Path>, settings: &Settings) -> Result<Vec<BarePicture<'a>>> {
     let is_named_set = paths.iter().any(|path| FileName::of(path).closing_label().is_some());
     // Collecting the results first makes the error that is reported the first file's, on any number of cores.
-    let decoded: Vec<Result<_>> = paths.par_iter().map(|path| open_file(&first_tile(path))).collect();
+    let area = settings.crop.map(Area::Given);
+    let decoded: Vec<Result<_>> =
+        paths.par_iter().map(|path| open_file(&first_tile(path), area.as_ref())).collect();
     let mut pictures = Vec::new();
     for (path, image) in paths.into_iter().zip(decoded) {
         let image = image?;
@@ -136,7 +139,7 @@ fn examine<'a>(paths: Vec<&'a Path>, settings: &Settings) -> Result<Vec<BarePict
         pictures.push(BarePicture { path, neighbours: Vec::new(), picture: image.into(), role });
     }
     unpack_terrain(&mut pictures, settings);
-    join_terrain_tiles(&mut pictures, settings.height_channel)?;
+    join_terrain_tiles(&mut pictures, settings)?;
     if pictures.iter().any(BarePicture::is_terrain_tile) {
         for bare in &mut pictures {
             bare.role = role::beside_terrain(&bare.picture.image).or(bare.role);
@@ -166,14 +169,15 @@ fn unpack_terrain(pictures: &mut [BarePicture], settings: &Settings) {
 }
 
 /// Replaces several tiles of terrain by their mosaic, under the first tile's name.
-fn join_terrain_tiles(pictures: &mut Vec<BarePicture>, channel: HeightChannel) -> Result<()> {
+fn join_terrain_tiles(pictures: &mut Vec<BarePicture>, settings: &Settings) -> Result<()> {
     if pictures.iter().filter(|bare| bare.is_terrain_tile()).count() < 2 {
         return Ok(());
     }
     let tiles: Vec<BarePicture> = pictures.extract_if(.., |bare| bare.is_terrain_tile()).collect();
     let neighbours = tiles[1..].iter().map(|tile| tile.path.to_owned()).collect();
     let BarePicture { path, role, .. } = tiles[0];
-    let picture = join_tiles(tiles.into_iter().map(|tile| (tile.path, tile.picture)).collect(), channel)?;
+    let tiles = tiles.into_iter().map(|tile| (tile.path, tile.picture)).collect();
+    let picture = join_tiles(tiles, settings.height_channel, settings.crop)?;
     pictures.push(BarePicture { path, neighbours, picture, role });
     Ok(())
 }

@@ -11,8 +11,8 @@ use crate::formats::material::MaterialDescription;
 use crate::formats::udim::are_one_map;
 use crate::monitor::Monitor;
 use crate::scene::model::LoadedModel;
-use crate::settings::HeightChannel;
 use crate::settings::file::is_built_in;
+use crate::settings::{Crop, HeightChannel};
 use crate::{Result, builtin};
 
 /// The maps that the user has chosen, and how they are to be read.
@@ -23,6 +23,9 @@ pub(in crate::scene) struct MapChoice {
     /// These maps replace those of the model and those in the folder.
     pub named: MaterialDescription,
     pub height_channel: HeightChannel,
+    pub crop: Option<Crop>,
+    /// Whether the height map's alpha gives the plane its outline.
+    pub cuts_along_alpha: bool,
     /// The value of `--no-data`, as text.
     pub no_data: Option<String>,
     /// Whether maps are placed by a model's UVs, which UDIM tiles need.
@@ -89,6 +92,8 @@ impl DescriptionsKey {
         for map in height_maps.filter(|map| map.relief != ReliefKind::Vectors) {
             map.height_channel = *height_channel;
             map.no_data.clone_from(no_data);
+            map.crop = self.choice.crop;
+            map.is_cut_along_alpha = self.choice.cuts_along_alpha;
             map.relief = if self.model.is_some() { ReliefKind::HeightsOnMesh } else { ReliefKind::Heights };
         }
     }

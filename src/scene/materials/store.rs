@@ -30,10 +30,19 @@ impl MapStore<'_, '_> {
                 described.descriptions.iter().map(|original| self.settled(original)).collect();
             let mut is_complete = true;
             for description in &descriptions {
+                let ground = description.height_map.as_ref();
+                // The maps on a cropped terrain wait for it, since its place decides how much of them is read.
+                let cropped = ground.filter(|ground| ground.crop.is_some());
+                let grid =
+                    cropped.map(|ground| Some(self.find_info(Role::Height, ground)?.placement.grid.clone()));
                 for (role, map) in description.maps() {
-                    if !self.has(role, map, description.height_map.as_ref()) {
+                    if self.has(role, map, ground) {
+                        continue;
+                    }
+                    is_complete = false;
+                    if role == Role::Height || grid != Some(None) {
                         self.reader.request(role, map, described.is_required(map));
-                        is_complete = false;
+                        self.reader.limit_to(map, grid.clone().flatten().flatten());
                     }
                 }
                 if let Some(map) = &description.bump_map {
@@ -48,7 +57,8 @@ impl MapStore<'_, '_> {
         }
     }
 
-    /// Replaces each georeferenced map by a map that is draped over its material's height map.
+    /// Replaces each georeferenced map, and each map on a cropped terrain, by one that is draped over its material's
+    /// height map.
     pub fn drape(&mut self, descriptions: &mut [MaterialDescription]) -> Result<()> {
         for description in descriptions {
             let Some(ground) = description.height_map.clone() else { continue };
@@ -57,7 +67,7 @@ impl MapStore<'_, '_> {
                 let draped = map.draped_on(&ground);
                 if self.find_info(role, &draped).is_none() {
                     let info = self.info(role, map);
-                    if info.placement.georeference().is_none() {
+                    if info.placement.georeference().is_none() && ground.crop.is_none() {
                         continue;
                     }
                     let monitor = self.reader.monitor;
@@ -107,7 +117,9 @@ impl MapStore<'_, '_> {
         let ground = ground.filter(|_| role != Role::Height);
         let held = |map: &MapId| self.earlier.infos.get(role, map);
         // Draping reads the map's alpha, which a packed layer has lost, so it needs a freshly decoded map.
-        let needs_no_draping = |info: &ImageInfo| ground.is_none() || info.placement.georeference().is_none();
+        let needs_no_draping = |info: &ImageInfo| {
+            ground.is_none_or(|ground| info.placement.georeference().is_none() && ground.crop.is_none())
+        };
         self.reader.decoded.infos.get(role, map).is_some()
             || ground.is_some_and(|ground| held(&map.draped_on(ground)).is_some())
             || held(map).is_some_and(needs_no_draping)

@@ -7,6 +7,7 @@ use super::info::{ImageInfo, ImageInfos};
 use super::texels::{ByteTexels, fitting_size, premultiply, rebuild_z, texels_for};
 use crate::asset::raster::{Heights, Raster};
 use crate::detect::{self, content};
+use crate::formats::geo::Grid;
 use crate::formats::map_id::{MapId, ReliefKind};
 use crate::formats::picture::DecodedImage;
 use crate::formats::role::Role;
@@ -21,6 +22,8 @@ pub(super) struct MapRequest {
     pub is_bump_map: bool,
     /// Whether a failure is an error rather than a warning.
     pub is_required: bool,
+    /// The cropped terrain that the map will be draped over.
+    pub ground: Option<Grid>,
 }
 
 /// Pictures in the forms of their roles. The form of a map in one role does not depend on its other roles.

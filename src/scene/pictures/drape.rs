@@ -6,6 +6,7 @@
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use glam::DAffine2;
 use rayon::prelude::*;
 
 use super::info::ImageInfo;
@@ -14,7 +15,7 @@ use crate::asset::color::{bytes_from_linear, linear_from_bytes};
 use crate::asset::material::Material;
 use crate::asset::raster::Texel;
 use crate::detect::georeference::{placement_guess, shared_crs};
-use crate::formats::geo::{Georeference, Grid, Reprojection};
+use crate::formats::geo::{CellBox, Crs, Georeference, Grid, Reprojection};
 use crate::formats::map_id::MapId;
 use crate::formats::role::Role;
 use crate::monitor::Monitor;
@@ -34,14 +35,17 @@ pub(in crate::scene) struct DrapeJob<'a> {
 }
 
 impl DrapeJob<'_> {
-    /// Takes a georeferenced map as it was decoded, and returns it as it lies on the ground.
+    /// Takes a map as it was decoded, and returns it as it lies on the ground.
     pub fn run(&self, texels: ByteTexels, mut info: ImageInfo) -> Result<(ByteTexels, ImageInfo)> {
         let &Self { role, map, ground, monitor, .. } = self;
+        if info.placement.georeference().is_none() {
+            return Ok((self.stretched(texels), info));
+        }
         let Some(ground_grid) = &self.ground_info.placement.grid else {
             monitor.warn(format_args!(
                 "{map} is stretched over all of {ground}, which does not say where it lies"
             ));
-            return Ok((texels, info));
+            return Ok((self.stretched(texels), info));
         };
         let Some(Georeference::Grid(grid)) = info.placement.georeference() else {
             let cause = "it lies by control points or a sensor model, which are not read";
@@ -51,6 +55,22 @@ impl DrapeJob<'_> {
         let texels = self.resample(self.with_gaps_faded(texels, info.is_overlay), grid, ground_grid)?;
         info.is_overlay = role == Role::Color && texels.texels.par_iter().any(|texel| texel[3] < u8::MAX);
         Ok((texels, info))
+    }
+
+    /// A map that is stretched over the whole of the ground's file loses the same part to a crop.
+    fn stretched(&self, texels: ByteTexels) -> ByteTexels {
+        let Some(whole) = self.ground_info.placement.uncropped else { return texels };
+        let texel = (whole.high - whole.low) / CellBox::of_size(texels.size()).high;
+        let in_ground_cells = |size, transform| Grid::new(size, transform, Crs::unknown(), false);
+        let map =
+            in_ground_cells(texels.size(), DAffine2::from_scale_angle_translation(texel, 0.0, whole.low));
+        let grids = map.zip(in_ground_cells(self.ground_info.facts.size, DAffine2::IDENTITY));
+        let reprojection =
+            grids.as_ref().and_then(|(map, ground)| Reprojection::new(map, texels.size(), ground).ok());
+        match reprojection {
+            Some(reprojection) => reprojection.resample(&texels, MAX_TEXTURE_SIDE, |texel, _| texel).texels,
+            None => texels,
+        }
     }
 
     /// Where the map has no data, the ground must look as it does outside the map.
@@ -92,7 +112,7 @@ impl DrapeJob<'_> {
         } else if resampled.coarsening > NOTICEABLE_COARSENING {
             monitor.warn(format_args!(
                 "{map} is shown {:.1} times coarser than it is, since it covers little of {ground}; \
-                 crop the ground to see all its detail",
+                 --crop the ground to see all its detail",
                 resampled.coarsening
             ));
         }

@@ -5,16 +5,18 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::crop::kept_cells;
 use super::info::ImageInfo;
 use crate::asset::raster::Heights;
-use crate::detect::content::is_pure_grey;
+use crate::detect::content::{is_logo, is_pure_grey};
 use crate::detect::terrain::{is_baked_for_model, is_terrain};
 use crate::detect::{Guess, georeference, height_channel, packed_terrain, voids};
+use crate::formats::geo::Grid;
 use crate::formats::map_id::{MapId, ReliefKind};
 use crate::formats::picture::{DecodedImage, ElevationPacking, MosaicTile, mosaic};
 use crate::mesh::Outline;
 use crate::monitor::Monitor;
-use crate::settings::{HeightChannel, Key, NoData, Value};
+use crate::settings::{Crop, HeightChannel, Key, NoData, Value};
 use crate::{Error, Result};
 
 /// Filling more of a map than this share gets a warning.
@@ -55,6 +57,7 @@ pub(in crate::scene) fn unpacked(
 pub(in crate::scene) fn join_tiles(
     mut tiles: Vec<(&Path, OpenedPicture)>,
     channel: HeightChannel,
+    crop: Option<Crop>,
 ) -> Result<OpenedPicture> {
     tiles.par_iter_mut().try_for_each(|(path, tile)| {
         tile.find_elevations(channel).map_err(|reason| Error::read(path, reason))?;
@@ -68,7 +71,8 @@ pub(in crate::scene) fn join_tiles(
         let elevation_unit = georeference::elevation_unit(image.placement());
         MosaicTile { path, image, elevation_unit }
     });
-    Ok(OpenedPicture { image: mosaic(tiles.collect())?, guesses })
+    let choose = crop.map(|crop| move |grid: &Grid, whole| kept_cells(crop, "the tiles", Some(grid), whole));
+    Ok(OpenedPicture { image: mosaic(tiles.collect(), choose)?, guesses })
 }
 
 /// Gives the tiles that name no coordinate system that of the tile which says most about its own.
@@ -102,8 +106,12 @@ impl OpenedPicture {
         if map.relief == ReliefKind::HeightsOnMesh && is_baked_for_model(&self.image) {
             self.image.keep_stored_values();
         }
-        let warning =
-            self.choose_band(map.height_channel).map_err(|reason| Error::read(map.name(), reason))?;
+        let failed = |reason| Error::read(map.name(), reason);
+        self.find_elevations(map.height_channel).map_err(failed)?;
+        if map.is_cut_along_alpha && self.image.has_varying_alpha() {
+            return self.into_cut_out(map);
+        }
+        let warning = self.choose_band(map.height_channel).map_err(failed)?;
         if let Some(warning) = warning {
             monitor.warn(format_args!("{map} {warning}"));
         }
@@ -113,7 +121,7 @@ impl OpenedPicture {
         let missing_share = info.facts.no_data_cells as f64 / image.pixel_count() as f64;
         match map.no_data.as_deref().and_then(|text| NoData::parse(text).ok()) {
             _ if info.facts.no_data_cells == 0 => {}
-            Some(NoData::Hole) => info.outline = Some(Arc::new(Outline::of(&image.cells_with_data())).into()),
+            Some(NoData::Hole) => info.outline = Some(Arc::new(Outline::of(&image.cover(false))).into()),
             Some(NoData::Level(level)) => image.set_cells_without_data(level as f32),
             None if missing_share > MUCH_MISSING => monitor.warn(format_args!(
                 "{map} has no data in {:.0}% of its cells, which are made up from their neighbours; \
@@ -126,9 +134,28 @@ impl OpenedPicture {
         Ok((image.into_heights(), info))
     }
 
+    /// The heights of a picture whose alpha gives the outline.
+    fn into_cut_out(self, map: &MapId) -> Result<(Heights, ImageInfo)> {
+        let Self { mut image, guesses } = self;
+        let is_automatic = map.height_channel == HeightChannel::Auto;
+        let is_stencil = is_automatic && is_logo(&image);
+        let channel = if is_automatic { HeightChannel::Luminance } else { map.height_channel };
+        image.select_band(channel).map_err(|reason| Error::read(map.name(), reason))?;
+        let cover = image.cover(true);
+        let outline = Some(Arc::new(Outline::of(&cover)).into());
+        let mut info =
+            ImageInfo { guesses, outline, is_stencil, is_cut_along_alpha: true, ..ImageInfo::of(&image) };
+        if is_stencil {
+            image.raise_all_cells()
+        } else {
+            image.drop_uncovered_cells(&cover)
+        }
+        info.height_range = Some(image.range().map(f64::from));
+        Ok((image.into_heights(), info))
+    }
+
     /// Selects the band that gives the heights, and returns a warning if the choice leaves something out.
     fn choose_band(&mut self, asked: HeightChannel) -> Result<Option<String>, String> {
-        self.find_elevations(asked)?;
         let image = &mut self.image;
         let has_one_channel = !image.has_rgb() && !image.has_alpha();
         let (channel, warning) = match asked {

@@ -21,6 +21,11 @@ pub(crate) struct ImageInfo {
     pub height_range: Option<[f64; 2]>,
     /// The part of a height map that has data, with `--no-data hole`.
     pub outline: Option<Shared<Outline>>,
+    /// Whether the outline follows a picture's alpha. The picture then keeps its place, and `--size` spans all of it.
+    pub is_cut_along_alpha: bool,
+    /// Whether that alpha is all that the picture shows, so that the cut-out has a level top at height 1.
+    pub is_stencil: bool,
+    pub has_varying_alpha: bool,
     /// Whether a colour map lies over the ramp's colours. Its colours are then premultiplied by its alpha.
     pub is_overlay: bool,
     /// Whether a normal map held only X and Y, so that Z was rebuilt.
@@ -38,6 +43,9 @@ impl ImageInfo {
             covers_a_sphere: covers_a_sphere(image),
             height_range: None,
             outline: None,
+            is_cut_along_alpha: false,
+            is_stencil: false,
+            has_varying_alpha: image.has_varying_alpha(),
             is_overlay: false,
             lacks_z: false,
             guesses: Vec::new(),

@@ -1,6 +1,7 @@
 //! Decodes pictures in parallel, and converts each for its roles.
 
 mod convert;
+mod crop;
 mod drape;
 mod heights;
 mod info;
@@ -23,6 +24,7 @@ pub(super) use open::{OpenedPictures, open_file, open_map};
 pub(super) use texels::{ByteTexels, check_texel_count, flip_green};
 
 use crate::asset::raster::Raster;
+use crate::formats::geo::{Area, Grid};
 use crate::formats::map_id::MapId;
 use crate::formats::role::Role;
 use crate::monitor::Monitor;
@@ -56,6 +58,11 @@ impl<'a> PictureReader<'a> {
         request.is_required |= is_required;
     }
 
+    /// Notes that a requested map is to lie on this terrain, so that no more of it need be read.
+    pub fn limit_to(&mut self, map: &MapId, ground: Option<Grid>) {
+        self.requests.entry(map.clone()).or_default().ground = ground;
+    }
+
     /// Requests a map as heights or as normals, whichever it turns out to hold.
     pub fn request_bump_map(&mut self, map: &MapId) {
         self.requests.entry(map.clone()).or_default().is_bump_map = true;
@@ -75,7 +82,15 @@ impl<'a> PictureReader<'a> {
         let decode = |picture: Option<OpenedPicture>, map: &MapId, request: &MapRequest| {
             check_texel_count(texels_so_far.load(Ordering::Relaxed))?;
             monitor.check()?;
-            let picture = picture.map_or_else(|| open_map(map), Ok)?;
+            let area = map.crop.map(Area::Given).or(request.ground.clone().map(Area::Of));
+            // What was read for the crop may be the wrong part of a map that has other coordinates than the terrain.
+            let picture = picture.filter(|picture| map.crop.is_some() || !picture.image.is_cropped());
+            let mut picture = picture.map_or_else(|| open_map(map, area.as_ref()), Ok)?;
+            if let Some(crop) = map.crop {
+                crop::apply(crop, map, &mut picture.image)?
+                    .into_iter()
+                    .for_each(|warning| monitor.warn(warning));
+            }
             let count = texels::fitting_size(picture.image.size()).iter().product();
             check_texel_count(texels_so_far.fetch_add(count, Ordering::Relaxed) + count)?;
             convert(map, picture, request, monitor)

@@ -71,7 +71,11 @@ fn holes_keep_their_size_while_the_outside_is_displaced() {
         bore.moved(|point| point + DVec3::X * 8.0 * point.x.signum() * f64::from(point.x.abs() > 1e-9));
     let blind =
         Solid::revolved(32, &[(0.0, 0.0), (12.0, 0.0), (12.0, 10.0), (2.0, 10.0), (2.0, 4.0), (0.0, 3.0)]);
+    let corners = [((11.0, 1.0), [-1, 0]), ((11.0, 9.0), [0, 1]), ((3.0, 9.0), [1, 2]), ((3.0, 1.0), [2, 3])];
+    let outline = corners.into_iter().flat_map(|(centre, quarters)| arc(centre, 1.0, quarters));
+    let rounded = Solid::revolved(64, &outline.chain([(11.0, 0.0)]).collect::<Vec<_>>());
     for (name, solid, inside) in [
+        ("rounded all over", &rounded, dvec3(2.0, 0.0, 5.0)),
         ("bore", &bore, dvec3(2.0, 0.0, 5.0)),
         ("slot", &slot, dvec3(3.0, 2.0, 5.0)),
         ("tilted", &bore.moved(|point| point.rotate_x(0.6)), dvec3(2.0, 0.0, 5.0).rotate_x(0.6)),
@@ -226,4 +230,19 @@ fn real_parts_keep_their_holes_and_their_bottoms() {
             mesh(&format!("mesh={} {SWELLING} keep-at={point}", path(&format!("faults/parts/{part}.stl"))));
         assert!(!has_moved(&part, kept) && has_moved(&part, displaced), "{point}");
     }
+}
+
+#[test]
+#[ignore = "needs RELIEVO_CORPUS"]
+fn a_real_vase_is_warned_of_its_thinned_wall() {
+    let files = Files::new();
+    let path = |name: &str| corpus().join("faults/parts").join(name).display().to_string();
+    let settings = settings(&format!(
+        "mesh={} height={} up=z mapping=cylinder tile-size=12 amount=1.15 midlevel=1 keep=ends keep-at=28.4,0,6",
+        path("vase_flat.stl"),
+        path("../knurl.png")
+    ));
+    let summary = Mesh::export(&Scene::load(&settings).unwrap(), &settings, files.path("out.stl")).unwrap();
+    assert!(summary.thinnest_wall.unwrap() < 0.3 && summary.thinnest_wall_at.is_some(), "{summary:?}");
+    assert!(warns(&summary, "--min-wall"), "{summary:?}");
 }

@@ -40,7 +40,7 @@ fn bands<const N: usize>(pixel: impl Fn(usize) -> [u8; N]) -> GeoTiff {
     GeoTiff { place: centred(SUMMIT_IN_UTM, PIXEL), ..tiff }.with(Tag::SamplesPerPixel, &[N as u16])
 }
 
-fn color_map() -> GeoTiff {
+pub(super) fn color_map() -> GeoTiff {
     bands(|pixel| if is_on_dot(pixel) { RED } else { GREEN }).with(Tag::PhotometricInterpretation, &[2])
 }
 

@@ -1,6 +1,8 @@
 //! Elevation models, from their files to pictures and prints.
 
 mod corpus;
+mod crops;
+mod cut_outs;
 mod draping;
 mod forms;
 mod metadata;

@@ -111,7 +111,7 @@ impl Panel {
                     self.layers.show(ui, situation, commands);
                 }
                 if name == Key::keep.declaration().group && !is_searching {
-                    commands.extend(click_switch(ui, click_role));
+                    commands.extend(rows_for_parts(ui, click_role));
                 }
                 for declared in group {
                     let own = declared.key.of_layer(layer).declaration();
@@ -155,14 +155,23 @@ fn main_rows(ui: &mut Ui, situation: &Situation, layer: usize, commands: &mut Ve
     });
 }
 
-fn click_switch(ui: &mut Ui, role: ClickRole) -> Option<Command> {
+fn rows_for_parts(ui: &mut Ui, role: ClickRole) -> Option<Command> {
     let mut wanted = role;
     ui.horizontal(|ui| {
         row::label(ui, "Clicks");
         ui.selectable_value(&mut wanted, ClickRole::Keep, "keep faces");
         ui.selectable_value(&mut wanted, ClickRole::Choose, "choose faces");
     });
-    (wanted != role).then_some(Command::Key(Action::SwitchClicks))
+    let check = ui.horizontal(|ui| {
+        row::label(ui, "Print");
+        let help = "Marks thin walls, folds and crossings on the model, or takes the marks away";
+        ui.button("Mark flaws")
+            .on_hover_ui(|ui| tooltip(ui, help, &[Action::CheckPrint.key()], None))
+            .clicked()
+    });
+    let action =
+        if check.inner { Some(Action::CheckPrint) } else { (wanted != role).then_some(Action::SwitchClicks) };
+    action.map(Command::Key)
 }
 
 fn buttons(ui: &mut Ui, is_recording: bool, commands: &mut Vec<Command>) {

@@ -87,6 +87,7 @@ impl State {
             | Action::NextKey
             | Action::Rewind
             | Action::Restore
+            | Action::CheckPrint
             | Action::ToggleRecording
             | Action::ToggleRecordingWithNotices
             | Action::Screenshot

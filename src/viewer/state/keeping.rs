@@ -30,12 +30,16 @@ type FaceKey = (Shared<Shell>, usize, f64);
 pub(super) struct HoveredFace(RefCell<Option<(FaceKey, Rc<[usize]>)>>);
 
 impl State {
-    /// The shell and its triangle at `place`, which is measured from the picture's centre in picture heights, with y up.
-    fn triangle_at(&self, settings: &Settings, place: DVec2) -> Option<(Shared<Shell>, usize)> {
+    /// The shell, and its triangle that a ray meets first.
+    fn triangle_along(
+        &self,
+        settings: &Settings,
+        (start, ray): (DVec3, DVec3),
+    ) -> Option<(Shared<Shell>, usize)> {
         let prepared = self.contents.scene.prepared_for(settings)?;
         // A smooth model is all one face, and a stray click must not flatten it.
-        let has_faces = prepared.shell.stats.has_mitres && prepared.smoothing.is_none();
-        let (start, ray) = self.viewpoint(&self.settings).ray_in_model(place);
+        let has_faces = (prepared.shell.stats.has_mitres || prepared.shell.stats.is_rounded_part)
+            && prepared.smoothing.is_none();
         let triangle = has_faces.then(|| prepared.shell.triangle_along(start, ray))??;
         Some((prepared.shell, triangle))
     }
@@ -43,12 +47,9 @@ impl State {
     /// The triangles of the face under the cursor that look toward the eye. Both are in window pixels.
     pub fn face_under(&self, cursor: DVec2) -> Option<Vec<[DVec2; 3]>> {
         let settings = &self.settings;
-        let picture = self.window_layout.picture_place(settings.ui, self.has_cells());
-        let [corner, size] = [picture.corner, picture.size].map(|pair| DVec2::from(pair.map(f64::from)));
-        let (centre, upward) = (corner + size / 2.0, DVec2::new(1.0, -1.0));
-        let is_shown = settings.has_relief() && self.variant_count() == 1;
-        let place = Some(cursor - centre).filter(|place| is_shown && place.abs().cmplt(size / 2.0).all())?;
-        let (shell, triangle) = self.triangle_at(settings, place * upward / size.y)?;
+        let window =
+            (settings.has_relief() && self.variant_count() == 1).then(|| self.picture_in_window())?;
+        let (shell, triangle) = self.triangle_along(settings, window.ray_through(cursor)?)?;
         let key = (shell.clone(), triangle, settings.face_angle);
         let face = self.hovered.0.take().filter(|(known, _)| *known == key).map(|(_, face)| face);
         let face = face.unwrap_or_else(|| {
@@ -57,21 +58,19 @@ impl State {
         });
         self.hovered.0.replace(Some((key, face.clone())));
 
-        let viewpoint = self.viewpoint(settings);
-        let clip_from_model = viewpoint.clip_from_view() * viewpoint.view_from(DVec3::ZERO);
         let on_screen = |&triangle: &usize| {
-            let clip = shell.of_face(triangle).map(|corner| clip_from_model * corner.extend(1.0));
-            let [a, b, c] = clip.map(|corner| DVec2::new(corner.x, corner.y) / corner.w);
-            let is_seen = clip.iter().all(|corner| corner.w > 0.0) && (b - a).perp_dot(c - a) > 0.0;
-            is_seen.then(|| [a, b, c].map(|corner| centre + corner * upward * size / 2.0))
+            let [a, b, c] = shell.of_face(triangle).map(|corner| window.project(corner));
+            Some([a?, b?, c?]).filter(|&[a, b, c]| (b - a).perp_dot(c - a) < 0.0)
         };
         Some(face.iter().filter_map(on_screen).collect())
     }
 
-    /// Adds the face at `place` to the kept or the chosen ones, or takes it out again if it is among them.
+    /// Adds the face at `place` to the kept or the chosen ones, or takes it out again if it is among them. `place`
+    /// is measured from the picture's centre in picture heights, with y up.
     pub(super) fn toggle_face_at(&mut self, place: DVec2) {
         let settings = self.loader.intended(&self.settings);
-        let Some((shell, hit)) = self.triangle_at(&settings, place) else { return };
+        let ray = self.viewpoint(&self.settings).ray_in_model(place);
+        let Some((shell, hit)) = self.triangle_along(&settings, ray) else { return };
         let scene = &self.contents.scene;
         let kept = scene.kept_faces(&settings, &shell);
         if kept.holes && shell.is_in_hole(hit) {

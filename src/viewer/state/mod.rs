@@ -5,6 +5,8 @@ mod camera;
 mod changes;
 mod history;
 mod keeping;
+mod marks;
+mod picking;
 mod playback;
 mod probe;
 mod terrain;
@@ -17,6 +19,7 @@ use self::history::History;
 pub(super) use self::history::Step;
 pub(super) use self::keeping::ClickRole;
 use self::keeping::HoveredFace;
+pub(super) use self::marks::PrintCheck;
 use self::playback::Playback;
 pub(super) use self::playback::TimelineView;
 use super::contents::Contents;
@@ -82,6 +85,7 @@ pub(super) struct State {
     pub help_is_open: bool,
     pub click_role: ClickRole,
     hovered: HoveredFace,
+    pub print_check: Option<PrintCheck>,
     /// The viewpoint that the level of detail is chosen from, while the user has frozen it.
     pub frozen: Option<Viewpoint>,
     /// Whether the settings are still those of the command line or of a scene file, so that quitting loses nothing.
@@ -116,6 +120,7 @@ impl State {
             help_is_open: false,
             click_role: ClickRole::default(),
             hovered: HoveredFace::default(),
+            print_check: None,
             frozen: None,
             is_saved: true,
             left_unsaved: Vec::new(),

@@ -34,12 +34,8 @@ impl State {
     fn elevation_at(&self, cursor: DVec2) -> Option<f64> {
         let [low, high] = resolve::elevations(&self.contents.scene, &self.settings)
             .filter(|_| self.variant_count() == 1)?;
-        let picture = self.window_layout.picture_place(self.settings.ui, self.has_cells());
-        let [corner, size] = [picture.corner, picture.size].map(|pair| DVec2::from(pair.map(f64::from)));
-        let place = Some(cursor - corner - size / 2.0).filter(|place| place.abs().cmplt(size / 2.0).all())?;
+        let (start, step) = self.picture_in_window().ray_through(cursor)?;
         let surface = self.surface();
-        let (start, step) =
-            self.viewpoint(&self.settings).ray_in_model(place * DVec2::new(1.0, -1.0) / size.y);
         let ball = surface.bounds();
         let heading = step.normalize();
         let middle = (ball.centre - start).dot(heading);

@@ -3,6 +3,7 @@ mod files;
 mod history;
 mod keeping;
 mod layers;
+mod marks;
 mod motion;
 mod playback;
 mod random;

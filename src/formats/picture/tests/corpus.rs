@@ -24,7 +24,7 @@ fn check(row: &str) -> Result<(), String> {
     let fields: Vec<&str> = row.split(',').collect();
     let [file, size, .., lowest, highest] = fields[..] else { return Err("too few fields".into()) };
     let range: [f32; 2] = [lowest, highest].map(|number| number.parse().unwrap());
-    let picture = match DecodedImage::open(&corpus().join(file)) {
+    let picture = match DecodedImage::open(&corpus().join(file), None) {
         Ok(picture) => picture,
         Err(error) => {
             let message = error.to_string();
@@ -60,13 +60,13 @@ fn check(row: &str) -> Result<(), String> {
 #[ignore = "needs RELIEVO_CORPUS"]
 fn real_elevation_models_have_their_cell_size() {
     for (file, side) in [("zh_dem_25.tif", 25.0), ("elev_vinschgau.tif", 250.0)] {
-        let picture = DecodedImage::open(&corpus().join("heightmaps").join(file)).unwrap();
+        let picture = DecodedImage::open(&corpus().join("heightmaps").join(file), None).unwrap();
         assert_eq!(cell_size(&picture).map(|size| size.map(f64::round)), Some([side; 2]), "{file}");
     }
 }
 
 fn large_heights(file: &str) -> Heights {
-    DecodedImage::open(&corpus().join("made/big").join(file)).unwrap().into_heights()
+    DecodedImage::open(&corpus().join("made/big").join(file), None).unwrap().into_heights()
 }
 
 #[test]

@@ -182,7 +182,9 @@ fn refusals_name_the_form() {
     assert_refused("a.png", b"", "empty");
     assert_refused("a.png", b"<!DOCTYPE html><title>404</title>", "not a PNG");
     let folder = tempfile::tempdir().unwrap();
-    assert!(DecodedImage::open(folder.path()).err().unwrap().to_string().contains("not a regular file"));
+    assert!(
+        DecodedImage::open(folder.path(), None).err().unwrap().to_string().contains("not a regular file")
+    );
 }
 
 #[test]

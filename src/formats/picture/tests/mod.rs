@@ -13,7 +13,7 @@ fn open(name: &str, bytes: &[u8]) -> Result<DecodedImage> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(name);
     std::fs::write(&path, bytes).unwrap();
-    DecodedImage::open(&path)
+    DecodedImage::open(&path, None)
 }
 
 fn cell_size(picture: &DecodedImage) -> Option<[f64; 2]> {
