@@ -2,6 +2,7 @@
 //! elevation models use.
 
 use exr::prelude::f16;
+use glam::DAffine2;
 use rayon::prelude::*;
 use tiff::TiffError;
 use tiff::decoder::{DecodingResult, Limits};
@@ -78,6 +79,8 @@ pub(super) fn decode(
 
     let mut picture = read_samples(&mut decoder, size, cells, &bands, &limits)?;
     picture.placement.uncropped = (cells.size() != size).then(|| CellBox::of_size(size).moved(-cells.low));
+    metadata.transform =
+        metadata.transform.map(|transform| transform * DAffine2::from_translation(cells.low));
     metadata.no_data = match (picture.sample_type, picture.stored_bits) {
         // This value marks SRTM's voids, and its tag is often lost in conversion.
         (SampleType::Signed, 16) => metadata.no_data.or(Some(i16::MIN.into())),

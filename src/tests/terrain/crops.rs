@@ -92,7 +92,7 @@ fn the_strips_outside_a_crop_are_never_read() {
     let mut encoder = TiffEncoder::new(&mut file).unwrap().with_compression(tiff::encoder::Compression::Lzw);
     let mut image = encoder.new_image::<colortype::Gray16>(64, 512).unwrap();
     image.rows_per_strip(8).unwrap();
-    image.write_data(&(0..64 * 512_u16).map(|cell| cell.wrapping_mul(cell) / 3).collect::<Vec<_>>()).unwrap();
+    image.write_data(&(0..64 * 512_u16).map(|cell| cell.wrapping_mul(cell)).collect::<Vec<_>>()).unwrap();
     let mut bytes = file.into_inner();
     let clean = files.bytes("clean.tif", &bytes);
     let middle = bytes.len() / 2;
