@@ -17,6 +17,7 @@ pub(crate) struct Ball {
     pub radius: f64,
 }
 
+#[inline]
 pub(crate) fn smoothstep(from: f64, to: f64, value: f64) -> f64 {
     let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)

@@ -22,6 +22,8 @@ ALONE = {
     "No flags": "",
     "Knurled knob": "corpus/faults/knob.obj corpus/faults/knurl.png --up z --amount 0.5 --tile 6"
     " --mapping triplanar --max-error 0.05",
+    "Knob under diamonds": "corpus/faults/parts/knob_chamfer.stl corpus/faults/parts/diamonds.png --mapping cylinder"
+    " --tile-size 20 --amount 0.5 --keep ends --keep-at 3,0,6",
 }
 
 

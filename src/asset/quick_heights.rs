@@ -90,13 +90,14 @@ impl Axis {
 #[inline(always)]
 fn rows<T: Copy + Into<f32>>(raster: &Raster<T>, first: usize) -> Mat4 {
     let block = &raster.texels[first..][..3 * raster.width + 4];
-    let mut rows = [[0.0; 4]; 4];
-    for (y, row) in rows.iter_mut().enumerate() {
-        row.iter_mut()
-            .zip(&block[y * raster.width..][..4])
-            .for_each(|(height, &texel)| *height = texel.into());
-    }
-    Mat4::from_cols_array_2d(&rows)
+    let [a, b, c, d] = [0, raster.width, 2 * raster.width, 3 * raster.width];
+    Mat4::from_cols(four(&block[a..]), four(&block[b..]), four(&block[c..]), four(&block[d..]))
+}
+
+#[inline(always)]
+fn four<T: Copy + Into<f32>>(texels: &[T]) -> Vec4 {
+    let [a, b, c, d] = *texels.first_chunk().expect("the block has four texels in each row");
+    Vec4::new(a.into(), b.into(), c.into(), d.into())
 }
 
 /// Clamps four interpolated values to the range between the middle two columns of `through`.

@@ -72,7 +72,7 @@ pub(crate) fn sampled_error(surface: &Surface, patches: &[Patch], estimator: &Ha
             let surface_points = places.map(|place| patch.surface_point(surface, place));
             let corners =
                 surface_points.map(|surface_point| surface.point(&surface_point, 0.0) * surface.scale);
-            let facet = FlatTriangle { surface_points, corners, apexes: [None; 3] };
+            let facet = FlatTriangle { surface_points, corners, apexes: [None; 3], wall: None };
             let mut search = ErrorSearch::new(estimator, &facet, f64::INFINITY);
             search.estimate(buffers);
             search.found().error

@@ -251,6 +251,12 @@ impl Displacement {
         self.heading(point) * self.offset(height) + sideways * self.amount
     }
 
+    /// The vector that a point would have if [`Self::sole_map`] held this texel there.
+    pub fn vector_for_texel(&self, point: &SurfacePoint, texel: f64) -> DVec3 {
+        let height = || self.sole_map().map_or(self.midlevel, |map| map.height_of_texel(point, texel));
+        self.heading(point) * self.offset(self.faded(point, || Sample::of_height(height())).height)
+    }
+
     /// Moves up to [`LANES`] points by their vectors, as exactly as an `f32`. Only the positions are valid afterwards:
     /// the other fields are overwritten.
     pub(super) fn displace(&self, points: &mut [SurfacePoint]) {

@@ -52,10 +52,12 @@ pub(crate) struct Fade {
 
 impl Fade {
     /// How much of the relief is left at a distance from the border.
+    #[inline]
     pub fn weight(&self, distance: f64) -> f64 {
         smoothstep(0.0, self.band, distance)
     }
 
+    #[inline]
     pub fn apply(&self, height: f64, distance: f64) -> f64 {
         if distance >= self.band {
             height

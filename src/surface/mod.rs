@@ -36,6 +36,7 @@ pub(crate) use mapping::{TextureMapping, Tiling};
 pub(crate) use nearest::{Nearest, TangentFrame};
 pub(crate) use probe::Probe;
 pub(crate) use projection::{MapProjection, ProjectedPoint, Projection, RepeatSize};
+use source::MapSource;
 pub(crate) use surface_point::SurfacePoint;
 use technique::FallbackChain;
 
@@ -93,6 +94,15 @@ impl Surface {
     /// Whether nothing shows through it, so that its back is never seen from outside.
     pub fn is_solid(&self) -> bool {
         self.mesh().is_solid && self.cut_outs.is_none()
+    }
+
+    /// The height map, if all the relief is one picture that is read at the UVs of flat triangles.
+    pub fn map_on_flat_base(&self) -> Option<&MapSource> {
+        let is_flat = self.base.traits().is_flat && self.mesh().owning_triangles.is_empty();
+        self.displacement.sole_map().filter(|map| {
+            let is_one_picture = map.has_one_picture() && !map.has_wrap_modes();
+            is_flat && map.placed.mapping.reads_uvs() && is_one_picture && !map.bends_at_seams
+        })
     }
 
     pub fn fallback_chain(&self) -> FallbackChain {

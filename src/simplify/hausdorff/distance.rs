@@ -9,12 +9,12 @@ use std::f64::consts::TAU;
 
 use glam::{DMat3, DVec2, DVec3};
 
-use super::HausdorffEstimator;
+use super::{HausdorffEstimator, NearWall};
 use crate::math::{blend, distance_to_segment, distance_to_triangle, doubled_area};
 use crate::surface::{BaseSurface, SurfacePoint};
 
 /// A gap that is under this share of the limit is taken as the error, without measuring the true distances.
-const HARMLESS: f64 = 0.5;
+pub(super) const HARMLESS: f64 = 0.5;
 /// A gap is also taken as the error if its squared cosine to the triangle's normal is over this.
 const SQUARE_ON: f64 = 0.95;
 /// The cosine of 45°. Where the gap is nearer than that to the normal, a search is needed only beside an edge.
@@ -45,7 +45,6 @@ const SPOKES: u32 = 8;
 const JUST_INSIDE: f64 = 1e-6;
 
 /// A flat triangle, and the part of the base that it stands for.
-#[derive(Clone, Copy)]
 pub(crate) struct FlatTriangle {
     /// The corners before displacement, which all lie in one base triangle. Places between them are lifted onto the base.
     pub surface_points: [SurfacePoint; 3],
@@ -53,13 +52,16 @@ pub(crate) struct FlatTriangle {
     pub corners: [DVec3; 3],
     /// The far corner of the neighbour opposite each corner.
     pub apexes: [Option<DVec3>; 3],
+    /// Its surroundings, if it has a corner on a breakline.
+    pub wall: Option<NearWall>,
 }
 
 /// A search along a line of places for the surface that is nearest to a point of the triangle.
 pub(super) struct SlopeSearch {
     /// The index of the place that the search starts from.
     sample: usize,
-    /// The triangle's point at that place.
+    /// The surface's point at that place, and the triangle's.
+    start: DVec3,
     target: DVec3,
     /// The line's direction in barycentric places.
     heading: DVec3,
@@ -142,10 +144,27 @@ impl<'a> Distances<'a> {
             let squared = gap.length_squared();
             let rise = gap.dot(self.normal);
             *error = squared.sqrt();
-            if (squared > harmless) & (rise * rise < SQUARE_ON * squared) && self.normal != DVec3::ZERO {
+            let is_square_on = rise * rise >= SQUARE_ON * squared;
+            if let Some(wall) = &self.facet.wall
+                && is_square_on
+                && *error > OWN_SHARE * self.limit
+                && !is_over
+            {
+                // A plateau's face reaches out over the stairs of the wall beside it.
+                self.uses_neighbours = true;
+                let to_mesh = wall.distance_to(point, self.limit);
+                if to_mesh <= self.limit {
+                    *error = to_mesh.max(self.distance_to_wall(wall, at, [point, target]));
+                }
+                is_over |= *error > self.limit;
+            } else if (squared > harmless) & !is_square_on && self.normal != DVec3::ZERO {
                 let apart = *error;
                 let step = self.gradients * gap;
                 *error = self.mesh_distance(point, at + step, rise.abs());
+                if let Some(wall) = self.facet.wall.as_ref().filter(|_| *error > OWN_SHARE * self.limit) {
+                    self.uses_neighbours = true;
+                    *error = error.min(wall.distance_to(point, self.limit));
+                }
                 is_over |= *error > self.limit;
                 // The surface over the target comes from the place `at - step`. If that is in the triangle, it has samples of
                 // its own, which measure it.
@@ -158,6 +177,7 @@ impl<'a> Distances<'a> {
                     let margin = if rise.abs() < WALL * apart { WALL_MARGIN } else { 1.0 };
                     work.searches.push(SlopeSearch {
                         sample,
+                        start: point,
                         target,
                         heading: -step,
                         slope,
@@ -233,7 +253,10 @@ impl<'a> Distances<'a> {
         searches.sort_unstable_by(|a, b| b.nearest.total_cmp(&a.nearest));
         for search in searches {
             let at = places[search.sample];
-            if search.nearest > OWN_SHARE * self.limit {
+            if let Some(wall) = &self.facet.wall {
+                let to_wall = self.distance_to_wall(wall, at, [search.start, search.target]);
+                search.nearest = search.nearest.min(to_wall);
+            } else if search.nearest > OWN_SHARE * self.limit {
                 let to_wall = self.step_distance(at, search).min(self.seam_distance(at, search.target));
                 search.nearest = search.nearest.min(search.margin * to_wall);
             }

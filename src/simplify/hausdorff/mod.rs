@@ -10,6 +10,7 @@
 mod distance;
 mod lattice;
 mod search;
+mod wall;
 
 #[cfg(test)]
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -22,6 +23,7 @@ use crate::surface::source::{Bends, LocalEstimator, LocalRelief, Neighbourhood};
 use crate::surface::{Probe, Surface, SurfacePoint};
 pub(crate) use distance::FlatTriangle;
 pub(crate) use search::{ErrorSearch, FoundError, SearchBuffers};
+pub(crate) use wall::NearWall;
 
 /// Samples lie at most this many texels apart.
 const TEXEL_SPACING: f64 = 0.6;

@@ -188,6 +188,12 @@ impl<'a> ErrorSearch<'a> {
         self.search(self.plane.whole(), buffers)
     }
 
+    /// Like [`Self::prove`], for a triangle that has passed before and of which only the neighbours have changed. Its own
+    /// distance from the surface is still the same, so only the surface's distance from the mesh is searched.
+    pub fn prove_again(&mut self, buffers: &mut SearchBuffers) -> Result<()> {
+        self.search(self.plane.whole(), buffers)
+    }
+
     /// Finds a large error with a fixed amount of work, however many texels the triangle has.
     pub fn estimate(&mut self, buffers: &mut SearchBuffers) {
         self.sample_sparsely(buffers);

@@ -5,7 +5,7 @@
 use glam::IVec3;
 use rayon::prelude::*;
 
-use super::topology::{FaceState, Side, TinFace, TinMesh, WHOLE, turn};
+use super::topology::{FaceState, Side, Star, TinFace, TinMesh, WHOLE, turn};
 use crate::Result;
 use crate::math::doubled_area;
 use crate::monitor::Monitor;
@@ -23,9 +23,6 @@ const SLACK: f64 = 0.25;
 const MIN_WIDTH: f64 = 0.03;
 /// Thinning ends after a pass that takes out less than this share of the vertices.
 const WORTHWHILE: f64 = 0.03;
-
-/// The faces round a vertex. Each entry is a face's index, and which of its corners the vertex is.
-type Star = Vec<(usize, usize)>;
 
 /// A merge of `point` into its neighbour `into`, which has been measured and can be applied.
 struct Collapse {
@@ -114,20 +111,19 @@ pub(super) fn thin(
 impl Thinning<'_, '_> {
     /// Fills `star` with the faces round a point.
     fn gather(&self, point: u32, star: &mut Star) {
-        let with_corner =
-            |face: usize| (face, self.mesh.faces[face].corner_at(point).expect("it is in the star"));
-        star.clear();
-        star.push(with_corner(self.face_at[point as usize] as usize));
-        let mut visited = 0;
-        while let Some(&(face, corner)) = star.get(visited) {
-            for step in [1, 2] {
-                let other = self.mesh.faces[face].neighbour((corner + step) % 3);
-                if star.iter().all(|&(known, _)| known != other) {
-                    star.push(with_corner(other));
-                }
-            }
-            visited += 1;
+        self.mesh.gather_star(self.face_at[point as usize] as usize, point, star);
+    }
+
+    /// The points of the faces round a point, once `point` has merged into `into`.
+    fn faces_round(&self, centre: u32, [point, into]: [u32; 2]) -> Vec<[u32; 3]> {
+        let mut faces = Vec::new();
+        let mut star = Star::new();
+        for centre in std::iter::once(centre).chain((centre == into).then_some(point)) {
+            self.gather(centre, &mut star);
+            let merged = |points: [u32; 3]| points.map(|own| if own == point { into } else { own });
+            faces.extend(star.iter().map(|&(face, _)| merged(self.mesh.faces[face].points)));
         }
+        faces
     }
 
     /// A face of a star as it will be once the star's vertex has merged. A face that has both points vanishes.
@@ -236,6 +232,7 @@ impl Thinning<'_, '_> {
         {
             return Ok(None);
         }
+        let changed = faces.len();
         for outer in
             star.iter().flat_map(|&(face, corner)| mesh.ring(3 * face + corner).skip(1)).map(|side| side / 3)
         {
@@ -245,8 +242,15 @@ impl Thinning<'_, '_> {
                 faces.push((outer, mesh.faces[outer]));
             }
         }
+        let mut scratch = Star::new();
+        for outer in star.iter().flat_map(|&(face, _)| mesh.dependent_on(face, &mut scratch)) {
+            if !mesh.faces[outer].points.contains(&point) && faces.iter().all(|&(known, _)| known != outer) {
+                faces.push((outer, mesh.faces[outer]));
+            }
+        }
         let facet = |(index, face): &(usize, TinFace)| {
-            mesh.facet(face, |corner| self.apex_after(3 * index + corner, point, into))
+            let wall = mesh.near_wall(face, |centre| self.faces_round(centre, [point, into]));
+            mesh.facet(face, |corner| self.apex_after(3 * index + corner, point, into), wall)
         };
         let facets: Vec<_> = faces.iter().map(facet).collect();
         let mut searches = Vec::with_capacity(faces.len());
@@ -258,12 +262,17 @@ impl Thinning<'_, '_> {
             }
             searches.push(search);
         }
-        for ((_, face), search) in faces.iter_mut().zip(&mut searches) {
-            search.prove(buffers)?;
+        for (number, ((_, face), search)) in faces.iter_mut().zip(&mut searches).enumerate() {
+            if number < changed {
+                face.error = 0.0;
+                search.prove(buffers)?;
+            } else {
+                search.prove_again(buffers)?;
+            }
             let FoundError { error, is_over: false, uses_neighbours, .. } = search.found() else {
                 return Ok(None);
             };
-            face.error = error as f32;
+            face.error = face.error.max(error as f32);
             face.state = FaceState::Within { uses_neighbours };
         }
         Ok(Some(faces))

@@ -13,7 +13,7 @@ impl TinMesh<'_> {
     /// Flips the sides that face a new point, and those that this uncovers (Lawson 1977).
     pub fn flip_round(&mut self, sides: &mut Vec<Side>) {
         while let Some(side) = sides.pop() {
-            if !self.faces[side / 3].is_on_base_edge(side % 3) && self.is_better_flipped(side) {
+            if self.is_better_flipped(side) && self.breakline(side).is_none() {
                 let twin = self.next(side);
                 self.flip(side);
                 sides.extend([side, after(after(twin))]);
@@ -21,7 +21,22 @@ impl TinMesh<'_> {
         }
     }
 
+    /// Flips every side that is better so, except the edges between two points for which `is_fixed` holds.
+    pub fn flip_all(&mut self, is_fixed: impl Fn([u32; 2]) -> bool) {
+        let mut sides: Vec<Side> = (0..3 * self.faces.len()).collect();
+        while let Some(side) = sides.pop() {
+            if !is_fixed(self.ends(side)) && self.is_better_flipped(side) {
+                let twin = self.next(side);
+                self.flip(side);
+                sides.extend([side, twin, after(after(side)), after(after(twin))]);
+            }
+        }
+    }
+
     fn is_better_flipped(&self, side: Side) -> bool {
+        if self.faces[side / 3].is_on_base_edge(side % 3) {
+            return false;
+        }
         let twin = self.next(side);
         let cotangent = |side: Side| {
             let TinFace { triangle, places, .. } = &self.faces[side / 3];

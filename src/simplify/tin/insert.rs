@@ -4,6 +4,7 @@ use glam::{DVec3, IVec3};
 
 use super::topology::{Side, TinFace, TinMesh, WHOLE, turn};
 use crate::math::blend;
+use crate::simplify::breaklines::Plateau;
 use crate::simplify::hausdorff::{ErrorSearch, SearchBuffers};
 
 /// A new vertex with less than this weight on a corner would leave a sliver, so it is moved onto the opposite edge.
@@ -31,7 +32,7 @@ pub(super) fn target(face: &TinFace, search: &mut ErrorSearch, buffers: &mut Sea
 }
 
 /// Rounds weights that sum to [`WHOLE`] to integers with the same sum. A weight of zero stays zero.
-fn rounded(weights: DVec3) -> IVec3 {
+pub(super) fn rounded(weights: DVec3) -> IVec3 {
     let mut place = (weights + 0.5).as_ivec3();
     place[weights.max_position()] += WHOLE - place.element_sum();
     place
@@ -102,6 +103,17 @@ impl TinMesh<'_> {
 
     /// Splits every face along a side's edge, at a share of the way along that side. Returns whether that was possible.
     fn insert_on_edge(&mut self, side: Side, share: f64, facing: &mut Vec<Side>) -> bool {
+        self.insert_on_breakline(side, share, None, facing)
+    }
+
+    /// Like [`Self::insert_on_edge`], but the new vertex has the height of a plateau, if one is given.
+    pub fn insert_on_breakline(
+        &mut self,
+        side: Side,
+        share: f64,
+        plateau: Option<Plateau>,
+        facing: &mut Vec<Side>,
+    ) -> bool {
         let start = self.ends(side)[0];
         let face = &self.faces[side / 3];
         let (from, to) = (face.places[(side + 1) % 3], face.places[(side + 2) % 3]);
@@ -126,7 +138,7 @@ impl TinMesh<'_> {
         let is_sound =
             length * share.min(1.0 - share) >= 2.0 * self.least_length() && places.iter().all(is_upright);
         if is_sound {
-            self.split_edge(&places, facing);
+            self.split_edge(&places, plateau, facing);
         }
         is_sound
     }

@@ -5,15 +5,19 @@
 //! shaped. Edge collapses then thin the mesh: they take out the vertices that later ones made needless, which leaves long
 //! edges along ridges and walls. All threads measure the mesh, but only one edits it, in a fixed order, so the number
 //! of threads does not change the result.
+//!
+//! Under a black-and-white map, `seed` first lays edges along the map's walls, and `walls` keeps them there.
 
 mod collapse;
 mod flip;
 mod insert;
 mod order;
 mod planar;
+mod seed;
 mod tears;
 mod topology;
 mod unfold;
+mod walls;
 
 use glam::DVec3;
 use rayon::prelude::*;
@@ -23,7 +27,7 @@ use crate::monitor::Monitor;
 use crate::surface::Surface;
 use crate::{Error, Result};
 use tears::Tears;
-use topology::{FaceState, TinMesh};
+use topology::{FaceState, Star, TinMesh};
 pub(crate) use topology::{TinFace, TinVertex};
 
 /// The most triangles in a mesh. They take about 2 GiB of working memory.
@@ -100,6 +104,9 @@ impl Tin {
             tears: Tears::default(),
             monitor,
         };
+        if budget.is_none() {
+            growth.mesh.cut_along_breaklines(error);
+        }
         let mut limit = if budget.is_some() { size.max(error) } else { error };
         let estimator = loop {
             let estimator = HausdorffEstimator::new(surface, limit, monitor);
@@ -178,7 +185,12 @@ impl Growth<'_> {
                 if is_full {
                     break;
                 }
-                if !tears.allow_split(face, mesh.surface, estimator) || !mesh.insert(index, &mut facing) {
+                if mesh.mend_wall(index, &mut facing) {
+                    continue;
+                }
+                if !tears.allow_split(&mesh.faces[index], mesh.surface, estimator)
+                    || !mesh.insert(index, &mut facing)
+                {
                     mesh.faces[index].state = FaceState::Stuck;
                 }
             }
@@ -196,8 +208,11 @@ impl Growth<'_> {
     fn measure(&mut self, estimator: &HausdorffEstimator, limit: f64, rigour: Rigour) -> Result<()> {
         let mesh = &mut self.mesh;
         let monitor = self.monitor;
-        for index in (0..mesh.unmeasured.len()).filter(|_| rigour == Rigour::Proof) {
+        let mut star = Star::new();
+        let changed = mesh.unmeasured.len();
+        for index in (0..changed).filter(|_| rigour == Rigour::Proof) {
             let face = mesh.unmeasured[index];
+            mesh.dependent_on(face, &mut star).into_iter().for_each(|other| mesh.mark_unmeasured(other));
             for side in 3 * face..3 * face + 3 {
                 let mut other = mesh.next(side);
                 while other != side {
@@ -208,22 +223,32 @@ impl Growth<'_> {
                 }
             }
         }
-        mesh.unmeasured.sort_unstable();
+        mesh.unmeasured[..changed].sort_unstable();
         self.over.retain(|&face| mesh.faces[face].state == FaceState::Over);
-        let finding = |buffers: &mut SearchBuffers, &index: &usize| {
+        let finding = |buffers: &mut SearchBuffers, (number, &index): (usize, &usize)| {
             monitor.check()?;
             let face = &mesh.faces[index];
-            let facet = mesh.facet(face, |corner| mesh.apex(3 * index + corner));
+            let wall = mesh.near_wall(face, |point| {
+                let mut star = Star::new();
+                mesh.gather_star(index, point, &mut star);
+                star.into_iter().map(|(other, _)| mesh.faces[other].points).collect()
+            });
+            let facet = mesh.facet(face, |corner| mesh.apex(3 * index + corner), wall);
             let mut search = ErrorSearch::new(estimator, &facet, limit);
             search.sample_quickly(buffers);
-            if rigour == Rigour::Proof {
+            let mut known = 0.0;
+            if number >= changed {
+                known = face.error.into();
+                search.prove_again(buffers)?;
+            } else if rigour == Rigour::Proof {
                 search.prove(buffers)?;
             }
             let at = if search.is_over() { insert::target(face, &mut search, buffers) } else { DVec3::X };
-            Ok(FoundError { at, ..search.found() })
+            let found = search.found();
+            Ok(FoundError { at, error: found.error.max(known), ..found })
         };
         let findings: Vec<Result<FoundError>> =
-            mesh.unmeasured.par_iter().map_init(SearchBuffers::default, finding).collect();
+            mesh.unmeasured.par_iter().enumerate().map_init(SearchBuffers::default, finding).collect();
         for (index, finding) in mesh.unmeasured.drain(..).zip(findings) {
             let FoundError { error, at, is_over, uses_neighbours } = finding?;
             let face = &mut mesh.faces[index];

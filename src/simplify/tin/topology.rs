@@ -8,13 +8,18 @@ use glam::{DVec3, IVec3, Vec3};
 use rayon::prelude::*;
 
 use super::planar::PlanarTriangle;
+use super::walls::Walls;
 use crate::math::{blend, doubled_area};
 use crate::mesh::work;
-use crate::simplify::hausdorff::FlatTriangle;
+use crate::simplify::breaklines::Plateau;
+use crate::simplify::hausdorff::{FlatTriangle, NearWall};
 use crate::surface::{Surface, SurfacePoint};
 
 /// A half-edge. Side `k` of face `f` has the number `3f + k`, and lies opposite corner `k`.
 pub(super) type Side = usize;
+
+/// The faces round a vertex. Each entry is a face's index, and which of its corners the vertex is.
+pub(super) type Star = Vec<(usize, usize)>;
 
 /// What the barycentric weights of a place sum to.
 pub(super) const WHOLE: i32 = 1 << 28;
@@ -61,6 +66,8 @@ pub(crate) struct TinVertex {
     pub(super) outward: Vec3,
     /// Whether thinning has tried to take it out and failed, with no change to its faces since.
     pub(super) is_needed: bool,
+    /// On a breakline, the plateau whose height it has.
+    pub(super) plateau: Option<Plateau>,
 }
 
 pub(super) struct TinMesh<'a> {
@@ -73,6 +80,7 @@ pub(super) struct TinMesh<'a> {
     pub unmeasured: Vec<usize>,
     /// Whether faces of this surface can fold at all. Those of a terrain or a globe cannot.
     pub can_fold: bool,
+    pub walls: Option<Walls>,
 }
 
 #[inline]
@@ -98,6 +106,7 @@ impl TinVertex {
             position: surface.point(&surface_point, 0.0) * surface.scale + 0.0,
             outward: (outward * surface.scale).as_vec3(),
             is_needed: false,
+            plateau: None,
         }
     }
 }
@@ -148,13 +157,14 @@ impl<'a> TinMesh<'a> {
             planar_triangles,
             points: Vec::new(),
             faces: Vec::new(),
-            unmeasured: (0..count).collect(),
+            unmeasured: Vec::new(),
+            walls: None,
             can_fold: !surface.is_graph(),
         };
         // For each point, a base triangle that has it and its place there.
         let mut origins = Vec::new();
         let mut known_points = HashMap::new();
-        let mut known_edges = HashMap::new();
+        let mut faces = Vec::with_capacity(count);
         for triangle in 0..count as u32 {
             let points = [0, 1, 2].map(|corner| {
                 let position = surface.mesh().vertices_of(triangle as usize)[corner].position + 0.0;
@@ -164,28 +174,45 @@ impl<'a> TinMesh<'a> {
                     origins.len() as u32 - 1
                 })
             });
-            let next = [0, 1, 2].map(|k| 3 * triangle + k);
-            mesh.faces.push(TinFace {
-                triangle,
-                points,
-                places,
-                next,
-                state: FaceState::Unmeasured,
-                error: 0.0,
-                worst: Vec3::X,
-            });
-            for side in next.map(|side| side as Side) {
-                let [a, b] = mesh.ends(side);
-                let first = *known_edges.entry([a.min(b), a.max(b)]).or_insert(side);
-                mesh.link(side, mesh.next(first));
-                mesh.link(first, side);
-            }
+            let state = FaceState::Unmeasured;
+            faces.push(TinFace { triangle, points, places, next: [0; 3], state, error: 0.0, worst: Vec3::X });
         }
+        mesh.set_faces(faces);
         mesh.points = origins
             .into_par_iter()
             .map(|(triangle, place)| TinVertex::new(surface, triangle, place))
             .collect();
         mesh
+    }
+
+    /// Replaces all faces by unmeasured ones, and links those that share an edge.
+    pub fn set_faces(&mut self, faces: Vec<TinFace>) {
+        self.faces = faces;
+        self.unmeasured = (0..self.faces.len()).collect();
+        let mut known_edges = HashMap::new();
+        for side in 0..3 * self.faces.len() {
+            let [a, b] = self.ends(side);
+            let first = *known_edges.entry([a.min(b), a.max(b)]).or_insert(side);
+            self.link(side, if first == side { side } else { self.next(first) });
+            self.link(first, side);
+        }
+    }
+
+    /// Fills `star` with the faces round a point, given one of them.
+    pub fn gather_star(&self, first: usize, point: u32, star: &mut Star) {
+        let with_corner = |face: usize| (face, self.faces[face].corner_at(point).expect("it is in the star"));
+        star.clear();
+        star.push(with_corner(first));
+        let mut visited = 0;
+        while let Some(&(face, corner)) = star.get(visited) {
+            for step in [1, 2] {
+                let other = self.faces[face].neighbour((corner + step) % 3);
+                if star.iter().all(|&(known, _)| known != other) {
+                    star.push(with_corner(other));
+                }
+            }
+            visited += 1;
+        }
     }
 
     pub fn position(&self, point: u32) -> DVec3 {
@@ -214,7 +241,12 @@ impl<'a> TinMesh<'a> {
 
     /// A face in the form that its error is measured in. `apex` gives the far point of the neighbour opposite a corner.
     #[inline]
-    pub fn facet(&self, face: &TinFace, apex: impl Fn(usize) -> Option<u32>) -> FlatTriangle {
+    pub fn facet(
+        &self,
+        face: &TinFace,
+        apex: impl Fn(usize) -> Option<u32>,
+        wall: Option<NearWall>,
+    ) -> FlatTriangle {
         let surface_point = |k: usize| {
             SurfacePoint::in_triangle(self.surface.mesh(), face.triangle as usize, weights(face.places[k]))
         };
@@ -223,6 +255,7 @@ impl<'a> TinMesh<'a> {
             surface_points: [surface_point(0), surface_point(1), surface_point(2)],
             corners: self.corners(face),
             apexes: [apex(0), apex(1), apex(2)],
+            wall,
         }
     }
 
@@ -265,7 +298,7 @@ impl<'a> TinMesh<'a> {
 
     /// Splits a face in three at a new point inside it. The sides opposite that point are added to `facing`.
     pub fn split_face(&mut self, index: usize, place: IVec3, facing: &mut Vec<Side>) {
-        let point = self.add_point(index, place);
+        let point = self.add_point(index, place, None);
         let face = self.faces[index];
         let parts = [index, self.faces.len(), self.faces.len() + 1];
         self.faces[index] = face.with(0, point, place);
@@ -281,9 +314,9 @@ impl<'a> TinMesh<'a> {
 
     /// Splits every face along an edge in two at a new point. `places` has each side along the edge, with the point's
     /// place in that side's base triangle. The sides opposite the point are added to `facing`.
-    pub fn split_edge(&mut self, places: &[(Side, IVec3)], facing: &mut Vec<Side>) {
+    pub fn split_edge(&mut self, places: &[(Side, IVec3)], plateau: Option<Plateau>, facing: &mut Vec<Side>) {
         let (first_side, first_place) = places[0];
-        let point = self.add_point(first_side / 3, first_place);
+        let point = self.add_point(first_side / 3, first_place, plateau);
         let start = self.ends(first_side)[0];
         // The first face's two halves of the edge, whose rings the other faces' halves join.
         let mut halves: Option<[Side; 2]> = None;
@@ -329,10 +362,14 @@ impl<'a> TinMesh<'a> {
         self.join(after(side), after(twin));
     }
 
-    fn add_point(&mut self, face: usize, place: IVec3) -> u32 {
+    fn add_point(&mut self, face: usize, place: IVec3, plateau: Option<Plateau>) -> u32 {
         self.mark_unmeasured(face);
         self.faces[face].points.iter().for_each(|&point| self.points[point as usize].is_needed = false);
-        self.points.push(TinVertex::new(self.surface, self.faces[face].triangle, place));
+        let triangle = self.faces[face].triangle;
+        self.points.push(match plateau {
+            Some(plateau) => TinVertex::on_plateau(self.surface, triangle, place, plateau),
+            None => TinVertex::new(self.surface, triangle, place),
+        });
         self.points.len() as u32 - 1
     }
 

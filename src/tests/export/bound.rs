@@ -187,7 +187,7 @@ pub(super) fn distances_between(
 }
 
 #[track_caller]
-fn assert_bound(line: &str, samples: usize) -> Mesh {
+pub(super) fn assert_bound(line: &str, samples: usize) -> Mesh {
     let mesh = mesh(line);
     let error = settings(line).max_error.unwrap();
     let shares @ [to_mesh, to_surface] = distances(line, &mesh, error, samples);

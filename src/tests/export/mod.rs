@@ -2,6 +2,7 @@
 //! defects.
 
 mod bound;
+mod breaklines;
 mod budget;
 mod colors;
 mod contacts;

@@ -178,15 +178,26 @@ impl MapSource {
                 }
                 _ => (place, mapping.repeat),
             };
-            let mut texel = read(picture, folded, repeat);
-            if mapping.is_once {
-                let border = f64::from(self.map.stats.border);
-                texel = border + (texel - border) * self.placed.coverage(place);
-            }
+            let texel = self.within_border(read(picture, folded, repeat), place);
             colatitude.map_or(texel, |colatitude| self.capped(texel, colatitude))
         };
         let projected = ProjectedPoint { uv: at.uv, ..ProjectedPoint::new(self.placed.mesh(), point) };
         self.gain * mapping.projection.blend(mapping, projected, texel_at) + self.bias
+    }
+
+    /// Past the border of a map that lies once, replaces a texel by that of the border.
+    #[inline(always)]
+    pub(in crate::surface) fn within_border(&self, texel: f64, place: DVec2) -> f64 {
+        if !self.placed.mapping.is_once {
+            return texel;
+        }
+        let border = f64::from(self.map.stats.border);
+        border + (texel - border) * self.placed.coverage(place)
+    }
+
+    /// The height that a point would have if the map held this texel there.
+    pub(in crate::surface) fn height_of_texel(&self, point: &SurfacePoint, texel: f64) -> f64 {
+        self.height(point, &|_, _, _| texel)
     }
 
     /// Fades a texel toward that of the nearer pole. The colatitude is in 0..1.
