@@ -25,6 +25,7 @@
 
 mod advice;
 mod asset;
+mod bake;
 mod builtin;
 mod camera;
 #[cfg(feature = "cli")]

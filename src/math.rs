@@ -65,6 +65,22 @@ pub(crate) fn distance_to_triangle(point: DVec3, corners @ [a, b, c]: [DVec3; 3]
     if nearest.is_finite() { nearest } else { (point - a).dot(normal).abs() / normal.length() }
 }
 
+/// The barycentric weights of the point of a triangle that is nearest to the origin.
+pub(crate) fn nearest_weights(corners @ [a, b, c]: [DVec3; 3]) -> DVec3 {
+    let normal = doubled_area(corners);
+    let areas = DVec3::new(b.cross(c).dot(normal), c.cross(a).dot(normal), a.cross(b).dot(normal));
+    if areas.min_element() > 0.0 {
+        return areas / areas.element_sum();
+    }
+    let on_side = |i: usize, j: usize| {
+        let along = corners[j] - corners[i];
+        let share = (-corners[i].dot(along) / along.length_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
+        ((corners[i] + along * share).length_squared(), DVec3::AXES[i].lerp(DVec3::AXES[j], share))
+    };
+    let nearer = |a: (f64, DVec3), b: (f64, DVec3)| if b.0 < a.0 { b } else { a };
+    nearer(nearer(on_side(0, 1), on_side(1, 2)), on_side(2, 0)).1
+}
+
 /// `f32` or `f64`, for a formula that serves both the exact path and the one that uses vector instructions.
 pub(crate) trait Real:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>

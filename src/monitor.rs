@@ -39,6 +39,7 @@ pub(crate) struct Monitor(Arc<MonitorState>);
 #[derive(Default)]
 struct MonitorState {
     is_cancelled: AtomicBool,
+    drops_notices: AtomicBool,
     progress: Mutex<Option<Progress>>,
     warnings: Mutex<Vec<Warning>>,
     notice: Mutex<Option<String>>,
@@ -106,8 +107,15 @@ impl Monitor {
 
     /// Gives a hint where nothing is wrong, such as how to add relief to a plain model.
     pub fn notify(&self, text: String) {
-        self.tell(Event::Notice(&text));
-        *lock(&self.0.notice) = Some(text);
+        if !self.0.drops_notices.load(Ordering::Relaxed) {
+            self.tell(Event::Notice(&text));
+            *lock(&self.0.notice) = Some(text);
+        }
+    }
+
+    /// For a job whose models are meant to be plain.
+    pub fn drop_notices(&self) {
+        self.0.drops_notices.store(true, Ordering::Relaxed);
     }
 
     /// The latest notice, if it has not been taken yet.

@@ -68,7 +68,7 @@ vec3 mapped_slope(vec3 texel, Lookup lookup, Orientation base) {
 float shown_twice(Material material, Lookup lookup) {
     float mapped = material.relief_in_normal_map / max(length(lookup.gradients[0]), 1e-20);
     float moved = frame.texel_depth;
-    return mapped * moved >= 0.0 && abs(moved) < abs(mapped) ? moved : mapped;
+    return NORMAL_MAP_SHOWS_ALL != 0 || (mapped * moved >= 0.0 && abs(moved) < abs(mapped)) ? moved : mapped;
 }
 
 // `pixel_steps` lead along the base surface to the next pixel across and up. `relief` holds the height in w, and its

@@ -53,6 +53,10 @@ vec3 displaced_normal(SurfacePoint point, Orientation base, Relief relief, float
     mat3 stretch = mat3(1.0) + outerProduct(base.normal, slope * share - base.normal)
         + (share * offset_for(relief.height.w)) * point.turning
         + outerProduct(point.direction, frame.amount * relief.height.xyz * (share * point.rise));
+#if GEOMETRIC_NORMALS
+    // A baked map makes up for the base's facets by itself, so the tilt is undone.
+    stretch += outerProduct(base.normal, base.normal * share);
+#endif
 #if !IS_HEIGHT_FIELD
     stretch += (share * frame.amount) * relief.shear;
 #endif

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+import bakes
 import exports
 import videos
 from runs import HERE, Run, row, run, script
@@ -189,7 +190,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path, help="the relievo program")
     parser.add_argument("--frames", type=int, help="how many to time; by default 200, or 20 without a GPU")
-    parser.add_argument("--only", choices=["frames", "exports", "videos"], help="which tables; by default all")
+    parser.add_argument("--only", choices=["frames", "exports", "bakes", "videos"], help="by default all")
     arguments = parser.parse_args()
     program = str(arguments.program.resolve())
     with tempfile.TemporaryDirectory() as folder:
@@ -201,7 +202,7 @@ def main() -> None:
             shutil.copytree(HERE / "lower-bounds" / name, name, dirs_exist_ok=True)
         # In a process of its own: a child's peak memory starts at its parent's.
         script("bumpy.py", "bumpy.png")
-        for name, rows in (("exports", exports.rows), ("videos", videos.rows)):
+        for name, rows in (("exports", exports.rows), ("bakes", bakes.rows), ("videos", videos.rows)):
             if arguments.only in (None, name):
                 print(*rows(program), "", sep="\n", flush=True)
         if arguments.only in (None, "frames"):

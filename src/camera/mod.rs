@@ -194,7 +194,6 @@ impl Viewpoint {
     }
 
     /// Like [`Self::ray`], but in model space, and for a place that is measured from the centre in picture heights.
-    #[cfg(feature = "window")]
     pub fn ray_in_model(&self, place: DVec2) -> (DVec3, DVec3) {
         let (start, step) =
             self.ray(place * dvec2(f64::from(self.size[1]) / f64::from(self.size[0]), 1.0) * 2.0);

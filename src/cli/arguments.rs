@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 
+use super::bake::{names_base, sculpt_path};
 use super::help::setting_flag;
 use crate::disk::Guard;
 use crate::monitor::Monitor;
@@ -91,6 +92,8 @@ pub(super) struct Arguments<'a> {
     /// `None` for a command that uses no setting.
     command: Option<CommandName>,
     pub files: Vec<PathBuf>,
+    /// Whether `bake` has both a base and a sculpt. A sculpt that comes alone is among the files.
+    pub has_separate_sculpt: bool,
     /// Carries progress and warnings to the terminal. A signal cancels it.
     pub monitor: Monitor,
     /// What `--save-scene` is to write once the command has succeeded.
@@ -110,13 +113,13 @@ impl<'a> Arguments<'a> {
         let scene = SCENES
             .iter()
             .find(|scene| matches.get_one("scene").is_some_and(|name: &String| name == scene.name));
-        Self {
-            matches,
-            command: CommandName::from_word(program.subcommand_name()),
-            files: scene.map(|scene| scene.path()).into_iter().chain(files).collect(),
-            monitor,
-            scene_to_save: OnceCell::new(),
-        }
+        let command = CommandName::from_word(program.subcommand_name());
+        let mut files: Vec<_> = scene.map(|scene| scene.path()).into_iter().chain(files).collect();
+        let sculpt = sculpt_path(matches).filter(|_| command == Some(CommandName::Bake));
+        sculpt_path(matches).inspect(|_| monitor.drop_notices());
+        let has_separate_sculpt = sculpt.is_some() && names_base(matches, &files);
+        files.extend(sculpt.filter(|_| !has_separate_sculpt).cloned());
+        Self { matches, command, files, has_separate_sculpt, monitor, scene_to_save: OnceCell::new() }
     }
 
     pub fn wants_json(&self) -> bool {
@@ -200,6 +203,7 @@ impl<'a> Arguments<'a> {
         applicability
             .with_output(self.optional_output())
             .measuring_light(measures_light)
+            .with_sculpt(self.has_separate_sculpt)
             .warn(&given, &self.monitor);
     }
 

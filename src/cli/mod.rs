@@ -2,6 +2,7 @@
 //! One that takes settings also has a `CommandName`, by which the table of settings refers to it.
 
 mod arguments;
+mod bake;
 mod bench;
 mod console;
 mod devices;
@@ -37,6 +38,7 @@ const COMMANDS: &[(Describe, Run)] = &[
     (render::command, render::run),
     (record::command, record::run),
     (export::command, export::run),
+    (bake::command, bake::run),
     (measure::command, measure::run),
     (bench::command, bench::run),
     (inspect::command, inspect::run),

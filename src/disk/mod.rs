@@ -2,6 +2,7 @@
 //! complete or not at all.
 
 mod atomic;
+mod folder;
 mod guard;
 mod side;
 #[cfg(test)]
@@ -11,6 +12,7 @@ mod unfinished;
 use std::path::Path;
 
 pub(crate) use atomic::{AtomicFile, Encoded, folder_of, replace};
+pub(crate) use folder::StagedFolder;
 pub(crate) use guard::Guard;
 pub(crate) use side::SideFiles;
 pub(crate) use unfinished::{Process, Unfinished, discard_unfinished, publish, unfinished_bytes};

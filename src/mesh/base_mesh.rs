@@ -109,6 +109,8 @@ pub(crate) struct BaseMesh {
     pub uvs_fit_once: bool,
     /// Whether the surface encloses a volume and faces outward, so that its back is never seen from outside.
     pub is_solid: bool,
+    /// The number of parts that share no edge.
+    pub bodies: usize,
 }
 
 impl BaseMesh {
@@ -131,6 +133,7 @@ impl BaseMesh {
             length_of_uv_unit: 2.0 * radius,
             uvs_fit_once: true,
             is_solid: false,
+            bodies: 1,
         }
     }
 

@@ -84,6 +84,7 @@ impl Shell {
             bounds: shell.bounds,
             has_uvs: layout.is_some() || shell.stats.has_uvs,
             is_solid: shell.stats.is_solid,
+            bodies: shell.stats.bodies,
         };
         if layout.is_some() || shell.stats.seam_edges > 0 || !preparation.tiles.is_empty() {
             seams::assign_owners(&mut base, &points, &shell.links);

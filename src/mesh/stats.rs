@@ -18,6 +18,8 @@ const SLIVER_ASPECT: f64 = 10.0;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct ShellStats {
     pub points: usize,
+    /// The number of parts that share no edge.
+    pub bodies: usize,
     pub area: f64,
     /// The extent of the axis-aligned bounding box.
     pub size: DVec3,
@@ -103,6 +105,7 @@ impl ShellStats {
             stats.area += area;
             sliver_area += if longest_squared > SLIVER_ASPECT * 2.0 * area { area } else { 0.0 };
         }
+        stats.bodies = volumes.iter().flatten().count();
         stats.is_solid = is_closed && volumes.into_iter().flatten().all(|volume: f64| volume > 0.0);
         stats.has_slivers = sliver_area > stats.area / 3.0;
         stats

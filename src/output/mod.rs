@@ -1,5 +1,6 @@
 //! Turns frames into files and figures: stills, videos, comparisons, measurements and benchmarks.
 
+pub(crate) mod bake;
 pub(crate) mod benchmark;
 pub(crate) mod captions;
 pub(crate) mod compose;
@@ -21,6 +22,7 @@ mod plates;
 pub(crate) mod recording;
 mod renderer;
 mod scene_file;
+pub(crate) mod sculpt_file;
 pub(crate) mod shader_check;
 pub(crate) mod still;
 mod text_metrics;

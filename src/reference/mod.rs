@@ -14,4 +14,5 @@ mod sampler;
 mod view;
 
 pub(crate) use buffers::{Reference, TruePixel};
+pub(crate) use finish::Finisher;
 pub(crate) use paths::PathTracer;

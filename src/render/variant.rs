@@ -8,7 +8,7 @@ use crate::gpu::{Format, Gpu, SlotFile};
 use crate::lod::Clusters;
 use crate::resolve::{FrameDescription, Rasteriser, ShadowView};
 use crate::settings::{Ao, Choice, Lod, Normals, View};
-use crate::surface::BaseSurface;
+use crate::surface::{BaseSurface, ReliefNormals};
 
 /// Nearer than this to a sphere's centre, a point's direction is too inexact to find its surface point by.
 const MIN_RADIAL_RADIUS: f64 = 0.1;
@@ -59,6 +59,8 @@ impl Variant {
         layers
             .declare(Self { slots: vec![base], ..Self::default() })
             .switch("IS_HEIGHT_FIELD", displacement.is_height_field())
+            .switch("GEOMETRIC_NORMALS", surface.normals == ReliefNormals::Geometric)
+            .switch("NORMAL_MAP_SHOWS_ALL", surface.normals == ReliefNormals::FromNormalMap)
             .switch("RADIAL", is_radial(frame))
             .switch("MOVES_VERTICES", fallback_chain.moves_vertices)
             .switch("MARCHES_RAYS", fallback_chain.marches_rays)

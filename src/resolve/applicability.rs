@@ -21,6 +21,21 @@ use crate::settings::{
 use crate::surface::BaseSurface;
 use crate::{Scene, Settings};
 
+/// When a sculpt is baked onto a base, only these settings count: those of the base itself, and the maps of the sculpt.
+const OF_BASE: [Key; 10] = [
+    Key::shape,
+    Key::mesh,
+    Key::up,
+    Key::base,
+    Key::boundary,
+    Key::uv_smooth,
+    Key::size,
+    Key::scale,
+    Key::crease_angle,
+    Key::weld,
+];
+pub(crate) const MAPS_OF_SCULPT: [Key; 3] = [Key::color_map, Key::normal_map, Key::normal_format];
+
 /// Why a setting has no effect. It displays as the words that complete "it needs …".
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Obstacle {
@@ -45,6 +60,8 @@ pub(crate) struct Applicability<'a> {
     output: Option<&'a Path>,
     /// Whether `measure` compares the lit picture too.
     measures_light: bool,
+    /// Whether `bake` takes the relief from a sculpt, in place of the settings.
+    has_sculpt: bool,
     /// Whether values are compared, at any time.
     is_comparing: bool,
     /// How many labels the comparisons have between them.
@@ -68,6 +85,7 @@ impl<'a> Applicability<'a> {
             command,
             output: None,
             measures_light: false,
+            has_sculpt: false,
             is_comparing,
             label_count,
             variants: scenes.zip(variants).collect(),
@@ -101,11 +119,19 @@ impl<'a> Applicability<'a> {
         Self { measures_light, ..self }
     }
 
+    #[cfg(feature = "cli")]
+    pub fn with_sculpt(self, has_sculpt: bool) -> Self {
+        Self { has_sculpt, ..self }
+    }
+
     /// Returns `None` if the setting has an effect. In a comparison, an effect on one of the values is enough.
     pub fn obstacle(&self, key: Key) -> Option<Obstacle> {
         let usage = key.declaration().usage;
         if !usage.commands.contains(self.command) {
             return Some(Obstacle::OtherCommand(usage.commands));
+        }
+        if self.has_sculpt && !OF_BASE.contains(&key) && !MAPS_OF_SCULPT.contains(&key) {
+            return Some(Obstacle::Unmet(Need::OwnRelief));
         }
         let first_unmet = |(scene, settings): &(&Scene, Settings)| {
             if let Key::Parameter(name) = key {
@@ -140,7 +166,10 @@ impl<'a> Applicability<'a> {
         let has_path = settings.camera != CameraPath::Turntable;
         let spins = settings.spin.is_some_and(|spin| spin != 0.0);
         let drifts = || relief_moves(scene, settings);
-        let has_camera = self.command != CommandName::Export || is_mesh_view_dependent(settings);
+        let has_camera = match self.command {
+            CommandName::Export => is_mesh_view_dependent(settings),
+            command => command != CommandName::Bake,
+        };
         let mesh_format = || self.output.and_then(|path| MeshFormat::of(path).ok());
         let has_files = || model.is_some() || !scene.sources.roles().is_empty();
         let output_type = self.output.map(extension).unwrap_or_default();
@@ -158,8 +187,9 @@ impl<'a> Applicability<'a> {
                     || settings.mapping_axis.is_some()
                     || settings.keep_at.is_some()
                     || settings.only_at.is_some();
-                let orients_output = self.command == CommandName::Export
-                    && mesh_format().is_none_or(|format| format.up().is_none());
+                let orients_output = self.command == CommandName::Bake
+                    || (self.command == CommandName::Export
+                        && mesh_format().is_none_or(|format| format.up().is_none()));
                 orients_output || model.map_or(orients_shape, |model| model.facts.up.is_none())
             }
             Need::PolygonBase if scene.is_further_layer() => scene.prepared().is_some(),
@@ -189,7 +219,7 @@ impl<'a> Applicability<'a> {
 
             Need::AnyRelief => uses_map || uses_formula || uses_noise,
             Need::TextureRelief => settings.displace.has_texture(),
-            Need::VisibleLayer | Need::DeclaredParameter => {
+            Need::VisibleLayer | Need::DeclaredParameter | Need::OwnRelief => {
                 unreachable!("`obstacle` tests these, which depend on the key")
             }
             Need::StackOfHeights => {

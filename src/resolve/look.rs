@@ -18,7 +18,7 @@ const EXPOSURE_SHARE: f64 = 0.6;
 /// The default exposure is at most this many stops, so that a black material still looks black.
 const MAX_EXPOSURE: f64 = 1.25;
 
-pub(super) fn appearance(surface: &Surface, scene: &Scene, settings: &Settings) -> Appearance {
+pub(crate) fn appearance(surface: &Surface, scene: &Scene, settings: &Settings) -> Appearance {
     let level_at = |height| level_at(&surface.displacement, scene, settings, height);
     let usual_levels = surface.displacement.usual_heights().map(level_at);
     Appearance {

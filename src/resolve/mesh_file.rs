@@ -13,7 +13,7 @@ use crate::monitor::Monitor;
 use crate::scene::provenance::check_exportable;
 use crate::settings::file::is_built_in;
 use crate::settings::{Key, Up};
-use crate::surface::Displacement;
+use crate::surface::{ReliefNormals, Surface};
 use crate::{Result, Scene, Settings};
 
 /// The thinnest wall that a print should have, in metres. It is two lines of the usual 0.4 mm nozzle.
@@ -29,7 +29,7 @@ pub(crate) fn mesh_file(
     let mut embedded = Vec::new();
     if format.holds_maps() {
         embedded = embedded_maps(scene, settings)?;
-        mesh.slopes_in_normal_maps = slopes_in_normal_maps(&mesh.surface.displacement, scene, settings);
+        mesh.slopes_in_normal_maps = slopes_in_normal_maps(&mesh.surface, scene, settings);
     }
     let facts = scene.sources.mesh.as_ref().map(|model| &model.facts);
     if let Some(facts) = facts.filter(|facts| !facts.flattened.is_empty()) {
@@ -64,11 +64,13 @@ fn file_unit(format: MeshFormat, model_unit: Option<Unit>) -> Option<Unit> {
 /// For each material, the share of the displacement's slope that its normal map already shows. The mesh's normals must
 /// leave that share out, or they would tilt twice.
 /// `shown_twice` in `glsl/gbuffer/material.glsl` does the same for the picture.
-fn slopes_in_normal_maps(displacement: &Displacement, scene: &Scene, settings: &Settings) -> Vec<f64> {
+fn slopes_in_normal_maps(surface: &Surface, scene: &Scene, settings: &Settings) -> Vec<f64> {
+    let displacement = &surface.displacement;
     let Some(map) = displacement.sole_map() else { return Vec::new() };
     let moved = displacement.amount * map.gain;
     let width = repeat_width(scene, settings);
     let share = |material: &Material| match f64::from(material.relief_in_normal_map) * width / moved {
+        _ if surface.normals == ReliefNormals::FromNormalMap => 1.0,
         share if share.is_finite() => share.clamp(0.0, 1.0),
         _ => 0.0,
     };
@@ -87,6 +89,12 @@ fn embedded_maps(scene: &Scene, settings: &Settings) -> Result<Vec<PathBuf>> {
     names.sort();
     names.dedup();
     Ok(names)
+}
+
+/// Fails if any file that a bake would give away may not be exported.
+pub(crate) fn check_copied_files(scene: &Scene, settings: &Settings) -> Result<()> {
+    check_shaping_files(scene, settings)?;
+    embedded_maps(scene, settings).map(drop)
 }
 
 /// Fails if the model, or a map or a formula that displaces it, may not be exported. In any format, the mesh gives those

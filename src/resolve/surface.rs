@@ -10,7 +10,7 @@ use crate::monitor::Monitor;
 use crate::settings::{Choice, Displace, Search, Technique, Up};
 use crate::surface::base::BaseDefaults;
 use crate::surface::technique::FallbackChain;
-use crate::surface::{BaseSurface, Displacement, MapOrigin, Surface};
+use crate::surface::{BaseSurface, Displacement, MapOrigin, ReliefNormals, Surface};
 use crate::{Scene, Settings};
 
 /// A formula's default amount, as a share of that of the large forms of noise on a built-in shape.
@@ -40,7 +40,14 @@ pub(crate) fn surface(scene: &Scene, settings: &Settings, time: f64) -> Surface 
         displacement.marched_offsets()
     };
     let underside = solid_thickness(scene, settings, scale).map(|thickness| lowest - thickness / scale.y);
+    let is_baked = settings.baked && scene.sources.mesh.is_some() && !displacement.is_zero();
+    let normals = match displacement.materials_map() {
+        _ if !is_baked => ReliefNormals::OnSmoothBase,
+        Some(_) if !scene.materials.normals.is_empty() => ReliefNormals::FromNormalMap,
+        _ => ReliefNormals::Geometric,
+    };
     Surface {
+        normals,
         cut_outs,
         underside,
         ..Surface::new(scene.base.clone().into(), displacement, mapping, technique, scale)

@@ -71,7 +71,7 @@ impl BaseKey {
 }
 
 impl Prepared {
-    fn make(&self, monitor: &Monitor) -> Result<Base> {
+    pub fn make(&self, monitor: &Monitor) -> Result<Base> {
         let Self { shell, smoothing, preparation } = self;
         let smooth = match smoothing {
             None => return Ok(Polygons(shell.prepare(preparation)).into()),

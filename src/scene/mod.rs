@@ -46,7 +46,7 @@ use crate::asset::material::Materials;
 use crate::detect::Guess;
 use crate::detect::vector_axes::{Alignments, AxesHints, VectorAxes};
 use crate::lighting::environment::Environment;
-use crate::mesh::{Kept, Shell};
+use crate::mesh::{Cage, Kept, Shell};
 use crate::settings::{BaseKind, Mapping, Up};
 use crate::surface::{Base, BaseSurface};
 use crate::{Settings, Warning};
@@ -122,6 +122,11 @@ impl Scene {
     /// The model's polygons, or those of a shape that is made of polygons under these settings.
     pub(crate) fn shell(&self, settings: &Settings) -> Option<Arc<Shell>> {
         plan::shell(settings, &self.sources)
+    }
+
+    /// The polygons of the model or the shape, if it has more than triangles.
+    pub(crate) fn cage(&self, settings: &Settings) -> Option<Arc<Cage>> {
+        plan::cage(settings, &self.sources)
     }
 
     pub(crate) fn base_kind(&self, settings: &Settings) -> BaseKind {

@@ -16,7 +16,7 @@ use crate::builtin::shapes::{cage_of, shell_of};
 use crate::formats::map_id::MapId;
 use crate::formats::material::MaterialDescription;
 use crate::formats::model::upright;
-use crate::mesh::{CageRules, Kept, Preparation, Selection, Shell};
+use crate::mesh::{Cage, CageRules, Kept, Preparation, Selection, Shell};
 use crate::settings::{BaseKind, Keep, Key, Mapping, NoData, NormalFormat, Only, Shape};
 
 /// What the settings ask of the stages that read files or filter maps. The base is planned afterwards, by [`base`],
@@ -136,19 +136,21 @@ pub(super) fn prepared(settings: &Settings, sources: &Sources) -> Option<Prepare
     Some(Prepared { shell: shell.into(), smoothing, preparation })
 }
 
+pub(super) fn cage(settings: &Settings, sources: &Sources) -> Option<Arc<Cage>> {
+    sources.mesh.as_ref().map_or_else(|| cage_of(settings.shape), |model| model.cage.clone())
+}
+
 fn smoothing(settings: &Settings, sources: &Sources) -> Option<Smoothing> {
     match defaults::base_kind(settings, sources) {
         BaseKind::Flat => None,
         BaseKind::Pn => Some(Smoothing::Pn),
         BaseKind::CatmullClark => {
-            let cage =
-                sources.mesh.as_ref().map_or_else(|| cage_of(settings.shape), |model| model.cage.clone());
             let rules = CageRules {
                 boundary: settings.boundary,
                 uv_smooth: settings.uv_smooth,
                 welds: settings.weld != Some(0.0),
             };
-            Some(Smoothing::CatmullClark(cage.map(Into::into), rules))
+            Some(Smoothing::CatmullClark(cage(settings, sources).map(Into::into), rules))
         }
     }
 }

@@ -7,14 +7,23 @@ pub(crate) enum CommandName {
     Render,
     Record,
     Export,
+    Bake,
     Measure,
     Bench,
     Inspect,
 }
 
 impl CommandName {
-    pub const ALL: [Self; 7] =
-        [Self::Window, Self::Render, Self::Record, Self::Export, Self::Measure, Self::Bench, Self::Inspect];
+    pub const ALL: [Self; 8] = [
+        Self::Window,
+        Self::Render,
+        Self::Record,
+        Self::Export,
+        Self::Bake,
+        Self::Measure,
+        Self::Bench,
+        Self::Inspect,
+    ];
 
     /// The word after `relievo` on the command line. The window has none.
     pub fn word(self) -> Option<&'static str> {
@@ -23,6 +32,7 @@ impl CommandName {
             Self::Render => Some("render"),
             Self::Record => Some("record"),
             Self::Export => Some("export"),
+            Self::Bake => Some("bake"),
             Self::Measure => Some("measure"),
             Self::Bench => Some("bench"),
             Self::Inspect => Some("inspect"),
@@ -43,6 +53,7 @@ pub(crate) const WINDOW: CommandSet = CommandSet::of(CommandName::Window);
 pub(crate) const RENDER: CommandSet = CommandSet::of(CommandName::Render);
 pub(crate) const RECORD: CommandSet = CommandSet::of(CommandName::Record);
 pub(crate) const EXPORT: CommandSet = CommandSet::of(CommandName::Export);
+pub(crate) const BAKE: CommandSet = CommandSet::of(CommandName::Bake);
 pub(crate) const MEASURE: CommandSet = CommandSet::of(CommandName::Measure);
 pub(crate) const BENCH: CommandSet = CommandSet::of(CommandName::Bench);
 pub(crate) const INSPECT: CommandSet = CommandSet::of(CommandName::Inspect);
@@ -51,11 +62,13 @@ pub(crate) const INSPECT: CommandSet = CommandSet::of(CommandName::Inspect);
 pub(crate) const PICTURES: CommandSet = WINDOW.and(RENDER).and(RECORD);
 /// The commands that draw frames, to show them or to time them.
 pub(crate) const DRAWING: CommandSet = PICTURES.and(MEASURE).and(BENCH);
-/// The commands that build the displaced surface.
+/// The commands that cut the displaced surface into triangles.
 pub(crate) const GEOMETRY: CommandSet = DRAWING.and(EXPORT);
+/// The commands that use the displaced surface at all.
+pub(crate) const SHAPING: CommandSet = GEOMETRY.and(BAKE);
 /// The commands whose result shows a single moment, which `--time` chooses.
-pub(crate) const STILLS: CommandSet = RENDER.and(EXPORT).and(MEASURE);
-pub(crate) const EVERY_COMMAND: CommandSet = GEOMETRY.and(INSPECT);
+pub(crate) const STILLS: CommandSet = RENDER.and(EXPORT).and(BAKE).and(MEASURE);
+pub(crate) const EVERY_COMMAND: CommandSet = SHAPING.and(INSPECT);
 
 impl CommandSet {
     const fn of(command: CommandName) -> Self {

@@ -16,7 +16,7 @@ use super::{Assignments, Ease, Key, Keyframe, LAYER_KEYS, MAX_LAYERS, SCENES, Se
 use crate::{Error, Result};
 
 /// The version of the format that is written. Later versions of the program must still read it.
-pub(super) const VERSION: i64 = 2;
+pub(crate) const VERSION: i64 = 2;
 
 const ESCAPE_HINT: &str = "in double quotes a backslash starts an escape, so write paths with /";
 

@@ -50,7 +50,7 @@ needs! {
     PlaneBase in DRAWING => "--shape plane";
     NotPlaneBase in EVERY_COMMAND => "a base other than the plane, where maps always lie flat";
     /// The default camera and the default lengths grow with the object, so its size alone does not show.
-    GivenLength in EVERY_COMMAND.except(EXPORT).except(WINDOW) => "a length to compare it with, such as --amount";
+    GivenLength in EVERY_COMMAND.except(EXPORT).except(BAKE).except(WINDOW) => "a length to compare it with, such as --amount";
     VisibleScale in DRAWING.except(WINDOW) => "unequal numbers or --eye, since the default camera fits any size";
 
     // The relief.
@@ -58,6 +58,7 @@ needs! {
     NoiseRelief in EVERY_COMMAND => "--displace noise or both";
     TextureRelief in EVERY_COMMAND => "--displace texture or both";
     MapRelief in EVERY_COMMAND => "--displace texture or both, and no --formula";
+    OwnRelief in BAKE => "a bake without --sculpt, or without a base";
     VisibleLayer in EVERY_COMMAND => "--visible on";
     DeclaredParameter in EVERY_COMMAND => "a formula that declares it with `param`";
     /// Of any layer.
@@ -71,9 +72,9 @@ needs! {
     TangentVectors in EVERY_COMMAND => "--vector-space tangent";
     ObjectVectors in EVERY_COMMAND => "--vector-space object";
     AutoAmount in EVERY_COMMAND => "--amount auto";
-    KnownCellSize in GEOMETRY => "--cell-size, or a map that gives its own";
+    KnownCellSize in SHAPING => "--cell-size, or a map that gives its own";
     /// Cells whose unit is unknown are taken to have that of the elevations, so the terrain's proportions stay the same.
-    CellsWithOwnUnit in GEOMETRY => "--cell-size, since this map's cells would change their unit too";
+    CellsWithOwnUnit in SHAPING => "--cell-size, since this map's cells would change their unit too";
     MissingCells in EVERY_COMMAND => "a height map that has cells without data, or for `hole` one with alpha";
 
     // How maps lie on the surface.
@@ -132,7 +133,7 @@ needs! {
     Motion in STILLS => "something that moves: --animate, --spin, --drift, a formula with t, or a --camera path";
     Timeline in EVERY_COMMAND => "--animate, or a scene with keys";
     CameraPathInStill in STILLS => "--animate, or a --camera path";
-    TimedMesh in EXPORT => "--animate, or a mesh that the camera chooses";
+    TimedMesh in EXPORT.and(BAKE) => "--animate, or a mesh that the camera chooses";
     /// A benchmark always covers the whole of a camera path, however long that takes.
     MovingObject in BENCH => "--spin or --drift";
     TimedLoop in WINDOW => "a timeline, a --camera path, or --layout sequence";

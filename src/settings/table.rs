@@ -24,11 +24,12 @@ use super::usage::*;
 use super::value::Value;
 
 /// A setting that shapes the relief.
-const RELIEF: Usage = used_by(GEOMETRY).pins_camera();
+const RELIEF: Usage = used_by(SHAPING).pins_camera();
 /// A setting that shapes the relief, and changes what `inspect` reports of the files too.
 const INSPECTED_RELIEF: Usage = used_by(EVERY_COMMAND).pins_camera();
-/// A map of the material.
+/// A map of the material, and one that a bake has no use for.
 const MATERIAL_MAP: Usage = used_by(EVERY_COMMAND).reloads();
+const UNBAKED_MAP: Usage = used_by(EVERY_COMMAND.except(BAKE)).reloads();
 /// A setting of the camera. An export has a camera only if its triangles are chosen for a view.
 const CAMERA: Usage = used_by(GEOMETRY).needs(&[ViewDependentMesh]);
 /// A setting that changes the lit picture but not its cost, so that `measure` uses it only for `--show lit`.
@@ -71,10 +72,14 @@ settings! {
             /// What stays sharp at the open border of a subdivision cage. The default is the file's own rule, or
             /// `edges` if it has none.
             boundary: Option<Boundary> = None
-                => used_by(GEOMETRY).needs(&[SubdivisionCage, OpenCage]).reloads();
+                => used_by(SHAPING).needs(&[SubdivisionCage, OpenCage]).reloads();
             /// How a subdivision cage's UVs are smoothed. Use the rule that the maps were baked with.
             uv_smooth: UvSmooth = UvSmooth::Borders
-                => used_by(GEOMETRY).needs(&[SubdivisionCage]).reloads().label("UV smooth");
+                => used_by(SHAPING).needs(&[SubdivisionCage]).reloads().label("UV smooth");
+            /// Says that the maps were baked against this very model, and so make up for its facets. The relief is then
+            /// shaded by the normal map alone, or without one by its own true slopes.
+            baked: bool = false
+                => used_by(SHAPING).needs(&[Model, AnyRelief]);
             /// Resizes the base so that its longest side has this length. All other lengths are then measured on
             /// the resized base.
             size: Option<f64> = None, in 1e-6..=1e9
@@ -167,7 +172,7 @@ settings! {
                 => RELIEF.needs(&[AnyRelief]).reloads();
             /// A layer's colour where its height is above its midlevel, as #rrggbb.
             color: Option<Color> = None
-                => used_by(GEOMETRY).needs(&[AnyRelief, ColorView]);
+                => used_by(SHAPING).needs(&[AnyRelief, ColorView]);
             /// Whether a layer counts. A hidden one keeps its settings.
             visible: bool = true
                 => RELIEF.needs(&[AnyRelief]).not_in_panel();
@@ -255,17 +260,17 @@ settings! {
                 => MATERIAL_MAP.needs(&[NormalMap]);
             /// The roughness map.
             roughness_map: Option<PathBuf> = None
-                => MATERIAL_MAP.needs(&[LitView, DirectLight]);
+                => UNBAKED_MAP.needs(&[LitView, DirectLight]);
             /// The metalness map.
             metalness_map: Option<PathBuf> = None
-                => MATERIAL_MAP.needs(&[LitView, PbrMaterial]);
+                => UNBAKED_MAP.needs(&[LitView, PbrMaterial]);
             /// A map of baked ambient occlusion.
             occlusion_map: Option<PathBuf> = None
-                => MATERIAL_MAP.needs(&[LitView]);
+                => UNBAKED_MAP.needs(&[LitView]);
             /// A map that cuts holes in the surface. The holes are where it is transparent or, if it has no alpha,
             /// where it is dark.
             opacity_map: Option<PathBuf> = None
-                => MATERIAL_MAP;
+                => UNBAKED_MAP;
             /// How the surface reflects light. The default is `ambient`, or `pbr` if there are material maps,
             /// `--light`, `--sun`, `--light-size`, a sea or an atmosphere.
             material: Option<Shading> = None
@@ -280,7 +285,7 @@ settings! {
             /// elevation or height: `'#274b3a@400,#d9c9a0,#ffffff@3000'`. The default suits the base and the source of the
             /// relief, and is `off` with flat normals.
             ramp: Option<Ramp> = None, as RampChoice
-                => used_by(GEOMETRY).needs(&[NoColorMap, ColorView]);
+                => used_by(SHAPING).needs(&[NoColorMap, ColorView]);
             /// Draws a line at every multiple of this elevation, and a bolder one at every fifth. On relief without units it is a
             /// step of the height, which runs from 0 to 1.
             contours: Option<f64> = None, in 1e-9..=1e9
@@ -563,16 +568,16 @@ settings! {
             /// Takes a number or a vector from one value to another over the video, as in `amount=0..0.4`.
             /// `amount=0..0.4@2..5` does so from second 2 to second 5. It may be repeated.
             animate: Option<Animations> = None
-                => used_by(GEOMETRY.except(BENCH)).reloads();
+                => used_by(SHAPING.except(BENCH)).reloads();
             /// How animated numbers speed up and slow down. A key of a scene file may have its own.
             ease: Ease = Ease::Smooth
-                => used_by(GEOMETRY.except(BENCH)).needs(&[Timeline, LaterMoment]);
+                => used_by(SHAPING.except(BENCH)).needs(&[Timeline, LaterMoment]);
             /// The moment of the animation to show, in seconds. To record a part of a video, use `--frames`.
             time: f64 = 0.0, in 0..=86400
                 => used_by(STILLS.and(WINDOW)).needs(&[Motion]).not_in_panel();
             /// The length of a video, a timeline or a camera path, in seconds. A video has seconds × fps frames.
             seconds: f64 = 8.0, in 0.001..=86400
-                => used_by(GEOMETRY)
+                => used_by(SHAPING)
                     .needs(&[TimedMesh, CameraPathInStill, LaterMoment, MovingObject, TimedLoop])
                     .slider(Between(1.0, 60.0));
             /// A video's frames per second.

@@ -46,6 +46,17 @@ const USUAL_SWELL: f64 = 2.0;
 /// Within the bounds of a surface with overhangs, the surface is assumed to be this near, in radii.
 const OVERHANG_CLEARANCE: f64 = 0.01;
 
+/// Where the normals that shade the relief come from.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum ReliefNormals {
+    /// Its slopes are added to the base's smooth normals, which hides the base's facets.
+    OnSmoothBase,
+    /// The relief was baked to make up for the facets, so the displaced surface's own normals are right.
+    Geometric,
+    /// The same, but a normal map that was baked with it shows all its slopes.
+    FromNormalMap,
+}
+
 /// A base with its displacement. It is cheap to clone and to compare, so it serves as a cache key.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Surface {
@@ -60,6 +71,7 @@ pub(crate) struct Surface {
     pub cut_outs: Option<Shared<Materials>>,
     /// If a picture shows the surface as a block with walls, the offset of the block's flat underside.
     pub underside: Option<f64>,
+    pub normals: ReliefNormals,
 }
 
 impl Surface {
@@ -70,8 +82,9 @@ impl Surface {
         technique: Technique,
         scale: DVec3,
     ) -> Self {
+        let normals = ReliefNormals::OnSmoothBase;
         let mut surface =
-            Self { base, displacement, mapping, technique, scale, cut_outs: None, underside: None };
+            Self { base, displacement, mapping, technique, scale, cut_outs: None, underside: None, normals };
         surface.displacement.fit_to(&surface.base);
         let exaggeration = surface.vertical_exaggeration();
         let offsets = surface.displacement.usual_offsets().map(|offset| offset * exaggeration);
@@ -120,19 +133,20 @@ impl Surface {
         Self {
             cut_outs: self.cut_outs.clone(),
             underside: self.underside,
+            normals: self.normals,
             ..Self::new(base, displacement, self.mapping, Technique::Tessellation, self.scale)
         }
     }
 
     /// The surface that the polygons follow, which is the bare base if the technique moves no vertices.
     pub fn geometry(&self) -> Self {
-        match self.fallback_chain().moves_vertices {
-            true => self.clone(),
-            false => Self {
-                displacement: Displacement::new(Vec::new(), self.displacement.midlevel),
-                ..self.clone()
-            },
-        }
+        if self.fallback_chain().moves_vertices { self.clone() } else { self.bare() }
+    }
+
+    /// The base without any relief.
+    pub fn bare(&self) -> Self {
+        let displacement = Displacement::new(Vec::new(), self.displacement.midlevel);
+        Self { displacement, normals: ReliefNormals::OnSmoothBase, ..self.clone() }
     }
 
     /// The position of a point of the base once it is displaced.

@@ -2,7 +2,7 @@
 
 use glam::{DMat2, DVec2, DVec3, dvec2};
 
-use super::{BaseSurface, Surface, SurfacePoint};
+use super::{BaseSurface, ReliefNormals, Surface, SurfacePoint};
 
 /// The number of Gauss-Newton steps. Every step lands on the surface, so too few can only overstate a distance.
 const STEPS: usize = 5;
@@ -76,27 +76,34 @@ impl Surface {
         // The steps are tilted into the plane of the shading normal, which keeps a smooth mesh smooth.
         let tangents = beside.each_ref().map(|other| {
             let tilt = (other.position - point.position).project_onto_normalized(base_normal);
+            let tilt = if self.normals == ReliefNormals::Geometric { DVec3::ZERO } else { tilt };
             (self.point(other, footprint) - position - tilt) / step
         });
         TangentFrame { point, beside, step, position, tangents, base_normal }
     }
 
-    /// Finds the displaced point that is nearest to `target`, searching from `start` on the surface without detail finer
-    /// than `footprint`.
+    /// The distance to [`Self::nearest_point`], and the normal there.
     pub fn nearest(&self, target: DVec3, start: SurfacePoint, footprint: f64) -> Nearest {
+        let (point, position) = self.nearest_point(target, start, footprint);
+        Nearest { distance: position.distance(target), normal: self.normal(&point, footprint) }
+    }
+
+    /// Finds the point whose displaced position is nearest to `target`, and that position. It searches from `start`, on the
+    /// surface without detail finer than `footprint`.
+    pub fn nearest_point(&self, target: DVec3, start: SurfacePoint, footprint: f64) -> (SurfacePoint, DVec3) {
         let [mut point, mut best] = [start; 2];
-        let mut distance = f64::INFINITY;
+        let mut position = DVec3::INFINITY;
         let mut step = DVec2::ZERO;
         for _ in 0..STEPS {
             let here = self.point(&point, footprint);
-            if here.distance(target) < distance {
+            if here.distance(target) < position.distance(target) {
                 let probe = 0.01 * footprint / self.magnification();
                 let [a, b] = DVec2::AXES.map(|axis| {
                     (self.point(&self.base.moved(&point, axis * probe), footprint) - here) / probe
                 });
                 let products = DMat2::from_cols(dvec2(a.dot(a), a.dot(b)), dvec2(a.dot(b), b.dot(b)));
                 best = point;
-                distance = here.distance(target);
+                position = here;
                 step = products.inverse_or_zero() * dvec2(a.dot(target - here), b.dot(target - here));
             } else {
                 // The last step overshot.
@@ -104,6 +111,6 @@ impl Surface {
             }
             point = self.base.moved(&best, step);
         }
-        Nearest { distance, normal: self.normal(&best, footprint) }
+        (best, position)
     }
 }

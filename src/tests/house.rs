@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 /// Each uses only those before it.
-const ORDER: [&str; 29] = [
+const ORDER: [&str; 30] = [
     "advice",
     "error",
     "monitor",
@@ -29,6 +29,7 @@ const ORDER: [&str; 29] = [
     "reference",
     "render",
     "export",
+    "bake",
     "output",
     "signals",
     "viewer",
@@ -122,6 +123,7 @@ fn what_draws_traces_and_exports_sees_descriptions_and_never_settings() {
         "reference",
         "render",
         "export",
+        "bake",
     ];
     for (path, code) in folders.into_iter().flat_map(code_of) {
         let found = words(&code).find(|word| ["Settings", "Scene"].contains(word));

@@ -1,5 +1,6 @@
 //! Tests that go through the public fronts, from settings to frames and meshes.
 
+mod bake;
 mod export;
 mod frames;
 mod house;

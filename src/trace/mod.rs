@@ -7,4 +7,4 @@ mod surface;
 mod tree;
 
 pub(crate) use surface::TracedSurface;
-pub(crate) use tree::{Ray, RayHit, TriangleTree};
+pub(crate) use tree::{Ray, RayHit, RayTree, TriangleTree};

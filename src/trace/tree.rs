@@ -4,17 +4,19 @@
 //! the same tree is collapsed to eight children a node. That takes three times as long as building it, and rays are
 //! then about one and a half times as fast.
 
+use std::borrow::Cow;
+
 use glam::{DVec3, Vec3};
 use multiversion::multiversion;
 use obvhs::cwbvh::CwBvh;
 use obvhs::cwbvh::bvh2_to_cwbvh::bvh2_to_cwbvh;
 use obvhs::triangle::Triangle;
 
-use crate::math::doubled_area;
+use crate::math::{blend, doubled_area, nearest_weights};
 use crate::mesh::search::AabbTree;
 
 pub(crate) struct TriangleTree<'a> {
-    triangles: &'a [[Vec3; 3]],
+    triangles: Cow<'a, [[Vec3; 3]]>,
     boxes: AabbTree,
 }
 
@@ -51,8 +53,13 @@ fn bounds(&[a, b, c]: &[Vec3; 3]) -> [Vec3; 2] {
 }
 
 impl<'a> TriangleTree<'a> {
-    pub fn new(triangles: &'a [[Vec3; 3]]) -> Self {
-        Self { triangles, boxes: AabbTree::new(triangles.iter().map(bounds)) }
+    pub fn new(triangles: impl Into<Cow<'a, [[Vec3; 3]]>>) -> Self {
+        let triangles = triangles.into();
+        Self { boxes: AabbTree::new(triangles.iter().map(bounds)), triangles }
+    }
+
+    pub fn triangles(&self) -> &[[Vec3; 3]] {
+        &self.triangles
     }
 
     /// The triangles' indices, in an order that keeps neighbours together.
@@ -63,13 +70,39 @@ impl<'a> TriangleTree<'a> {
     /// Whether `is_wanted` holds for any triangle whose box meets that of this one, itself included. The search ends at
     /// the first.
     pub fn any_near(&self, triangle: usize, is_wanted: impl FnMut(usize) -> bool) -> bool {
-        self.boxes.any(bounds(&self.triangles[triangle]), is_wanted)
+        self.any_in(bounds(&self.triangles[triangle]), is_wanted)
+    }
+
+    /// The same for any box, given by its lowest and highest corner.
+    pub fn any_in(&self, corners: [Vec3; 2], is_wanted: impl FnMut(usize) -> bool) -> bool {
+        self.boxes.any(corners, is_wanted)
+    }
+
+    /// The nearest triangle within `reach` that `accepts` allows, the weights of its nearest point, and the distance.
+    pub fn nearest(
+        &self,
+        point: DVec3,
+        mut reach: f64,
+        accepts: impl Fn(usize) -> bool,
+    ) -> Option<(usize, DVec3, f64)> {
+        let mut nearest = None;
+        self.boxes.visit_near(point.as_vec3(), reach as f32, |triangle| {
+            let corners = self.triangles[triangle].map(|corner| corner.as_dvec3() - point);
+            let weights = nearest_weights(corners);
+            let distance = blend(corners, weights).length();
+            if distance < reach && accepts(triangle) {
+                reach = distance;
+                nearest = Some((triangle, weights, distance));
+            }
+            reach as f32
+        });
+        nearest
     }
 
     /// Makes the tree ready for rays. The triangles' corners are taken as relative to `origin`, a point of model space.
     /// Coordinates in `f32` are most precise near that point, so it should be where detail matters most.
-    pub fn for_rays(self, origin: DVec3) -> RayTree {
-        let nodes = bvh2_to_cwbvh(&self.boxes.into_nodes(), 1, true, false);
+    pub fn for_rays(&self, origin: DVec3) -> RayTree {
+        let nodes = bvh2_to_cwbvh(self.boxes.nodes(), 1, true, false);
         let leaf = |&index: &u32| {
             let [v0, v1, v2] = self.triangles[index as usize].map(Into::into);
             Triangle { v0, v1, v2 }

@@ -5,15 +5,20 @@ mod kinds;
 
 use std::time::Instant;
 
+use clap::builder::ArgPredicate;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Command};
 use serde_json::{Value, json};
 
+use super::bake::{add_distances, sculpt_flag, sculpt_path};
 use super::console::{row_names, table};
 use super::workbench::Stopwatch;
 use super::{Arguments, Inputs, Report, Workbench, arguments};
+use crate::math::decimals_for;
 use crate::output::framing::{FrameShape, frame_variants};
+use crate::output::measure::sculpt::measure_sculpt;
 use crate::output::measure::{Errors, mean, measure, measure_light, quantile, rmse, traced_picture};
+use crate::output::sculpt_file::SculptFile;
 use crate::reference::Reference;
 use crate::resolve::{self, Shot, TraceDescription};
 use crate::settings::{Ao, Technique};
@@ -25,7 +30,8 @@ const EXAMPLES: &str = "\
 Examples:
   relievo measure --compare ao=off,ssao,gtao -o errors.png
   relievo measure Rock031 --compare technique=normal,occlusion,tessellation --show position -o errors.html
-  relievo measure --material pbr --compare bounce=off,on --show lit -o figures.csv";
+  relievo measure --material pbr --compare bounce=off,on --show lit -o figures.csv
+  relievo measure cage.obj height.png --sculpt sculpt.obj -o bake.png";
 
 /// How many frames are timed for `frame_ms`, on a GPU and on a software driver.
 const TIMED_FRAMES: u32 = 30;
@@ -36,6 +42,8 @@ pub(super) fn command() -> Command {
         .long("show")
         .value_parser(ERROR_KINDS.map(|kind| kind.name))
         .default_value("ao")
+        .default_value_if("sculpt", ArgPredicate::IsPresent, "sculpt")
+        .requires_if("sculpt", "sculpt")
         .help("The error that the heat map and the plot show. `lit` also path-traces the picture, which takes long");
     let scale = Arg::new("error-scale")
         .long("error-scale")
@@ -55,6 +63,7 @@ pub(super) fn command() -> Command {
         .about("Measures a picture's errors against a ray tracer")
         .before_help(EXAMPLES)
         .args([arguments::output(output).required(false), show, scale])
+        .arg(sculpt_flag("Also measures the distance to this dense model, from which the maps were baked"))
 }
 
 fn shown_kind(matches: &ArgMatches) -> ErrorKind {
@@ -89,6 +98,8 @@ struct Measurer<'a> {
     renderer: &'a mut Renderer,
     stopwatch: Stopwatch,
     measures_light: bool,
+    /// The sculpt to compare with, and whether its heat map is wanted.
+    sculpt: Option<(SculptFile, bool)>,
     /// The last reference of the geometry and the occlusion, and the milliseconds that it took.
     reference: Option<(TraceDescription, Reference, f64)>,
     /// The milliseconds that the last path-traced picture took.
@@ -136,6 +147,13 @@ impl Measurer<'_> {
             errors.light = measure_light(renderer, scene, settings, &errors)?;
             figures["flip"] = mean(&errors.light, |error| error).into();
         }
+        if let Some((sculpt, wants_map)) = &self.sculpt {
+            let found = measure_sculpt(scene, settings, sculpt, *wants_map, &renderer.monitor)?;
+            errors.sculpt = found.map;
+            add_distances(&mut figures, &found.distances);
+            figures["best_amount"] = json!(found.best_fit.map(|fit| fit[0]));
+            figures["best_midlevel"] = json!(found.best_fit.map(|fit| fit[1]));
+        }
         figures["triangles"] = if is_reference { reference.triangles() } else { timings.triangles }.into();
         figures["frame_ms"] = json!(match (is_reference, settings.ao) {
             (true, _) => self.path_tracing_ms,
@@ -169,7 +187,13 @@ pub(super) fn run(arguments: &Arguments, workbench: &mut Workbench) -> Result<Re
     let output = path.map(OutputKind::of).transpose()?;
     warn_of_idle_options(arguments, output);
     let Inputs { scene, compared, settings } = arguments.load_moment()?;
-    let guard = arguments.guard(&scene, &compared);
+    let trusting = Settings { trust: settings.trust.clone(), ..Settings::default() };
+    let sculpt = sculpt_path(arguments.matches)
+        .map(|path| SculptFile::open(path, trusting, &arguments.monitor))
+        .transpose()?;
+    let others: Vec<Scene> =
+        compared.iter().chain(sculpt.as_ref().map(|sculpt| &sculpt.scene)).cloned().collect();
+    let guard = arguments.guard(&scene, &others);
     path.map_or(Ok(()), |path| guard.check(path))?;
     let scenes = if compared.is_empty() { vec![scene] } else { compared };
     let mut variants = settings.variants()?;
@@ -187,8 +211,10 @@ pub(super) fn run(arguments: &Arguments, workbench: &mut Workbench) -> Result<Re
         renderer.check_shaders(scene, variant, "the ray tracer that measures it")?;
     }
     let measures_light = shows_light(arguments.matches);
+    let sculpt =
+        sculpt.map(|sculpt| (sculpt, path.is_some() && shown_kind(arguments.matches).name == "sculpt"));
     let mut measurer =
-        Measurer { renderer, stopwatch, measures_light, reference: None, path_tracing_ms: 0.0 };
+        Measurer { renderer, stopwatch, measures_light, sculpt, reference: None, path_tracing_ms: 0.0 };
     let measured = scenes.iter().zip(&variants).map(|(scene, variant)| measurer.measure(scene, variant));
     let (errors, rows): (Vec<Errors>, Vec<Value>) = measured.collect::<Result<_>>()?;
     arguments.monitor.check()?;
@@ -215,5 +241,12 @@ pub(super) fn run(arguments: &Arguments, workbench: &mut Workbench) -> Result<Re
     let mut json = rows[0].clone();
     json["renderer"] = json!(device);
     json["resolution"] = json!(variants[0].resolution);
-    Ok(Report { text: format!("{method}\n{}", table(&columns)), json }.with_compared(&settings, rows))
+    let mut text = format!("{method}\n{}", table(&columns));
+    if let Some((amount, midlevel)) = json["best_amount"].as_f64().zip(json["best_midlevel"].as_f64()) {
+        let decimals = decimals_for(1e-4 * amount.abs());
+        text += &format!(
+            "The height map fits the sculpt best with --amount {amount:.decimals$} --midlevel {midlevel:.4}.\n"
+        );
+    }
+    Ok(Report { text, json }.with_compared(&settings, rows))
 }

@@ -41,6 +41,7 @@ pub(super) fn case(key: Key) -> (&'static str, &'static [&'static str]) {
         Key::base => ("pn", &[MODEL]),
         Key::boundary => ("corners", &[CAGE]),
         Key::uv_smooth => ("linear", &[CAGE]),
+        Key::baked => ("on", &[MODEL]),
         Key::size => ("4", &[FIXED_TERRAIN]),
         Key::scale => ("1,2,1", &[TERRAIN]),
         Key::crease_angle => ("180", &[MODEL]),

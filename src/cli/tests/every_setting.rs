@@ -127,6 +127,11 @@ fn export_and_inspect_ignore_no_setting() {
 }
 
 #[test]
+fn bake_ignores_no_setting() {
+    Trial::run_all(&["bake --map-size 32 --base-triangles 80 --bake-maps height,normal,color -o @out"]);
+}
+
+#[test]
 fn the_commands_that_open_no_scene_warn_once_of_every_setting() {
     let mut runner = Runner::new();
     let flag_and_value = |declared: &Declaration| format!("--{} {}", declared.name(), case(declared.key).0);

@@ -1,6 +1,6 @@
 //! A tree of axis-aligned bounding boxes. It is quick to build, and works well for objects that fill their boxes.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 use obvhs::BvhBuildParams;
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::Bvh2;
@@ -46,7 +46,35 @@ impl AabbTree {
         is_found
     }
 
+    /// Visits the boxes within `reach` of a point, roughly from the nearest on. `visit` returns the reach that is left.
+    pub fn visit_near(&self, point: Vec3, mut reach: f32, mut visit: impl FnMut(usize) -> f32) {
+        let point = Vec3A::from(point);
+        let with_distance = |index: u32| {
+            let node = &self.tree.nodes[index as usize];
+            (node, point.distance(point.clamp(node.aabb.min, node.aabb.max)))
+        };
+        let mut stack = Vec::with_capacity(64);
+        stack.extend((!self.boxes.is_empty()).then(|| with_distance(0)));
+        while let Some((node, distance)) = stack.pop() {
+            if distance > reach {
+                continue;
+            }
+            if node.is_leaf() {
+                let members =
+                    &self.tree.primitive_indices[node.first_index as usize..][..node.prim_count as usize];
+                members.iter().for_each(|&index| reach = visit(index as usize));
+            } else {
+                let [a, b] = [with_distance(node.first_index), with_distance(node.first_index + 1)];
+                stack.extend(if a.1 < b.1 { [b, a] } else { [a, b] });
+            }
+        }
+    }
+
     /// The hierarchy itself, which has one box in each leaf.
+    pub fn nodes(&self) -> &Bvh2 {
+        &self.tree
+    }
+
     pub fn into_nodes(self) -> Bvh2 {
         self.tree
     }

@@ -89,6 +89,11 @@ impl Cage {
         starts.zip(&self.ends).map(|(&start, &end)| &self.corners[start as usize..end as usize])
     }
 
+    /// Each face's corners.
+    pub fn vertices_and_uvs(&self) -> impl Iterator<Item = impl Iterator<Item = (u32, Vec2)>> {
+        self.faces().map(|face| face.iter().map(|corner| (corner.vertex, corner.uv)))
+    }
+
     #[cfg(test)]
     pub fn polygons(&self) -> Vec<Vec<usize>> {
         self.faces().map(|face| face.iter().map(|corner| corner.vertex as usize).collect()).collect()

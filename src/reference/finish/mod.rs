@@ -10,11 +10,11 @@ use glam::{DVec2, DVec3, DVec4, Vec3, dvec3};
 use crate::asset::material::Material;
 use crate::resolve::Appearance;
 use crate::settings::Ramp;
-use crate::surface::{BaseSurface, Surface, TangentFrame};
+use crate::surface::{BaseSurface, ReliefNormals, Surface, TangentFrame};
 
 /// The material at one point, with all its maps applied.
 #[derive(Clone, Copy)]
-pub(super) struct Finish {
+pub(crate) struct Finish {
     pub color: DVec3,
     pub roughness: f64,
     pub metalness: f64,
@@ -35,7 +35,7 @@ impl Finish {
     }
 }
 
-pub(super) struct Finisher {
+pub(crate) struct Finisher {
     surface: Surface,
     appearance: Appearance,
     /// The object's radius in model space, by which the biomes' and the sea's patterns are scaled.
@@ -151,8 +151,12 @@ impl Finisher {
                 (255.0 * surface.mapping.read_data(map, material.samplers.normal, place) - 128.0) / 127.0;
             let slope = (right * normal.x + up * normal.y) / -normal.z.max(0.1);
             let mapped = f64::from(material.relief_in_normal_map) / along_u.length().max(1e-20);
-            let shown_twice =
-                if mapped * moved >= 0.0 && moved.abs() < mapped.abs() { moved } else { mapped };
+            let shows_all = surface.normals == ReliefNormals::FromNormalMap;
+            let shown_twice = if shows_all || (mapped * moved >= 0.0 && moved.abs() < mapped.abs()) {
+                moved
+            } else {
+                mapped
+            };
             weight * (f64::from(material.normal_scale) * slope - shown_twice * texel_gradient)
         };
         let views = surface.weighted_places(&frame.point).into_iter().enumerate();

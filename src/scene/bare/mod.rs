@@ -27,7 +27,8 @@ const SINGLE_MAPS: [Key; 8] = [
 ];
 
 /// The settings whose values suit only one object, and so go back to their defaults when it is replaced.
-const FITTED_TO_THE_OBJECT: [Key; 21] = [
+const FITTED_TO_THE_OBJECT: [Key; 22] = [
+    Key::baked,
     Key::crop,
     Key::size,
     Key::weld,

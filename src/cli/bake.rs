@@ -1,0 +1,204 @@
+//! `relievo bake`: a light mesh, and the maps that take it to a sculpt or to Relievo's own relief.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use serde_json::{Value, json};
+
+use super::{Arguments, Inputs, Report, Workbench, arguments};
+use crate::bake::MapKind;
+use crate::bake::distance::{Distances, SculptDistances};
+use crate::formats::model::is_model;
+use crate::output::bake::{
+    BakeRequest, BakeSummary, DEFAULT_TRIANGLES, MAP_SIZES, MAX_UNWRAPPED, SCENE, bake,
+};
+use crate::output::numbers::{counted, three_digits};
+use crate::output::sculpt_file::SculptFile;
+use crate::resolve::MAPS_OF_SCULPT;
+use crate::settings::file::is_scene_file;
+use crate::settings::{BaseKind, Choice, Key};
+use crate::{Result, Settings};
+
+const EXAMPLES: &str = "\
+Examples:
+  relievo bake --sculpt scan.ply --base-triangles 2000 -o baked
+  relievo bake cage.obj --base catmull-clark --sculpt sculpt.obj -o baked
+  relievo bake rock.obj --noise ridged --bake-maps normal,occlusion -o baked";
+
+pub(super) fn command() -> Command {
+    let triangles = Arg::new("base-triangles")
+        .long("base-triangles")
+        .value_name("N")
+        .value_parser(value_parser!(u32).range(4..=i64::from(MAX_UNWRAPPED)))
+        .help(format!("Simplifies the base to at most this many triangles. With only a sculpt, the default is {DEFAULT_TRIANGLES}"));
+    let size = Arg::new("map-size")
+        .long("map-size")
+        .value_name("N")
+        .value_parser(value_parser!(u32).range(MAP_SIZES))
+        .default_value("2048")
+        .help(format!("The side of each map in texels, from {} to {}", MAP_SIZES.start(), MAP_SIZES.end()));
+    let kind = |name: String| {
+        MapKind::ALL.into_iter().find(|kind| kind.name() == name).expect("clap allows no other")
+    };
+    let maps = Arg::new("bake-maps")
+        .long("bake-maps")
+        .value_name("LIST")
+        .value_delimiter(',')
+        .action(ArgAction::Set)
+        .value_parser(PossibleValuesParser::new(MapKind::ALL.map(MapKind::name)).map(kind))
+        .help("The maps to bake. The default is height, or vector if heights cannot reach the sculpt; normal; and color if there is any");
+    Command::new("bake")
+        .arg(arguments::files())
+        .about("Bakes a sculpt, or Relievo's own relief, into maps for a light mesh")
+        .before_help(EXAMPLES)
+        .arg(arguments::output("The folder for the base, its maps and a scene file"))
+        .args([
+            sculpt_flag(
+                "The dense model to bake. Without it, the relief that the settings describe is baked",
+            ),
+            triangles,
+            size,
+            maps,
+        ])
+}
+
+pub(super) fn sculpt_flag(help: &'static str) -> Arg {
+    Arg::new("sculpt").long("sculpt").value_name("FILE").value_parser(value_parser!(PathBuf)).help(help)
+}
+
+pub(super) fn sculpt_path(matches: &ArgMatches) -> Option<&PathBuf> {
+    matches.try_get_one("sculpt").ok()?
+}
+
+/// Whether the command line has a base of its own. If not, the sculpt is the scene's model, and its base is made from it.
+pub(super) fn names_base(matches: &ArgMatches, files: &[PathBuf]) -> bool {
+    files.iter().any(|path| is_model(path) || is_scene_file(path))
+        || [Key::mesh, Key::shape].iter().any(|key| matches.contains_id(key.declaration().field))
+}
+
+pub(super) fn run(arguments: &Arguments, _: &mut Workbench) -> Result<Report> {
+    let matches = arguments.matches;
+    let sculpt = sculpt_path(matches);
+    sculpt.map_or(Ok(()), |path| SculptFile::check_name(path))?;
+    let Inputs { scene, settings, .. } = arguments.load_moment()?;
+    let with_maps = Settings {
+        trust: settings.trust.clone(),
+        ..Settings::default().with_values_of(&settings, &MAPS_OF_SCULPT)
+    };
+    let separate = sculpt.filter(|_| arguments.has_separate_sculpt);
+    let separate = separate.map(|path| SculptFile::open(path, with_maps, &arguments.monitor)).transpose()?;
+    let made_base = (sculpt.is_some() && separate.is_none()).then_some(DEFAULT_TRIANGLES);
+    let request = BakeRequest {
+        base_triangles: matches.get_one("base-triangles").copied().or(made_base),
+        map_size: *matches.get_one("map-size").expect("it has a default"),
+        maps: matches.get_many("bake-maps").map(|kinds| {
+            let given: Vec<&MapKind> = kinds.collect();
+            MapKind::ALL.into_iter().filter(|kind| given.contains(&kind)).collect()
+        }),
+    };
+    let path = arguments.output();
+    let guard =
+        arguments.guard(&scene, &Vec::from_iter(separate.as_ref().map(|sculpt| sculpt.scene.clone())));
+    let summary = bake((&scene, &settings), separate.as_ref(), &request, path, &guard)?;
+
+    let mut text = format!("{}: {}\n", path.display(), summary.files.join(", "));
+    let uvs = match summary.tiles {
+        _ if summary.has_new_uvs => "new UVs".into(),
+        1 => "its own UVs".into(),
+        tiles => counted(tiles as u64, "UDIM tile"),
+    };
+    text += &format!("The base has {} and {uvs}.\n", counted(summary.triangles as u64, "triangle"));
+    if let Some(heights) = summary.with_heights {
+        let worst = three_digits(heights.larger().max);
+        text += &format!(
+            "Heights would miss the sculpt by up to {worst}, as they do under an overhang. So it has a vector map.\n"
+        );
+    }
+    text += &distances_in_words(&summary.distances);
+    let blender = blender_settings(&summary);
+    text += &format!("In Blender:\n{}", blender.iter().map(|step| format!("  {step}\n")).collect::<String>());
+    text += &format!("To see it, open {} with relievo.\n", path.join(SCENE).display());
+    let mut json = json!({
+        "output": path.to_string_lossy(),
+        "files": summary.files,
+        "maps": summary.maps.iter().map(|kind| kind.name()).collect::<Vec<_>>(),
+        "triangles": summary.triangles,
+        "new_uvs": summary.has_new_uvs,
+        "tiles": summary.tiles,
+        "height_range": summary.heights,
+        "overlapped_percent": 100.0 * summary.overlapped,
+        "missed_percent": 100.0 * summary.missed,
+        "blender": blender,
+    });
+    add_distances(&mut json, &summary.distances);
+    Ok(Report { text, json })
+}
+
+pub(super) fn add_distances(json: &mut Value, distances: &SculptDistances) {
+    let larger = distances.larger();
+    for (way, Distances { mean, p99, max }) in
+        [("", larger), ("to_", distances.to_sculpt), ("from_", distances.from_sculpt)]
+    {
+        for (name, length) in [("mean", mean), ("p99", p99), ("max", max)] {
+            json[format!("{way}sculpt_{name}")] = length.into();
+        }
+    }
+    json["sculpt_size"] = distances.size.into();
+}
+
+fn distances_in_words(distances: &SculptDistances) -> String {
+    let line = |way: &str, Distances { mean, p99, max }| {
+        let [mean, p99, max] = [mean, p99, max].map(|length| {
+            format!("{} ({}%)", three_digits(length), three_digits(100.0 * length / distances.size))
+        });
+        format!("  {way} mean {mean}, 99% within {p99}, at most {max}\n")
+    };
+    format!(
+        "Distances, and their share of the sculpt's size:\n{}{}",
+        line("To the sculpt:  ", distances.to_sculpt),
+        line("From the sculpt:", distances.from_sculpt)
+    )
+}
+
+/// The steps that rebuild the sculpt in Blender.
+fn blender_settings(summary: &BakeSummary) -> Vec<String> {
+    let has = |kind| summary.maps.contains(&kind);
+    let up = summary.up.name().to_uppercase();
+    let forward = if up == "Z" { "Y" } else { "-Z" };
+    let mut steps = vec![format!(
+        "Import base.obj with Up {up} and Forward {forward}, and set every map but the colour to Non-Color."
+    )];
+    let is_smooth = summary.base_kind == BaseKind::CatmullClark;
+    if is_smooth || has(MapKind::Height) || has(MapKind::Vector) {
+        steps.push(match is_smooth {
+            true => "Add a Subdivision Surface modifier of the type Catmull-Clark.".into(),
+            false => "Add a Subdivision Surface modifier of the type Simple, with Use Custom Normals.".into(),
+        });
+    }
+    let direction = match (has(MapKind::Vector), is_smooth) {
+        (true, _) => "RGB to XYZ, Space Local",
+        (false, true) => "Normal",
+        (false, false) => "Custom Normal",
+    };
+    if summary.has_tangent_vectors {
+        steps.push("Give the vdm to a Vector Displacement node: Tangent Space, Midlevel 0, Scale 1.".into());
+    } else if has(MapKind::Vector) || (has(MapKind::Height) && summary.tiles > 1) {
+        let node =
+            if has(MapKind::Vector) { "vdm to a Vector Displacement" } else { "height to a Displacement" };
+        steps.push(format!("Give the {node} node: Object Space, Midlevel 0, Scale 1."));
+    }
+    if summary.tiles == 1 && !summary.has_tangent_vectors && (has(MapKind::Vector) || has(MapKind::Height)) {
+        steps.push(format!(
+            "{} a Displace modifier: Coordinates UV, Direction {direction}, Strength 1, Midlevel 0, and no Clamp on its texture.",
+            if has(MapKind::Vector) { "Or add" } else { "Add" }
+        ));
+    }
+    if has(MapKind::Normal) {
+        steps.push(
+            "Without displacement, give the normal map to a Normal Map node: Tangent Space, Strength 1."
+                .into(),
+        );
+    }
+    steps
+}
