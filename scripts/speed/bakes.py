@@ -17,7 +17,7 @@ def blender(arguments: str) -> tuple[Run, dict[str, float]]:
 def error_row(program: str, name: str, sculpt: str) -> str:
     baked = run([program, "bake", "--sculpt", sculpt, "--base-triangles", "2000", "--json", "-o", "baked"])
     stated = baked.json()
-    exported = run([program, *"export baked/scene.toml --level 32 --json -o rebuilt.ply".split()]).json()
+    exported = run([program, "export", "baked/scene.toml", "--level", "32", "--json", "-o", "rebuilt.ply"]).json()
     own = {key: stated[f"sculpt_{key}"] for key in ("mean", "p99")}
     found = [own, blender(f"distance rebuilt.ply {sculpt}")[1], blender(f"rebuild baked {sculpt}")[1]]
     cells = (", ".join(f"{100 * length / stated['sculpt_size']:.4f}" for length in each.values()) for each in found)
@@ -31,7 +31,7 @@ def rows(program: str) -> Iterator[str]:
     yield row(*["---"] * 7)
     sculpts = {"The bunny": BUNNY, "Knot": "knot.ply", "Rock": "rock.ply"}
     yield from (error_row(program, name, path) for name, path in sculpts.items() if Path(path).exists())
-    flags = "bake baked/base.obj --bake-maps normal --json -o normals --sculpt".split()
+    flags = ["bake", "baked/base.obj", "--bake-maps", "normal", "--json", "-o", "normals", "--sculpt"]
     small, ours = (run([program, *flags, sculpt]) for sculpt in ("small.ply", "rock.ply"))
     theirs, angles = blender("normals normals rock.ply")
     yield from ("", row("Normal map", "CPU, s", "MiB"), row(*["---"] * 3))

@@ -90,7 +90,7 @@ def normal_errors(folder: Path, sculpt_path: str) -> dict[str, float]:
     ours.pixels.foreach_get(texels[0])
     theirs.pixels.foreach_get(texels[1])
     normals = 2 * texels.reshape(2, -1, 4)[:, texels[1, 3::4] == 1, :3] - 1
-    normals /= np.linalg.norm(normals, axis=2, keepdims=True)
+    normals = normals / np.linalg.norm(normals, axis=2, keepdims=True)
     angles = np.degrees(np.arccos(np.clip((normals[0] * normals[1]).sum(axis=1), -1, 1)))
     return {"median": float(np.median(angles)), "p99": float(np.quantile(angles, 0.99))}
 

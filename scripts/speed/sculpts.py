@@ -44,7 +44,8 @@ def rock(triangles: int) -> tuple[Points, Faces]:
 
 def knot(triangles: int) -> tuple[Points, Faces]:
     columns = int(np.ceil(np.sqrt(triangles / 24)))
-    along, around = (np.divmod(np.arange(12 * columns**2), columns) * np.array([[1 / 12], [1]])) * 2 * np.pi / columns
+    ring, corner = np.divmod(np.arange(12 * columns**2), columns)
+    along, around = 2 * np.pi * ring / (12 * columns), 2 * np.pi * corner / columns
 
     def centre(angle: Points) -> Points:
         radius = 2 + np.cos(3 * angle)

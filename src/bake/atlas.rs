@@ -18,6 +18,9 @@ const CELL_TEXELS: f64 = 16.0;
 /// A texel lies in two islands only if it is further inside both than this barycentric weight.
 const WELL_INBLOCK: f64 = 1e-4;
 
+/// A tile, and a block's column and row in it.
+type BlockKey = (Tile, [i32; 2]);
+
 /// A part of a base triangle, within which its UVs are linear.
 struct Cell {
     triangle: usize,
@@ -71,7 +74,7 @@ pub(crate) struct Atlas<'a> {
     pub size: usize,
     cells: Vec<Cell>,
     /// The cells that reach into each block of each tile, with the texels by which they have been moved there.
-    blocks: BTreeMap<(Tile, [i32; 2]), Vec<(u32, IVec2)>>,
+    blocks: BTreeMap<BlockKey, Vec<(u32, IVec2)>>,
 }
 
 impl<'a> Atlas<'a> {

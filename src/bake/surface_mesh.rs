@@ -13,6 +13,8 @@ use crate::trace::{RayHit, RayTree, TriangleTree};
 
 /// A triangle's area over its longest side squared, on average, when sides are halved until they are short enough.
 const AREA_PER_SIDE_SQUARED: f64 = 0.17;
+/// Each round halves a triangle once at most.
+const MAX_ROUNDS: usize = 40;
 /// Detail under this share of the surface's radius is left out.
 const FOOTPRINT: f64 = 1e-4;
 
@@ -209,7 +211,7 @@ fn tessellated(
         |triangle| (Piece { triangle, weights: Vec3::AXES }, Vec3::AXES.map(|at| position(triangle, at)));
     let mut parts: Vec<_> = (0..surface.mesh().triangles.len() as u32).into_par_iter().map(whole).collect();
     let most = parts.len() + 3 * wanted;
-    loop {
+    for _ in 0..MAX_ROUNDS {
         monitor.check()?;
         let area: f64 =
             parts.iter().map(|(_, corners)| doubled_area(corners.map(DVec3::from)).length() / 2.0).sum();
@@ -231,10 +233,13 @@ fn tessellated(
             })
         };
         let added: Vec<_> = parts.par_iter_mut().filter_map(split).collect();
-        let is_done = added.is_empty() || parts.len() > most;
+        // The area grows a little with each round, so a few triangles would always be too long.
+        let is_settled = added.len() <= parts.len() / 200;
+        let is_done = is_settled || parts.len() > most;
         parts.extend(added);
         if is_done {
-            return Ok(parts.into_iter().unzip());
+            break;
         }
     }
+    Ok(parts.into_iter().unzip())
 }

@@ -92,7 +92,7 @@ pub(super) struct Arguments<'a> {
     /// `None` for a command that uses no setting.
     command: Option<CommandName>,
     pub files: Vec<PathBuf>,
-    /// Whether `bake` has both a base and a sculpt. A sculpt that comes alone is among the files.
+    /// Whether there is a sculpt beside the scene. One that `bake` is given without a base is among the files instead.
     pub has_separate_sculpt: bool,
     /// Carries progress and warnings to the terminal. A signal cancels it.
     pub monitor: Monitor,
@@ -115,9 +115,12 @@ impl<'a> Arguments<'a> {
             .find(|scene| matches.get_one("scene").is_some_and(|name: &String| name == scene.name));
         let command = CommandName::from_word(program.subcommand_name());
         let mut files: Vec<_> = scene.map(|scene| scene.path()).into_iter().chain(files).collect();
-        let sculpt = sculpt_path(matches).filter(|_| command == Some(CommandName::Bake));
-        sculpt_path(matches).inspect(|_| monitor.drop_notices());
-        let has_separate_sculpt = sculpt.is_some() && names_base(matches, &files);
+        let sculpt = sculpt_path(matches);
+        if sculpt.is_some() || command == Some(CommandName::Bake) {
+            monitor.drop_notices();
+        }
+        let has_separate_sculpt =
+            sculpt.is_some() && (command != Some(CommandName::Bake) || names_base(matches, &files));
         files.extend(sculpt.filter(|_| !has_separate_sculpt).cloned());
         Self { matches, command, files, has_separate_sculpt, monitor, scene_to_save: OnceCell::new() }
     }

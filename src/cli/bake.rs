@@ -15,10 +15,11 @@ use crate::output::bake::{
 };
 use crate::output::numbers::{counted, three_digits};
 use crate::output::sculpt_file::SculptFile;
+use crate::output::still::StillFormat;
 use crate::resolve::MAPS_OF_SCULPT;
 use crate::settings::file::is_scene_file;
 use crate::settings::{BaseKind, Choice, Key};
-use crate::{Result, Settings};
+use crate::{Error, Result, Settings};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -81,6 +82,20 @@ pub(super) fn run(arguments: &Arguments, _: &mut Workbench) -> Result<Report> {
     let matches = arguments.matches;
     let sculpt = sculpt_path(matches);
     sculpt.map_or(Ok(()), |path| SculptFile::check_name(path))?;
+    let path = arguments.output();
+    if !path.is_dir() && (is_model(path) || is_scene_file(path) || StillFormat::of(path).is_ok()) {
+        let reason = format!(
+            "'{}' is the name of a file, and a bake writes a folder; leave out its ending",
+            path.display()
+        );
+        return Err(Error::setting("output", reason));
+    }
+    if arguments.files.iter().filter(|file| is_model(file)).count() > 1 {
+        return Err(Error::setting(
+            "sculpt",
+            "give only the base as a file, and the dense model with --sculpt",
+        ));
+    }
     let Inputs { scene, settings, .. } = arguments.load_moment()?;
     let with_maps = Settings {
         trust: settings.trust.clone(),
@@ -97,7 +112,12 @@ pub(super) fn run(arguments: &Arguments, _: &mut Workbench) -> Result<Report> {
             MapKind::ALL.into_iter().filter(|kind| given.contains(&kind)).collect()
         }),
     };
-    let path = arguments.output();
+    let is_asked_for = sculpt.is_some() || request.base_triangles.is_some() || request.maps.is_some();
+    if !is_asked_for && !settings.layers().any(Settings::has_relief) {
+        let reason =
+            "the model has no relief to bake; name a dense model, or simplify this one with --base-triangles";
+        return Err(Error::setting("sculpt", reason));
+    }
     let guard =
         arguments.guard(&scene, &Vec::from_iter(separate.as_ref().map(|sculpt| sculpt.scene.clone())));
     let summary = bake((&scene, &settings), separate.as_ref(), &request, path, &guard)?;
@@ -115,6 +135,12 @@ pub(super) fn run(arguments: &Arguments, _: &mut Workbench) -> Result<Report> {
             "Heights would miss the sculpt by up to {worst}, as they do under an overhang. So it has a vector map.\n"
         );
     }
+    let is_displaced = summary.maps.iter().any(|kind| matches!(kind, MapKind::Height | MapKind::Vector));
+    let (base, other) = (
+        if is_displaced { "displaced base" } else { "bare base" },
+        if sculpt.is_some() { "sculpt" } else { "surface" },
+    );
+    text += &format!("Distances between the {base} and the {other}, with their shares of its size:\n");
     text += &distances_in_words(&summary.distances);
     let blender = blender_settings(&summary);
     text += &format!("In Blender:\n{}", blender.iter().map(|step| format!("  {step}\n")).collect::<String>());
@@ -154,11 +180,7 @@ fn distances_in_words(distances: &SculptDistances) -> String {
         });
         format!("  {way} mean {mean}, 99% within {p99}, at most {max}\n")
     };
-    format!(
-        "Distances, and their share of the sculpt's size:\n{}{}",
-        line("To the sculpt:  ", distances.to_sculpt),
-        line("From the sculpt:", distances.from_sculpt)
-    )
+    line("To it:  ", distances.to_sculpt) + &line("From it:", distances.from_sculpt)
 }
 
 /// The steps that rebuild the sculpt in Blender.
@@ -172,8 +194,8 @@ fn blender_settings(summary: &BakeSummary) -> Vec<String> {
     let is_smooth = summary.base_kind == BaseKind::CatmullClark;
     if is_smooth || has(MapKind::Height) || has(MapKind::Vector) {
         steps.push(match is_smooth {
-            true => "Add a Subdivision Surface modifier of the type Catmull-Clark.".into(),
-            false => "Add a Subdivision Surface modifier of the type Simple, with Use Custom Normals.".into(),
+            true => "Add a Subdivision Surface modifier of the type Catmull-Clark. Five levels or more show all the detail.".into(),
+            false => "Add a Subdivision Surface modifier of the type Simple, with Use Custom Normals and about five levels.".into(),
         });
     }
     let direction = match (has(MapKind::Vector), is_smooth) {
@@ -193,6 +215,14 @@ fn blender_settings(summary: &BakeSummary) -> Vec<String> {
             "{} a Displace modifier: Coordinates UV, Direction {direction}, Strength 1, Midlevel 0, and no Clamp on its texture.",
             if has(MapKind::Vector) { "Or add" } else { "Add" }
         ));
+    }
+    if summary.tiles > 1 {
+        steps.push("Open each map by its first tile, with Detect UDIMs.".into());
+    }
+    if has(MapKind::Vector) || (has(MapKind::Height) && summary.tiles > 1) {
+        steps.push(
+            "For the node to move the surface, set the material's Displacement to Displacement Only.".into(),
+        );
     }
     if has(MapKind::Normal) {
         steps.push(

@@ -28,17 +28,22 @@ pub(crate) struct Flaw {
 
 /// The first of each kind is the one that its warning names.
 pub(super) fn places(job: &ExportJob, tally: &Tally, crossings: &Crossings) -> Vec<Flaw> {
-    let mut walls = tally.thinned_walls.clone();
-    walls.retain(|wall| job.min_wall.is_some_and(|least| wall.thickness < least));
+    let mut walls: Vec<_> = tally.walls.too_thin.values().collect();
     walls.sort_by(|a, b| a.thickness.total_cmp(&b.thickness));
     let walls = walls.iter().map(|wall| (FlawKind::ThinWall, wall.place));
     let folds = tally.folds.iter().map(|&place| (FlawKind::Fold, place.into()));
     let crossings = crossings.places.iter().map(|&place| (FlawKind::Crossing, place.into()));
-    let all =
-        walls.chain(folds).chain(crossings).map(|(kind, place)| Flaw { kind, place: job.to_model(place) });
-    let side = SPACING * job.surface.mesh().bounds.radius;
     let mut taken = HashSet::default();
-    all.filter(|flaw| taken.insert((flaw.kind, (flaw.place / side).floor().as_ivec3()))).collect()
+    let apart = walls
+        .chain(folds)
+        .chain(crossings)
+        .filter(|&(kind, place)| taken.insert((kind, cell_of(job, place))));
+    apart.map(|(kind, place)| Flaw { kind, place: job.to_model(place) }).collect()
+}
+
+/// The cube that a place in the file's coordinates lies in.
+pub(super) fn cell_of(job: &ExportJob, place: DVec3) -> [i32; 3] {
+    (job.to_model(place) / (SPACING * job.surface.mesh().bounds.radius)).floor().as_ivec3().into()
 }
 
 pub(super) fn warn(job: &ExportJob, plan: &Plan, tally: &Tally, crossings: &Crossings) {
@@ -63,15 +68,18 @@ pub(super) fn warn(job: &ExportJob, plan: &Plan, tally: &Tally, crossings: &Cros
             .warn(format_args!("{count} triangles cross others, {cause}. One is {}", in_words(place.into())));
     }
     if let Some((wall, least)) =
-        tally.thinned_walls.iter().min_by(|a, b| a.thickness.total_cmp(&b.thickness)).zip(job.min_wall)
-        && wall.thickness < least
+        tally.walls.too_thin.values().min_by(|a, b| a.thickness.total_cmp(&b.thickness)).zip(job.min_wall)
     {
         let decimals = decimals_for(least * job.unit_factor / 20.0);
         let [left, before, least] =
             [wall.thickness, wall.undisplaced, least].map(|length| length * job.unit_factor);
+        let advice = match before < least {
+            true => "it was under that already, so check the model's unit, and give --size or --min-wall",
+            false => "use a smaller --amount, or a --midlevel that cuts in less",
+        };
         job.monitor.warn(format_args!(
             "the relief thins a wall from {before:.decimals$} to {left:.decimals$} {}, and --min-wall is \
-             {least:.decimals$}; use a smaller --amount, or a --midlevel that cuts in less",
+             {least:.decimals$}; {advice}",
             in_words(wall.place)
         ));
     }

@@ -146,8 +146,8 @@ pub(crate) fn stream(
             .as_ref()
             .map(|crossings| crossings.count)
             .or(surface.is_graph().then_some(0)),
-        thinnest_wall: tally.thinnest_wall.map(|wall| wall.thickness),
-        thinnest_wall_at: tally.thinnest_wall.map(|wall| wall.place.into()),
+        thinnest_wall: tally.walls.of_all.map(|wall| wall.thickness),
+        thinnest_wall_at: tally.walls.of_all.map(|wall| wall.place.into()),
         kept_holes: job.kept_holes,
         filaments: job.filaments.map(|filaments| filaments.0.clone()).unwrap_or_default(),
         size: (tally.bounds[1].as_dvec3() - tally.bounds[0].as_dvec3()).into(),

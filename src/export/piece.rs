@@ -1,8 +1,11 @@
 //! A piece: a small part of the exported mesh, in the file's coordinates. Pieces are built in parallel, and welded by
 //! the writer.
 
+use std::collections::BTreeMap;
+
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
+use super::filaments::Painting;
 use super::walls::ThinnestWalls;
 use super::{ExportJob, attributes};
 use crate::math::doubled_area;
@@ -12,6 +15,8 @@ use crate::surface::{BaseSurface, SurfacePoint};
 /// A triangle is folded if the cosine between its normal and the direction of displacement is below this. It is slightly
 /// negative, so that a vertical wall does not count.
 const FOLDED_COSINE: f64 = -0.05;
+/// About the most folds of one piece whose places are kept.
+const MARKED_FOLDS: usize = 16;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct ExportVertex {
@@ -49,8 +54,10 @@ pub(crate) struct Piece {
     pub(super) outline: Vec<[u32; 2]>,
     /// The number of triangles that the displacement has flipped.
     pub(super) folded: u64,
-    /// A corner of the first of those.
-    pub(super) folded_at: Option<Vec3>,
+    /// A corner of some of those.
+    pub(super) folded_at: Vec<Vec3>,
+    /// The triangles that have more than one filament, by their numbers.
+    pub(super) divided: BTreeMap<usize, Painting>,
     pub(super) walls: ThinnestWalls,
     /// The index of each triangle's filament. It is empty if all have the first.
     pub(super) filaments: Vec<u8>,
@@ -141,6 +148,17 @@ impl Piece {
             job.filaments.map(|all| kept.map(|triangle| all.at(job, &middle_of(triangle))).collect());
         triangles.retain(has_area);
         self.filaments = filaments.unwrap_or_default();
+        if let Some(all) = job.filaments {
+            let painting = |triangle: &[u32; 3]| {
+                let corners = triangle.map(|index| surface_points[index as usize]);
+                all.divided(job, corners, self.corners(triangle).map(DVec3::from))
+            };
+            self.divided = triangles
+                .iter()
+                .enumerate()
+                .filter_map(|(number, triangle)| Some((number, painting(triangle)?)))
+                .collect();
+        }
         let has_moved = |(surface_point, vertex): (&SurfacePoint, &ExportVertex)| {
             vertex.position != job.to_file(surface_point.position).as_vec3()
         };
@@ -169,7 +187,11 @@ impl Piece {
                 is_past_centre || (looks_back && !is_as_on_base())
             };
             let folded: Vec<_> = triangles.iter().filter(is_folded).collect();
-            self.folded_at = folded.first().map(|triangle| self.corners(triangle)[0]);
+            self.folded_at = folded
+                .iter()
+                .step_by(folded.len() / MARKED_FOLDS + 1)
+                .map(|triangle| self.corners(triangle)[0])
+                .collect();
             self.folded = folded.len() as u64;
         }
         Self { triangles, ..self }

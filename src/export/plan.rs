@@ -69,7 +69,7 @@ impl<'a> ExportJob<'a> {
     pub fn place_in_words(&self, place: DVec3, precision: f64) -> String {
         let decimals = decimals_for(precision * self.unit_factor);
         let [x, y, z] = (place * self.unit_factor).to_array();
-        format!("near {x:.decimals$},{y:.decimals$},{z:.decimals$} in the written file")
+        format!("near {x:.decimals$},{y:.decimals$},{z:.decimals$} in the exported mesh")
     }
 
     pub fn has_colors(&self) -> bool {

@@ -5,16 +5,14 @@ use rayon::prelude::*;
 
 use super::Piece;
 use super::rim::Rim;
-use super::walls::{Wall, thinner};
+use super::walls::ThinnestWalls;
 
 pub(super) struct Tally {
     pub triangles: u64,
     pub folded: u64,
-    /// A place on a folded triangle, for each piece that has one.
+    /// Places on some of the folded triangles.
     pub folds: Vec<Vec3>,
-    pub thinnest_wall: Option<Wall>,
-    /// The thinnest wall that the relief has thinned, for each piece that has one.
-    pub thinned_walls: Vec<Wall>,
+    pub walls: ThinnestWalls,
     pub is_displaced: bool,
     /// The minimum and maximum corner of the bounding box.
     pub bounds: [Vec3; 2],
@@ -33,8 +31,7 @@ impl Tally {
             triangles: 0,
             folded: 0,
             folds: Vec::new(),
-            thinnest_wall: None,
-            thinned_walls: Vec::new(),
+            walls: ThinnestWalls::default(),
             is_displaced: false,
             bounds: [Vec3::MAX, Vec3::MIN],
             volume: 0.0,
@@ -58,9 +55,8 @@ impl Tally {
         for (piece, ([low, high], volume)) in pieces.iter().zip(measures) {
             self.triangles += piece.triangles.len() as u64;
             self.folded += piece.folded;
-            self.folds.extend(piece.folded_at);
-            self.thinnest_wall = thinner([self.thinnest_wall, piece.walls.of_all]);
-            self.thinned_walls.extend(piece.walls.of_thinned);
+            self.folds.extend(&piece.folded_at);
+            self.walls.add(&piece.walls);
             self.is_displaced |= piece.is_displaced;
             self.bounds = [self.bounds[0].min(low), self.bounds[1].max(high)];
             self.volume += volume;

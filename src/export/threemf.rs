@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
+use super::filaments::Painting;
 use super::files::{Spool, Writer, write_each};
 use super::weld::WeldedPiece;
 use super::{ExportJob, MeshSummary, Piece, Welder};
@@ -45,9 +46,14 @@ pub(super) struct ThreeMf {
     blends_corners: bool,
 }
 
-/// How those slicers write that a whole triangle is painted with a filament, counted from 0.
-fn paint_code(filament: u8) -> String {
-    if filament < 2 { format!("{:X}", 4 * (filament + 1)) } else { format!("{:X}C", filament - 2) }
+/// How those slicers write a triangle's filaments. A divided one has its quarters' codes, and then the number of sides that
+/// are cut.
+fn paint_code(painting: &Painting) -> String {
+    match painting {
+        Painting::Plain(filament @ ..2) => format!("{:X}", 4 * (filament + 1)),
+        Painting::Plain(filament) => format!("{:X}C", filament - 2),
+        Painting::Divided(quarters) => quarters.iter().map(paint_code).collect::<String>() + "3",
+    }
 }
 
 impl ThreeMf {
@@ -96,7 +102,10 @@ impl Writer for ThreeMf {
                 });
                 let paint = match self.filaments.is_empty() {
                     true => String::new(),
-                    false => format!(r#" slic3rpe:mmu_segmentation="{}""#, paint_code(filament)),
+                    false => format!(
+                        r#" slic3rpe:mmu_segmentation="{}""#,
+                        paint_code(piece.divided.get(&number).unwrap_or(&Painting::Plain(filament)))
+                    ),
                 };
                 writeln!(bytes, r#"<triangle v1="{a}" v2="{b}" v3="{c}"{colors}{paint}/>"#)
                     .expect("memory takes any text");

@@ -4,9 +4,12 @@
 //! distance between those two points once both are displaced. Rays from the displaced mesh itself would measure the
 //! widths of the pattern's ridges instead.
 
+use std::collections::BTreeMap;
+
 use glam::{DVec3, Vec3};
 
 use super::ExportJob;
+use super::flaws::cell_of;
 use crate::math::{blend, doubled_area};
 use crate::mesh::search::RayCaster;
 use crate::resolve::ExportDescription;
@@ -28,11 +31,11 @@ pub(super) struct Wall {
     pub place: DVec3,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub(super) struct ThinnestWalls {
     pub of_all: Option<Wall>,
-    /// The thinnest of those that the relief has thinned.
-    pub of_thinned: Option<Wall>,
+    /// Of those that the relief has thinned to under the least that is allowed, the thinnest in each cell.
+    pub too_thin: BTreeMap<[i32; 3], Wall>,
 }
 
 /// The first wins a tie, so the result does not depend on the number of threads.
@@ -41,10 +44,15 @@ pub(super) fn thinner(pair: [Option<Wall>; 2]) -> Option<Wall> {
 }
 
 impl ThinnestWalls {
-    pub fn with(self, other: Self) -> Self {
-        Self {
-            of_all: thinner([self.of_all, other.of_all]),
-            of_thinned: thinner([self.of_thinned, other.of_thinned]),
+    pub fn add(&mut self, other: &Self) {
+        self.of_all = thinner([self.of_all, other.of_all]);
+        other.too_thin.iter().for_each(|(&cell, &wall)| self.add_too_thin(cell, wall));
+    }
+
+    fn add_too_thin(&mut self, cell: [i32; 3], wall: Wall) {
+        let known = self.too_thin.entry(cell).or_insert(wall);
+        if wall.thickness < known.thickness {
+            *known = wall;
         }
     }
 }
@@ -63,11 +71,15 @@ impl WallGauge {
         points: impl Iterator<Item = (SurfacePoint, Vec3)>,
     ) -> ThinnestWalls {
         let Some(gauge) = job.wall_gauge else { return ThinnestWalls::default() };
-        let is_thinned = |wall: &Wall| wall.thickness < THINNED_SHARE * wall.undisplaced;
-        points
-            .map(|(near, displaced)| gauge.wall(job, &near, displaced.into()))
-            .map(|wall| ThinnestWalls { of_all: wall, of_thinned: wall.filter(is_thinned) })
-            .fold(ThinnestWalls::default(), ThinnestWalls::with)
+        let mut walls = ThinnestWalls::default();
+        for wall in points.filter_map(|(near, displaced)| gauge.wall(job, &near, displaced.into())) {
+            walls.of_all = thinner([walls.of_all, Some(wall)]);
+            if job.min_wall.is_some_and(|least| wall.thickness < least.min(THINNED_SHARE * wall.undisplaced))
+            {
+                walls.add_too_thin(cell_of(job, wall.place), wall);
+            }
+        }
+        walls
     }
 
     fn wall(&self, job: &ExportJob, near: &SurfacePoint, displaced: DVec3) -> Option<Wall> {

@@ -9,9 +9,13 @@ use crate::formats::model::{is_model, upright};
 use crate::math::doubled_area;
 use crate::monitor::Monitor;
 use crate::settings::{Assignments, Up};
-use crate::surface::Surface;
+use crate::surface::{BaseSurface, Surface};
 use crate::{Error, Result, Scene, Settings, resolve};
 
+/// The factors between metres, centimetres, millimetres and inches. One applies if it makes the sizes agree to within the
+/// next, which is small enough to tell 25.4 from 39.4.
+const UNIT_FACTORS: [f64; 5] = [10.0, 100.0, 1000.0, 25.4, 1000.0 / 25.4];
+const SAME_SIZE: f64 = 1.24;
 /// Each turn is tried on this many points of the base, whose gaps count up to this share of its size.
 const TRIAL_POINTS: usize = 200;
 const REACH: f64 = 0.1;
@@ -39,12 +43,21 @@ impl SculptFile {
         Ok(Self { scene, settings })
     }
 
-    /// The sculpt with the scale of `base`. Programs differ on which axis of a file is up, even among their own formats. So if
-    /// the sculpt fits the base much better after a quarter turn, it is given that.
+    /// The sculpt with the scale of `base`. Programs differ on a file's unit and on which of its axes is up, even among their
+    /// own formats. So if the sculpt fits the base much better in another unit or after a quarter turn, it is given that.
     pub fn placed_round(&self, base: &Surface, sample_count: usize, monitor: &Monitor) -> Result<Sculpt> {
         let surface = resolve::surface(&self.scene, &self.settings, 0.0);
         let appearance = resolve::appearance(&surface, &self.scene, &self.settings);
-        let scale = DMat3::from_diagonal(base.scale);
+        let ratio = base.base.size().length() / surface.base.size().length();
+        let mut factors = UNIT_FACTORS.into_iter().flat_map(|factor| [factor, factor.recip()]);
+        let factor = factors.find(|factor| (ratio / factor).ln().abs() < SAME_SIZE.ln());
+        if let Some(factor) = factor {
+            monitor.warn(format_args!(
+                "the sculpt and the base differ in their units, so the sculpt is scaled by {} to fit",
+                factor as f32
+            ));
+        }
+        let scale = DMat3::from_diagonal(base.scale * factor.unwrap_or(1.0));
         let placed = |turn: DMat3| {
             Sculpt::new(&surface, &appearance, DAffine3::from_mat3(scale * turn), sample_count, monitor)
         };

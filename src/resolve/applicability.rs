@@ -36,6 +36,25 @@ const OF_BASE: [Key; 10] = [
 ];
 pub(crate) const MAPS_OF_SCULPT: [Key; 3] = [Key::color_map, Key::normal_map, Key::normal_format];
 
+/// When a surface is measured against a sculpt, these count besides those that shape it.
+const OF_HEAT_MAP: [Key; 15] = [
+    Key::eye,
+    Key::target,
+    Key::projection,
+    Key::fov,
+    Key::spin,
+    Key::camera,
+    Key::resolution,
+    Key::gpu,
+    Key::compare,
+    Key::compare_rows,
+    Key::labels,
+    Key::label_place,
+    Key::caption,
+    Key::caption_place,
+    Key::text_size,
+];
+
 /// Why a setting has no effect. It displays as the words that complete "it needs …".
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Obstacle {
@@ -60,7 +79,7 @@ pub(crate) struct Applicability<'a> {
     output: Option<&'a Path>,
     /// Whether `measure` compares the lit picture too.
     measures_light: bool,
-    /// Whether `bake` takes the relief from a sculpt, in place of the settings.
+    /// Whether `bake` or `measure` has a sculpt beside the scene.
     has_sculpt: bool,
     /// Whether values are compared, at any time.
     is_comparing: bool,
@@ -130,7 +149,11 @@ impl<'a> Applicability<'a> {
         if !usage.commands.contains(self.command) {
             return Some(Obstacle::OtherCommand(usage.commands));
         }
-        if self.has_sculpt && !OF_BASE.contains(&key) && !MAPS_OF_SCULPT.contains(&key) {
+        if self.has_sculpt && self.command == CommandName::Measure {
+            if !usage.commands.contains(CommandName::Bake) && !OF_HEAT_MAP.contains(&key) {
+                return Some(Obstacle::Unmet(Need::MeasuredPicture));
+            }
+        } else if self.has_sculpt && !OF_BASE.contains(&key) && !MAPS_OF_SCULPT.contains(&key) {
             return Some(Obstacle::Unmet(Need::OwnRelief));
         }
         let first_unmet = |(scene, settings): &(&Scene, Settings)| {
@@ -219,7 +242,7 @@ impl<'a> Applicability<'a> {
 
             Need::AnyRelief => uses_map || uses_formula || uses_noise,
             Need::TextureRelief => settings.displace.has_texture(),
-            Need::VisibleLayer | Need::DeclaredParameter | Need::OwnRelief => {
+            Need::VisibleLayer | Need::DeclaredParameter | Need::OwnRelief | Need::MeasuredPicture => {
                 unreachable!("`obstacle` tests these, which depend on the key")
             }
             Need::StackOfHeights => {

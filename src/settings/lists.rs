@@ -76,7 +76,7 @@ impl List for Sun {
 
 impl List for Crop {
     const FORM: &'static str = "W,S,E,N";
-    const RULE: &'static str = " with W less than E, and S less than N";
+    const RULE: &'static str = " with W less than E, and S unlike N";
 
     fn from_numbers(numbers: &[f64]) -> Option<Self> {
         let &[west, south, east, north] = numbers else { return None };

@@ -103,6 +103,7 @@ needs! {
     AnyLight in DRAWING.except(MEASURE) => "--light, --sun, or an environment that has a lamp";
     NoAir in EVERY_COMMAND => "--atmosphere 0";
     SeveralSamples in EVERY_COMMAND => "--samples 2 or more";
+    MeasuredPicture in MEASURE => "a measurement without --sculpt";
     MeasuredLight in MEASURE => "--show lit";
     NoSun in EVERY_COMMAND => "--sun none";
     ShadowsOn in EVERY_COMMAND => "--shadows on";

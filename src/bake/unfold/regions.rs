@@ -17,7 +17,7 @@ const MIN_COSINE: f64 = 0.2;
 /// nearest one may be on the other finger.
 const DETOUR: f64 = 2.0;
 /// A region grows by this share of the root of its hidden area, so that its triangles have room on the base.
-const GROWTH: f64 = 0.2;
+const GROWTH: f64 = 0.3;
 
 fn centre(corners: [DVec3; 3]) -> DVec3 {
     corners.iter().sum::<DVec3>() / 3.0

@@ -81,7 +81,7 @@ impl OutputKind {
 }
 
 /// A column for each compared setting and for each figure, under its JSON key.
-fn save_figures(path: &Path, guard: &Guard, settings: &Settings, rows: &[Value]) -> Result<()> {
+pub(super) fn save_figures(path: &Path, guard: &Guard, settings: &Settings, rows: &[Value]) -> Result<()> {
     let figures = |row: &'_ Value| row.as_object().cloned().unwrap_or_default();
     AtomicFile::write(path, guard, |file| {
         let mut csv = csv::Writer::from_writer(file);

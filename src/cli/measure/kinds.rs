@@ -15,7 +15,7 @@ pub(super) struct ErrorKind {
     pub figure: [&'static str; 2],
 }
 
-pub(super) const ERROR_KINDS: [ErrorKind; 7] = [
+pub(super) const ERROR_KINDS: [ErrorKind; 6] = [
     ErrorKind {
         name: "ao",
         errors: |all| &all.ao,
@@ -58,20 +58,10 @@ pub(super) const ERROR_KINDS: [ErrorKind; 7] = [
         scale_top: Some(1.0),
         figure: ["flip", "mean FLIP"],
     },
-    ErrorKind {
-        name: "sculpt",
-        errors: |all| &all.sculpt,
-        title: "distance from the sculpt, in % of its size",
-        scale_top: Some(0.2),
-        figure: ["sculpt_mean", "mean distance from the sculpt"],
-    },
 ];
 
 /// Each column's heading, its JSON key and its number of decimals.
-pub(super) const COLUMNS: [(&str, &str, usize); 14] = [
-    ("sculpt mean", "sculpt_mean", 6),
-    ("sculpt p99", "sculpt_p99", 6),
-    ("sculpt max", "sculpt_max", 6),
+pub(super) const COLUMNS: [(&str, &str, usize); 11] = [
     ("FLIP", "flip", 3),
     ("AO RMSE", "ao_rmse", 4),
     ("position px", "position_error_px", 2),

@@ -2,23 +2,20 @@
 
 mod files;
 mod kinds;
+mod sculpt;
 
 use std::time::Instant;
 
-use clap::builder::ArgPredicate;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Command};
 use serde_json::{Value, json};
 
-use super::bake::{add_distances, sculpt_flag, sculpt_path};
+use super::bake::{sculpt_flag, sculpt_path};
 use super::console::{row_names, table};
 use super::workbench::Stopwatch;
 use super::{Arguments, Inputs, Report, Workbench, arguments};
-use crate::math::decimals_for;
 use crate::output::framing::{FrameShape, frame_variants};
-use crate::output::measure::sculpt::measure_sculpt;
 use crate::output::measure::{Errors, mean, measure, measure_light, quantile, rmse, traced_picture};
-use crate::output::sculpt_file::SculptFile;
 use crate::reference::Reference;
 use crate::resolve::{self, Shot, TraceDescription};
 use crate::settings::{Ao, Technique};
@@ -42,8 +39,6 @@ pub(super) fn command() -> Command {
         .long("show")
         .value_parser(ERROR_KINDS.map(|kind| kind.name))
         .default_value("ao")
-        .default_value_if("sculpt", ArgPredicate::IsPresent, "sculpt")
-        .requires_if("sculpt", "sculpt")
         .help("The error that the heat map and the plot show. `lit` also path-traces the picture, which takes long");
     let scale = Arg::new("error-scale")
         .long("error-scale")
@@ -63,7 +58,7 @@ pub(super) fn command() -> Command {
         .about("Measures a picture's errors against a ray tracer")
         .before_help(EXAMPLES)
         .args([arguments::output(output).required(false), show, scale])
-        .arg(sculpt_flag("Also measures the distance to this dense model, from which the maps were baked"))
+        .arg(sculpt_flag("Measures the distance to this dense model instead, to grade the maps that were baked from it").conflicts_with("show"))
 }
 
 fn shown_kind(matches: &ArgMatches) -> ErrorKind {
@@ -98,8 +93,6 @@ struct Measurer<'a> {
     renderer: &'a mut Renderer,
     stopwatch: Stopwatch,
     measures_light: bool,
-    /// The sculpt to compare with, and whether its heat map is wanted.
-    sculpt: Option<(SculptFile, bool)>,
     /// The last reference of the geometry and the occlusion, and the milliseconds that it took.
     reference: Option<(TraceDescription, Reference, f64)>,
     /// The milliseconds that the last path-traced picture took.
@@ -147,13 +140,6 @@ impl Measurer<'_> {
             errors.light = measure_light(renderer, scene, settings, &errors)?;
             figures["flip"] = mean(&errors.light, |error| error).into();
         }
-        if let Some((sculpt, wants_map)) = &self.sculpt {
-            let found = measure_sculpt(scene, settings, sculpt, *wants_map, &renderer.monitor)?;
-            errors.sculpt = found.map;
-            add_distances(&mut figures, &found.distances);
-            figures["best_amount"] = json!(found.best_fit.map(|fit| fit[0]));
-            figures["best_midlevel"] = json!(found.best_fit.map(|fit| fit[1]));
-        }
         figures["triangles"] = if is_reference { reference.triangles() } else { timings.triangles }.into();
         figures["frame_ms"] = json!(match (is_reference, settings.ao) {
             (true, _) => self.path_tracing_ms,
@@ -182,18 +168,25 @@ fn figures(errors: &Errors) -> Value {
     })
 }
 
+/// The table of the figures that the rows have. Each column is given by its heading, its JSON key and its decimals.
+fn columns(settings: &Settings, rows: &[Value], wanted: &[(&str, &str, usize)]) -> Vec<Vec<String>> {
+    let column = |&(heading, key, decimals): &(&str, &str, usize)| -> Option<Vec<String>> {
+        let cells =
+            rows.iter().map(|row| Some(format!("{:.decimals$}", row.get(key)?.as_f64().unwrap_or(f64::NAN))));
+        std::iter::once(Some(heading.to_owned())).chain(cells).collect()
+    };
+    std::iter::once(row_names(settings)).chain(wanted.iter().filter_map(column)).collect()
+}
+
 pub(super) fn run(arguments: &Arguments, workbench: &mut Workbench) -> Result<Report> {
     let path = arguments.optional_output();
     let output = path.map(OutputKind::of).transpose()?;
     warn_of_idle_options(arguments, output);
+    if let Some(sculpt) = sculpt_path(arguments.matches) {
+        return sculpt::run(arguments, workbench, sculpt, path.zip(output));
+    }
     let Inputs { scene, compared, settings } = arguments.load_moment()?;
-    let trusting = Settings { trust: settings.trust.clone(), ..Settings::default() };
-    let sculpt = sculpt_path(arguments.matches)
-        .map(|path| SculptFile::open(path, trusting, &arguments.monitor))
-        .transpose()?;
-    let others: Vec<Scene> =
-        compared.iter().chain(sculpt.as_ref().map(|sculpt| &sculpt.scene)).cloned().collect();
-    let guard = arguments.guard(&scene, &others);
+    let guard = arguments.guard(&scene, &compared);
     path.map_or(Ok(()), |path| guard.check(path))?;
     let scenes = if compared.is_empty() { vec![scene] } else { compared };
     let mut variants = settings.variants()?;
@@ -211,21 +204,13 @@ pub(super) fn run(arguments: &Arguments, workbench: &mut Workbench) -> Result<Re
         renderer.check_shaders(scene, variant, "the ray tracer that measures it")?;
     }
     let measures_light = shows_light(arguments.matches);
-    let sculpt =
-        sculpt.map(|sculpt| (sculpt, path.is_some() && shown_kind(arguments.matches).name == "sculpt"));
     let mut measurer =
-        Measurer { renderer, stopwatch, measures_light, sculpt, reference: None, path_tracing_ms: 0.0 };
+        Measurer { renderer, stopwatch, measures_light, reference: None, path_tracing_ms: 0.0 };
     let measured = scenes.iter().zip(&variants).map(|(scene, variant)| measurer.measure(scene, variant));
     let (errors, rows): (Vec<Errors>, Vec<Value>) = measured.collect::<Result<_>>()?;
     arguments.monitor.check()?;
 
-    let column = |(heading, key, decimals): (&str, &str, usize)| -> Option<Vec<String>> {
-        let cells =
-            rows.iter().map(|row| Some(format!("{:.decimals$}", row.get(key)?.as_f64().unwrap_or(f64::NAN))));
-        std::iter::once(Some(heading.to_owned())).chain(cells).collect()
-    };
-    let columns: Vec<_> =
-        std::iter::once(row_names(&settings)).chain(COLUMNS.into_iter().filter_map(column)).collect();
+    let columns = columns(&settings, &rows, &COLUMNS);
     let gpu = measurer.renderer.gpu();
     let device = &gpu.device().renderer;
     let method =
@@ -241,12 +226,5 @@ pub(super) fn run(arguments: &Arguments, workbench: &mut Workbench) -> Result<Re
     let mut json = rows[0].clone();
     json["renderer"] = json!(device);
     json["resolution"] = json!(variants[0].resolution);
-    let mut text = format!("{method}\n{}", table(&columns));
-    if let Some((amount, midlevel)) = json["best_amount"].as_f64().zip(json["best_midlevel"].as_f64()) {
-        let decimals = decimals_for(1e-4 * amount.abs());
-        text += &format!(
-            "The height map fits the sculpt best with --amount {amount:.decimals$} --midlevel {midlevel:.4}.\n"
-        );
-    }
-    Ok(Report { text, json }.with_compared(&settings, rows))
+    Ok(Report { text: format!("{method}\n{}", table(&columns)), json }.with_compared(&settings, rows))
 }

@@ -197,7 +197,7 @@ pub(super) fn case(key: Key) -> (&'static str, &'static [&'static str]) {
         Key::ease => {
             ("linear", &["--shape plane --height @west.asc --animate amount=0.1..0.9@0..1.5 --time 1"])
         }
-        Key::seconds => ("3", &[FLYING]),
+        Key::seconds => ("3", &[FLYING, "--animate amount=0.1..0.9 --time 1 --noise-octaves 1"]),
         Key::fps => ("2", &[]),
     }
 }

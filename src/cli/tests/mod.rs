@@ -125,6 +125,39 @@ fn measure_refuses_other_outputs_with_advice_that_works() {
 }
 
 #[test]
+fn a_sculpt_is_baked_and_graded_and_each_flag_that_it_makes_idle_is_named() {
+    let mut runner = Runner::new();
+    runner
+        .run("export --shape plane --formula sin(3*x) --amount 0.1 --level 16 -o @sculpt.ply")
+        .output
+        .unwrap();
+    for (line, idle, key) in [
+        ("bake --sculpt @sculpt.ply --base-triangles 20 --map-size 32 --fov 9 -o @baked", "--fov", "new_uvs"),
+        (
+            "bake --shape plane --sculpt @sculpt.ply --map-size 32 --amount 2 -o @out",
+            "--amount",
+            "sculpt_p99",
+        ),
+        (
+            "measure @baked/scene.toml --sculpt @sculpt.ply --resolution 64x48 --ao gtao -o @out/a.png",
+            "--ao",
+            "best_amount",
+        ),
+    ] {
+        let Outcome { output, warnings } = runner.run(line);
+        assert!(String::from_utf8_lossy(&output.unwrap()).contains(key), "{line}");
+        assert_eq!(about(idle, &warnings).len(), 1, "{line}: {warnings:?}");
+    }
+    for (line, advice) in [
+        ("bake @sculpt.ply -o @out", "--base-triangles"),
+        ("bake @sculpt.ply @baked/base.obj -o @out", "with --sculpt"),
+        ("bake -o @out/a.glb", "writes a folder"),
+    ] {
+        assert!(runner.run(line).output.unwrap_err().to_string().contains(advice), "{line}");
+    }
+}
+
+#[test]
 fn a_flag_gets_one_warning_however_many_faults_it_has() {
     let mut runner = Runner::new();
     runner.files.heights("map.png", 4, |u, _| u);

@@ -117,7 +117,7 @@ impl IndexedMesh {
             for welded in plan.pieces(job, batch).into_iter().map(|piece| welder.add(piece)) {
                 mesh.vertices.extend(welded.fresh(&welded.vertices));
                 let piece = &welded.piece;
-                mesh.walls = mesh.walls.with(piece.walls);
+                mesh.walls.add(&piece.walls);
                 // The welder's points are split by colour, which would tear the mesh, so number the points here.
                 let point_of = |(index, vertex): (usize, &ExportVertex)| {
                     let label = piece.rim.get(index).map(|rim| rim.label);
@@ -158,8 +158,12 @@ impl IndexedMesh {
     /// Makes a piece from some faces. They are not grouped in space, so any of their vertices and edges may be shared
     /// with other pieces.
     fn piece(&self, faces: &[IndexedFace], has_attributes: bool) -> Piece {
-        let mut piece =
-            Piece { material: faces[0].material, is_displaced: true, walls: self.walls, ..Piece::default() };
+        let mut piece = Piece {
+            material: faces[0].material,
+            is_displaced: true,
+            walls: self.walls.clone(),
+            ..Piece::default()
+        };
         let mut numbers = HashMap::new();
         for face in faces {
             let [a, b, c] = [0, 1, 2].map(|corner| {

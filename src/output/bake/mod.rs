@@ -16,7 +16,7 @@ use crate::bake::{Atlas, BakedTile, MapKind, Matcher, Sculpt, SurfaceMesh, TileB
 use crate::disk::{Guard, StagedFolder};
 use crate::formats::model::upright;
 use crate::monitor::Monitor;
-use crate::settings::{Assignments, BaseKind, Up};
+use crate::settings::{Assignments, BaseKind, Key, Up};
 use crate::surface::BaseSurface;
 use crate::{Error, Result, Scene, Settings, resolve};
 use base::WrittenBase;
@@ -86,6 +86,9 @@ pub(crate) fn bake(
     guard: &Guard,
 ) -> Result<BakeSummary> {
     let monitor = guard.monitor();
+    // These say how a picture shows the surface, and would change how it is loaded and coloured.
+    let settings = &settings.with_defaults(&[Key::level, Key::lod, Key::subdivide, Key::normals]);
+    let scene = &scene.update(settings, monitor)?;
     resolve::check_copied_files(scene, settings)?;
     sculpt.map_or(Ok(()), |sculpt| resolve::check_copied_files(&sculpt.scene, &sculpt.settings))?;
     let mut folder = StagedFolder::new(path, guard)?;
@@ -116,9 +119,14 @@ pub(crate) fn bake(
     if far > NEGLIGIBLE && sculpt.mesh.is_exact() {
         monitor.warn(format_args!(
             "{} of the base lies further from the sculpt than a tenth of its size; check that both have the same \
-             place and unit, or use a base with more triangles",
+             place and unit",
             percent(far)
         ));
+    }
+    if !sculpt.has_colors && request.maps.as_ref().is_some_and(|maps| maps.contains(&MapKind::Color)) {
+        monitor.warn(
+            "the colour map is plain, since the sculpt has only one colour; --color-map gives it a texture",
+        );
     }
     let job =
         Job { sculpt, base: &base, bare, reach: gaps.last().map_or(0.0, |gap| gap.0), map_size, monitor };
@@ -171,7 +179,7 @@ fn warn_of_texels(summary: &BakeSummary, monitor: &Monitor) {
     if summary.missed > NEGLIGIBLE {
         monitor.warn(format_args!(
             "no ray found the sculpt for {} of the texels, which are filled from their neighbours; the sculpt may \
-             have holes there, or face inward",
+             have holes there, face inward, or lie beside the base",
             percent(summary.missed)
         ));
     }

@@ -41,8 +41,6 @@ pub(crate) struct Errors {
     pub shadow: ErrorMap,
     /// FLIP between the lit picture and the path-traced one. It is empty unless [`measure_light`] has filled it.
     pub light: ErrorMap,
-    /// The distance to a sculpt, in percent of its size. It is empty unless there is one.
-    pub sculpt: ErrorMap,
     /// The number of pixels that the picture covers, and that the reference covers.
     pub covered_pixels: usize,
     pub true_pixels: usize,
@@ -73,7 +71,6 @@ impl Errors {
             normal: zeros.clone(),
             shadow: zeros,
             light: Vec::new(),
-            sculpt: Vec::new(),
             covered_pixels: true_pixels,
             true_pixels,
             leaked_pixels: 0,

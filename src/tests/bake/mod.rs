@@ -204,6 +204,14 @@ fn a_smooth_cage_and_a_part_with_hard_edges_rebuild_their_own_relief() {
 }
 
 #[test]
+fn a_sculpt_in_another_unit_is_scaled_to_its_base() {
+    let files = Files::new();
+    let line = format!("mesh={}", files.text("base.obj", &ball(16).moved(|point| 100.0 * point).obj()));
+    let (summary, warnings) = try_bake(&files, &line, Some(&bumpy_ball(&files)), &request(128, &[])).unwrap();
+    assert!(summary.distances.larger().p99 < 0.5 && warnings.contains("scaled by 100 "), "{warnings}");
+}
+
+#[test]
 fn what_spoils_a_bake_is_warned_of_with_its_share() {
     let files = Files::new();
     let level = files.text("level.obj", &square(0.0, 0.01, [0.0, 1.0]));

@@ -56,12 +56,32 @@ fn a_ramp_makes_a_snow_line_only_if_it_is_asked_for() {
     for (middle, _, code) in painted(&model) {
         let is_ground = middle.truncate().abs().max_element() < 49.99 && middle.z > -1.0;
         match if is_ground { middle.z } else { 0.0 } {
+            _ if code.ends_with('3') => {}
             ..2.9 => assert_eq!(code, "4"),
             3.1..6.9 => assert_eq!(code, "8"),
             7.1.. => assert_eq!(code, "0C"),
             _ => {}
         }
     }
+}
+
+/// The area that a paint code gives the second filament, as a share of its triangle's. It reads the code from its end.
+fn second_share(code: &mut impl Iterator<Item = char>) -> f64 {
+    match code.next().unwrap() {
+        '3' => (0..4).map(|_| second_share(code) / 4.0).sum(),
+        other => f64::from(other == '8'),
+    }
+}
+
+#[test]
+fn a_snow_line_runs_through_large_triangles() {
+    let files = Files::new();
+    let line = "shape=plane formula=x midlevel=0 size=100 amount=0.1 ramp=205020@13,ffffff@13";
+    let (summary, model) = export_3mf(line, &files.path("slope.3mf"));
+    let snow =
+        painted(&model).into_iter().map(|(_, area, code)| area * second_share(&mut code.chars().rev()));
+    let snow = snow.sum::<f64>();
+    assert!(summary.triangles < 20 && (snow / 3718.0 - 1.0).abs() < 0.02, "{snow} of {summary:?}");
 }
 
 #[test]

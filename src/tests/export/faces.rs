@@ -206,6 +206,12 @@ fn a_wall_that_the_relief_thins_is_measured_and_warned_of() {
         assert!((summary.thinnest_wall.unwrap() - thickness).abs() < 0.06, "{line}: {summary:?}");
         assert_eq!(warns(&summary, "--min-wall"), is_warned_of, "{line}: {summary:?}");
     }
+    // Each part of a wide dent is marked.
+    let all_round = export("amount=-1.2 formula=1").flaws;
+    assert!((0..4).all(|quarter| {
+        let side = DVec3::X.rotate_y(FRAC_PI_2 * f64::from(quarter));
+        all_round.iter().any(|flaw| flaw.place.dot(side) > 10.0)
+    }));
     let place = DVec3::from(export("amount=-1.2").thinnest_wall_at.unwrap());
     assert!(place.distance(dvec3(10.8, 0.0, 9.0)) < 0.3, "{place}");
     assert_eq!(mesh("shape=plane level=2").summary.thinnest_wall, None);
