@@ -16,14 +16,14 @@ const SAMPLES_PER_PEAK: usize = 3000;
 const SAMPLES_AT_PEAK: usize = 512;
 
 /// Statistics of the distances from the points of one surface to another, by area.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Distances {
     pub mean: f64,
     pub p99: f64,
     pub max: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct SculptDistances {
     pub to_sculpt: Distances,
     pub from_sculpt: Distances,

@@ -22,7 +22,7 @@ mod unfold;
 mod unwrap;
 
 pub(crate) use atlas::Atlas;
-pub(crate) use maps::{BakedTile, MapKind, TileBaker};
+pub(crate) use maps::{MapKind, TileBaker};
 pub(crate) use matching::{Matcher, fit_heights};
 pub(crate) use model::BaseModel;
 pub(crate) use sculpt::Sculpt;

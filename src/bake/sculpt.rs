@@ -27,6 +27,8 @@ pub(crate) struct Sculpt {
     has_normal_maps: bool,
     /// Whether it is anything but the plain grey.
     pub has_colors: bool,
+    /// Whether it has maps that no bake carries over.
+    pub has_other_maps: bool,
     normals_from_model: DMat3,
     model_lengths_per_world: f64,
 }
@@ -55,6 +57,7 @@ impl Sculpt {
             bare: bare.transpose()?,
             finisher: Finisher::new(surface, appearance),
             has_normal_maps: !materials.normals.is_empty(),
+            has_other_maps: !materials.orms.is_empty(),
             has_colors: !materials.colors.is_empty()
                 || !surface.mesh().colors.is_empty()
                 || materials.list.iter().any(|material| material.color != materials.list[0].color)

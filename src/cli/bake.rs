@@ -18,7 +18,7 @@ use crate::output::sculpt_file::SculptFile;
 use crate::output::still::StillFormat;
 use crate::resolve::MAPS_OF_SCULPT;
 use crate::settings::file::is_scene_file;
-use crate::settings::{BaseKind, Choice, Key};
+use crate::settings::{Choice, Key};
 use crate::{Error, Result, Settings};
 
 const EXAMPLES: &str = "\
@@ -191,7 +191,7 @@ fn blender_settings(summary: &BakeSummary) -> Vec<String> {
     let mut steps = vec![format!(
         "Import base.obj with Up {up} and Forward {forward}, and set every map but the colour to Non-Color."
     )];
-    let is_smooth = summary.base_kind == BaseKind::CatmullClark;
+    let is_smooth = summary.is_cage;
     if is_smooth || has(MapKind::Height) || has(MapKind::Vector) {
         steps.push(match is_smooth {
             true => "Add a Subdivision Surface modifier of the type Catmull-Clark. Five levels or more show all the detail.".into(),

@@ -13,7 +13,10 @@ fn the_summary_gives_triangles_open_edges_error_and_bytes() {
     assert!(summary["error"].as_f64().unwrap() > 0.01);
     assert!(summary["size"][0] == 2.0 && summary["volume"].is_null() && summary["crossing_triangles"] == 0);
     let print = folder.json("export --shape plane --displace none --size 10 --solid 2 -o print.3mf");
-    assert!(print["volume"] == 200.0 && print["unit"] == "millimeter", "{print}");
+    assert!(
+        (print["volume"].as_f64().unwrap() - 200.0).abs() < 1e-9 && print["unit"] == "millimeter",
+        "{print}"
+    );
 }
 
 #[cfg(unix)]

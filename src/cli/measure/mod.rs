@@ -168,6 +168,24 @@ fn figures(errors: &Errors) -> Value {
     })
 }
 
+/// The scene and the settings of each compared value, all with the same camera.
+fn framed_variants(
+    scene: Scene,
+    compared: Vec<Scene>,
+    settings: &Settings,
+) -> Result<(Vec<Scene>, Vec<Settings>)> {
+    let scenes = if compared.is_empty() { vec![scene] } else { compared };
+    let mut variants = settings.variants()?;
+    frame_variants(
+        &scenes,
+        &mut variants,
+        settings,
+        settings.time,
+        FrameShape::without_text(settings.resolution),
+    );
+    Ok((scenes, variants))
+}
+
 /// The table of the figures that the rows have. Each column is given by its heading, its JSON key and its decimals.
 fn columns(settings: &Settings, rows: &[Value], wanted: &[(&str, &str, usize)]) -> Vec<Vec<String>> {
     let column = |&(heading, key, decimals): &(&str, &str, usize)| -> Option<Vec<String>> {
@@ -188,15 +206,7 @@ pub(super) fn run(arguments: &Arguments, workbench: &mut Workbench) -> Result<Re
     let Inputs { scene, compared, settings } = arguments.load_moment()?;
     let guard = arguments.guard(&scene, &compared);
     path.map_or(Ok(()), |path| guard.check(path))?;
-    let scenes = if compared.is_empty() { vec![scene] } else { compared };
-    let mut variants = settings.variants()?;
-    frame_variants(
-        &scenes,
-        &mut variants,
-        &settings,
-        settings.time,
-        FrameShape::without_text(settings.resolution),
-    );
+    let (scenes, variants) = framed_variants(scene, compared, &settings)?;
 
     let stopwatch = workbench.stopwatch;
     let renderer = workbench.renderer(&settings, &arguments.monitor)?;

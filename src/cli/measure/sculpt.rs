@@ -9,7 +9,6 @@ use crate::cli::bake::add_distances;
 use crate::cli::console::table;
 use crate::cli::{Arguments, Inputs, Report, Workbench};
 use crate::math::decimals_for;
-use crate::output::framing::{FrameShape, frame_variants};
 use crate::output::measure::heat_map::{HeatMap, draw_heat_map};
 use crate::output::measure::sculpt::{SculptErrors, measure_sculpt};
 use crate::output::sculpt_file::SculptFile;
@@ -40,15 +39,7 @@ pub(super) fn run(
     let others: Vec<Scene> = compared.iter().chain([&sculpt.scene]).cloned().collect();
     let guard = &arguments.guard(&scene, &others);
     output.map_or(Ok(()), |(path, _)| guard.check(path))?;
-    let scenes = if compared.is_empty() { vec![scene] } else { compared };
-    let mut variants = settings.variants()?;
-    frame_variants(
-        &scenes,
-        &mut variants,
-        &settings,
-        settings.time,
-        FrameShape::without_text(settings.resolution),
-    );
+    let (scenes, variants) = super::framed_variants(scene, compared, &settings)?;
 
     let wants_map = matches!(output, Some((_, OutputKind::HeatMap | OutputKind::Values)));
     let measured = scenes

@@ -17,7 +17,7 @@ use crate::{Error, Result, Scene, Settings, resolve};
 
 /// The triangles of a base that is made for a curved shape or a sculpt, unless the user gives a number.
 pub(crate) const DEFAULT_TRIANGLES: u32 = 2000;
-/// The most triangles that are unwrapped, which takes much longer than it grows.
+/// The most triangles that are unwrapped, since the time for that grows faster than their number.
 pub(crate) const MAX_UNWRAPPED: u32 = 200_000;
 /// UVs that span more than this many maps, and are no UDIM tiles, are meant for a repeating pattern.
 const MAX_REPEATS: f32 = 4.0;

@@ -198,8 +198,10 @@ fn a_settings_row_says_that_it_reloads_exactly_if_the_plan_does() {
                 needs_loading |= scene.needs_loading(before, &after);
             }
         }
+        // The shape must change at once. Only under `--no-data hole` does it decide how a file is read, and the scene says so.
+        let is_left_to_scene = declared.key == Key::shape && needs_loading;
         assert!(
-            declared.usage.reloads || !changes_files,
+            declared.usage.reloads || !changes_files || is_left_to_scene,
             "--{name} changes the plan, and its row denies that"
         );
         assert!(

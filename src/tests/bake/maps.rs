@@ -25,9 +25,10 @@ fn normals_are_in_each_islands_tangent_space_and_fill_its_margin() {
     let (summary, _) = try_bake(&files, &line, None, &request(64, &[MapKind::Normal])).unwrap();
     assert_eq!(summary.files, ["base.obj", "normal.1001.png", "normal.1002.png", "scene.toml"]);
     // The normal is (−0.2, 1, −0.1) over its length, and up the map is −Z.
-    for u in [0.08, 0.25, 0.42] {
+    for u in [0.11, 0.25, 0.39] {
         assert_near(texel(&files, "normal.1001.png", u), [103, 140, 252]);
     }
+    assert!(texel(&files, "normal.1001.png", 0.42)[0] < 110, "the margin goes on from its island");
     assert_near(texel(&files, "normal.1001.png", 0.75), [152, 140, 252]);
     assert_near(texel(&files, "normal.1002.png", 0.5), [103, 140, 252]);
 }

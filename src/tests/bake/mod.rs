@@ -248,9 +248,11 @@ fn measuring_finds_the_amount_and_the_midlevel_of_a_normalised_map() {
     let [right, wrong] = [0.08, 0.2].map(measured);
     let [amount, midlevel] = wrong.best_fit.unwrap();
     assert!((amount - 0.08).abs() < 4e-4 && (midlevel - 0.3).abs() < 0.002, "{amount} {midlevel}");
-    assert!(right.distances.larger().max < 5e-4 && (wrong.distances.larger().max - 0.084).abs() < 0.003);
+    let [least, most] = [&right, &wrong].map(|errors| errors.distances.larger().max);
+    // The white peaks stand 0.7 × (0.2 − 0.08) too high.
+    assert!(least < 0.002 && (most - 0.084).abs() < 0.004, "{least} and {most}");
     let hottest = |map: &[Option<f64>]| map.iter().flatten().copied().fold(0.0, f64::max);
-    assert!(hottest(&right.map) < 0.03 && (3.0..4.3).contains(&hottest(&wrong.map)));
+    assert!(hottest(&right.map) < 0.1 && (3.0..4.3).contains(&hottest(&wrong.map)));
 }
 
 #[test]

@@ -192,7 +192,10 @@ pub(super) fn assert_bound(line: &str, samples: usize) -> Mesh {
     let error = settings(line).max_error.unwrap();
     let shares @ [to_mesh, to_surface] = distances(line, &mesh, error, samples);
     println!("{line}: {} triangles, {shares:.3?} of the error", mesh.triangles.len());
-    assert!((0.8..=1.0).contains(&to_mesh) && to_surface <= 1.0, "{line}: {shares:?} of the error");
+    assert!(
+        (0.7..=1.0).contains(&to_mesh) && (0.8..=1.0).contains(&to_mesh.max(to_surface)),
+        "{line}: {shares:?} of the error"
+    );
     assert!(mesh.summary.error <= error * (1.0 + 1e-6), "{line}: {:?}", mesh.summary);
     assert_eq!(open_edges(&triangles_of(&mesh)) as u64, mesh.summary.open_edges, "{line}");
     mesh

@@ -76,12 +76,12 @@ fn second_share(code: &mut impl Iterator<Item = char>) -> f64 {
 #[test]
 fn a_snow_line_runs_through_large_triangles() {
     let files = Files::new();
-    let line = "shape=plane formula=x midlevel=0 size=100 amount=0.1 ramp=205020@13,ffffff@13";
+    let line = "shape=plane formula=x midlevel=0 size=100 amount=0.1 ramp=205020@0.26,ffffff@0.26";
     let (summary, model) = export_3mf(line, &files.path("slope.3mf"));
     let snow =
         painted(&model).into_iter().map(|(_, area, code)| area * second_share(&mut code.chars().rev()));
     let snow = snow.sum::<f64>();
-    assert!(summary.triangles < 20 && (snow / 3718.0 - 1.0).abs() < 0.02, "{snow} of {summary:?}");
+    assert!(summary.triangles < 20 && (snow / 3700.0 - 1.0).abs() < 0.02, "{snow} of {summary:?}");
 }
 
 #[test]

@@ -17,6 +17,7 @@ fn where_it_applies(flag: &str) -> &'static str {
         "repeat" | "flip-v" => "shape=plane height=MAP color-map=MAP tile=2 amount=0.5",
         "height-channel" => "shape=plane height=RAINBOW amount=0.5",
         "base" => "mesh=BOWL crease-angle=180 displace=none resolution=128x96",
+        "baked" => "mesh=BOWL crease-angle=180 amount=0.1 view=normal resolution=128x96",
         "boundary" => "mesh=BOWL base=catmull-clark displace=none eye=1.5,6,2 target=1.5,0,1.5",
         "uv-smooth" => "mesh=BOWL base=catmull-clark displace=none color-map=MAP resolution=128x96",
         "cage" => "shape=cube base=catmull-clark displace=none",
