@@ -59,7 +59,7 @@ def distances(a: Any, b: Any) -> dict[str, float]:  # noqa: ANN401
 def rebuilt(folder: Path) -> Any:  # noqa: ANN401
     base = imported(str(folder / "base.obj"))
     finer = base.modifiers.new("finer", "SUBSURF")
-    finer.subdivision_type, finer.levels, finer.use_custom_normals = "SIMPLE", 5, True
+    finer.subdivision_type, finer.levels, finer.use_custom_normals = "SIMPLE", 6, True
     has_vectors = (folder / "vdm.exr").exists()
     texture = bpy.data.textures.new("relief", "IMAGE")
     texture.image, texture.use_clamp = data_map(folder / ("vdm.exr" if has_vectors else "height.exr")), False
