@@ -190,7 +190,9 @@ fn a_settings_row_says_that_it_reloads_exactly_if_the_plan_does() {
         let name = declared.key.to_string();
         let mut changes_files = false;
         let mut needs_loading = false;
-        for (_, value) in changes().into_iter().filter(|(other, _)| *other == name) {
+        // No one area lies in all of the maps, so a crop is not among the random changes.
+        let values = changes().into_iter().chain([("crop", "1,1,3,3")]);
+        for (_, value) in values.filter(|(other, _)| *other == name) {
             for scene in &scenes {
                 let before = &*scene.loaded_for;
                 let after = changed(before, &files, &name, value);
