@@ -16,7 +16,7 @@ const MARGIN: f64 = 2.5;
 /// A smooth base's UVs are not linear, so its triangles are cut into cells that are at most this many texels long.
 const CELL_TEXELS: f64 = 16.0;
 /// A texel lies in two islands only if it is further inside both than this barycentric weight.
-const WELL_INBLOCK: f64 = 1e-4;
+const WELL_INSIDE: f64 = 1e-4;
 
 /// A tile, and a block's column and row in it.
 type BlockKey = (Tile, [i32; 2]);
@@ -150,7 +150,7 @@ impl<'a> Atlas<'a> {
                 let at = cell.at(texel);
                 match &mut covers[(place.y * BLOCK + place.x) as usize] {
                     Some(cover) if cover.is_inside() => {
-                        cover.is_overlapped |= at.min_element().min(cover.at.min_element()) > WELL_INBLOCK;
+                        cover.is_overlapped |= at.min_element().min(cover.at.min_element()) > WELL_INSIDE;
                     }
                     cover if at.cmpge(least).all() => {
                         let distance = if at.min_element() >= 0.0 { 0.0 } else { cell.distance(texel, at) };

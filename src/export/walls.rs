@@ -39,7 +39,7 @@ pub(super) struct ThinnestWalls {
 }
 
 /// The first wins a tie, so the result does not depend on the number of threads.
-pub(super) fn thinner(pair: [Option<Wall>; 2]) -> Option<Wall> {
+fn thinner(pair: [Option<Wall>; 2]) -> Option<Wall> {
     pair.into_iter().flatten().min_by(|a, b| a.thickness.total_cmp(&b.thickness))
 }
 
