@@ -43,6 +43,6 @@ pub(crate) use shell::{Joining, Shell, Unusable};
 pub(crate) use soup::{BY_ANGLE, FLAT, Soup, SoupCorner, SoupFace, WHITE};
 pub(crate) use stats::ShellStats;
 pub(crate) use subdivision::{Cage, CageRules, Curved, Jet, MAX_CAGE_CORNERS};
-pub(crate) use uv::layout::{Layout, ProjectedFace, Projector, view_along};
+pub(crate) use uv::layout::{Layout, ProjectedFace, Projector, front_of, view_along};
 pub(crate) use uv::tangents::FileTangent;
 pub(crate) use uv::tiles::{TILE_GRID, Tile, TileSource, tile_origin};

@@ -79,6 +79,9 @@ pub(super) fn named_projector(settings: &Settings, sources: &Sources) -> Option<
 /// The projector that gives a shell new UVs. There is none if the shell keeps its own, or its mapping needs no UVs.
 pub(super) fn projector(settings: &Settings, sources: &Sources, shell: &Shell) -> Option<Projector> {
     match mapping(settings, sources) {
+        Mapping::Cylinder if sources.mesh.is_some() && settings.mapping_axis.is_none() => {
+            Some(cylinder::projector(shell.round_axis().unwrap_or(DVec3::Y)))
+        }
         Mapping::Box | Mapping::Cylinder | Mapping::Planar | Mapping::Triplanar | Mapping::Sphere => {
             named_projector(settings, sources)
         }

@@ -204,7 +204,8 @@ settings! {
                 => used_by(EVERY_COMMAND).needs(&[MissingCells]).reloads();
         }
         "Placing" {
-            /// The axis of a cylindrical or planar mapping, in the model's file. The default is the up axis.
+            /// The axis of a cylindrical or planar mapping, in the model's file. The default is the up axis, but a
+            /// cylinder follows a model that is round about another.
             mapping_axis: Option<Axis> = None
                 => RELIEF.needs(&[MapOrUvs, NotPlaneBase, AxialMapping]).label("Axis");
             /// The width of one repeat of the maps in the model's units, instead of `--tile`. A second number gives

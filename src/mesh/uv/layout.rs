@@ -1,6 +1,6 @@
 //! Bakes a projection into the UVs of a model. The box, cylinder and planar ones are in `surface/projection/`.
 
-use std::f64::consts::TAU;
+use std::f64::consts::{FRAC_1_SQRT_2, TAU};
 
 use glam::{DVec2, DVec3, Vec2, dvec2};
 
@@ -22,7 +22,7 @@ const MIN_FACING: f64 = 0.05;
 pub(crate) struct Projector {
     /// As `--mapping` spells it.
     pub name: &'static str,
-    /// One of the model's own axes, if the projection has an axis.
+    /// Of unit length, if the projection has an axis.
     pub axis: Option<DVec3>,
     /// Whether u runs once round the axis and meets itself.
     pub closes_round: bool,
@@ -81,6 +81,11 @@ pub(crate) fn view_along(normal: DVec3, place: DVec3) -> DVec2 {
     dvec2(place.dot(right), place.dot(right.cross(normal)))
 }
 
+/// The side from which a map that is wrapped round `axis` shows its middle.
+pub(crate) fn front_of(axis: DVec3) -> DVec3 {
+    if axis.z.abs() < FRAC_1_SQRT_2 { DVec3::Z } else { DVec3::Y }.reject_from(axis).normalize()
+}
+
 /// The overall orientation of a smooth region.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Region {
@@ -127,7 +132,7 @@ impl Shell {
         (Layout { projector, span }, (0..self.faces.len()).map(uvs_of).collect())
     }
 
-    fn regions(&self, wrapped_axis: Option<DVec3>, centre: DVec3) -> Vec<Region> {
+    pub(super) fn regions(&self, wrapped_axis: Option<DVec3>, centre: DVec3) -> Vec<Region> {
         let count = self.faces.iter().map(|face| face.region as usize + 1).max().unwrap_or(0);
         let mut regions = vec![Region::default(); count];
         for (index, face) in self.faces.iter().enumerate() {

@@ -24,6 +24,8 @@ pub(super) struct Wall {
     pub radius: f64,
     /// Whether the model is round about that axis, as a turned part is.
     pub is_round: bool,
+    /// The mean, by area, of how far the normals miss the axis. It runs from 0 for a turned part to 1 if all miss it widely.
+    pub misfit: f64,
 }
 
 /// A triangle projected along the axis, onto the plane of the model's cross-section.
@@ -44,12 +46,6 @@ impl WallFacet {
 }
 
 impl Shell {
-    /// The first of the model's own axes that it is round about, starting with the upright one.
-    pub fn round_axis(&self) -> Option<DVec3> {
-        let find = || [DVec3::Y, DVec3::X, DVec3::Z].into_iter().find(|&axis| self.wall(axis).is_round);
-        *self.round_axis.get_or_init(find)
-    }
-
     pub(super) fn wall(&self, axis: DVec3) -> Wall {
         let (x, y) = axis.any_orthonormal_pair();
         let flat = |vector: DVec3| dvec2(vector.dot(x), vector.dot(y));
@@ -75,7 +71,12 @@ impl Shell {
         // Leave the centre of the bounding box only if the fit explains over half of the area, and clearly more than
         // the centre does.
         let axis = if share(fitted) > f64::max(0.5, 1.2 * share(DVec2::ZERO)) { fitted } else { DVec2::ZERO };
+        // A facet that faces nearly along the axis misses it by little in space, so its projected area counts.
+        let missed =
+            |facet: &WallFacet| facet.area * f64::min(facet.miss(axis).abs() / (MAX_MISS * scale), 1.0);
+        let area: f64 = (0..self.faces.len()).map(|face| doubled_area(self.of_face(face)).length()).sum();
         Wall {
+            misfit: facets.iter().map(missed).sum::<f64>() / area,
             centre: self.bounds.centre + x * axis.x + y * axis.y,
             radius: median_radius(&facets, axis).unwrap_or(scale),
             is_round: is_round(&facets, axis, MAX_MISS * scale),

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::asset::error_pyramid::Profile;
 use crate::math::smoothstep;
-use crate::mesh::{Projector, Shell, view_along};
+use crate::mesh::{Projector, Shell, front_of, view_along};
 use crate::surface::mapping::PlacedMap;
 use crate::surface::source::ProfileSearch;
 use crate::surface::{Base, BaseSurface, SurfacePoint, TextureMapping};
@@ -29,7 +29,7 @@ const NEAREST_TO_AXIS: f64 = 0.01;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Axial {
-    /// One of the model's own axes.
+    /// Of unit length.
     pub axis: DVec3,
     /// A point of the axis, counted from the centre of the base.
     pub centre: DVec3,
@@ -62,7 +62,7 @@ impl Axial {
                 &DVec3::AXES.map(|axis| view_along(side, axis).extend(side.dot(axis)).into()),
             )
         };
-        let front = if self.axis.z == 0.0 { DVec3::Z } else { DVec3::Y };
+        let front = front_of(self.axis);
         let wall = DMat3::from_cols(self.axis.cross(front), -self.axis, front).transpose();
         [if self.wraps { wall } else { seen_from(self.axis) }, seen_from(self.axis), seen_from(-self.axis)]
             .map(|turn| DAffine3::from_mat3(turn / self.span) * DAffine3::from_translation(-self.centre))

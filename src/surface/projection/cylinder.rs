@@ -5,12 +5,12 @@ use std::f64::consts::TAU;
 use glam::{DVec2, DVec3, dvec2};
 
 use super::nearest_turn;
-use crate::mesh::{ProjectedFace, Projector};
+use crate::mesh::{ProjectedFace, Projector, front_of};
 
 /// A triangle within 3° of square to the axis is on an end, even if a fillet makes it one smooth region with the wall.
 const END_COSINE: f64 = 0.9986;
 
-/// `axis` must be one of the model's own axes.
+/// `axis` must be of unit length.
 pub(crate) fn projector(axis: DVec3) -> Projector {
     Projector { name: "cylinder", axis: Some(axis), closes_round: true, project }
 }
@@ -33,7 +33,7 @@ fn project(face: &ProjectedFace) -> Option<[DVec2; 3]> {
 /// Each corner's turns from the front, and its length down the axis. The three do not jump at the back.
 fn round_axis(face: &ProjectedFace) -> [DVec2; 3] {
     let axis = face.axis;
-    let front = if axis.z == 0.0 { DVec3::Z } else { DVec3::Y };
+    let front = front_of(axis);
     let turns = |corner: DVec3| corner.dot(axis.cross(front)).atan2(corner.dot(front)) / TAU;
     let middle = turns(face.away_from_axis());
     face.corners.map(|corner| {

@@ -2,9 +2,10 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use glam::{DVec3, dvec3};
+use glam::{DQuat, DVec3, dvec3};
 
 use super::{block, knurl, mesh, warns};
+use crate::surface::BaseSurface;
 use crate::testing::{Files, Solid, corpus, settings};
 use crate::{Error, Mesh, Scene};
 
@@ -165,6 +166,30 @@ fn a_round_part_is_wrapped_by_default() {
         let part = files.bytes("part.stl", &solid.stl());
         let line = format!("mesh={part} up=z height={} tile-size=8 level=3 {placing}", knurl(&files));
         assert!(mesh(&line).positions == mesh(&format!("{line} mapping={mapping}")).positions, "{mapping}");
+    }
+}
+
+#[test]
+fn a_tilted_part_is_wrapped_round_its_own_axis() {
+    let spacer = Solid::revolved(37, &[(2.1, 0.0), (14.0, 0.0), (14.0, 9.0), (2.1, 9.0), (2.1, 0.0)]);
+    let handle = Solid::cuboid(dvec3(12.0, 4.0, 14.0)).moved(|point| point + dvec3(21.0, 0.0, 8.0));
+    let mug = Solid::prism(48, 15.0, 30.0).with(&handle);
+    let ends = arc((0.0, 0.0), 10.0, [-1, 0]).chain(arc((0.0, 25.0), 10.0, [0, 1]));
+    let capsule =
+        Solid::revolved(40, &ends.map(|(radius, z)| ((radius * 1e6).round() / 1e6, z)).collect::<Vec<_>>());
+    let files = Files::new();
+    for (name, solid) in [("spacer", spacer), ("mug", mug), ("capsule", capsule), ("knob", rounded_knob())] {
+        for axis in [dvec3(0.2, -0.5, 0.8), dvec3(0.05, 0.0, 1.0), DVec3::ONE, dvec3(1.0, 0.3, 0.0)] {
+            let axis = axis.normalize();
+            let turn = DQuat::from_rotation_arc(DVec3::Z, axis);
+            let part = files.bytes("part.stl", &solid.moved(|point| turn * point + 40.0).stl());
+            for mapping in ["auto", "cylinder"].into_iter().skip(usize::from(name == "capsule")) {
+                let line = format!("mesh={part} up=y height=builtin:ribs mapping={mapping} keep-holes=off");
+                let layout = Scene::load(&settings(&line)).unwrap().base.mesh().layout.unwrap();
+                let found = layout.projector.axis.unwrap_or_default();
+                assert!(found.dot(axis).abs() > 0.99999, "{name} along {axis}, {mapping}: {found}");
+            }
+        }
     }
 }
 
