@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Div, Mul, Sub};
 
-use glam::DVec3;
+use glam::{DMat2, DVec2, DVec3};
 
 /// The number of samples that vectorised code processes at once.
 pub(crate) const LANES: usize = 8;
@@ -79,6 +79,53 @@ pub(crate) fn nearest_weights(corners @ [a, b, c]: [DVec3; 3]) -> DVec3 {
     };
     let nearer = |a: (f64, DVec3), b: (f64, DVec3)| if b.0 < a.0 { b } else { a };
     nearer(nearer(on_side(0, 1), on_side(1, 2)), on_side(2, 0)).1
+}
+
+/// A triangle as it lies in a map, which turns places there into barycentric weights.
+pub(crate) struct MapTriangle {
+    pub corners: [DVec2; 3],
+    /// Turns a step in the map into the change of the second and the third weight.
+    to_weights: DMat2,
+}
+
+impl MapTriangle {
+    /// There is none without an area.
+    pub fn new(corners @ [a, b, c]: [DVec2; 3]) -> Option<Self> {
+        Some(Self { corners, to_weights: DMat2::from_cols(b - a, c - a).try_inverse()? })
+    }
+
+    /// The change of the weights over a step.
+    #[inline]
+    pub fn step(&self, step: DVec2) -> DVec3 {
+        let [second, third] = (self.to_weights * step).to_array();
+        DVec3::new(-second - third, second, third)
+    }
+
+    #[inline]
+    pub fn weights(&self, place: DVec2) -> DVec3 {
+        DVec3::X + self.step(place - self.corners[0])
+    }
+
+    pub fn doubled_area(&self) -> f64 {
+        self.to_weights.determinant().abs().recip()
+    }
+
+    /// The length of the side opposite each corner.
+    pub fn sides(&self) -> DVec3 {
+        let [a, b, c] = self.corners;
+        DVec3::new(b.distance(c), c.distance(a), a.distance(b))
+    }
+
+    /// Each corner's distance from the line through the other two.
+    pub fn altitudes(&self) -> DVec3 {
+        self.doubled_area() / self.sides()
+    }
+
+    /// The lowest and the highest corner of the box round it.
+    pub fn bounds(&self) -> [DVec2; 2] {
+        let [a, b, c] = self.corners;
+        [a.min(b).min(c), a.max(b).max(c)]
+    }
 }
 
 /// `f32` or `f64`, for a formula that serves both the exact path and the one that uses vector instructions.

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DMat2, DVec2, DVec3, IVec2, U64Vec2, ivec2};
+use glam::{DVec2, DVec3, IVec2, U64Vec2, ivec2};
 use rayon::prelude::*;
 
-use crate::math::{blend, distance_to_segment};
+use crate::math::{MapTriangle, blend, distance_to_segment};
 use crate::mesh::Tile;
 use crate::surface::{Base, BaseSurface, SurfacePoint};
 
@@ -27,27 +27,20 @@ struct Cell {
     weights: [DVec3; 3],
     positions: [DVec3; 3],
     /// In texels from the top left of tile 1001.
-    texels: [DVec2; 3],
-    /// Turns a step in texels into the change of the second and the third corner's weights.
-    from_texels: DMat2,
+    texels: MapTriangle,
 }
 
 impl Cell {
-    fn at(&self, texel: DVec2) -> DVec3 {
-        let [second, third] = (self.from_texels * (texel - self.texels[0])).to_array();
-        DVec3::new(1.0 - second - third, second, third)
-    }
-
     /// The distance in texels of a point that lies outside.
     fn distance(&self, texel: DVec2, at: DVec3) -> f64 {
-        let side = |k: usize| [1, 2].map(|step| self.texels[(k + step) % 3].extend(0.0));
+        let side = |k: usize| [1, 2].map(|step| self.texels.corners[(k + step) % 3].extend(0.0));
         let sides = (0..3).filter(|&k| at[k] < 0.0);
         sides.map(|k| distance_to_segment(texel.extend(0.0), side(k))).fold(f64::INFINITY, f64::min)
     }
 
     fn bounds(&self) -> [DVec2; 2] {
-        let [a, b, c] = self.texels;
-        [a.min(b).min(c) - MARGIN, a.max(b).max(c) + MARGIN]
+        let [low, high] = self.texels.bounds();
+        [low - MARGIN, high + MARGIN]
     }
 }
 
@@ -87,7 +80,7 @@ impl<'a> Atlas<'a> {
         let mut blocks = BTreeMap::<_, Vec<_>>::new();
         for (cell, index) in cells.iter().zip(0..) {
             let [low, high] = cell.bounds().map(|corner| corner.floor().as_ivec2());
-            let own = (cell.texels.iter().sum::<DVec2>() / (3.0 * size as f64)).floor().as_ivec2();
+            let own = (cell.texels.corners.iter().sum::<DVec2>() / (3.0 * size as f64)).floor().as_ivec2();
             let [first, last] = if has_tiles {
                 [own; 2]
             } else {
@@ -137,17 +130,14 @@ impl<'a> Atlas<'a> {
         for &(index, shift) in self.blocks.get(&(tile, block.into())).into_iter().flatten() {
             let cell = &self.cells[index as usize];
             let corner = (block * BLOCK + shift).as_dvec2();
-            let [a, b, c] = cell.texels;
             // Each weight falls to this at the margin's edge.
-            let least = -MARGIN
-                * cell.from_texels.determinant().abs()
-                * DVec3::new(b.distance(c), c.distance(a), a.distance(b));
+            let least = -MARGIN / cell.texels.altitudes();
             let span = cell
                 .bounds()
                 .map(|texel| (texel - corner).as_ivec2().clamp(IVec2::ZERO, IVec2::splat(BLOCK - 1)));
             for place in within(span) {
                 let texel = corner + place.as_dvec2() + 0.5;
-                let at = cell.at(texel);
+                let at = cell.texels.weights(texel);
                 match &mut covers[(place.y * BLOCK + place.x) as usize] {
                     Some(cover) if cover.is_inside() => {
                         cover.is_overlapped |= at.min_element().min(cover.at.min_element()) > WELL_INSIDE;
@@ -168,10 +158,10 @@ impl<'a> Atlas<'a> {
     /// The point of the base at an offset in texels from a texel's centre, and the length of a texel there.
     pub(super) fn point(&self, cover: &Cover, offset: DVec2) -> (SurfacePoint, f64) {
         let cell = &self.cells[cover.cell as usize];
-        let at = cover.at + cell.at(cell.texels[0] + offset) - DVec3::X;
+        let at = cover.at + cell.texels.step(offset);
         let weights = blend(cell.weights, at);
         let [a, b, c] = cell.positions;
-        let texel = ((b - a).cross(c - a).length() * cell.from_texels.determinant().abs()).sqrt();
+        let texel = ((b - a).cross(c - a).length() / cell.texels.doubled_area()).sqrt();
         // Far past a sliver, its corners' directions say nothing, and a smooth base ends with its triangle.
         let least = if self.base.traits().is_flat { -0.5 } else { 1e-6 };
         if weights.min_element() >= least {
@@ -203,10 +193,9 @@ fn cells(base: &Base, triangle: usize, size: f64) -> Vec<Cell> {
         squares.flat_map(|at| [[at, at + IVec2::X, at + IVec2::Y], [at + 1, at + IVec2::Y, at + IVec2::X]]);
     let cell = |corners: [IVec2; 3]| {
         let points = corners.map(point);
-        let texels @ [a, b, c] = points.map(|point| point.uv * size);
-        let from_texels = DMat2::from_cols(b - a, c - a).try_inverse()?;
+        let texels = MapTriangle::new(points.map(|point| point.uv * size))?;
         let [weights, positions] = [points.map(|point| point.weights), points.map(|point| point.position)];
-        Some(Cell { triangle, weights, positions, texels, from_texels })
+        Some(Cell { triangle, weights, positions, texels })
     };
     halves
         .filter(|corners| corners.iter().all(|corner| corner.element_sum() <= steps))

@@ -13,7 +13,7 @@ use crate::Result;
 use crate::monitor::Monitor;
 use crate::trace::{Ray, RayHit, RayTree};
 
-/// A hit may lie this share of the sculpt's size behind a ray's start, so that a surface through that very point is found.
+/// A ray that goes on from a hit skips this share of the sculpt's size, so as not to meet the same place again.
 const SLACK: f64 = 1e-6;
 /// The tree of rays misses a thin box that lies less than 0.0001 along a ray, so each ray starts this far back.
 const RUN_UP: f64 = 2e-4;
@@ -47,21 +47,26 @@ impl Line<'_> {
         hit.normal.dot(self.direction) > 0.0
     }
 
-    /// The first hit that `counts` on the way from one signed distance to another.
-    fn first(&self, [from, to]: [f64; 2], counts: impl Fn(&RayHit) -> bool) -> Option<RayHit> {
-        let sign = (to - from).signum();
-        let start = self.point + self.direction * (from - sign * RUN_UP);
-        let ray = Ray { start, direction: self.direction * sign, reach: (to - from).abs() + RUN_UP };
-        self.tree.first_hit(ray, |hit| (self.distance(hit) - from) * sign >= 0.0 && counts(hit))
+    /// The part of the line from one signed distance to a greater one.
+    fn ray(&self, [from, to]: [f64; 2]) -> Ray {
+        Ray {
+            start: self.point + self.direction * (from - RUN_UP),
+            direction: self.direction,
+            reach: to - from + RUN_UP,
+        }
     }
 
-    /// The nearest hit within `reach` either way, on a triangle that faces along the line. It looks first on the side of
-    /// the reach's sign.
+    /// The nearest hit within `reach` either way, on a triangle that faces along the line. One ray serves both sides, since
+    /// most of a short ray's time goes into descending the tree.
     fn nearest_facing(&self, reach: f64) -> Option<RayHit> {
-        let behind = SLACK * self.size * reach.signum();
-        let first = self.first([-behind, reach], |hit| self.faces_along(hit));
-        let left = first.map_or(reach, |hit| self.distance(&hit).abs().copysign(reach));
-        self.first([behind, -left], |hit| self.faces_along(hit)).or(first)
+        let (mut nearest, mut least) = (None, reach);
+        self.tree.each_hit(self.ray([-reach, reach]), |hit| {
+            let distance = self.distance(&hit).abs();
+            if distance < least && self.faces_along(&hit) {
+                (nearest, least) = (Some(hit), distance);
+            }
+        });
+        nearest
     }
 
     /// Goes on from a hit until the line comes out into the air.
@@ -69,10 +74,8 @@ impl Line<'_> {
         let end = self.distance(&hit) + TALLEST_BODY * self.size;
         loop {
             let start = self.distance(&hit) + SLACK * self.size;
-            match (start < end)
-                .then(|| self.first([start, end], |next| next.triangle != hit.triangle))
-                .flatten()
-            {
+            let is_next = |next: &RayHit| next.triangle != hit.triangle && self.distance(next) >= start;
+            match (start < end).then(|| self.tree.first_hit(self.ray([start, end]), is_next)).flatten() {
                 Some(next) if self.faces_along(&next) => hit = next,
                 _ => return hit,
             }
@@ -100,18 +103,16 @@ impl<'a> Matcher<'a> {
         Ok(Self { unfolded: Unfolded::new(sculpt, base, monitor)?, ..Self::straight(base, sculpt) })
     }
 
-    /// The match of a point of the base with this unit direction. `likely` is the signed distance of a neighbour's match,
+    /// The match of a point of the base with this unit direction. `likely` is the distance of a neighbour's match,
     /// and becomes this one's. It only saves time.
     pub(super) fn find(&self, point: DVec3, direction: DVec3, likely: &mut f64) -> Option<MeshPoint> {
         let size = self.sculpt.size();
         let tree = self.unfolded.as_ref().map_or(self.sculpt.rays(), |unfolded| &unfolded.rays);
         let line = Line { tree, point, direction, size };
-        let guess = 1.2 * *likely + (NEAR * size).copysign(*likely);
+        let guess = 1.2 * *likely + NEAR * size;
         let hit = line.nearest_facing(guess).or_else(|| line.nearest_facing(size))?;
-        *likely = line.distance(&hit);
-        if likely.abs() > FAR * size
-            && self.base.nearest(hit.point, likely.abs() / MUCH_NEARER, |_| true).is_some()
-        {
+        *likely = line.distance(&hit).abs();
+        if *likely > FAR * size && self.base.nearest(hit.point, *likely / MUCH_NEARER, |_| true).is_some() {
             return None;
         }
         let hit = if self.has_one_body { hit } else { line.outermost(hit) };

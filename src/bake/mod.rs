@@ -16,6 +16,7 @@ mod fill;
 mod maps;
 mod matching;
 mod model;
+mod numbering;
 mod sculpt;
 mod surface_mesh;
 mod unfold;

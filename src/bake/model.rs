@@ -6,8 +6,9 @@ use foldhash::HashMap;
 use glam::{DAffine3, DMat3, DVec3, Vec2, Vec3};
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 
+use super::numbering::PointNumbering;
 use crate::math::{doubled_area, enclosing_box};
-use crate::mesh::{BaseMesh, Cage};
+use crate::mesh::{BaseMesh, Cage, Vertex};
 use crate::surface::{Base, BaseSurface};
 
 /// OpenSubdiv's sharpness for a crease that never rounds.
@@ -32,21 +33,16 @@ pub(crate) struct BaseModel {
 impl BaseModel {
     /// A mesh's own triangles, with their normals and UVs.
     pub fn of_mesh(mesh: &BaseMesh) -> Self {
-        let mut model = Self::default();
-        let mut known = HashMap::default();
-        let mut corner = |index: u32| {
-            let vertex = &mesh.vertices[index as usize];
-            let key = ((vertex.position + 0.0).to_array().map(f32::to_bits), mesh.labels.get(index as usize));
-            let point = *known.entry(key).or_insert_with(|| {
-                model.points.push(mesh.offset + vertex.position.as_dvec3());
-                model.points.len() as u32 - 1
-            });
+        let mut numbering = PointNumbering::default();
+        let corner = |(index, vertex): (usize, &Vertex)| {
+            let point =
+                numbering.number(mesh.offset + vertex.position.as_dvec3(), mesh.labels.get(index).copied());
             ModelCorner { point, uv: vertex.uv(), normal: Some(vertex.normal) }
         };
-        let corners: Vec<_> = (0..mesh.vertices.len() as u32).map(&mut corner).collect();
+        let corners: Vec<_> = mesh.vertices.iter().enumerate().map(corner).collect();
         let face = |indices: [u32; 3]| indices.map(|index| corners[index as usize]).to_vec();
-        model.faces = mesh.triangles.iter().map(|triangle| face(triangle.corners)).collect();
-        model
+        let faces = mesh.triangles.iter().map(|triangle| face(triangle.corners)).collect();
+        Self { points: numbering.points, faces, ..Self::default() }
     }
 
     /// A cage's polygons, with their UVs and creases.
@@ -65,8 +61,7 @@ impl BaseModel {
     pub fn of_shape(base: &Base, most: usize) -> Self {
         let triangles = base.mesh().triangles.len();
         let steps = (most / triangles).isqrt().max(1);
-        let mut model = Self::default();
-        let mut known = HashMap::default();
+        let mut numbering = PointNumbering::default();
         let mut faces = Vec::new();
         for (triangle, cell) in
             (0..triangles).flat_map(|triangle| (0..steps * steps).map(move |cell| (triangle, cell)))
@@ -80,17 +75,13 @@ impl BaseModel {
             };
             faces.push(Vec::from(places.map(|[i, j]| {
                 let weights = DVec3::new((steps - i - j) as f64, i as f64, j as f64) / steps as f64;
-                let position = base.surface_point(triangle, weights).position;
-                let point = *known
-                    .entry((position.as_vec3() + 0.0).to_array().map(f32::to_bits))
-                    .or_insert_with(|| {
-                        model.points.push(position);
-                        model.points.len() as u32 - 1
-                    });
+                // Rounding to `f32` hides the last bits in which two triangles' shared points may differ.
+                let point =
+                    numbering.number(base.surface_point(triangle, weights).position.as_vec3().into(), None);
                 ModelCorner { point, ..ModelCorner::default() }
             })));
         }
-        Self { faces, ..model }.smoothed()
+        Self { points: numbering.points, faces, ..Self::default() }.smoothed()
     }
 
     pub fn placed(mut self, world_from_file: DAffine3) -> Self {

@@ -11,14 +11,14 @@ use crate::bake::MapKind;
 use crate::bake::distance::{Distances, SculptDistances};
 use crate::formats::model::is_model;
 use crate::output::bake::{
-    BakeRequest, BakeSummary, DEFAULT_TRIANGLES, MAP_SIZES, MAX_UNWRAPPED, SCENE, bake,
+    BakeRequest, DEFAULT_TRIANGLES, MAP_SIZES, MAX_UNWRAPPED, SCENE, bake, blender_steps,
 };
 use crate::output::numbers::{counted, three_digits};
 use crate::output::sculpt_file::SculptFile;
 use crate::output::still::StillFormat;
 use crate::resolve::MAPS_OF_SCULPT;
+use crate::settings::Key;
 use crate::settings::file::is_scene_file;
-use crate::settings::{Choice, Key};
 use crate::{Error, Result, Settings};
 
 const EXAMPLES: &str = "\
@@ -142,7 +142,7 @@ pub(super) fn run(arguments: &Arguments, _: &mut Workbench) -> Result<Report> {
     );
     text += &format!("Distances between the {base} and the {other}, with their shares of its size:\n");
     text += &distances_in_words(&summary.distances);
-    let blender = blender_settings(&summary);
+    let blender = blender_steps(&summary);
     text += &format!("In Blender:\n{}", blender.iter().map(|step| format!("  {step}\n")).collect::<String>());
     text += &format!("To see it, open {} with relievo.\n", path.join(SCENE).display());
     let mut json = json!({
@@ -181,54 +181,4 @@ fn distances_in_words(distances: &SculptDistances) -> String {
         format!("  {way} mean {mean}, 99% within {p99}, at most {max}\n")
     };
     line("To it:  ", distances.to_sculpt) + &line("From it:", distances.from_sculpt)
-}
-
-/// The steps that rebuild the sculpt in Blender.
-fn blender_settings(summary: &BakeSummary) -> Vec<String> {
-    let has = |kind| summary.maps.contains(&kind);
-    let up = summary.up.name().to_uppercase();
-    let forward = if up == "Z" { "Y" } else { "-Z" };
-    let mut steps = vec![format!(
-        "Import base.obj with Up {up} and Forward {forward}, and set every map but the colour to Non-Color."
-    )];
-    let is_smooth = summary.is_cage;
-    if is_smooth || has(MapKind::Height) || has(MapKind::Vector) {
-        steps.push(match is_smooth {
-            true => "Add a Subdivision Surface modifier of the type Catmull-Clark. Five levels or more show all the detail.".into(),
-            false => "Add a Subdivision Surface modifier of the type Simple, with Use Custom Normals and about five levels.".into(),
-        });
-    }
-    let direction = match (has(MapKind::Vector), is_smooth) {
-        (true, _) => "RGB to XYZ, Space Local",
-        (false, true) => "Normal",
-        (false, false) => "Custom Normal",
-    };
-    if summary.has_tangent_vectors {
-        steps.push("Give the vdm to a Vector Displacement node: Tangent Space, Midlevel 0, Scale 1.".into());
-    } else if has(MapKind::Vector) || (has(MapKind::Height) && summary.tiles > 1) {
-        let node =
-            if has(MapKind::Vector) { "vdm to a Vector Displacement" } else { "height to a Displacement" };
-        steps.push(format!("Give the {node} node: Object Space, Midlevel 0, Scale 1."));
-    }
-    if summary.tiles == 1 && !summary.has_tangent_vectors && (has(MapKind::Vector) || has(MapKind::Height)) {
-        steps.push(format!(
-            "{} a Displace modifier: Coordinates UV, Direction {direction}, Strength 1, Midlevel 0, and no Clamp on its texture.",
-            if has(MapKind::Vector) { "Or add" } else { "Add" }
-        ));
-    }
-    if summary.tiles > 1 {
-        steps.push("Open each map by its first tile, with Detect UDIMs.".into());
-    }
-    if has(MapKind::Vector) || (has(MapKind::Height) && summary.tiles > 1) {
-        steps.push(
-            "For the node to move the surface, set the material's Displacement to Displacement Only.".into(),
-        );
-    }
-    if has(MapKind::Normal) {
-        steps.push(
-            "Without displacement, give the normal map to a Normal Map node: Tangent Space, Strength 1."
-                .into(),
-        );
-    }
-    steps
 }

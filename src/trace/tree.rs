@@ -117,6 +117,11 @@ impl RayTree {
         nearest_hit(self, self.rounded(ray), watertight_distance, blocks)
     }
 
+    /// Calls `visit` with every hit, in no particular order. No ray slips between two triangles here either.
+    pub fn each_hit(&self, ray: Ray, visit: impl FnMut(RayHit)) {
+        all_hits(self, self.rounded(ray), visit);
+    }
+
     /// Like [`Self::first_hit`], for the many rays that start on the surface. It uses a quicker test, which lets a rare
     /// ray slip through an edge.
     pub fn next_hit(&self, ray: Ray, blocks: impl Fn(&RayHit) -> bool) -> Option<RayHit> {
@@ -178,6 +183,18 @@ fn nearest_hit<Test: Fn(&Triangle, &obvhs::ray::Ray) -> f32, Blocks: Fn(&RayHit)
     tree.nodes
         .ray_traverse(ray, &mut found, test)
         .then(|| tree.hit(found.primitive_id as usize, &ray, found.t))
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn all_hits<Visit: FnMut(RayHit)>(tree: &RayTree, ray: obvhs::ray::Ray, mut visit: Visit) {
+    // The traversal goes on for as long as it is told of a miss.
+    tree.nodes.ray_traverse_miss(ray, |ray, leaf| {
+        let distance = watertight_distance(&tree.triangles[leaf], ray);
+        if distance.is_finite() {
+            visit(tree.hit(leaf, ray, distance));
+        }
+        f32::INFINITY
+    });
 }
 
 #[multiversion(targets("x86_64+avx2"))]

@@ -6,11 +6,11 @@
 mod membrane;
 mod regions;
 
-use foldhash::HashMap;
 use glam::DVec3;
 use rayon::prelude::*;
 
 use super::model::{point_normals, simplified};
+use super::numbering::PointNumbering;
 use super::surface_mesh::SurfaceMesh;
 use crate::Result;
 use crate::math::{blend, doubled_area};
@@ -70,17 +70,11 @@ pub(super) struct Unfolded {
 impl Unfolded {
     /// Returns `None` if the base sees all of the sculpt as it is.
     pub fn new(sculpt: &SurfaceMesh, base: &SurfaceMesh, monitor: &Monitor) -> Result<Option<Self>> {
-        let mut points = Vec::new();
-        let mut known = HashMap::default();
-        let mut number = |corner: DVec3| {
-            *known.entry(corner.to_array().map(f64::to_bits)).or_insert_with(|| {
-                points.push(corner);
-                points.len() as u32 - 1
-            })
-        };
+        let mut numbering = PointNumbering::default();
+        let mut number = |corner| numbering.number(corner, None);
         let triangles: Vec<_> =
             (0..sculpt.len()).map(|triangle| sculpt.corners(triangle).map(&mut number)).collect();
-        let (points, triangles) = simplified(&points, &triangles, TRIANGLES);
+        let (points, triangles) = simplified(&numbering.points, &triangles, TRIANGLES);
         if triangles.is_empty() {
             return Ok(None);
         }

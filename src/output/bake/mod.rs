@@ -4,6 +4,7 @@
 //! measured. So the stated distances are those of the files themselves.
 
 mod base;
+mod blender;
 mod files;
 mod job;
 mod warnings;
@@ -21,6 +22,7 @@ use crate::surface::BaseSurface;
 use crate::{Error, Result, Scene, Settings, resolve};
 use base::WrittenBase;
 pub(crate) use base::{DEFAULT_TRIANGLES, MAX_UNWRAPPED};
+pub(crate) use blender::blender_steps;
 pub(crate) use files::SCENE;
 use job::Job;
 

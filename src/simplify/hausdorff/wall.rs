@@ -3,10 +3,10 @@
 //! A mesh's wall runs straight through the stairs of the true one. So the gap between the two can be as long as the wall is
 //! high, while the nearest point lies less than a texel to one side, in a direction that no slope tells.
 
-use glam::{BVec3, DMat2, DMat3, DVec2, DVec3, dvec2};
+use glam::{BVec3, DMat3, DVec2, DVec3, dvec2};
 
 use super::distance::{Distances, HARMLESS};
-use crate::math::{LANES, blend, distance_to_segment, distance_to_triangle};
+use crate::math::{LANES, MapTriangle, blend, distance_to_segment, distance_to_triangle};
 
 /// The directions in the map in which the wall is looked for. Its stairs face along the first four.
 const SPOKES: [DVec2; LANES] = [
@@ -84,12 +84,11 @@ impl Distances<'_> {
         let placed = &surface.displacement.sole_map()?.placed;
         let [a, b, c] = &self.facet.surface_points;
         let in_texels = |uv: DVec2| placed.mapping.transform.matrix2 * (uv - a.uv) * placed.size;
-        let from_texels = DMat2::from_cols(in_texels(b.uv), in_texels(c.uv)).try_inverse()?;
+        let texels = MapTriangle::new([a.uv, b.uv, c.uv].map(in_texels))?;
         let to_base = DMat3::from_cols(a.weights, b.weights, c.weights);
         let room = (to_base * at).max(DVec3::ZERO);
         Some(SPOKES.map(|spoke| {
-            let [second, third] = (from_texels * spoke).to_array();
-            let step = DVec3::new(-second - third, second, third);
+            let step = texels.step(spoke);
             let length = (blend([a.position, b.position, c.position], step) * surface.scale).length();
             let change = to_base * step;
             let is_free = wall.is_smooth | change.cmpge(DVec3::ZERO);

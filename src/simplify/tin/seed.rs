@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
-use glam::{DMat2, DVec2, DVec3, IVec3};
+use glam::{DVec2, DVec3, IVec3};
 use rayon::prelude::*;
 use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 
 use super::insert::rounded;
 use super::topology::{TinFace, TinMesh, TinVertex, WHOLE};
 use super::walls::Walls;
-use crate::math::doubled_area;
+use crate::math::{MapTriangle, blend, doubled_area};
 use crate::mesh::search::AabbTree;
 use crate::simplify::breaklines::{Breaklines, Plateau, TOLERANCE};
 use crate::surface::source::MapSource;
@@ -35,10 +35,7 @@ struct Cut {
 
 /// A base triangle as it lies in the map.
 struct MappedTriangle {
-    /// In texels.
-    corners: [DVec2; 3],
-    /// Turns a step in texels into the change of the second and third barycentric weights.
-    weights_from_texels: DMat2,
+    texels: MapTriangle,
     /// The length in the world of a texel's longer side.
     texel_length: f64,
 }
@@ -47,29 +44,17 @@ impl MappedTriangle {
     fn new(mesh: &TinMesh, map: &MapSource, triangle: usize) -> Option<Self> {
         let base = mesh.surface.mesh();
         let in_texels = |uv| map.placed.mapping.place(uv) * map.placed.size;
-        let corners @ [a, b, c] = base.vertices_of(triangle).map(|vertex| in_texels(vertex.uv().as_dvec2()));
-        let weights_from_texels = DMat2::from_cols(b - a, c - a).try_inverse()?;
-        let [p, q, r] = base.positions_of(triangle).map(|position| position * mesh.surface.scale);
-        let length = |step: DVec2| ((q - p) * step.x + (r - p) * step.y).length();
-        let texel_length = length(weights_from_texels.x_axis).max(length(weights_from_texels.y_axis));
-        Some(Self { corners, weights_from_texels, texel_length })
-    }
-
-    fn weights(&self, texel: DVec2) -> DVec3 {
-        let [second, third] = (self.weights_from_texels * (texel - self.corners[0])).to_array();
-        DVec3::new(1.0 - second - third, second, third)
-    }
-
-    /// The length in texels of the side opposite each corner.
-    fn sides(&self) -> DVec3 {
-        let [a, b, c] = self.corners;
-        DVec3::new(b.distance(c), c.distance(a), a.distance(b))
+        let texels =
+            MapTriangle::new(base.vertices_of(triangle).map(|vertex| in_texels(vertex.uv().as_dvec2())))?;
+        let positions = base.positions_of(triangle).map(|position| position * mesh.surface.scale);
+        let length = |step| blend(positions, texels.step(step)).length();
+        Some(Self { texel_length: length(DVec2::X).max(length(DVec2::Y)), texels })
     }
 
     /// The parts of the breaklines that lie in this triangle, and within `bounds` of the map.
     fn cuts(&self, lines: &Breaklines, tree: &AabbTree, bounds: [DVec2; 2]) -> Vec<Cut> {
-        let [a, b, c] = self.corners;
-        let [low, high] = [a.min(b).min(c).max(bounds[0]), a.max(b).max(c).min(bounds[1])];
+        let [low, high] = self.texels.bounds();
+        let [low, high] = [low.max(bounds[0]), high.min(bounds[1])];
         let [first, last] = [low, high].map(|corner| (corner / lines.period).floor().as_ivec2());
         let mut cuts = Vec::new();
         for (x, y) in (first.y - 1..=last.y + 1).flat_map(|y| (first.x - 1..=last.x + 1).map(move |x| (x, y)))
@@ -91,7 +76,7 @@ impl MappedTriangle {
     /// Clips a segment by the method of Liang and Barsky.
     fn clipped(&self, ends: [DVec2; 2], [low, high]: [DVec2; 2]) -> Option<[IVec3; 2]> {
         let [from, to] = ends.map(|end| {
-            let (weights, after, before) = (self.weights(end), end - low, high - end);
+            let (weights, after, before) = (self.texels.weights(end), end - low, high - end);
             [weights.x, weights.y, weights.z, after.x, after.y, before.x, before.y]
         });
         let [mut start, mut end] = [0.0_f64, 1.0];
@@ -103,9 +88,9 @@ impl MappedTriangle {
                 (false, false) => {}
             }
         }
-        let altitudes = self.weights_from_texels.determinant().abs().recip() / self.sides();
+        let altitudes = self.texels.altitudes();
         let place = |share: f64| {
-            let weights = self.weights(ends[0] * (1.0 - share) + ends[1] * share);
+            let weights = self.texels.weights(ends[0] * (1.0 - share) + ends[1] * share);
             let is_near_edge =
                 (weights * altitudes).cmplt(DVec3::splat(SNAP)) & weights.cmplt(DVec3::splat(0.25));
             let weights = DVec3::select(is_near_edge, DVec3::ZERO, weights);
@@ -148,8 +133,7 @@ impl TinMesh<'_> {
             (USEFUL_ERRORS.contains(&(error / mapped.texel_length)) && !is_kept(face)).then_some(mapped)
         };
         let mapped: Vec<Option<MappedTriangle>> = self.faces.par_iter().map(useful).collect();
-        let texels: f64 =
-            mapped.iter().flatten().map(|each| 0.5 / each.weights_from_texels.determinant().abs()).sum();
+        let texels: f64 = mapped.iter().flatten().map(|each| 0.5 * each.texels.doubled_area()).sum();
         let repeat = map.placed.mapping.repeat;
         let repeats = if repeat == [false; 2] { 1.0 } else { texels / map.placed.size.element_product() };
         let lines = (texels > 0.0).then(|| Breaklines::of(&map.map, repeat)).flatten();
@@ -224,8 +208,9 @@ impl TinMesh<'_> {
                 (_, 0) => {
                     let ends = ordered_ends(&face, place.min_position());
                     let (edge, weight) = (ends.map(|corner| face.points[corner]), place[ends[1]]);
-                    let snap =
-                        (f64::from(WHOLE) * (SNAP / mapped.sides()[place.min_position()]).min(1.0)) as i32;
+                    let snap = (f64::from(WHOLE)
+                        * (SNAP / mapped.texels.sides()[place.min_position()]).min(1.0))
+                        as i32;
                     let near = on_edges.range((edge, weight - snap)..=(edge, weight + snap)).next();
                     let near = near.map(|(_, &point)| point);
                     near.unwrap_or_else(|| *on_edges.entry((edge, weight)).or_insert(add(place)))
