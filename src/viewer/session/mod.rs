@@ -1,11 +1,15 @@
 //! Everything that the window does, apart from the system's window itself: commands, background work and the frame.
 //! Tests drive a session with no display.
 
+mod background;
+mod saving;
+
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::sync::mpsc::Receiver;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use self::background::{EAGER_POLL, POLL};
 use super::capture::{self, Saving};
 use super::command::Command;
 use super::contents::Contents;
@@ -19,19 +23,13 @@ use super::recovery::Recovery;
 use super::salvage::salvage_recordings;
 use super::screen::Screen;
 use super::state::{PrintCheck, State};
-use super::task::{Status, Task};
-use super::watch::{Input, Watch};
+use super::task::Task;
+use super::watch::Watch;
 use crate::gpu::Gpu;
 use crate::monitor::Monitor;
 use crate::resolve::Driver;
 use crate::settings::file::is_scene_file;
-use crate::{Error, Result, Settings};
-
-/// How often background work is checked.
-const POLL: Duration = Duration::from_millis(40);
-
-/// How often background work is checked while the picture waits for it.
-const EAGER_POLL: Duration = Duration::from_millis(8);
+use crate::{Result, Settings};
 
 /// The monitor that holds the warnings so far, and a channel that says when a file dialog fails to open.
 pub(super) type Messages = (Monitor, Receiver<String>);
@@ -198,202 +196,6 @@ impl Session {
             }
         }
         Ok(())
-    }
-
-    fn save_scene(&mut self, path: Option<PathBuf>) -> Result<()> {
-        let state = &mut self.state;
-        state.notices.announce(capture::scene_file(path, &state.contents, &state.as_saved())?);
-        let left_out = state.edits_without_a_key();
-        state.is_saved = left_out.is_empty();
-        if !state.is_saved {
-            let names: Vec<String> = left_out.iter().map(ToString::to_string).collect();
-            let key = Action::AddKey.key();
-            state.notices.announce(format!(
-                "Saved, but without your change to {}; {key} puts it in a key",
-                names.join(", ")
-            ));
-        }
-        Ok(())
-    }
-
-    /// Saves the picture now, or as soon as its shaders have compiled.
-    fn ask_for_picture(&mut self, path: Option<PathBuf>) -> Result<()> {
-        self.state.set_capturing(true);
-        let is_ready = self.screen.is_ready(&self.state);
-        self.state.set_capturing(self.recorder.is_some());
-        if is_ready {
-            return self.save_picture(path);
-        }
-        self.postponed.push(path);
-        Ok(())
-    }
-
-    fn save_picture(&mut self, path: Option<PathBuf>) -> Result<()> {
-        self.state.set_capturing(true);
-        let drawn = self.screen.settle(&mut self.state);
-        self.state.set_capturing(self.recorder.is_some());
-        drawn?;
-        if let Some(picture) = &self.screen.picture {
-            self.savings.push(capture::picture(
-                path,
-                &self.state.contents,
-                picture,
-                self.state.settings.quality,
-            )?);
-        }
-        Ok(())
-    }
-
-    fn start_recording(&mut self, with_notices: bool) -> Result<()> {
-        let size = self.state.window_layout.picture_size(false);
-        let recorder = Recorder::start(
-            self.screen.gpu(),
-            size,
-            &self.state.settings,
-            with_notices,
-            self.recovery.folder(),
-        )?;
-        self.recorder = Some(recorder);
-        self.state.set_capturing(true);
-        self.screen.update_picture(&mut self.state)?;
-        self.state.notices.announce("Recording");
-        self.record()
-    }
-
-    fn record(&mut self) -> Result<()> {
-        let (Some(recorder), Some(picture), Some(drawn)) =
-            (&mut self.recorder, &self.screen.picture, &self.screen.drawn)
-        else {
-            return Ok(());
-        };
-        if drawn.frozen.is_some() && !std::mem::replace(&mut self.has_warned_of_freeze, true) {
-            self.state.notices.add_warning(
-                "the take cannot keep the detail frozen, so in its replay the detail follows the camera",
-            );
-        }
-        recorder.record(picture, drawn, self.state.settings.samples, self.state.notices.for_viewers())
-    }
-
-    fn stop_recording(&mut self) {
-        if let Err(error) = self.record() {
-            self.state.notices.raise_fault(&error);
-        }
-        self.savings.extend(self.recorder.take().map(Recorder::stop));
-        self.state.set_capturing(false);
-        self.is_outdated = true;
-    }
-
-    pub fn is_recording(&self) -> bool {
-        self.recorder.is_some()
-    }
-
-    /// Whether the picture waits for a load or for the compiler.
-    pub fn is_behind(&self) -> bool {
-        self.state.loader.is_busy() || self.screen.compiling.is_some()
-    }
-
-    /// The status of everything that runs in the background.
-    fn work(&self) -> impl Iterator<Item = &Status> {
-        let writing = self.savings.iter().chain(&self.exports).map(|task| &task.status);
-        self.state
-            .loader
-            .task()
-            .map(|task| &task.status)
-            .into_iter()
-            .chain(&self.screen.compiling)
-            .chain(writing)
-            .chain(self.print_check.as_ref().map(|task| &task.status))
-    }
-
-    /// Does the work that has come due, and returns when to call it again. `None` means only after an event.
-    pub fn catch_up(&mut self) -> Option<Instant> {
-        if self.record().is_err() || self.recorder.as_ref().is_some_and(Recorder::has_failed) {
-            self.stop_recording();
-        }
-        if let Some(Ok(Some(command))) = self.dialog.take_if(|dialog| dialog.is_finished()).map(Task::outcome)
-        {
-            self.state.begin_step();
-            self.perform(command);
-        }
-        for path in std::mem::take(&mut self.postponed) {
-            self.ask_for_picture(path).unwrap_or_else(|error| self.state.notices.raise_fault(&error));
-        }
-        self.report_savings();
-        self.report_print_check();
-        self.load();
-        let is_busy = self.work().next().is_some() || self.dialog.is_some();
-        // A load that finishes clears the fault card, so warnings wait until none is running.
-        if self.state.loader.task().is_none() {
-            let warnings = self.monitor.take_warnings().into_iter().map(|warning| warning.to_string());
-            for warning in warnings.chain(self.dialog_failures.try_iter()) {
-                self.state.notices.add_warning(warning);
-                self.is_outdated = true;
-            }
-        }
-        let is_eager =
-            self.screen.prepare_ahead(&self.state) || self.is_behind() || !self.postponed.is_empty();
-        let next_poll =
-            (is_busy || is_eager).then(|| Instant::now() + if is_eager { EAGER_POLL } else { POLL });
-        let next_keeping = self.recovery.follow(&self.state);
-        [next_poll, next_keeping, self.watch.next_due(), self.recorder.as_ref().map(Recorder::next_frame)]
-            .into_iter()
-            .flatten()
-            .min()
-    }
-
-    fn report_savings(&mut self) {
-        let finished = |task: &mut Saving| task.is_finished();
-        for task in self.savings.extract_if(.., finished).chain(self.exports.extract_if(.., finished)) {
-            for warning in task.status.monitor.take_warnings() {
-                self.state.notices.add_warning(warning);
-            }
-            match task.outcome() {
-                Ok(message) => self.state.notices.announce(message),
-                Err(Error::Interrupted) => self.state.notices.announce("Cancelled"),
-                Err(error) => self.state.notices.raise_fault(&error),
-            }
-            self.is_outdated = true;
-        }
-    }
-
-    fn report_print_check(&mut self) {
-        let Some(task) = self.print_check.take_if(|task| task.is_finished()) else { return };
-        let State { notices, print_check, .. } = &mut self.state;
-        task.status.monitor.take_warnings().into_iter().for_each(|warning| notices.add_warning(warning));
-        match task.outcome() {
-            Ok(check) => notices.tell(print_check.insert(check).verdict()),
-            Err(Error::Interrupted) => notices.tell("Cancelled"),
-            Err(error) => notices.raise_fault(&error),
-        }
-        self.is_outdated = true;
-    }
-
-    /// Queues reloads for the files that have changed, takes in a finished load, and starts the next.
-    fn load(&mut self) {
-        let state = &mut self.state;
-        for input in self.watch.take_changes() {
-            if input == Input::Shader {
-                // The folder may be new, or have new subfolders.
-                self.watch.follow(state.inputs());
-                self.screen.reload_shaders();
-                state.notices.fault = None;
-                state.notices.announce("Reloaded the shaders");
-            } else {
-                state.loader.push(LoadRequest::Reload(input));
-            }
-            self.is_outdated = true;
-        }
-        if let Some(loaded) = state.loader.take_finished() {
-            match loaded.and_then(|loaded| state.adopt(loaded)) {
-                Ok(()) => self.screen.forget(),
-                Err(error) => state.notices.raise_fault(&error),
-            }
-            self.watch.follow(state.inputs());
-            self.is_outdated = true;
-        }
-        if state.loader.is_busy() {
-            state.loader.start_next(&state.contents, &state.document());
-        }
     }
 
     /// Lays out the panel and the overlays, and does what the user has asked of them.
