@@ -16,8 +16,8 @@ use crate::{Folder, difference, part};
 
 const RESOLUTION: &str = "240x180";
 
-/// Nothing moves and nothing covers the picture, so only input changes the screen.
-const STILL: [&str; 8] = ["--spin", "0", "--ui", "off", "--level", "16", "--fps", "10"];
+/// Nothing moves, no samples are added and nothing covers the picture, so only input changes the screen.
+const STILL: [&str; 10] = ["--spin", "0", "--samples", "1", "--ui", "off", "--level", "16", "--fps", "10"];
 
 /// The mean difference that counts as another picture.
 const VISIBLE: f64 = 0.3;

@@ -14,6 +14,8 @@ use crate::Folder;
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(120);
 
+const BACKDROP: [u8; 3] = [10, 11, 14];
+
 /// Asks until there is an answer.
 pub fn poll<T>(mut answer: impl FnMut() -> Option<T>) -> Option<T> {
     let start = Instant::now();
@@ -23,6 +25,12 @@ pub fn poll<T>(mut answer: impl FnMut() -> Option<T>) -> Option<T> {
             answered => return answered,
         }
     }
+}
+
+/// A GPU's driver compiles in the background, and until it is done the window shows only its backdrop.
+fn has_picture(screen: &RgbImage) -> bool {
+    let count = |color: [u8; 3]| screen.pixels().filter(|pixel| pixel.0 == color).count();
+    count([0; 3]) < screen.pixels().len() && count(BACKDROP) < screen.pixels().len() / 5
 }
 
 /// Ends with the test, whatever becomes of that.
@@ -103,8 +111,7 @@ impl Desktop {
         let program = Process(prepare(&mut program).spawn().unwrap());
 
         let mut desktop = Self { program, server, display, window: String::new(), folder, scratch };
-        let is_drawn = |desktop: &Self| desktop.screen().iter().any(|&channel| channel > 0).then_some(());
-        desktop.wait_for("a first picture", is_drawn);
+        desktop.wait_for("a first picture", |desktop| has_picture(&desktop.screen()).then_some(()));
         desktop.window = desktop.xdotool(&["search", "--name", "^Relievo"]).trim().to_owned();
         desktop.xdotool(&["windowfocus", "--sync", &desktop.window]);
         desktop
