@@ -17,10 +17,10 @@ def blender(arguments: str) -> tuple[Run, dict[str, float]]:
 def error_row(program: str, name: str, sculpt: str) -> str:
     baked = run([program, "bake", "--sculpt", sculpt, "--base-triangles", "2000", "--json", "-o", "baked"])
     stated = baked.json()
-    exported = run([program, "export", "baked/scene.toml", "--level", "64", "--json", "-o", "rebuilt.ply"]).json()
+    exported = run([program, "export", "baked/scene.toml", "--level", "8", "--json", "-o", "rebuilt.ply"]).json()
     own = {key: stated[f"sculpt_{key}"] for key in ("mean", "p99")}
-    found = [own, blender(f"distance rebuilt.ply {sculpt}")[1], blender(f"rebuild baked {sculpt}")[1]]
-    cells = (", ".join(f"{100 * length / stated['sculpt_size']:.4f}" for length in each.values()) for each in found)
+    found = [own, blender(f"check baked {sculpt}")[1], blender(f"rebuild baked {sculpt}")[1]]
+    cells = (", ".join(f"{100 * length / stated['sculpt_size']:.5f}" for length in each.values()) for each in found)
     return row(name, stated["maps"][0], exported["open_edges"], *cells, f"{baked.cpu_seconds:.0f}")
 
 

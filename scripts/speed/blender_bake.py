@@ -1,7 +1,7 @@
 """Blender's side of a bake. It prints its figures as the last line.
 
-blender_bake.py distance A B          the distances between two meshes
-blender_bake.py rebuild FOLDER SCULPT those of a baked folder, displaced as its summary says
+blender_bake.py check FOLDER SCULPT   the distances between a sculpt and the true surface of its baked heights
+blender_bake.py rebuild FOLDER SCULPT the same for the base as Blender displaces it, with the summary's settings
 blender_bake.py normals FOLDER SCULPT bakes the folder's normal map again in Cycles, and compares the two
 """
 
@@ -12,7 +12,9 @@ from typing import Any
 
 import bpy  # type: ignore[import-not-found, import-untyped, unused-ignore]
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+
+from displaced import Displaced
 
 # Only `bpy` makes this module.
 from mathutils.bvhtree import BVHTree  # type: ignore[import-not-found, import-untyped, unused-ignore] # isort: skip
@@ -49,11 +51,36 @@ def sampled(model: Any) -> tuple[NDArray[np.float64], Any]:  # noqa: ANN401
     return np.einsum("ij,ijk->ik", random.dirichlet([1, 1, 1], SAMPLES), chosen), BVHTree.FromObject(model, graph)
 
 
-def distances(a: Any, b: Any) -> dict[str, float]:  # noqa: ANN401
-    """The larger of the two directions."""
+def larger(*ways: ArrayLike) -> dict[str, float]:
+    """The figures of the worse direction."""
+    both = np.array(ways)
+    return {"mean": float(both.mean(axis=1).max()), "p99": float(np.quantile(both, 0.99, axis=1).max())}
+
+
+def to_mesh(points: NDArray[np.float64], tree: Any) -> list[float]:  # noqa: ANN401
+    return [tree.find_nearest(point)[3] for point in points]
+
+
+def between_meshes(a: Any, b: Any) -> dict[str, float]:  # noqa: ANN401
     (on_a, tree_a), (on_b, tree_b) = sampled(a), sampled(b)
-    ways = [[tree.find_nearest(point)[3] for point in points] for points, tree in ((on_a, tree_b), (on_b, tree_a))]
-    return {"mean": float(np.mean(ways, axis=1).max()), "p99": float(np.quantile(ways, 0.99, axis=1).max())}
+    return larger(to_mesh(on_a, tree_b), to_mesh(on_b, tree_a))
+
+
+def to_true_surface(folder: Path, sculpt: Any) -> dict[str, float]:  # noqa: ANN401
+    base, picture = imported(str(folder / "base.obj")).data, data_map(folder / "height.exr")
+    texels = np.empty(len(picture.pixels), np.float32)
+    picture.pixels.foreach_get(texels)
+    positions, normals, uvs = (
+        np.array(values).reshape(len(base.polygons), 3, -1)
+        for values in (
+            [base.vertices[loop.vertex_index].co for loop in base.loops],
+            [normal.vector for normal in base.corner_normals],
+            [uv.vector for uv in base.uv_layers[0].uv],
+        )
+    )
+    surface = Displaced(positions, normals, uvs, texels[::4].reshape(picture.size).astype(np.float64))
+    on_sculpt, tree = sampled(sculpt)
+    return larger(to_mesh(surface.samples(SAMPLES), tree), surface.distances(on_sculpt))
 
 
 def rebuilt(folder: Path) -> Any:  # noqa: ANN401
@@ -100,8 +127,10 @@ def main() -> None:
     task, first, second = sys.argv[1:]
     if task == "normals":
         figures = normal_errors(Path(first), second)
+    elif task == "rebuild":
+        figures = between_meshes(rebuilt(Path(first)), imported(second))
     else:
-        figures = distances(rebuilt(Path(first)) if task == "rebuild" else imported(first), imported(second))
+        figures = to_true_surface(Path(first), imported(second))
     print(json.dumps(figures), flush=True)
 
 
