@@ -33,7 +33,7 @@ EVERYDAY = {
     "The Alps": "corpus/heightmaps/alps-montblanc.png",
     "Knot": "--scene knot",
     "Rocks": "corpus/materials/aerial_rocks_01/aerial_rocks_01_1k.obj",
-    "CAD part": "corpus/models/stl/featuretype.STL --maps builtin:bricks --keep-holes off",
+    "CAD part": "corpus/models/stl/featuretype.STL --maps builtin:bricks",
     "Bunny": "corpus/meshes/stanford-bunny.obj corpus/materials/Rock031",
     "Horns": "corpus/sculpts/horns/cage.obj --base catmull-clark"
     " --vector-map corpus/sculpts/horns/vdm_tangent.<UDIM>.exr",

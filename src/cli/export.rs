@@ -37,11 +37,11 @@ pub(super) fn run(arguments: &Arguments, _: &mut Workbench) -> Result<Report> {
     let summary = save(description, path, &arguments.guard(&scene, &[]))?;
 
     let mut text = format!(
-        "{}: {} triangles, {} open edges, error {:.3e}{}, {}\n",
+        "{}: {} triangles, {} open edges, error {}{}, {}\n",
         path.display(),
         summary.triangles,
         summary.open_edges,
-        summary.error,
+        three_digits(summary.error),
         if summary.is_fully_measured { "" } else { " in a sample" },
         HumanBytes(summary.bytes)
     );
@@ -59,7 +59,7 @@ pub(super) fn run(arguments: &Arguments, _: &mut Workbench) -> Result<Report> {
         );
     }
     if summary.kept_holes > 0 {
-        text += &format!("The relief leaves {} alone.\n", counted(summary.kept_holes as u64, "hole"));
+        text += &format!("It keeps the size of {}.\n", counted(summary.kept_holes as u64, "hole"));
     }
     let filaments: Vec<String> = summary.filaments.iter().filter_map(|&color| Color(color).text()).collect();
     if !filaments.is_empty() {

@@ -20,6 +20,12 @@ const CLEAR_SHARE: f64 = 0.02;
 /// Cut-out artwork has at least this share of pixels that are wholly clear or wholly solid. The rest are soft edges.
 const HARD_SHARE: f64 = 0.75;
 
+/// Artwork has edges inside it if this share of its solid pixels lies at a step of the next share of white.
+const EDGE_SHARE: f64 = 0.003;
+const EDGE_STEP: f32 = 0.1;
+/// The least opacity of a solid pixel.
+const SOLID: f32 = 0.99;
+
 /// About this many pixels are enough to judge a whole picture by.
 const SAMPLES: usize = 20_000;
 
@@ -188,6 +194,23 @@ pub(crate) fn is_logo(picture: &DecodedImage) -> bool {
     let is_cut_out = clear > CLEAR_SHARE && clear + solid > HARD_SHARE;
     let is_plain = !picture.varies(|pixel| picture.luminance(pixel));
     is_plain || (is_cut_out && (!is_grey(picture) || lightest - darkest <= 0.01 * picture.white()))
+}
+
+/// Whether the solid part of a picture has edges of its own, as a badge with lettering does.
+pub(crate) fn has_inner_edges(picture: &DecodedImage) -> bool {
+    let is_solid = |&pixel: &usize| picture.alpha(pixel).is_none_or(|alpha| alpha >= SOLID * picture.white());
+    // Two pixels apart, since anti-aliasing spreads an edge.
+    let is_at_edge = |&pixel: &usize| {
+        let mut others = [2, 2 * picture.size()[0]]
+            .into_iter()
+            .filter_map(|step| pixel.checked_sub(step))
+            .filter(is_solid);
+        others.any(|other| {
+            (picture.luminance(pixel) - picture.luminance(other)).abs() > EDGE_STEP * picture.white()
+        })
+    };
+    let solid = || picture.pixels().filter(is_solid);
+    solid().filter(is_at_edge).count() as f64 > EDGE_SHARE * solid().count() as f64
 }
 
 /// Whether an opacity map holds its opacity in its alpha, rather than in its grey.

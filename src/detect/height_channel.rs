@@ -1,7 +1,7 @@
 //! Guesses which channel of a height map holds its heights.
 
 use super::Guess;
-use super::content::{contrast, is_grey, is_logo, is_pure_grey};
+use super::content::{contrast, has_inner_edges, is_grey, is_logo, is_pure_grey};
 use crate::formats::picture::DecodedImage;
 use crate::settings::{Choice, HeightChannel, Key};
 
@@ -17,7 +17,8 @@ pub(crate) fn guess(picture: &DecodedImage) -> (Guess<HeightChannel>, Option<Str
         format!("gives heights by its {used}, and not by its {unused}; --height-channel chooses")
     };
     if is_logo(picture) {
-        return (guess(HeightChannel::Alpha, "it is a logo, whose shape is in its alpha"), None);
+        let warning = has_inner_edges(picture).then(|| warning("alpha", "colours"));
+        return (guess(HeightChannel::Alpha, "it is a logo, whose shape is in its alpha"), warning);
     }
     let has_alpha = picture.has_varying_alpha();
     if is_grey(picture) {

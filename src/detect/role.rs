@@ -92,15 +92,26 @@ pub(crate) fn by_company(picture: &DecodedImage, company: Company) -> RoleGuess 
     }
 }
 
-/// Beside a terrain, any partly clear picture is an overlay, even one that holds only a black line.
-pub(crate) fn beside_terrain(picture: &DecodedImage) -> Option<RoleGuess> {
-    let evidence = match is_placed_artwork(picture) {
-        true => {
-            "it says where it lies, but is 8-bit grey with alpha, so it is artwork rather than a tile of terrain"
-        }
-        false => "it is partly clear, and comes with a terrain",
+/// Beside a terrain, any partly clear picture is an overlay, even one that holds only a black line. `by_itself` is the
+/// role that it has so far.
+pub(crate) fn beside_terrain(picture: &DecodedImage, by_itself: Option<RoleGuess>) -> Option<RoleGuess> {
+    // Within a crop, a route may be all clear and a photograph all snow.
+    let is_cropped = picture.uncropped().size() != picture.size();
+    let may_only_seem_grey = is_cropped
+        && by_itself.is_some_and(RoleGuess::gives_relief)
+        && (picture.has_rgb() || picture.has_alpha());
+    let evidence = if is_terrain(picture) {
+        return by_itself;
+    } else if may_only_seem_grey {
+        "it has colour or alpha channels, and comes with a terrain"
+    } else if !picture.has_varying_alpha() {
+        return by_itself;
+    } else if is_placed_artwork(picture) {
+        "it says where it lies, but is 8-bit grey with alpha, so it is artwork rather than a tile of terrain"
+    } else {
+        "it is partly clear, and comes with a terrain"
     };
-    (!is_terrain(picture) && picture.has_varying_alpha()).then(|| RoleGuess::new(&[Role::Color], evidence))
+    Some(RoleGuess::new(&[Role::Color], evidence))
 }
 
 /// The record of joining several grey, georeferenced pictures into one terrain. `tiles` is the value of the setting.

@@ -213,7 +213,7 @@ choices! {
 
     /// How maps are projected onto the surface.
     Mapping {
-        /// `uv` if there are UVs, `sphere` for a height map on a sphere, `box` for a CAD part, and otherwise `triplanar`.
+        /// `uv` if there are UVs, `sphere` for a height map on a sphere, `cylinder` or `box` for a CAD part, and otherwise `triplanar`.
         Auto = "auto",
         /// The mesh's texture coordinates.
         Uv = "uv",

@@ -142,7 +142,7 @@ fn examine<'a>(paths: Vec<&'a Path>, settings: &Settings) -> Result<Vec<BarePict
     join_terrain_tiles(&mut pictures, settings)?;
     if pictures.iter().any(BarePicture::is_terrain_tile) {
         for bare in &mut pictures {
-            bare.role = role::beside_terrain(&bare.picture.image).or(bare.role);
+            bare.role = role::beside_terrain(&bare.picture.image, bare.role);
         }
     }
     Ok(pictures)

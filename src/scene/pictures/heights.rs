@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::crop::kept_cells;
 use super::info::ImageInfo;
 use crate::asset::raster::Heights;
-use crate::detect::content::{is_logo, is_pure_grey};
+use crate::detect::content::{has_inner_edges, is_logo, is_pure_grey};
 use crate::detect::terrain::{is_baked_for_model, is_terrain};
 use crate::detect::{Guess, georeference, height_channel, packed_terrain, voids};
 use crate::formats::geo::Grid;
@@ -138,7 +138,7 @@ impl OpenedPicture {
     fn into_cut_out(self, map: &MapId) -> Result<(Heights, ImageInfo)> {
         let Self { mut image, guesses } = self;
         let is_automatic = map.height_channel == HeightChannel::Auto;
-        let is_stencil = is_automatic && is_logo(&image);
+        let is_stencil = is_automatic && is_logo(&image) && !has_inner_edges(&image);
         let channel = if is_automatic { HeightChannel::Luminance } else { map.height_channel };
         image.select_band(channel).map_err(|reason| Error::read(map.name(), reason))?;
         let cover = image.cover(true);

@@ -86,6 +86,20 @@ fn a_map_stays_on_its_place_of_a_cropped_ground() {
 }
 
 #[test]
+fn a_map_that_is_blank_within_the_crop_is_still_a_colour_map() {
+    let files = Files::new();
+    let dem = files.bytes("dem.tif", &GeoTiff::of(&ground()).file());
+    let world_file = format!("{CELL}\n0\n0\n-{CELL}\n{}\n{}\n", 5e5 + CELL / 2.0, 51e5 - CELL / 2.0);
+    for (name, blank) in [("route", [0; 4]), ("snow", [255; 4])] {
+        let path = files.path(&format!("{name}.png"));
+        let color = |_, y| image::Rgba(if y + 2 < SIDE as u32 { blank } else { [200, 0, 0, 255] });
+        image::RgbaImage::from_fn(SIDE as u32, SIDE as u32, color).save(&path).unwrap();
+        files.text(&format!("{name}.pgw"), &world_file);
+        assert_eq!(open(&[&dem, &path], CROP).1.color_map, Some(path.into()));
+    }
+}
+
+#[test]
 fn the_strips_outside_a_crop_are_never_read() {
     let files = Files::new();
     let mut file = Cursor::new(Vec::new());

@@ -36,6 +36,24 @@ fn a_logo_has_a_smooth_outline_a_flat_top_and_a_base_of_few_triangles() {
 }
 
 #[test]
+fn the_lettering_of_a_coloured_badge_stands_out() {
+    let files = Files::new();
+    let badge = RgbaImage::from_fn(100, 100, |x, y| match (vec2(x as f32, y as f32) - 49.5).abs() {
+        place if place.x < 20.0 && place.y < 5.0 => Rgba([255; 4]),
+        place if place.length() < 45.0 => Rgba([20, 40, 200, 255]),
+        _ => Rgba([0; 4]),
+    });
+    badge.save(files.path("badge.png")).unwrap();
+    let (triangles, _) = export(&[&files.path("badge.png")], PLAQUE);
+    let top = triangles.as_flattened().iter().map(|point| point.y).fold(f32::MIN, f32::max);
+    let mut highest = triangles.as_flattened().iter().filter(|point| point.y > top - 1.0);
+    assert!(highest.all(|point| point.x.abs() < 13.0 && point.z.abs() < 4.0));
+
+    let warnings = super::open(&[&files.path("badge.png")], "").2;
+    assert!(warnings.contains("by its alpha, and not by its colours"), "{warnings}");
+}
+
+#[test]
 #[ignore = "needs RELIEVO_CORPUS"]
 fn gears_are_cut_out_as_three_bodies() {
     let (_, summary) = export(&[&corpus().join("faults/parts/gears.png").display().to_string()], PLAQUE);

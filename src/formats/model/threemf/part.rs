@@ -178,7 +178,10 @@ impl ModelPart {
         if let Some(vertex) = face.corners.iter().find(|&&vertex| vertex as usize >= self.vertices) {
             return Err(Fault::damaged(format_args!("a triangle uses vertex {vertex} of {}", self.vertices)));
         }
-        if element.text("paint_color").or(element.text("mmu_segmentation")).is_some() {
+        // A triangle that has a colour of its own, as in Relievo's exports, loses nothing with its paint.
+        if element.text("paint_color").or(element.text("mmu_segmentation")).is_some()
+            && element.text("p1").is_none()
+        {
             reading.leave_out("the slicer's painted filaments");
         }
         if let Some(group) = element.optional("pid")?.or(self.default[0]) {
