@@ -21,6 +21,8 @@ const OPPOSED_COSINE: f64 = 0.866;
 const INSET: f64 = 1e-3;
 /// The relief has thinned a wall if less than this share of it is left.
 const THINNED_SHARE: f64 = 0.97;
+/// A wall under this share of the model's radius is a sliver that a Boolean operation has left, and gets no warning.
+const SLIVER: f64 = 2e-4;
 
 /// Lengths and the place are in the file's coordinates.
 #[derive(Clone, Copy)]
@@ -71,11 +73,12 @@ impl WallGauge {
         points: impl Iterator<Item = (SurfacePoint, Vec3)>,
     ) -> ThinnestWalls {
         let Some(gauge) = job.wall_gauge else { return ThinnestWalls::default() };
+        let sliver = SLIVER * job.surface.mesh().bounds.radius * job.surface.scale.max_element();
         let mut walls = ThinnestWalls::default();
         for wall in points.filter_map(|(near, displaced)| gauge.wall(job, &near, displaced.into())) {
             walls.of_all = thinner([walls.of_all, Some(wall)]);
-            if job.min_wall.is_some_and(|least| wall.thickness < least.min(THINNED_SHARE * wall.undisplaced))
-            {
+            let is_thinned = |least: f64| wall.thickness < least.min(THINNED_SHARE * wall.undisplaced);
+            if wall.undisplaced > sliver && job.min_wall.is_some_and(is_thinned) {
                 walls.add_too_thin(cell_of(job, wall.place), wall);
             }
         }

@@ -11,6 +11,7 @@ use super::features::holes::Holes;
 use super::links::{HalfEdge, Links};
 use super::points::Points;
 use super::repair::{Joined, United};
+use super::uv::part_axis::PartAxis;
 use super::wedges::{self, Wedge};
 use super::{Curved, Mended, ShellStats, Soup};
 use crate::math::Ball;
@@ -68,7 +69,7 @@ pub(crate) struct Shell {
     pub(super) curved: Option<Arc<Curved>>,
     /// These two are found when they are first asked for, which is before any triangle is cut.
     pub(super) holes: OnceLock<Holes>,
-    pub(super) round_axis: OnceLock<Option<DVec3>>,
+    pub(super) part_axis: OnceLock<Option<PartAxis>>,
 }
 
 impl Shell {
@@ -126,8 +127,8 @@ impl Shell {
         let faces = faces.into_iter().enumerate().map(face).collect();
         let Joined { points, links, .. } = joined;
         let Points { positions, offset, bounds, .. } = points;
-        let (holes, round_axis) = Default::default();
-        Self { positions, wedges, faces, links, offset, bounds, stats, curved: None, holes, round_axis }
+        let (holes, part_axis) = Default::default();
+        Self { positions, wedges, faces, links, offset, bounds, stats, curved: None, holes, part_axis }
     }
 
     /// The number of triangles.

@@ -92,9 +92,8 @@ impl<'a> LayerMaker<'a> {
         let kept = KeptMask::of_layer(&scene.base.clone().into(), self.under.len(), reach[0].max(reach[1]));
         layer.masks.extend(kept.map(Source::from));
         layer.masks.extend(assets.mask().map(|formula| self.formula(formula, 0.0, [0.0, 1.0])));
-        layer.masks.extend(assets.mask_map.as_ref().map(|picture| {
-            let texels =
-                MapTexels { map: picture.height_map.clone().into(), gain: 1.0, bias: 0.0, materials: None };
+        layer.masks.extend(assets.mask_heights().map(|heights| {
+            let texels = MapTexels { map: heights.clone().into(), gain: 1.0, bias: 0.0, materials: None };
             Source::from(MapSource::new(texels, self.mapping, scene.base.clone().into(), amount, 0.0))
         }));
         layer

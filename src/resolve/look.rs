@@ -71,11 +71,12 @@ pub(crate) fn shading(scene: &Scene, settings: &Settings) -> Shading {
 }
 
 pub(crate) fn ramp(scene: &Scene, settings: &Settings) -> Ramp {
+    let is_artwork = scene.sources.height_info().is_some_and(|info| info.is_artwork);
     settings.ramp.unwrap_or(match settings.displace {
         // A face with a flat normal must have one colour, and vectors have no height to colour by.
         _ if settings.normals == Normals::Flat || scene.has_vectors() => Ramp::Off,
         _ if !settings.has_relief() => Ramp::Off,
-        Displace::Texture if scene.is_material_set => Ramp::Off,
+        Displace::Texture if scene.is_material_set || is_artwork => Ramp::Off,
         Displace::Texture if scene.has_height_file => scene.base.defaults().elevation_ramp,
         _ => scene.base.defaults().pattern_ramp,
     })

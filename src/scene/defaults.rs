@@ -80,7 +80,7 @@ pub(super) fn named_projector(settings: &Settings, sources: &Sources) -> Option<
 pub(super) fn projector(settings: &Settings, sources: &Sources, shell: &Shell) -> Option<Projector> {
     match mapping(settings, sources) {
         Mapping::Cylinder if sources.mesh.is_some() && settings.mapping_axis.is_none() => {
-            Some(cylinder::projector(shell.round_axis().unwrap_or(DVec3::Y)))
+            Some(cylinder::projector(shell.part_axis().map_or(DVec3::Y, |axis| axis.direction)))
         }
         Mapping::Box | Mapping::Cylinder | Mapping::Planar | Mapping::Triplanar | Mapping::Sphere => {
             named_projector(settings, sources)
@@ -95,12 +95,12 @@ pub(super) fn projector(settings: &Settings, sources: &Sources, shell: &Shell) -
             let is_part = shell.stats.is_part && base_kind(settings, sources) != BaseKind::CatmullClark;
             // A logo on a round part may be meant for its end, where a cylinder would not lay it.
             let round_axis =
-                (is_part && settings.repeat && !sources.has_vectors()).then(|| shell.round_axis());
-            match round_axis.flatten() {
+                (is_part && settings.repeat && !sources.has_vectors()).then(|| shell.part_axis());
+            match round_axis.flatten().filter(|axis| axis.is_round) {
                 Some(_) if settings.mapping_axis.is_some() => {
                     Some(cylinder::projector(mapping_axis(settings, sources)))
                 }
-                Some(axis) => Some(cylinder::projector(axis)),
+                Some(axis) => Some(cylinder::projector(axis.direction)),
                 None => (is_part || !settings.repeat || sources.has_vectors()).then(cuboid::projector),
             }
         }

@@ -10,8 +10,12 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::cache::Cached;
+use super::pictures::DrapeJob;
+use super::sources::Sources;
 use super::{Scene, defaults, load};
 use crate::asset::Shared;
+use crate::asset::height_map::HeightMap;
+use crate::formats::role::Role;
 use crate::formula::{Formula, Parameter};
 use crate::mesh::{Projector, Shell};
 use crate::monitor::Monitor;
@@ -26,6 +30,8 @@ use crate::{Error, Result, Settings};
 const MAP_KEYS: [Key; 5] = [Key::height, Key::maps, Key::height_channel, Key::interpolation, Key::blur];
 
 type AxialKey = (Option<Shared<Shell>>, Shared<Base>, Projector);
+/// Its key is a picture's heights, and the sources of the scene that it lies on.
+type PlacedHeights = Cached<(Shared<HeightMap>, Shared<Sources>), Arc<HeightMap>>;
 type CachedFormula = Cached<Option<FormulaText>, Option<Arc<SurveyedFormula>>>;
 
 #[derive(Clone, Debug, Default)]
@@ -36,6 +42,9 @@ pub(crate) struct LayerAssets {
     pub mask_map: Option<Arc<Scene>>,
     /// The same for a further layer's height map.
     own_map: Option<Arc<Scene>>,
+    /// The heights of those two as they lie on the base.
+    mask_heights: PlacedHeights,
+    own_heights: PlacedHeights,
     /// The projection that stands in for one that could not be baked into the base.
     pub projection: Option<Projection>,
     /// Fitting a cylinder to a model is slow.
@@ -49,6 +58,10 @@ impl LayerAssets {
 
     pub fn mask(&self) -> Option<&Arc<SurveyedFormula>> {
         self.mask.value()?.as_ref()
+    }
+
+    pub fn mask_heights(&self) -> Option<&Arc<HeightMap>> {
+        self.mask_map.as_ref().and(self.mask_heights.value())
     }
 
     /// The scenes that hold its pictures.
@@ -115,6 +128,9 @@ pub(super) fn load(mut scene: Scene, settings: &Settings, monitor: &Monitor) -> 
         let mask_map =
             layer.mask_map.clone().map(|path| Settings { height: Some(path), ..on_a_shape(Shape::Plane) });
         assets.mask_map = mask_map.map(|own| picture_scene(&assets.mask_map, &own, monitor)).transpose()?;
+        if let Some(picture) = &assets.mask_map {
+            place(&mut assets.mask_heights, picture, &scene, monitor)?;
+        }
         if index > 0 {
             load_own_map(assets, &scene, layer, index, monitor)?;
             assets.projection = stand_in_projection(assets, &scene, settings, index)?;
@@ -180,8 +196,24 @@ fn load_own_map(
             index + 1
         ));
     }
+    place(&mut assets.own_heights, &own, scene, monitor)?;
     assets.own_map = Some(own);
     Ok(())
+}
+
+/// On a terrain, a picture that says where it lies is moved there, as a colour map is.
+fn place(placed: &mut PlacedHeights, picture: &Scene, scene: &Scene, monitor: &Monitor) -> Result<()> {
+    let key = (picture.height_map.clone().into(), scene.sources.clone().into());
+    let make = |_: &_| {
+        let both = picture.sources.first_height().zip(scene.sources.first_height());
+        let draped =
+            both.filter(|_| scene.sources.mesh.is_none()).map(|((map, info), (ground, ground_info))| {
+                DrapeJob { role: Role::Height, map, ground, ground_info, monitor }
+                    .heights(&picture.height_map, info)
+            });
+        Ok(draped.transpose()?.flatten().map_or_else(|| picture.height_map.clone(), Arc::new))
+    };
+    placed.get_or_make(key, make).map(drop)
 }
 
 /// A mesh has one set of UVs, which the first layer's mapping decides. A further layer that needs other UVs gets a
@@ -227,9 +259,11 @@ fn stand_in_projection(
 }
 
 fn scene_of_layer(scene: &Scene, layer_index: usize) -> Scene {
-    let own = scene.stages.layers[layer_index].own_map.as_deref().expect("every further layer has one");
+    let assets = &scene.stages.layers[layer_index];
+    let (own, heights) =
+        assets.own_map.as_deref().zip(assets.own_heights.value()).expect("every further layer has one");
     Scene {
-        height_map: own.height_map.clone(),
+        height_map: heights.clone(),
         materials: own.materials.clone(),
         has_height_file: own.has_height_file,
         is_material_set: own.is_material_set,

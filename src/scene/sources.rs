@@ -91,6 +91,11 @@ impl Sources {
         self.first_info(Role::Height)
     }
 
+    /// The first height map, and what is known of it.
+    pub(super) fn first_height(&self) -> Option<(&MapId, &ImageInfo)> {
+        self.layers.heights.first().map(|map| (map, self.info(Role::Height, map)))
+    }
+
     /// Whether each height map repeats horizontally and vertically.
     pub(super) fn height_tiling(&self) -> Vec<[bool; 2]> {
         self.layers.heights.iter().map(|map| self.info(Role::Height, map).facts.tiles).collect()
@@ -116,8 +121,9 @@ impl Sources {
     }
 
     /// Whether heights run from the map's lowest texel to its highest. Elevations always do, since a file of unsigned
-    /// samples uses only a few of its levels for them.
+    /// samples uses only a few of its levels for them. So does a badge, whose colours may differ little in brightness.
     pub fn is_stretched(&self, settings: &Settings) -> bool {
-        settings.stretch || self.terrain(settings).is_some()
+        let is_badge = self.height_info().is_some_and(|info| info.is_artwork && !info.is_stencil);
+        settings.stretch || is_badge || self.terrain(settings).is_some()
     }
 }

@@ -17,4 +17,4 @@ pub(crate) use crs::{CoordinateUnit, Crs};
 pub(crate) use epsg::FOOT;
 pub(crate) use grid::{Georeference, Grid};
 pub(crate) use metadata::Metadata;
-pub(crate) use warp::Reprojection;
+pub(crate) use warp::{Reprojection, Resampled};

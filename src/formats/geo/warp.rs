@@ -3,6 +3,8 @@
 //! Each texel of the result looks up its position in the map. A projection is too slow to evaluate for every texel, so
 //! it is evaluated at the corners of small blocks, and interpolated within each block where that is accurate.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use glam::{DAffine2, DMat2, DVec2, Vec4, dvec2};
 
 use super::crs::Transform;
@@ -22,8 +24,10 @@ const TEXEL_ALLOWANCE: usize = 4096 * 4096;
 const MAX_SAMPLES: f64 = 16.0;
 
 /// A map that has been resampled to the ground's grid.
-pub(crate) struct Resampled {
-    pub texels: Raster<[u8; 4]>,
+pub(crate) struct Resampled<T> {
+    pub texels: Raster<T>,
+    /// Whether the map covers any of the ground.
+    pub overlaps: bool,
     /// How many times coarser than the map the result had to be made. It is 1 if no detail was lost.
     pub coarsening: f64,
 }
@@ -101,18 +105,33 @@ impl<'a> Reprojection<'a> {
         self.typical_steps().map_or(0.0, |steps| steps.x_axis.to_angle().to_degrees().abs())
     }
 
-    /// The result keeps the map's resolution as far as it can, and is no coarser than the ground. `blend` makes each
-    /// texel from the mean of the map under it, and from the share of it that the map covers.
+    /// Resamples a map of bytes. `blend` makes each texel from the mean of the map under it, and from the share of it that
+    /// the map covers.
     pub fn resample(
         &self,
         map: &Raster<[u8; 4]>,
         max_side: usize,
         blend: impl Fn([u8; 4], f32) -> [u8; 4] + Sync,
-    ) -> Resampled {
+    ) -> Resampled<[u8; 4]> {
+        self.resample_with(
+            |place| filtered(map, place),
+            max_side,
+            |mean, coverage| blend(Texel::narrow(mean), coverage),
+        )
+    }
+
+    /// The same for any map, which `read` samples at a position in texels. The result keeps the map's resolution as far as
+    /// it can, and is no coarser than the ground.
+    pub fn resample_with<T: Copy + Send>(
+        &self,
+        read: impl Fn(DVec2) -> Vec4 + Sync,
+        max_side: usize,
+        blend: impl Fn(Vec4, f32) -> T + Sync,
+    ) -> Resampled<T> {
         let steps = self.typical_steps().unwrap_or(DMat2::ZERO);
         let finest = dvec2(steps.x_axis.length(), steps.y_axis.length()).min(DVec2::splat(1e12));
         let wanted = finest.round().max(self.ground.cells());
-        let allowance = TEXEL_ALLOWANCE.max(2 * map.texels.len()) as f64;
+        let allowance = (TEXEL_ALLOWANCE as f64).max(2.0 * self.map_size.element_product());
         let excess =
             (wanted.element_product() / allowance).sqrt().max(wanted.max_element() / max_side as f64);
         let size = (wanted / excess.max(1.0)).round().max(DVec2::ONE);
@@ -123,10 +142,11 @@ impl<'a> Reprojection<'a> {
         let blocks = Raster::from_fn(width.div_ceil(BLOCK), height.div_ceil(BLOCK), |x, y| {
             self.block(dvec2(x as f64, y as f64) * BLOCK as f64 / size, BLOCK as f64 / size)
         });
+        let overlaps = AtomicBool::new(false);
         let texels = Raster::from_fn(width, height, |x, y| {
             let block = blocks.at(x / BLOCK, y / BLOCK);
             if matches!(block, BlockPlacement::Outside) {
-                return blend([0; 4], 0.0);
+                return blend(Vec4::ZERO, 0.0);
             }
             let mut sum = Vec4::ZERO;
             let mut hits = 0.0;
@@ -140,13 +160,20 @@ impl<'a> Reprojection<'a> {
                     _ => self.locate((dvec2(x as f64, y as f64) + offset) / size),
                 };
                 if let Some(place) = place.filter(|&place| self.is_in_map(place)) {
-                    sum += filtered(map, place);
+                    sum += read(place);
                     hits += 1.0;
                 }
             }
-            blend(Texel::narrow(sum / f32::max(hits, 1.0)), hits / (columns * rows) as f32)
+            if hits > 0.0 && !overlaps.load(Ordering::Relaxed) {
+                overlaps.store(true, Ordering::Relaxed);
+            }
+            blend(sum / f32::max(hits, 1.0), hits / (columns * rows) as f32)
         });
-        Resampled { texels, coarsening: (finest / size).max_element().max(1.0) }
+        Resampled {
+            texels,
+            overlaps: overlaps.into_inner(),
+            coarsening: (finest / size).max_element().max(1.0),
+        }
     }
 
     fn block(&self, start: DVec2, size: DVec2) -> BlockPlacement {

@@ -5,7 +5,7 @@
 //! 3. A hole spreads over its mouth's chamfer or fillet, and over any wall that the first step has missed.
 //! 4. It takes in the floors that its walls enclose.
 
-use std::f64::consts::FRAC_PI_4;
+use std::f64::consts::{FRAC_PI_4, PI};
 
 use glam::DVec3;
 use rayon::prelude::*;
@@ -30,6 +30,8 @@ const WIDEST_OPEN_SLOT: f64 = 0.25;
 const ROOMY_WALLS: f64 = 6.0;
 /// and wider than this share of the part's width, which is the middle one of its three sides.
 const ROOMY_SHARE: f64 = 0.25;
+/// An opening is an end of a pipe if its rim is at least this share of the way round the hollow.
+const PIPE_END_SHARE: f64 = 0.8;
 
 /// A mouth belongs to its hole while it slopes toward the axis by more than this sine,
 const MIN_MOUTH_SLOPE: f64 = 0.3;
@@ -147,10 +149,41 @@ impl Survey<'_> {
             let vote = wall.map_or(0.0, |wall| if wall.is_roomy { 1.0 } else { -1.0 });
             votes[groups[triangle] as usize] += vote * self.shell.area_of(triangle);
         }
+        // A pipe's bend looks like a floor, but the pipe is open at both ends.
+        let ends = self.pipe_ends(walls, &groups, count);
+        let is_hole = |group: usize| votes[group] < 0.0 || ends[group] >= 2;
         walls
             .iter_mut()
             .zip(groups)
-            .for_each(|(wall, group)| *wall = wall.filter(|_| votes[group as usize] < 0.0));
+            .for_each(|(wall, group)| *wall = wall.filter(|_| is_hole(group as usize)));
+    }
+
+    /// For each group of walls, the number of its openings that are about as wide as its widest part.
+    fn pipe_ends(&self, walls: &[Option<Hollow>], groups: &[u32], count: usize) -> Vec<usize> {
+        let shell = self.shell;
+        let is_rim = |&(side, twin): &(HalfEdge, HalfEdge)| {
+            walls[side.face()].is_some()
+                && groups[side.face()] != groups[twin.face()]
+                && shell.bend(side, twin) > 0.0
+        };
+        let rims: Vec<HalfEdge> =
+            self.pairs().flat_map(|(a, b)| [(a, b), (b, a)]).filter(is_rim).map(|(side, _)| side).collect();
+        let mut loops = DisjointSets::new(shell.positions.len());
+        rims.iter().map(|&side| shell.ends(side)).for_each(|[a, b]| loops.join(a as usize, b as usize));
+        let mut lengths = foldhash::HashMap::<_, f64>::default();
+        for side in rims {
+            let key = (groups[side.face()] as usize, loops.root(shell.ends(side)[0] as usize));
+            *lengths.entry(key).or_default() += shell.length(side);
+        }
+        let mut widths = vec![0.0; count];
+        for (wall, &group) in walls.iter().zip(groups) {
+            widths[group as usize] = wall.map_or(0.0, |wall| wall.width).max(widths[group as usize]);
+        }
+        let mut ends = vec![0; count];
+        for ((group, _), length) in lengths {
+            ends[group] += usize::from(length > PIPE_END_SHARE * PI * widths[group]);
+        }
+        ends
     }
 
     fn spread(&self, walls: &mut [Option<Hollow>]) {

@@ -95,6 +95,8 @@ pub(crate) struct Region {
     /// The sum of the area vectors' components away from the axis, if the projection wraps around one. It is negative
     /// for the inside of a bore.
     pub outward: f64,
+    /// The sum of the sizes of their components round that axis. It is zero for a turned face.
+    pub sideways: f64,
     pub is_curved: bool,
 }
 
@@ -141,8 +143,9 @@ impl Shell {
             region.area += across.length();
             region.across += across;
             if let Some(axis) = wrapped_axis {
-                region.outward +=
-                    across.dot(away_from(axis, self.of_face(index).map(|corner| corner - centre)));
+                let away = away_from(axis, self.of_face(index).map(|corner| corner - centre));
+                region.outward += across.dot(away);
+                region.sideways += across.dot(axis.cross(away)).abs();
             }
         }
         for (index, face) in self.faces.iter().enumerate() {

@@ -2,7 +2,7 @@
 //! computing tangent frames.
 
 pub(super) mod layout;
-mod round_axis;
+pub(super) mod part_axis;
 pub(super) mod seams;
 pub(super) mod tangents;
 pub(super) mod tiles;

@@ -13,17 +13,17 @@ use crate::mesh::Shell;
 const MAX_MISS: f64 = 0.1;
 /// Iterations of the reweighted least-squares fit.
 const ROUNDS: i32 = 12;
-/// A part is round if its round wall faces each of this many sectors,
-const SECTORS: usize = 16;
-/// and has at least this share of an even part of the outward facets' area in each.
+/// The directions round the axis fall into this many sectors,
+pub(super) const SECTORS: usize = 16;
+/// and the wall faces one if it has this share of an even part of the outward facets' area there.
 const MIN_SECTOR_SHARE: f64 = 0.3;
 
 pub(super) struct Wall {
     /// The point on the axis that is halfway along the model.
     pub centre: DVec3,
     pub radius: f64,
-    /// Whether the model is round about that axis, as a turned part is.
-    pub is_round: bool,
+    /// The number of sectors that the wall faces: all of them for a turned part, and six for a nut.
+    pub sides: usize,
     /// The mean, by area, of how far the normals miss the axis. It runs from 0 for a turned part to 1 if all miss it widely.
     pub misfit: f64,
 }
@@ -79,13 +79,13 @@ impl Shell {
             misfit: facets.iter().map(missed).sum::<f64>() / area,
             centre: self.bounds.centre + x * axis.x + y * axis.y,
             radius: median_radius(&facets, axis).unwrap_or(scale),
-            is_round: is_round(&facets, axis, MAX_MISS * scale),
+            sides: sides(&facets, axis, MAX_MISS * scale),
         }
     }
 }
 
 /// The flat sides of a box face away from its axis too, but in only a few directions.
-fn is_round(facets: &[WallFacet], axis: DVec2, max_miss: f64) -> bool {
+fn sides(facets: &[WallFacet], axis: DVec2, max_miss: f64) -> usize {
     let mut sectors = [0.0; SECTORS];
     let mut total = 0.0;
     for facet in facets.iter().filter(|facet| facet.normal.dot(facet.corners[0] - axis) > 0.0) {
@@ -95,7 +95,7 @@ fn is_round(facets: &[WallFacet], axis: DVec2, max_miss: f64) -> bool {
             if facet.miss(axis).abs() < max_miss { facet.area } else { 0.0 };
         total += facet.area;
     }
-    sectors.iter().all(|&area| area > MIN_SECTOR_SHARE * total / SECTORS as f64)
+    sectors.iter().filter(|&&area| area > MIN_SECTOR_SHARE * total / SECTORS as f64).count()
 }
 
 /// The point where most of the facets' normals meet, by iteratively reweighted least squares. Each round gives outliers

@@ -21,8 +21,8 @@ pub(super) fn of_inputs(sculpt: &Sculpt, gaps: &[(f64, DVec3)], asked_for: &[Map
     // Relievo's own relief may be as deep as the user likes.
     if far > NEGLIGIBLE && sculpt.mesh.is_exact() {
         monitor.warn(format_args!(
-            "{} of the base lies further from the sculpt than a tenth of its size; check that both have the same \
-             place and unit",
+            "{} of the base lies further from the sculpt than a tenth of its size; unless that part is buried, \
+             check that both have the same place and unit",
             percent(far)
         ));
     }
@@ -47,7 +47,7 @@ pub(super) fn of_texels(summary: &BakeSummary, monitor: &Monitor) {
     if summary.missed > NEGLIGIBLE {
         monitor.warn(format_args!(
             "no ray found the sculpt for {} of the texels, which are filled from their neighbours; the sculpt may \
-             have holes there, face inward, or lie beside the base",
+             have holes there, face inward, lie beside the base, or bury a part of it",
             percent(summary.missed)
         ));
     }

@@ -4,18 +4,18 @@
 //! nothing of georeferences. The result depends on both files, so its [`MapId`] names both.
 
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use glam::DAffine2;
+use glam::{DAffine2, DVec2, Vec4};
 use rayon::prelude::*;
 
 use super::info::ImageInfo;
 use super::texels::{ByteTexels, MAX_TEXTURE_SIDE, premultiply};
 use crate::asset::color::{bytes_from_linear, linear_from_bytes};
+use crate::asset::height_map::HeightMap;
 use crate::asset::material::Material;
-use crate::asset::raster::Texel;
+use crate::asset::raster::{Heights, Raster, Texel};
 use crate::detect::georeference::{placement_guess, shared_crs};
-use crate::formats::geo::{CellBox, Crs, Georeference, Grid, Reprojection};
+use crate::formats::geo::{CellBox, Crs, Georeference, Grid, Reprojection, Resampled};
 use crate::formats::map_id::MapId;
 use crate::formats::role::Role;
 use crate::monitor::Monitor;
@@ -52,9 +52,33 @@ impl DrapeJob<'_> {
             return Err(refusal(map, ground, ground_grid, cause));
         };
         info.guesses.extend(placement_guess(role.setting(), (map, &grid), (ground, ground_grid)));
-        let texels = self.resample(self.with_gaps_faded(texels, info.is_overlay), grid, ground_grid)?;
+        let texels = self.with_gaps_faded(texels, info.is_overlay);
+        let resample = |reprojection: &Reprojection| {
+            reprojection.resample(&texels, MAX_TEXTURE_SIDE, |texel, coverage| faded(role, texel, coverage))
+        };
+        let texels = self.resampled(texels.size(), grid, ground_grid, resample)?.unwrap_or(texels);
         info.is_overlay = role == Role::Color && texels.texels.par_iter().any(|texel| texel[3] < u8::MAX);
         Ok((texels, info))
+    }
+
+    /// The same for the heights of a layer or a mask. Outside the map, the height of its border goes on. It is `None` if
+    /// they need no placing.
+    pub fn heights(&self, map: &HeightMap, info: &ImageInfo) -> Result<Option<HeightMap>> {
+        let Some((grid, ground_grid)) =
+            info.placement.grid.clone().zip(self.ground_info.placement.grid.as_ref())
+        else {
+            return Ok(None);
+        };
+        let (size, border) = (DVec2::from(map.size().map(|side| side as f64)), map.stats.border);
+        let read = |place: DVec2| Vec4::splat(map.sample(0, place / size, 0.0, [false; 2]) as f32);
+        let blend = |mean: Vec4, coverage: f32| border + (mean.x - border) * coverage;
+        let resample =
+            |reprojection: &Reprojection| reprojection.resample_with(read, MAX_TEXTURE_SIDE, blend);
+        Ok(self.resampled(map.size(), grid, ground_grid, resample)?.map(|texels| {
+            let mut placed = HeightMap::new(vec![Heights::Float(texels)]);
+            placed.stats.has_steps = map.stats.has_steps;
+            placed
+        }))
     }
 
     /// A map that is stretched over the whole of the ground's file loses the same part to a crop.
@@ -86,29 +110,31 @@ impl DrapeJob<'_> {
         texels
     }
 
-    fn resample(&self, texels: ByteTexels, mut grid: Grid, stated_ground: &Grid) -> Result<ByteTexels> {
+    /// Has `resample` lay a map of this size on the ground, unless it covers exactly the ground already.
+    fn resampled<T>(
+        &self,
+        size: [usize; 2],
+        mut grid: Grid,
+        stated_ground: &Grid,
+        resample: impl FnOnce(&Reprojection) -> Resampled<T>,
+    ) -> Result<Option<Raster<T>>> {
         let &Self { role, map, ground, monitor, .. } = self;
         let mut ground_grid = stated_ground.clone();
         if let Some(shared) = shared_crs(&grid.crs, &ground_grid.crs).cloned() {
             grid.crs = shared.clone();
             ground_grid.crs = shared;
         }
-        let reprojection = Reprojection::new(&grid, texels.size(), &ground_grid).map_err(|cause| {
+        let reprojection = Reprojection::new(&grid, size, &ground_grid).map_err(|cause| {
             let cause = format!("its coordinate system differs from that of {ground}, and {cause}");
             refusal(map, ground, stated_ground, &cause)
         })?;
         if reprojection.is_identity() {
-            return Ok(texels);
+            return Ok(None);
         }
-        let overlaps = AtomicBool::new(false);
-        let resampled = reprojection.resample(&texels, MAX_TEXTURE_SIDE, |texel, coverage| {
-            if coverage > 0.0 && !overlaps.load(Ordering::Relaxed) {
-                overlaps.store(true, Ordering::Relaxed);
-            }
-            faded(role, texel, coverage)
-        });
-        if !overlaps.into_inner() {
-            monitor.warn(format_args!("{map} does not show, since it lies outside {ground}"));
+        let resampled = resample(&reprojection);
+        if !resampled.overlaps {
+            let part = if ground.crop.is_some() { "the crop of " } else { "" };
+            monitor.warn(format_args!("{map} does not show, since it lies outside {part}{ground}"));
         } else if resampled.coarsening > NOTICEABLE_COARSENING {
             monitor.warn(format_args!(
                 "{map} is shown {:.1} times coarser than it is, since it covers little of {ground}; \
@@ -122,7 +148,7 @@ impl DrapeJob<'_> {
                 reprojection.turn()
             ));
         }
-        Ok(resampled.texels)
+        Ok(Some(resampled.texels))
     }
 }
 

@@ -138,13 +138,20 @@ impl OpenedPicture {
     fn into_cut_out(self, map: &MapId) -> Result<(Heights, ImageInfo)> {
         let Self { mut image, guesses } = self;
         let is_automatic = map.height_channel == HeightChannel::Auto;
-        let is_stencil = is_automatic && is_logo(&image) && !has_inner_edges(&image);
+        let is_artwork = is_automatic && is_logo(&image);
+        let is_stencil = is_artwork && !has_inner_edges(&image);
         let channel = if is_automatic { HeightChannel::Luminance } else { map.height_channel };
         image.select_band(channel).map_err(|reason| Error::read(map.name(), reason))?;
         let cover = image.cover(true);
         let outline = Some(Arc::new(Outline::of(&cover)).into());
-        let mut info =
-            ImageInfo { guesses, outline, is_stencil, is_cut_along_alpha: true, ..ImageInfo::of(&image) };
+        let mut info = ImageInfo {
+            guesses,
+            outline,
+            is_artwork,
+            is_stencil,
+            is_cut_along_alpha: true,
+            ..ImageInfo::of(&image)
+        };
         if is_stencil {
             image.raise_all_cells()
         } else {

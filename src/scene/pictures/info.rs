@@ -23,6 +23,8 @@ pub(crate) struct ImageInfo {
     pub outline: Option<Shared<Outline>>,
     /// Whether the outline follows a picture's alpha. The picture then keeps its place, and `--size` spans all of it.
     pub is_cut_along_alpha: bool,
+    /// Whether that picture is a logo or a badge, and so no landscape.
+    pub is_artwork: bool,
     /// Whether that alpha is all that the picture shows, so that the cut-out has a level top at height 1.
     pub is_stencil: bool,
     pub has_varying_alpha: bool,
@@ -44,6 +46,7 @@ impl ImageInfo {
             height_range: None,
             outline: None,
             is_cut_along_alpha: false,
+            is_artwork: false,
             is_stencil: false,
             has_varying_alpha: image.has_varying_alpha(),
             is_overlay: false,

@@ -8,7 +8,7 @@ pub(crate) fn projector() -> Projector {
     Projector { name: "box", axis: None, closes_round: false, project }
 }
 
-fn project(face: &ProjectedFace) -> Option<[DVec2; 3]> {
+pub(super) fn project(face: &ProjectedFace) -> Option<[DVec2; 3]> {
     let region = face.region;
     let side =
         if region.is_curved { nearest_axis(face.normal) } else { region.across.normalize_or(DVec3::Y) };

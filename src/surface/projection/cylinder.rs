@@ -4,11 +4,13 @@ use std::f64::consts::TAU;
 
 use glam::{DVec2, DVec3, dvec2};
 
-use super::nearest_turn;
+use super::{cuboid, nearest_turn};
 use crate::mesh::{ProjectedFace, Projector, front_of};
 
 /// A triangle within 3° of square to the axis is on an end, even if a fillet makes it one smooth region with the wall.
 const END_COSINE: f64 = 0.9986;
+/// A face is no part of the wall if it faces round the axis by more than this share, and more than it faces out or in.
+const SIDEWAYS_SHARE: f64 = 0.4;
 
 /// `axis` must be of unit length.
 pub(crate) fn projector(axis: DVec3) -> Projector {
@@ -24,6 +26,10 @@ fn project(face: &ProjectedFace) -> Option<[DVec2; 3]> {
     }
     if face.is_stamp && !face.faces(face.away_from_axis()) {
         return None;
+    }
+    // Wrapping would smear the map over a face that runs away from the axis, as on a handle or a rib.
+    if !face.is_stamp && region.sideways > f64::max(SIDEWAYS_SHARE * region.area, region.outward.abs()) {
+        return cuboid::project(face);
     }
     // From inside a bore, right is the other way round.
     let is_bore = region.outward < -0.5 * region.area;

@@ -97,6 +97,18 @@ fn holes_keep_their_size_while_the_outside_is_displaced() {
 }
 
 #[test]
+fn the_bore_of_a_thin_elbow_is_a_hole_however_it_lies() {
+    let rings = |radius: f64| (0..=16).map(move |ring| (radius, f64::from(ring)));
+    let outline: Vec<_> = rings(11.0).chain(rings(9.0).rev()).chain([(11.0, 0.0)]).collect();
+    let bent = |point: DVec3| dvec3(25.0 + point.x, point.y, 0.0).rotate_y(-FRAC_PI_2 * point.z / 16.0);
+    let elbow = Solid::revolved(32, &outline).moved(bent);
+    for turn in [0.0, 0.5, 1.1] {
+        let elbow = elbow.moved(|point| point.rotate_x(turn).rotate_z(turn));
+        assert_eq!(swollen(&elbow, "").summary.kept_holes, 1, "turned by {turn}");
+    }
+}
+
+#[test]
 fn the_inside_of_a_vase_or_a_box_is_no_hole() {
     let outline = [(0.0, 0.0), (20.0, 0.0), (20.0, 12.0), (18.0, 12.0), (18.0, 2.0), (0.0, 2.0)];
     let steps = block(DVec3::ZERO, dvec3(20.0, 20.0, 5.0)).with(&block(5.0 * DVec3::Z, DVec3::splat(10.0)));
@@ -174,16 +186,21 @@ fn a_tilted_part_is_wrapped_round_its_own_axis() {
     let spacer = Solid::revolved(37, &[(2.1, 0.0), (14.0, 0.0), (14.0, 9.0), (2.1, 9.0), (2.1, 0.0)]);
     let handle = Solid::cuboid(dvec3(12.0, 4.0, 14.0)).moved(|point| point + dvec3(21.0, 0.0, 8.0));
     let mug = Solid::prism(48, 15.0, 30.0).with(&handle);
+    let nut = Solid::revolved(6, &[(5.0, 0.0), (12.0, 0.0), (12.0, 9.0), (5.0, 9.0), (5.0, 0.0)]);
     let ends = arc((0.0, 0.0), 10.0, [-1, 0]).chain(arc((0.0, 25.0), 10.0, [0, 1]));
     let capsule =
         Solid::revolved(40, &ends.map(|(radius, z)| ((radius * 1e6).round() / 1e6, z)).collect::<Vec<_>>());
     let files = Files::new();
-    for (name, solid) in [("spacer", spacer), ("mug", mug), ("capsule", capsule), ("knob", rounded_knob())] {
+    for (name, solid) in
+        [("spacer", spacer), ("mug", mug), ("capsule", capsule), ("knob", rounded_knob()), ("nut", nut)]
+    {
         for axis in [dvec3(0.2, -0.5, 0.8), dvec3(0.05, 0.0, 1.0), DVec3::ONE, dvec3(1.0, 0.3, 0.0)] {
             let axis = axis.normalize();
             let turn = DQuat::from_rotation_arc(DVec3::Z, axis);
             let part = files.bytes("part.stl", &solid.moved(|point| turn * point + 40.0).stl());
-            for mapping in ["auto", "cylinder"].into_iter().skip(usize::from(name == "capsule")) {
+            for mapping in
+                ["auto", "cylinder"].into_iter().skip(usize::from(["capsule", "nut"].contains(&name)))
+            {
                 let line = format!("mesh={part} up=y height=builtin:ribs mapping={mapping} keep-holes=off");
                 let layout = Scene::load(&settings(&line)).unwrap().base.mesh().layout.unwrap();
                 let found = layout.projector.axis.unwrap_or_default();
@@ -191,6 +208,25 @@ fn a_tilted_part_is_wrapped_round_its_own_axis() {
             }
         }
     }
+}
+
+#[test]
+fn a_wrapped_map_is_not_smeared_along_a_rib() {
+    let files = Files::new();
+    let rib = block(dvec3(17.0, -2.0, 4.0), dvec3(12.0, 4.0, 14.0));
+    let mug = files.bytes("mug.stl", &Solid::prism(48, 15.0, 40.0).with(&rib).stl());
+    let mug = mesh(&format!("mesh={mug} up=z height={} tile-size=8 amount=0.1 level=2", knurl(&files)));
+    let on_side = |triangle: &&[u32; 3]| {
+        triangle.iter().map(|&index| mug.positions[index as usize]).all(|[x, y, _]| x > 16.0 && y > 1.9)
+    };
+    let [mut area, mut in_map] = [0.0; 2];
+    for triangle in mug.triangles.iter().filter(on_side) {
+        let [a, b, c] = triangle.map(|index| glam::Vec3::from(mug.positions[index as usize]));
+        area += (b - a).cross(c - a).length();
+        let [a, b, c] = triangle.map(|index| 8.0 * glam::Vec2::from(mug.uvs[index as usize]));
+        in_map += (b - a).perp_dot(c - a).abs();
+    }
+    assert!((in_map / area - 1.0).abs() < 0.15, "{in_map} of {area}");
 }
 
 #[test]

@@ -46,6 +46,8 @@ fn the_lettering_of_a_coloured_badge_stands_out() {
     badge.save(files.path("badge.png")).unwrap();
     let (triangles, _) = export(&[&files.path("badge.png")], PLAQUE);
     let top = triangles.as_flattened().iter().map(|point| point.y).fold(f32::MIN, f32::max);
+    let bottom = lowest_faces(&triangles)[0][0].y;
+    assert!((top - bottom - 3.0).abs() < 0.1, "{top} over {bottom}");
     let mut highest = triangles.as_flattened().iter().filter(|point| point.y > top - 1.0);
     assert!(highest.all(|point| point.x.abs() < 13.0 && point.z.abs() < 4.0));
 

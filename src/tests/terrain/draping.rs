@@ -57,6 +57,29 @@ fn dem(files: &Files) -> String {
     files.bytes("dem.tif", &GeoTiff::of(&ground()).file())
 }
 
+#[test]
+fn a_layers_map_and_a_mask_lie_where_they_say() {
+    let files = Files::new();
+    let (dem, dot) = (dem(&files), files.path("dot.png"));
+    let side = MAP_SIDE as u32;
+    let texel = |x, y| image::Luma([255 * u8::from(is_on_dot((y * side + x) as usize))]);
+    image::GrayImage::from_fn(side, side, texel).save(&dot).unwrap();
+    files.text("dot.pgw", &world_file(centred(SUMMIT_IN_UTM, PIXEL)));
+    // In cells of the whole ground, the crop spans 10 to 30 and 6 to 22.
+    for (crop, corner, cells) in [
+        ("", DVec2::ZERO, GROUND_CELLS),
+        ("crop=500800,5098240,502400,5099520", dvec2(10.0, 6.0), dvec2(20.0, 16.0)),
+    ] {
+        let (scene, ..) = open(&[&dem], &format!("{crop} mask-map={dot} layer2.height={dot}"));
+        for map in [scene.layer_assets().mask_heights().unwrap(), &scene.layer(1).unwrap().height_map] {
+            let at = |step: DVec2| map.sample(0, (SUMMIT + step - corner) / cells, 0.0, [false; 2]);
+            for way in [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y] {
+                assert!(at(1.5 * way) > 0.95 && at(2.5 * way) < 0.05, "{crop} {way}");
+            }
+        }
+    }
+}
+
 /// The centre and the diameter of the red in the colour map, in cells of the ground.
 pub(super) fn red_dot(scene: &Scene, cells: DVec2) -> (DVec2, f64) {
     let colors = &scene.materials.colors[0];

@@ -1,7 +1,8 @@
-//! Finds the axis that a turned part is round about, however the part lies in its file.
+//! Finds the axis of a turned part or a prism, however the part lies in its file.
 
 use glam::{DMat3, DVec3};
 
+use super::wall::{SECTORS, Wall};
 use crate::math::doubled_area;
 use crate::mesh::Shell;
 
@@ -11,28 +12,51 @@ const CLEARLY_BETTER: f64 = 0.03;
 const ENDS_TRIED: usize = 3;
 /// Squaring a matrix this often leaves only its dominant eigenvector.
 const SQUARINGS: usize = 8;
+/// A part that is not round is a prism, such as a nut, if it has at least this many sides, and a misfit under the next.
+const PRISM_SIDES: usize = 5;
+const PRISM_MISFIT: f64 = 0.15;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PartAxis {
+    pub direction: DVec3,
+    /// If not, the part is a prism.
+    pub is_round: bool,
+    misfit: f64,
+}
 
 impl Shell {
-    /// The axis that the model is round about. Where several fit alike, the model's own come first, from the upright one on.
-    pub fn round_axis(&self) -> Option<DVec3> {
-        *self.round_axis.get_or_init(|| {
-            let misfit = |axis: DVec3| {
-                Some(self.wall(axis)).filter(|wall| wall.is_round).map(|wall| (axis, wall.misfit))
-            };
-            let upright = misfit(DVec3::Y);
-            if upright.is_some_and(|(_, misfit)| misfit < CLEARLY_BETTER) {
-                return Some(DVec3::Y);
+    /// The axis of a round part or a prism. Where several fit alike, the model's own come first, from the upright one on.
+    pub fn part_axis(&self) -> Option<PartAxis> {
+        *self.part_axis.get_or_init(|| {
+            let upright = self.fitted(DVec3::Y);
+            if upright.is_some_and(|fit| fit.is_round && fit.misfit < CLEARLY_BETTER) {
+                return upright;
             }
-            let own = [upright, misfit(DVec3::X), misfit(DVec3::Z)];
+            let own = [upright, self.fitted(DVec3::X), self.fitted(DVec3::Z)];
             // Only a ball is round about all three.
-            if own.iter().all(Option::is_some) {
-                return Some(DVec3::Y);
+            if own.iter().all(|fit| fit.is_some_and(|fit| fit.is_round)) {
+                return upright;
             }
             let tilted = self.end_normals().into_iter().chain(self.axis_of_normals());
-            let upward = tilted.map(|axis| axis * axis.y.signum());
-            let fits = own.into_iter().chain(upward.map(misfit)).flatten();
-            fits.reduce(|best, next| if next.1 < best.1 - CLEARLY_BETTER { next } else { best })
-                .map(|(axis, _)| axis)
+            let fits =
+                own.into_iter().chain(tilted.map(|axis| self.fitted(axis * axis.y.signum()))).flatten();
+            fits.reduce(|best, next| {
+                let is_better = match next.is_round == best.is_round {
+                    true => next.misfit < best.misfit - CLEARLY_BETTER,
+                    false => next.is_round,
+                };
+                if is_better { next } else { best }
+            })
+        })
+    }
+
+    fn fitted(&self, direction: DVec3) -> Option<PartAxis> {
+        let Wall { sides, misfit, .. } = self.wall(direction);
+        let is_round = sides == SECTORS;
+        (is_round || (sides >= PRISM_SIDES && misfit < PRISM_MISFIT)).then_some(PartAxis {
+            direction,
+            is_round,
+            misfit,
         })
     }
 
