@@ -76,9 +76,18 @@ impl<'a> LayerMaker<'a> {
             None => self.map(),
         });
         let mut sources = texture.into_iter().chain(settings.displace.has_noise().then(|| self.noise()));
+        // Such as a route that lies outside the crop. Its top would be everywhere.
+        let [low, high] = scene.height_map.range;
+        let is_blank = settings.uses_map()
+            && !settings.displace.has_noise()
+            && low == high
+            && f64::from(high) <= settings.midlevel;
         let mut layer = Layer {
             blend: settings.blend,
-            color: settings.color.map(|Color(bytes)| Vec3::from(linear_from_bytes(bytes)).into()),
+            color: settings
+                .color
+                .filter(|_| !is_blank)
+                .map(|Color(bytes)| Vec3::from(linear_from_bytes(bytes)).into()),
             ..Layer::new(
                 sources.next().expect("the layer has relief"),
                 self.mapping,

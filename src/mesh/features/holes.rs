@@ -7,7 +7,8 @@
 
 use std::f64::consts::{FRAC_PI_4, PI};
 
-use glam::DVec3;
+use foldhash::HashMap;
+use glam::{DVec2, DVec3, dvec2};
 use rayon::prelude::*;
 
 use crate::asset::race_to_init;
@@ -150,38 +151,39 @@ impl Survey<'_> {
             votes[groups[triangle] as usize] += vote * self.shell.area_of(triangle);
         }
         // A pipe's bend looks like a floor, but the pipe is open at both ends.
-        let ends = self.pipe_ends(walls, &groups, count);
-        let is_hole = |group: usize| votes[group] < 0.0 || ends[group] >= 2;
-        walls
-            .iter_mut()
-            .zip(groups)
-            .for_each(|(wall, group)| *wall = wall.filter(|_| is_hole(group as usize)));
+        let ends = self.pipe_ends(walls);
+        for ((wall, group), face) in walls.iter_mut().zip(groups).zip(&self.shell.faces) {
+            let is_pipe = ends.get(&face.region).is_some_and(|&ends| ends >= 2);
+            *wall = wall.filter(|_| votes[group as usize] < 0.0 || is_pipe);
+        }
     }
 
-    /// For each group of walls, the number of its openings that are about as wide as its widest part.
-    fn pipe_ends(&self, walls: &[Option<Hollow>], groups: &[u32], count: usize) -> Vec<usize> {
+    /// For each smooth region, the number of its convex rims that go about right round its hollow.
+    fn pipe_ends(&self, walls: &[Option<Hollow>]) -> HashMap<u32, usize> {
         let shell = self.shell;
-        let is_rim = |&(side, twin): &(HalfEdge, HalfEdge)| {
-            walls[side.face()].is_some()
-                && groups[side.face()] != groups[twin.face()]
-                && shell.bend(side, twin) > 0.0
+        let region = |side: HalfEdge| shell.faces[side.face()].region;
+        // The area of each region's walls, and the sum of their widths by area.
+        let mut sums = HashMap::<u32, DVec2>::default();
+        for (triangle, wall) in
+            walls.iter().enumerate().filter_map(|(triangle, wall)| Some((triangle, (*wall)?)))
+        {
+            *sums.entry(shell.faces[triangle].region).or_default() +=
+                shell.area_of(triangle) * dvec2(1.0, wall.width);
+        }
+        let rims = || {
+            self.pairs().filter(|&(side, twin)| region(side) != region(twin) && shell.bend(side, twin) > 0.0)
         };
-        let rims: Vec<HalfEdge> =
-            self.pairs().flat_map(|(a, b)| [(a, b), (b, a)]).filter(is_rim).map(|(side, _)| side).collect();
         let mut loops = DisjointSets::new(shell.positions.len());
-        rims.iter().map(|&side| shell.ends(side)).for_each(|[a, b]| loops.join(a as usize, b as usize));
-        let mut lengths = foldhash::HashMap::<_, f64>::default();
-        for side in rims {
-            let key = (groups[side.face()] as usize, loops.root(shell.ends(side)[0] as usize));
-            *lengths.entry(key).or_default() += shell.length(side);
+        rims().map(|(side, _)| shell.ends(side)).for_each(|[a, b]| loops.join(a as usize, b as usize));
+        let mut lengths = HashMap::<_, f64>::default();
+        for side in rims().flat_map(<[HalfEdge; 2]>::from) {
+            *lengths.entry((region(side), loops.root(shell.ends(side)[0] as usize))).or_default() +=
+                shell.length(side);
         }
-        let mut widths = vec![0.0; count];
-        for (wall, &group) in walls.iter().zip(groups) {
-            widths[group as usize] = wall.map_or(0.0, |wall| wall.width).max(widths[group as usize]);
-        }
-        let mut ends = vec![0; count];
-        for ((group, _), length) in lengths {
-            ends[group] += usize::from(length > PIPE_END_SHARE * PI * widths[group]);
+        let mut ends = HashMap::default();
+        for ((region, _), length) in lengths {
+            let is_end = sums.get(&region).is_some_and(|sums| length > PIPE_END_SHARE * PI * sums.y / sums.x);
+            *ends.entry(region).or_default() += usize::from(is_end);
         }
         ends
     }

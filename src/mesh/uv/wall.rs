@@ -3,6 +3,7 @@
 
 use std::f64::consts::TAU;
 
+use foldhash::HashMap;
 use glam::{DMat2, DVec2, DVec3, dvec2};
 
 use crate::math::doubled_area;
@@ -11,6 +12,9 @@ use crate::mesh::Shell;
 /// A facet belongs to the round wall if the line along its normal passes within this fraction of the radius from the
 /// axis.
 const MAX_MISS: f64 = 0.1;
+/// Facets lie in one plane if their normals, and their distances as shares of the model's radius, round to the same multiple
+/// of this.
+const SAME_PLANE: f64 = 0.003;
 /// Iterations of the reweighted least-squares fit.
 const ROUNDS: i32 = 12;
 /// The directions round the axis fall into this many sectors,
@@ -33,7 +37,7 @@ struct WallFacet {
     area: f64,
     normal: DVec2,
     corners: [DVec2; 3],
-    /// The signed distance from the origin to the line that runs along the normal through the facet's middle.
+    /// The signed distance from the origin to the line that runs along the normal through the middle of the facet's flat face.
     across: f64,
 }
 
@@ -51,17 +55,11 @@ impl Shell {
         let flat = |vector: DVec3| dvec2(vector.dot(x), vector.dot(y));
         let facet = |face: usize| {
             let area = flat(doubled_area(self.of_face(face)));
-            let normal = area.try_normalize()?;
             let corners = self.of_face(face).map(|at| flat(at - self.bounds.centre));
-            let across = DVec3::from(corners.map(|corner| normal.perp_dot(corner)));
-            Some(WallFacet {
-                area: area.length(),
-                normal,
-                corners,
-                across: across.min_element().midpoint(across.max_element()),
-            })
+            Some(WallFacet { area: area.length(), normal: area.try_normalize()?, corners, across: 0.0 })
         };
-        let facets: Vec<WallFacet> = (0..self.faces.len()).filter_map(facet).collect();
+        let mut facets: Vec<WallFacet> = (0..self.faces.len()).filter_map(facet).collect();
+        find_middles(&mut facets, self.bounds.radius);
         let scale = median_radius(&facets, DVec2::ZERO).unwrap_or(self.bounds.radius);
         let share = |axis: DVec2| {
             let near = facets.iter().filter(|facet| facet.miss(axis).abs() < MAX_MISS * scale);
@@ -81,6 +79,24 @@ impl Shell {
             radius: median_radius(&facets, axis).unwrap_or(scale),
             sides: sides(&facets, axis, MAX_MISS * scale),
         }
+    }
+}
+
+/// Sets each facet's `across`. The triangles of a flat face share one middle, which does not depend on how the face was cut.
+fn find_middles(facets: &mut [WallFacet], radius: f64) {
+    let plane = |facet: &WallFacet| {
+        let offset = facet.normal.dot(facet.corners.iter().sum()) / (3.0 * radius);
+        (facet.normal.extend(offset) / SAME_PLANE).round().as_ivec3()
+    };
+    let mut spans = HashMap::<_, [f64; 2]>::default();
+    for facet in &*facets {
+        let [low, high] = spans.entry(plane(facet)).or_insert([f64::MAX, f64::MIN]);
+        let across = DVec3::from(facet.corners.map(|corner| facet.normal.perp_dot(corner)));
+        [*low, *high] = [low.min(across.min_element()), high.max(across.max_element())];
+    }
+    for facet in facets {
+        let [low, high] = spans[&plane(facet)];
+        facet.across = low.midpoint(high);
     }
 }
 

@@ -187,6 +187,11 @@ fn a_tilted_part_is_wrapped_round_its_own_axis() {
     let handle = Solid::cuboid(dvec3(12.0, 4.0, 14.0)).moved(|point| point + dvec3(21.0, 0.0, 8.0));
     let mug = Solid::prism(48, 15.0, 30.0).with(&handle);
     let nut = Solid::revolved(6, &[(5.0, 0.0), (12.0, 0.0), (12.0, 9.0), (5.0, 9.0), (5.0, 0.0)]);
+    // A CAD program may cut a flat face into any triangles.
+    let cut = |&[a, b, c]: &[DVec3; 3]| {
+        [[a, b], [b, c], [c, a]].map(|[from, to]| [from, to, 0.7 * a + 0.2 * b + 0.1 * c])
+    };
+    let nut = Solid(nut.0.iter().flat_map(cut).collect());
     let ends = arc((0.0, 0.0), 10.0, [-1, 0]).chain(arc((0.0, 25.0), 10.0, [0, 1]));
     let capsule =
         Solid::revolved(40, &ends.map(|(radius, z)| ((radius * 1e6).round() / 1e6, z)).collect::<Vec<_>>());

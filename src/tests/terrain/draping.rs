@@ -78,6 +78,10 @@ fn a_layers_map_and_a_mask_lie_where_they_say() {
             }
         }
     }
+    let elsewhere = "crop=502400,5096800,503200,5097600 layer2.midlevel=0 layer2.color=ff0000";
+    let (scene, settings, warnings) = open(&[&dem], &format!("{elsewhere} layer2.height={dot}"));
+    assert!(warnings.contains("outside the crop"), "{warnings}");
+    assert!(!crate::resolve::surface(&scene, &settings, 0.0).displacement.has_colors());
 }
 
 /// The centre and the diameter of the red in the colour map, in cells of the ground.
