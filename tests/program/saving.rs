@@ -85,9 +85,9 @@ fn a_failed_command_saves_nothing_and_saving_keeps_comments() {
     let text =
         "# Lecture 3\nversion = 1\n\n# Deep enough to see from the back\namount = 0.3 # or more\nseed = 4\n";
     folder.write("s.toml", text);
-    for line in
-        ["export s.toml --solid 1 -o a.stl", "render s.toml --gpu no-such-card -o a.png", "--seed=2 s.toml"]
-    {
+    let commands = ["export s.toml --solid 1 -o a.stl", "render s.toml --gpu no-such-card -o a.png"];
+    // Only on Linux can a test take the display away, so that the window fails.
+    for line in commands.into_iter().chain(cfg!(target_os = "linux").then_some("--seed=2 s.toml")) {
         for target in ["s.toml", "new.toml"] {
             folder.refusal(&format!("{line} --save-scene {target}"));
             assert!(folder.text("s.toml") == text && folder.names(".") == ["s.toml"], "{line}");

@@ -79,7 +79,7 @@ impl MapFiles {
     /// Parses each `NAME=VALUE` of a line, in which `@` stands for this folder.
     fn flags(&self, line: &str) -> Assignments {
         let pairs = line.split_whitespace().filter_map(|word| word.split_once('='));
-        let folder = format!("{}/", self.0.path().display());
+        let folder = format!("{}{}", self.0.path().display(), std::path::MAIN_SEPARATOR);
         Assignments(
             pairs
                 .map(|(name, value)| (declaration(name).unwrap().key, value.replace('@', &folder)))
