@@ -4,7 +4,7 @@
 //! default only on a model that looks like a CAD part, because the sharp edges of a scan or a coarse sculpt are not
 //! meant as creases.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use crate::mesh::facets::Facet;
 use crate::mesh::links::HalfEdge;
@@ -18,6 +18,8 @@ const CREASE_DEGREES: f64 = 40.0;
 const GIVEN_DEGREES: f32 = 20.0;
 /// Triangles within a quarter of a degree of each other are coplanar. That is more than a text file's rounding.
 const COPLANAR_COSINE: f32 = 0.999_99;
+/// A flat face's triangles lean from its mean normal by a smaller angle than this on average, which is about 6°.
+const FLAT_COSINE: f64 = 0.995;
 
 /// A model is a CAD part if at least this fraction of its sharp edges, by length, separate two different smooth
 /// regions, and it also passes the test of [`BENT_SHARE`].
@@ -196,17 +198,18 @@ fn flat_areas(joined: &Joined, facets: &[Facet]) -> Vec<f32> {
     let faces = regions(joined, |side| {
         joined.links.twin(side).is_some_and(|twin| normal(side).dot(normal(twin)) > COPLANAR_COSINE)
     });
-    let mut sums = vec![(0, 0.0); facets.len()];
+    let mut sums = vec![(0, 0.0, DVec3::ZERO); facets.len()];
     for (&face, facet) in faces.iter().zip(facets) {
-        let (count, area) = &mut sums[face as usize];
+        let (count, area, across) = &mut sums[face as usize];
         *count += 1;
-        *area += facet.area;
+        *area += f64::from(facet.area);
+        *across += (facet.area * facet.normal).as_dvec3();
     }
-    faces
-        .iter()
-        .map(|&face| sums[face as usize])
-        .map(|(count, area)| if count > 1 { area } else { 0.0 })
-        .collect()
+    // On a dense enough mesh, all neighbours seem coplanar, even where the surface is curved.
+    let flat_area = |(count, area, across): (u32, f64, DVec3)| {
+        if count > 1 && across.length() > FLAT_COSINE * area { area as f32 } else { 0.0 }
+    };
+    faces.iter().map(|&face| flat_area(sums[face as usize])).collect()
 }
 
 /// Guesses whether the model is a CAD part. The constants at the top of this file describe the three tests.

@@ -109,6 +109,17 @@ fn the_bore_of_a_thin_elbow_is_a_hole_however_it_lies() {
 }
 
 #[test]
+fn a_dense_smooth_ring_is_no_part_and_has_no_hole() {
+    let outline: Vec<_> = (0..=12)
+        .map(|step| glam::DVec2::from_angle(FRAC_PI_2 * f64::from(step % 12) / 3.0))
+        .map(|way| (7.0 + 4.0 * way.x, 4.0 * way.y))
+        .collect();
+    let files = Files::new();
+    let ring = files.bytes("ring.stl", &Solid::revolved(1600, &outline).stl());
+    assert_eq!(mesh(&format!("mesh={ring} formula=1 amount=0.3 level=1")).summary.kept_holes, 0);
+}
+
+#[test]
 fn the_inside_of_a_vase_or_a_box_is_no_hole() {
     let outline = [(0.0, 0.0), (20.0, 0.0), (20.0, 12.0), (18.0, 12.0), (18.0, 2.0), (0.0, 2.0)];
     let steps = block(DVec3::ZERO, dvec3(20.0, 20.0, 5.0)).with(&block(5.0 * DVec3::Z, DVec3::splat(10.0)));
