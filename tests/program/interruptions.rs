@@ -59,10 +59,11 @@ fn long_work_of_every_command_ends() {
         (format!("record --ao reference {rays} -o a.mp4"), "TERM"),
         (format!("measure {rays} -o a.png"), "INT"),
         ("bench --frames 1000000".into(), "TERM"),
-        ("export --maps builtin:bricks --shape plane --tile 1000 -o a.obj".into(), "INT"),
+        ("export --level 64 --subdivide 5 --noise-octaves 8 -o a.obj".into(), "INT"),
+        ("bake --map-size 4096 --bake-maps occlusion -o baked".into(), "TERM"),
     ] {
         let folder = Folder::new();
-        let until_busy = |program: &Process| poll(|| (program.ticks() > 100).then_some(())).unwrap();
+        let until_busy = |program: &Process| poll(|| (program.ticks() > 100).then_some(())).expect(&line);
         assert_is_interrupted(&folder, &mut folder.command(&line), signal, until_busy);
     }
 }

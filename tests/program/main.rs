@@ -79,7 +79,7 @@ impl Folder {
         let quick = match name {
             Some("export") if line.contains("--lod ") => "--resolution 96x64 --level 8",
             Some("export") => "--level 8",
-            Some("inspect" | "shaders") => "",
+            Some("bake" | "inspect" | "shaders") => "",
             _ => QUICK,
         };
         program.args(name).args(quick.split_whitespace()).args(words);
