@@ -20,6 +20,8 @@ const NAMED: [(&str, f64); 6] = [
 const ROUNDING: f64 = 1e-4;
 
 impl Unit {
+    /// OBJ has no unit, so a bake's base starts with this comment and the unit's length in metres.
+    pub const OBJ_COMMENT: &str = "# Relievo: metres per unit ";
     pub const MILLIMETRE: Self = Self { metres: 1e-3 };
     pub const METRE: Self = Self { metres: 1.0 };
 

@@ -198,7 +198,7 @@ pub(super) fn simplified(
     let indices = meshopt::simplify(
         triangles.as_flattened(),
         &adapter,
-        3 * most,
+        3 * most.min(triangles.len()),
         1.0,
         SimplifyOptions::Regularize,
         None,

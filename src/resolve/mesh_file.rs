@@ -36,8 +36,7 @@ pub(crate) fn mesh_file(
         let lost: Vec<String> = facts.flattened.iter().map(ToString::to_string).collect();
         monitor.warn(format_args!("the export is one static mesh, without the model's {}", lost.join(", ")));
     }
-    // `--size` gives a length in the output's own unit, so the model's no longer counts.
-    let model_unit = facts.and_then(|facts| facts.unit).filter(|_| settings.size.is_none());
+    let model_unit = model_unit(scene, settings);
     let unit = file_unit(format, model_unit);
     mesh.unit_factor = model_unit.zip(unit).map_or(1.0, |(model, file)| model.metres / file.metres);
     let printed_unit = unit.filter(|_| matches!(format, MeshFormat::Stl | MeshFormat::ThreeMf));
@@ -46,6 +45,11 @@ pub(crate) fn mesh_file(
     // An export always has smooth normals, so `--normals flat` must not turn its default ramp off.
     let appearance = appearance(&mesh.surface, scene, &settings.with_defaults(&[Key::normals]));
     Ok(MeshFileDescription { mesh, format, unit, appearance, embedded })
+}
+
+/// `--size` gives a length in the output's own unit, so the model's then no longer counts.
+pub(crate) fn model_unit(scene: &Scene, settings: &Settings) -> Option<Unit> {
+    scene.sources.mesh.as_ref()?.facts.unit.filter(|_| settings.size.is_none())
 }
 
 /// The up axis of the exported file. A model keeps the coordinates that it came with. A built-in shape came with none,

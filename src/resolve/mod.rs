@@ -37,7 +37,7 @@ pub(crate) use layers::relief_moves;
 pub(crate) use light::lighting;
 pub(crate) use look::{appearance, exposure, given_factors, ramp, shading};
 pub(crate) use medium::{DEFAULT_DIVIDER, Medium};
-pub(crate) use mesh_file::{check_copied_files, mesh_file};
+pub(crate) use mesh_file::{check_copied_files, mesh_file, model_unit};
 pub(crate) use occlusion::ao_radius;
 pub(crate) use setting_warnings::{warn_of_mesh_settings, warn_of_picture_settings};
 pub(crate) use surface::{amount, default_amount, noise_frequency, size_factor, surface};

@@ -4,6 +4,7 @@ use glam::DAffine3;
 
 use super::BakeRequest;
 use super::files::BASE;
+use crate::asset::unit::Unit;
 use crate::bake::BaseModel;
 use crate::disk::StagedFolder;
 use crate::formats::model::upright;
@@ -102,7 +103,9 @@ impl WrittenBase {
         }
 
         let up = if scene.file_up(settings) == Up::Z { Up::Z } else { Up::Y };
-        let mut text = Vec::new();
+        let unit = resolve::model_unit(scene, settings);
+        let comment = unit.map(|unit| format!("{}{}\n", Unit::OBJ_COMMENT, unit.metres));
+        let mut text = comment.unwrap_or_default().into_bytes();
         model.write_obj(&mut text, upright(up).transpose()).expect("memory takes any text");
         let settings = Settings {
             mesh: Some(folder.write(BASE, &text)?),

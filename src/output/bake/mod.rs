@@ -85,6 +85,9 @@ pub(crate) fn bake(
     folder.check(SCENE)?;
     let surface = resolve::surface(scene, settings, settings.time).tessellated();
     let base = WrittenBase::new(scene, settings, &surface, request, &mut folder, monitor)?;
+    if request.base_triangles.is_some() {
+        warnings::of_bodies([surface.mesh().bodies, base.scene.base.mesh().bodies], monitor);
+    }
     let map_size = request.map_size as usize;
     if base.tiles * map_size * map_size > MAX_TEXELS {
         let most = (MAX_TEXELS / base.tiles).isqrt();

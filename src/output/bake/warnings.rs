@@ -36,6 +36,16 @@ pub(super) fn of_inputs(sculpt: &Sculpt, gaps: &[(f64, DVec3)], asked_for: &[Map
     }
 }
 
+/// Simplifying takes away the smallest of a model's separate bodies.
+pub(super) fn of_bodies([in_model, in_base]: [usize; 2], monitor: &Monitor) {
+    if in_base < in_model {
+        monitor.warn(format_args!(
+            "the base keeps {in_base} of the model's {in_model} separate parts, and the maps show the others only \
+             where they lie on those; more --base-triangles keep more"
+        ));
+    }
+}
+
 pub(super) fn of_texels(summary: &BakeSummary, monitor: &Monitor) {
     if summary.overlapped > NEGLIGIBLE {
         monitor.warn(format_args!(

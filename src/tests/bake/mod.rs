@@ -212,6 +212,27 @@ fn a_sculpt_in_another_unit_is_scaled_to_its_base() {
 }
 
 #[test]
+fn a_baked_scene_is_exported_at_its_models_true_size() {
+    let files = Files::new();
+    let part = files.bytes("part.stl", &Solid::cuboid(DVec3::splat(80.0)).stl());
+    try_bake(&files, &format!("mesh={part} displace=none"), None, &request(64, &[MapKind::Normal])).unwrap();
+    let mut settings = Settings::default();
+    let scene = Scene::open([files.path("out/scene.toml")], &mut settings).unwrap();
+    let size = Mesh::export(&scene, &settings, files.path("asset.glb")).unwrap().size;
+    assert!(DVec3::from(size).abs_diff_eq(DVec3::splat(0.08), 1e-6), "{size:?}");
+}
+
+#[test]
+fn parts_that_are_too_small_for_the_base_are_warned_of() {
+    let files = Files::new();
+    let crumb = Solid::cuboid(DVec3::splat(0.01)).moved(|point| point + 0.8);
+    let line = format!("mesh={} displace=none", files.text("scan.obj", &ball(48).with(&crumb).obj()));
+    let request = BakeRequest { base_triangles: Some(200), ..request(32, &[MapKind::Normal]) };
+    let (_, warnings) = try_bake(&files, &line, None, &request).unwrap();
+    assert!(warnings.contains("keeps 1 of the model's 2 separate parts"), "{warnings}");
+}
+
+#[test]
 fn what_spoils_a_bake_is_warned_of_with_its_share() {
     let files = Files::new();
     let level = files.text("level.obj", &square(0.0, 0.01, [0.0, 1.0]));

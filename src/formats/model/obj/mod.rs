@@ -16,11 +16,18 @@ use super::limits::FILE_BYTES;
 use super::locate::Locator;
 use super::{ModelFile, text};
 use crate::Result;
+use crate::asset::unit::Unit;
 use crate::monitor::Monitor;
 
 pub(super) fn read(path: &Path, locator: Locator, monitor: &Monitor) -> Result<ModelFile> {
-    let obj = text::with_text(path, FILE_BYTES, |text| normalise::NormalisedObj::new(path, text))??;
-    read_normalised(path, obj, locator, monitor)
+    let (obj, unit) = text::with_text(path, FILE_BYTES, |text| {
+        (normalise::NormalisedObj::new(path, text), stated_unit(text))
+    })?;
+    Ok(ModelFile { unit, ..read_normalised(path, obj?, locator, monitor)? })
+}
+
+fn stated_unit(text: &str) -> Option<Unit> {
+    Unit::of_metres(text.strip_prefix(Unit::OBJ_COMMENT)?.lines().next()?.parse().ok()?)
 }
 
 /// Reads an OBJ that is already in memory.
