@@ -84,9 +84,17 @@ pub(super) fn warn(job: &ExportJob, plan: &Plan, tally: &Tally, crossings: &Cros
         ));
     }
     let Surface { base, displacement, .. } = &job.surface;
-    if !tally.is_displaced && !displacement.is_zero() {
-        job.monitor
-            .warn("nothing is displaced: every face is kept, or the map is level where it lies on them");
+    if let Some(depth) = job.flattened_depth() {
+        let decimals = decimals_for(depth / 10.0);
+        job.monitor.warn(format_args!(
+            "relief that is only {depth:.decimals$} deep may be flattened; give a fifth of that as --max-error, or a \
+             larger --amount"
+        ));
+    } else if !tally.is_displaced && !displacement.is_zero() {
+        job.monitor.warn(
+            "nothing is displaced: every face is kept, or the map is level where it lies on them; a logo may be on \
+             the side that its --mapping does not reach",
+        );
     }
     let depth = -displacement.usual_offsets()[0];
     if displacement.is_height_field() && base.thickness().is_some_and(|thickness| depth > thickness) {

@@ -15,6 +15,7 @@ mod glb_materials;
 mod levels;
 mod library;
 mod losses;
+mod lost_layers;
 mod maps;
 mod obj;
 mod paint;
@@ -159,6 +160,7 @@ pub(crate) fn stream(
     };
     let crossings = crossings.unwrap_or_default();
     flaws::warn(job, plan, &tally, &crossings);
+    lost_layers::warn(job, tally.shown_layers);
     Ok(MeshSummary { flaws: flaws::places(job, &tally, &crossings), ..summary })
 }
 

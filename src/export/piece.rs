@@ -7,7 +7,7 @@ use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use super::filaments::Painting;
 use super::walls::ThinnestWalls;
-use super::{ExportJob, attributes};
+use super::{ExportJob, attributes, lost_layers};
 use crate::math::doubled_area;
 use crate::mesh::{PlaceLabel, tile_origin};
 use crate::surface::{BaseSurface, SurfacePoint};
@@ -63,6 +63,8 @@ pub(crate) struct Piece {
     pub(super) filaments: Vec<u8>,
     /// Whether the displacement moved any vertex.
     pub(super) is_displaced: bool,
+    /// A bit for each layer that shows in it.
+    pub(super) shown_layers: u8,
 }
 
 impl ExportVertex {
@@ -163,6 +165,7 @@ impl Piece {
             vertex.position != job.to_file(surface_point.position).as_vec3()
         };
         self.is_displaced = surface_points.iter().zip(&self.vertices).any(has_moved);
+        self.shown_layers = lost_layers::shown_at(&surface.displacement, surface_points);
         // Only height fields are tested, since a vector map makes overhangs on purpose.
         if !surface.displacement.is_zero() && surface.displacement.is_height_field() && !surface.is_graph() {
             let heading =

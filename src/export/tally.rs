@@ -14,6 +14,7 @@ pub(super) struct Tally {
     pub folds: Vec<Vec3>,
     pub walls: ThinnestWalls,
     pub is_displaced: bool,
+    pub shown_layers: u8,
     /// The minimum and maximum corner of the bounding box.
     pub bounds: [Vec3; 2],
     /// The signed volume. It is meaningful only if the mesh has no open edges.
@@ -33,6 +34,7 @@ impl Tally {
             folds: Vec::new(),
             walls: ThinnestWalls::default(),
             is_displaced: false,
+            shown_layers: 0,
             bounds: [Vec3::MAX, Vec3::MIN],
             volume: 0.0,
             rim: Rim::default(),
@@ -58,6 +60,7 @@ impl Tally {
             self.folds.extend(&piece.folded_at);
             self.walls.add(&piece.walls);
             self.is_displaced |= piece.is_displaced;
+            self.shown_layers |= piece.shown_layers;
             self.bounds = [self.bounds[0].min(low), self.bounds[1].max(high)];
             self.volume += volume;
             self.rim.add(piece);

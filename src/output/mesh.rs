@@ -12,7 +12,8 @@ use crate::{Result, Scene, Settings, resolve};
 /// The displaced surface as indexed triangles. Making one needs no GPU.
 ///
 /// Its detail comes from `max_error`, from `level` and `subdivide`, or from the camera under
-/// `Lod::Distance` and `as_seen`. With none of these, the error is a thousandth of the model's size.
+/// `Lod::Distance` and `as_seen`. With none of these, the error is a thousandth of the model's size, or less
+/// for shallow relief or a small logo.
 ///
 /// ```
 /// use relievo::{Mesh, Scene, Settings};

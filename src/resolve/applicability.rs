@@ -261,6 +261,10 @@ impl<'a> Applicability<'a> {
             Need::VectorMap | Need::InspectedVectorMap => scene.has_vectors(),
             Need::TangentVectors => scene.vector_axes(settings).space() == VectorSpace::Tangent,
             Need::ObjectVectors => scene.vector_axes(settings).space() == VectorSpace::Object,
+            Need::SomeAmount => {
+                let is_stacked = settings.layer_count() > 1 || scene.is_further_layer();
+                settings.amount != Some(0.0) || settings.amount_glides || is_stacked
+            }
             Need::AutoAmount => settings.amount.is_none(),
             Need::KnownCellSize | Need::InspectedTrueScale => true_amount(scene, settings).is_some(),
             Need::CellsWithOwnUnit => {

@@ -175,6 +175,8 @@ pub(crate) struct Execution {
 pub(crate) struct ExportDescription {
     pub surface: Surface,
     pub detail: ExportDetail,
+    /// The number by which the user knows each of the surface's layers.
+    pub layer_numbers: Vec<usize>,
     /// An error that suits the model's size.
     pub usual_error: f64,
     /// The most triangles that the file may have, including those of the walls and the base.

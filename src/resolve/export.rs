@@ -1,14 +1,21 @@
 //! The description of an exported mesh: its surface, and how its triangles are chosen.
 
+use super::mapping::repeat_width;
 use super::{ExportDescription, ExportDetail, detail_rule, given_factors, surface, viewpoint};
 use crate::lod::DetailRule;
 use crate::settings::Key;
 use crate::settings::Lod;
-use crate::surface::BaseSurface;
+use crate::surface::{BaseSurface, Surface};
 use crate::{Error, Result, Scene, Settings};
 
 /// The error that is aimed for by default, as a share of the model's longest side.
-const DEFAULT_ERROR: f64 = 1e-3;
+const USUAL_ERROR: f64 = 1e-3;
+/// That would flatten a shallow pattern on a large part, so the error is also held to this share of each layer's depth.
+const SHARE_OF_DEPTH: f64 = 0.2;
+/// And so that small lettering stays legible, to this share of the width of a map that is laid only once.
+const SHARE_OF_LOGO: f64 = 0.005;
+/// It never falls below this share of the longest side, since a curved base alone would then need millions of triangles.
+const LEAST_ERROR: f64 = 1e-4;
 /// No mesh is refined past this many triangles only to be decimated, which holds it all in memory.
 const MAX_DECIMATED: u32 = 4_000_000;
 /// A mesh that is to be decimated is first given this many times its budget, on top of its base triangles.
@@ -24,13 +31,13 @@ pub(crate) fn export(scene: &Scene, settings: &Settings) -> Result<ExportDescrip
     super::terrain::check(scene, settings)?;
     super::faces::check_points(scene, settings)?;
     let surface = surface(scene, settings, settings.time).tessellated();
-    let usual_error = DEFAULT_ERROR * (surface.base.size() * surface.scale).max_element();
+    let size = (surface.base.size() * surface.scale).max_element();
     let base_triangles = surface.mesh().triangles.len() as u32;
     let budget = settings.max_triangles.map(|budget| surface_budget(budget, surface.base.rim(), settings));
     // `--lod screen` is the default, and asks for a picture's triangles only if the user has given it.
     let is_unchosen = settings.lod == Lod::Screen && !settings.as_seen;
     let detail = if settings.max_error.is_some() || (is_unchosen && settings.subdivide.is_none()) {
-        let error = settings.max_error.unwrap_or(usual_error);
+        let error = settings.max_error.unwrap_or_else(|| default_error(scene, settings, &surface, size));
         if surface.is_broken_everywhere(error) {
             let reason = "a formula jumps almost everywhere, as a hash does, so no mesh can follow it; use noise(p), or a --level";
             return Err(Error::setting(Key::formula, reason));
@@ -56,7 +63,12 @@ pub(crate) fn export(scene: &Scene, settings: &Settings) -> Result<ExportDescrip
         solid: super::surface::solid_thickness(scene, settings, surface.scale),
         surface,
         detail,
-        usual_error,
+        layer_numbers: (1..)
+            .zip(settings.layers())
+            .filter(|(_, layer)| layer.has_relief())
+            .map(|(number, _)| number)
+            .collect(),
+        usual_error: USUAL_ERROR * size,
         max_triangles: settings.max_triangles,
         has_walls: has_walls(scene),
         min_wall: settings.min_wall,
@@ -72,6 +84,29 @@ pub(crate) fn export(scene: &Scene, settings: &Settings) -> Result<ExportDescrip
         materials: scene.materials.clone().into(),
         given_factors: given_factors(settings),
     })
+}
+
+fn default_error(scene: &Scene, settings: &Settings, surface: &Surface, size: f64) -> f64 {
+    let least = LEAST_ERROR * size;
+    // A layer that even the least error would flatten is not worth any triangles.
+    let depths = surface.layer_depths().filter(|&depth| !may_flatten(least, depth));
+    let logos = scene.layers_with_relief(settings).filter(|(_, layer)| layer.uses_map() && !layer.repeat);
+    let for_logos =
+        logos.map(|(scene, layer)| SHARE_OF_LOGO * repeat_width(scene, &layer) * surface.mean_scale());
+    depths.map(|depth| SHARE_OF_DEPTH * depth).chain(for_logos).fold(USUAL_ERROR * size, f64::min).max(least)
+}
+
+/// Whether a plane through the middle of relief of this depth is within the error.
+fn may_flatten(error: f64, depth: f64) -> bool {
+    depth <= 2.0 * error
+}
+
+impl ExportDescription {
+    /// The depth of the shallowest layer, if the allowed error is so large that the mesh need not show it.
+    pub fn flattened_depth(&self) -> Option<f64> {
+        let ExportDetail::WithinError { error, .. } = self.detail else { return None };
+        self.surface.layer_depths().filter(|&depth| may_flatten(error, depth)).reduce(f64::min)
+    }
 }
 
 /// Whether an export's walls can be measured. A vector map may move the two sides of one past each other.

@@ -71,6 +71,7 @@ needs! {
     VectorMap in EVERY_COMMAND => "--vector-map";
     TangentVectors in EVERY_COMMAND => "--vector-space tangent";
     ObjectVectors in EVERY_COMMAND => "--vector-space object";
+    SomeAmount in EVERY_COMMAND => "an --amount other than 0, or a second layer";
     AutoAmount in EVERY_COMMAND => "--amount auto";
     KnownCellSize in SHAPING => "--cell-size, or a map that gives its own";
     /// Cells whose unit is unknown are taken to have that of the elevations, so the terrain's proportions stay the same.

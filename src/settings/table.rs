@@ -172,7 +172,7 @@ settings! {
                 => RELIEF.needs(&[AnyRelief]).reloads();
             /// A layer's colour where its height is above its midlevel, as #rrggbb.
             color: Option<Color> = None
-                => used_by(SHAPING).needs(&[AnyRelief, ColorView]);
+                => used_by(SHAPING).needs(&[AnyRelief, SomeAmount, ColorView]);
             /// Whether a layer counts. A hidden one keeps its settings.
             visible: bool = true
                 => RELIEF.needs(&[AnyRelief]).not_in_panel();
@@ -519,8 +519,8 @@ settings! {
         }
         "Export" {
             /// How far the exported mesh may lie from the true surface. It is in the model's units, after `--size`
-            /// and `--scale`. The default is a thousandth of the model's size, unless `--level`, `--subdivide` or
-            /// `--lod` chooses the triangles.
+            /// and `--scale`. The default is a thousandth of the model's size, or less for small relief, unless
+            /// `--level`, `--subdivide` or `--lod` chooses the triangles.
             max_error: Option<f64> = None, in 1e-15..=1e12
                 => used_by(EXPORT.and(WINDOW)).slider(Radii(1e-4, 0.1));
             /// Warns if the relief leaves a wall of a closed model thinner than this. It is in the units of `--max-error`.

@@ -214,6 +214,15 @@ impl Surface {
         }
     }
 
+    /// The depth in the world of each layer that has any relief, from its lowest to its highest usual point.
+    pub fn layer_depths(&self) -> impl Iterator<Item = f64> {
+        let depths = self.displacement.layers().iter().map(|weighted| {
+            let [low, high] = weighted.layer.extents().usual;
+            (weighted.layer.amount * (high - low)).abs() * self.displacement_scale()
+        });
+        depths.filter(|&depth| depth > 0.0)
+    }
+
     /// Where the world's origin lies in the coordinates of `--eye`, `--target` and exported meshes.
     pub fn world_offset(&self) -> DVec3 {
         self.mesh().offset * self.scale

@@ -12,6 +12,7 @@ fn a_typed_flag_without_an_effect_says_what_it_needs() {
         ("render -o a.png --view normal", "--ao-strength 1", "--view lit"),
         ("render -o a.png", "--steps 8", "--technique occlusion"),
         ("render -o a.png", "--max-error 0.1", "`export`"),
+        ("render -o a.png --amount 0", "--color ff0000", "an --amount other than 0"),
         ("export -o a.stl", "--ao gtao", "`render`"),
     ] {
         let said = folder.warnings(&format!("{line} --level 2 {flag}"));

@@ -161,6 +161,7 @@ impl IndexedMesh {
         let mut piece = Piece {
             material: faces[0].material,
             is_displaced: true,
+            shown_layers: u8::MAX,
             walls: self.walls.clone(),
             ..Piece::default()
         };

@@ -53,6 +53,68 @@ fn the_summary_has_the_size_and_a_closed_mesh_its_volume() {
 }
 
 #[test]
+fn a_shallow_pattern_on_a_large_part_keeps_its_depth_by_default() {
+    let files = Files::new();
+    let map = knurl(&files);
+    let plate = "shape=plane size=200";
+    for (line, depth) in [
+        (format!("{plate} height={map} amount=0.15"), 0.15),
+        (format!("{plate} height={map} amount=-0.15 midlevel=1"), 0.15),
+        (format!("{plate} height={map} amount=0.03 scale=1,5,1"), 0.15),
+        (format!("{plate} formula=0.01*sin(5*x) amount=5"), 0.1),
+    ] {
+        let summary = mesh(&line).summary;
+        assert!(summary.error <= 0.2 * depth && summary.size[1] > 0.6 * depth, "{line}: {summary:?}");
+        assert!(summary.warnings.is_empty(), "{line}: {summary:?}");
+    }
+    let on_a_slope =
+        mesh(&format!("{plate} formula=0.01*x amount=20 layer2.height={map} layer2.amount=0.15")).summary;
+    assert!(on_a_slope.error <= 0.03 && on_a_slope.triangles > 30, "{on_a_slope:?}");
+}
+
+/// The settings of a layer that lays a round logo once.
+fn logo(files: &Files, layer: &str) -> String {
+    let disc = files.heights("disc.png", 64, |u, v| f64::from(u8::from((u - 0.5).hypot(v - 0.5) < 0.3)));
+    let own = format!("height={disc} mapping=planar repeat=off midlevel=0 tile-size=8 amount=1.5");
+    own.split(' ').map(|pair| format!("{layer}{pair} ")).collect()
+}
+
+#[test]
+fn a_small_logo_on_a_long_part_keeps_its_outline_by_default() {
+    let files = Files::new();
+    let bar = files.bytes("bar.stl", &Solid::cuboid(dvec3(400.0, 12.0, 3.0)).stl());
+    let summary = mesh(&format!("mesh={bar} {}", logo(&files, ""))).summary;
+    let disc = std::f64::consts::PI * 2.4 * 2.4 * 1.5;
+    assert!(
+        summary.error <= 0.0401 && (summary.volume.unwrap() - 14400.0 - disc).abs() < 0.04 * disc,
+        "{summary:?}"
+    );
+}
+
+#[test]
+fn a_layer_that_misses_the_part_is_named() {
+    let files = Files::new();
+    let block = files.bytes("block.stl", &Solid::cuboid(DVec3::splat(20.0)).stl());
+    let walls = format!("mesh={block} height={} amount=0.5 only=walls max-error=0.1", knurl(&files));
+    let on =
+        |faces| mesh(&format!("{walls} layer2.visible=off {} layer3.only={faces}", logo(&files, "layer3.")));
+    assert_eq!(on("top").summary.warnings, []);
+    let summary = on("bottom").summary;
+    assert!(summary.warnings.len() == 1 && warns(&summary, "layer 3 does not show"), "{summary:?}");
+}
+
+#[test]
+fn relief_that_the_error_may_flatten_is_warned_of() {
+    let files = Files::new();
+    let plate = format!("shape=plane size=200 height={}", knurl(&files));
+    for flags in ["amount=0.01", "amount=0.15 max-error=0.2"] {
+        let summary = mesh(&format!("{plate} {flags}")).summary;
+        assert!(summary.triangles == 2 && warns(&summary, "may be flattened"), "{flags}: {summary:?}");
+    }
+    assert!(mesh(&format!("{plate} amount=0.01 max-error=0.002")).summary.warnings.is_empty());
+}
+
+#[test]
 fn triangles_that_cross_are_counted_and_warned_of() {
     let knot = "mesh=builtin:knot displace=noise midlevel=0 noise-octaves=1 noise-frequency=1";
     for detail in ["max-error=0.01", "level=1"] {
@@ -63,7 +125,7 @@ fn triangles_that_cross_are_counted_and_warned_of() {
             "{swollen:?}"
         );
         let slender = mesh(&format!("{knot} {detail} amount=0.01")).summary;
-        assert!(slender.crossing_triangles == Some(0) && slender.warnings.is_empty(), "{slender:?}");
+        assert!(slender.crossing_triangles == Some(0) && !warns(&slender, "cross"), "{slender:?}");
     }
 }
 
@@ -90,6 +152,6 @@ fn a_kept_rim_on_a_flaring_wall_is_not_folded() {
     let relief = format!("height={} mapping=cylinder tile-size=12 amount=0.1 midlevel=1", knurl(&files));
     for detail in ["max-error=0.15", "level=3"] {
         let summary = mesh(&format!("mesh={vase} {relief} keep=ends keep-at=11.7,0,11 {detail}")).summary;
-        assert!(summary.folded_triangles == 0 && summary.warnings.is_empty(), "{detail}: {summary:?}");
+        assert!(summary.folded_triangles == 0 && !warns(&summary, "folds"), "{detail}: {summary:?}");
     }
 }

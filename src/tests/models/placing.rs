@@ -145,7 +145,7 @@ fn a_handle_or_a_foot_leaves_a_logo_on_the_wall_as_it_was() {
 fn an_export_that_misses_its_aim_says_so() {
     let files = Files::new();
     let plate = Solid::cuboid(dvec3(40.0, 40.0, 1.0));
-    let logo = format!("height={} mapping=planar repeat=off tile-size=20 max-error=0.3", marker(&files));
+    let logo = format!("height={} mapping=planar repeat=off tile-size=20 max-error=0.25", marker(&files));
     assert_eq!(Exported::of(&plate, &format!("{logo} amount=-0.6")).warnings, "");
     for (line, words) in [
         ("amount=1 map-offset=10,0", "nothing is displaced"),
