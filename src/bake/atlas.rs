@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::{DVec2, DVec3, IVec2, U64Vec2, ivec2};
 use rayon::prelude::*;
 
-use crate::math::{MapTriangle, blend, distance_to_segment};
+use crate::math::{MapTriangle, blend, distance_to_segment, doubled_area};
 use crate::mesh::Tile;
 use crate::surface::{Base, BaseSurface, SurfacePoint};
 
@@ -28,6 +28,8 @@ struct Cell {
     positions: [DVec3; 3],
     /// In texels from the top left of tile 1001.
     texels: MapTriangle,
+    /// The length of a texel on the base.
+    texel_length: f64,
 }
 
 impl Cell {
@@ -156,12 +158,12 @@ impl<'a> Atlas<'a> {
     }
 
     /// The point of the base at an offset in texels from a texel's centre, and the length of a texel there.
+    #[inline]
     pub(super) fn point(&self, cover: &Cover, offset: DVec2) -> (SurfacePoint, f64) {
         let cell = &self.cells[cover.cell as usize];
         let at = cover.at + cell.texels.step(offset);
         let weights = blend(cell.weights, at);
-        let [a, b, c] = cell.positions;
-        let texel = ((b - a).cross(c - a).length() / cell.texels.doubled_area()).sqrt();
+        let texel = cell.texel_length;
         // Far past a sliver, its corners' directions say nothing, and a smooth base ends with its triangle.
         let least = if self.base.traits().is_flat { -0.5 } else { 1e-6 };
         if weights.min_element() >= least {
@@ -195,7 +197,8 @@ fn cells(base: &Base, triangle: usize, size: f64) -> Vec<Cell> {
         let points = corners.map(point);
         let texels = MapTriangle::new(points.map(|point| point.uv * size))?;
         let [weights, positions] = [points.map(|point| point.weights), points.map(|point| point.position)];
-        Some(Cell { triangle, weights, positions, texels })
+        let texel_length = (doubled_area(positions).length() / texels.doubled_area()).sqrt();
+        Some(Cell { triangle, weights, positions, texels, texel_length })
     };
     halves
         .filter(|corners| corners.iter().all(|corner| corner.element_sum() <= steps))

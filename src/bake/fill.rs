@@ -1,6 +1,6 @@
 //! Pads a map: fills the texels between its islands from those round them, so that no mip level shows a seam.
 
-use glam::{Vec2, Vec3, vec2};
+use glam::Vec3;
 use rayon::prelude::*;
 
 use crate::asset::raster::Raster;
@@ -22,14 +22,18 @@ pub(super) fn fill(map: &mut Raster<Vec3>, neutral: Vec3) {
         sum / count
     });
     fill(&mut coarse, neutral);
-    let last = vec2(coarse.width as f32, coarse.height as f32) - 1.0;
     map.texels.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
+        let [near_row, far_row] = two_nearest(y, coarse.height);
         for (x, texel) in row.iter_mut().enumerate().filter(|(_, texel)| texel.is_nan()) {
-            let place = (0.5 * vec2(x as f32, y as f32) - 0.25).clamp(Vec2::ZERO, last);
-            let (low, high) = (place.as_usizevec2(), (place + 1.0).min(last).as_usizevec2());
-            let share = place - low.as_vec2();
-            let along = |y: usize| coarse.at(low.x, y).lerp(coarse.at(high.x, y), share.x);
-            *texel = along(low.y).lerp(along(high.y), share.y);
+            let [near, far] = two_nearest(x, coarse.width);
+            let along = |y: usize| coarse.at(near, y).lerp(coarse.at(far, y), 0.25);
+            *texel = along(near_row).lerp(along(far_row), 0.25);
         }
     });
+}
+
+/// The coarse row or column that holds a fine one, and the next nearest. The fine one lies a quarter of the way between them.
+fn two_nearest(fine: usize, coarse_count: usize) -> [usize; 2] {
+    let near = fine / 2;
+    [near, if fine.is_multiple_of(2) { near.saturating_sub(1) } else { (near + 1).min(coarse_count - 1) }]
 }

@@ -58,15 +58,11 @@ impl Line<'_> {
 
     /// The nearest hit within `reach` either way, on a triangle that faces along the line. One ray serves both sides, since
     /// most of a short ray's time goes into descending the tree.
+    #[inline]
     fn nearest_facing(&self, reach: f64) -> Option<RayHit> {
-        let (mut nearest, mut least) = (None, reach);
-        self.tree.each_hit(self.ray([-reach, reach]), |hit| {
-            let distance = self.distance(&hit).abs();
-            if distance < least && self.faces_along(&hit) {
-                (nearest, least) = (Some(hit), distance);
-            }
-        });
-        nearest
+        let hit = self.tree.exit_nearest_to(self.ray([-reach, reach]), reach + RUN_UP)?;
+        // A hit within the run-up may hide a nearer one just past the ray's other end.
+        (self.distance(&hit).abs() < reach).then_some(hit)
     }
 
     /// Goes on from a hit until the line comes out into the air.

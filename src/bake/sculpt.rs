@@ -74,6 +74,7 @@ impl Sculpt {
     }
 
     /// The sculpt at a point of [`Self::target`], without detail finer than `footprint`.
+    #[inline]
     pub(super) fn at(&self, point: MeshPoint, footprint: f64, wants_color: bool) -> SculptPoint {
         let SurfaceMesh { surface, world_from_model, .. } = &self.mesh;
         let point = self.target().surface_point(point);

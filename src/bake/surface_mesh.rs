@@ -112,9 +112,10 @@ impl SurfaceMesh {
     }
 
     pub fn rays(&self) -> &RayTree {
-        self.rays.get_or_init(|| self.tree.for_rays(self.origin))
+        self.rays.get_or_init(|| self.tree.for_short_rays(self.origin))
     }
 
+    #[inline]
     pub fn surface_point(&self, MeshPoint { triangle, weights }: MeshPoint) -> SurfacePoint {
         match self.pieces.get(triangle) {
             Some(piece) => {

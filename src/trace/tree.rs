@@ -102,7 +102,17 @@ impl<'a> TriangleTree<'a> {
     /// Makes the tree ready for rays. The triangles' corners are taken as relative to `origin`, a point of model space.
     /// Coordinates in `f32` are most precise near that point, so it should be where detail matters most.
     pub fn for_rays(&self, origin: DVec3) -> RayTree {
-        let nodes = bvh2_to_cwbvh(self.boxes.nodes(), 1, true, false);
+        self.collapsed(origin, true)
+    }
+
+    /// Like [`Self::for_rays`], in half the time. It leaves each node's children unsorted, which slows only the search for a
+    /// long ray's first hit.
+    pub fn for_short_rays(&self, origin: DVec3) -> RayTree {
+        self.collapsed(origin, false)
+    }
+
+    fn collapsed(&self, origin: DVec3, sorts_children: bool) -> RayTree {
+        let nodes = bvh2_to_cwbvh(self.boxes.nodes(), 1, sorts_children, false);
         let leaf = |&index: &u32| {
             let [v0, v1, v2] = self.triangles[index as usize].map(Into::into);
             Triangle { v0, v1, v2 }
@@ -117,9 +127,18 @@ impl RayTree {
         nearest_hit(self, self.rounded(ray), watertight_distance, blocks)
     }
 
-    /// Calls `visit` with every hit, in no particular order. No ray slips between two triangles here either.
-    pub fn each_hit(&self, ray: Ray, visit: impl FnMut(RayHit)) {
-        all_hits(self, self.rounded(ray), visit);
+    /// Among the triangles that a ray meets from behind, the hit that is nearest to the point `middle` along it. The ray's
+    /// direction must be of unit length. No ray slips between two triangles here either.
+    #[inline]
+    pub fn exit_nearest_to(&self, ray: Ray, middle: f64) -> Option<RayHit> {
+        let rounded = self.rounded_unit(ray);
+        let (leaf, Crossing { sides, distance }) = nearest_exit(self, rounded, middle)?;
+        Some(RayHit {
+            triangle: self.nodes.primitive_indices[leaf],
+            weights: (sides / sides.element_sum()).as_vec3(),
+            point: self.origin + rounded.origin.as_dvec3() + rounded.direction.as_dvec3() * distance,
+            normal: doubled_area(corners(&self.triangles[leaf])).normalize_or(ray.direction),
+        })
     }
 
     /// Like [`Self::first_hit`], for the many rays that start on the surface. It uses a quicker test, which lets a rare
@@ -149,9 +168,14 @@ impl RayTree {
     #[inline]
     fn rounded(&self, Ray { start, direction, reach }: Ray) -> obvhs::ray::Ray {
         let (direction, length) = direction.normalize_and_length();
+        self.rounded_unit(Ray { start, direction, reach: reach * length })
+    }
+
+    #[inline]
+    fn rounded_unit(&self, Ray { start, direction, reach }: Ray) -> obvhs::ray::Ray {
         // Adding zero turns −0 into 0. With a direction of −0 along any axis, the tree would miss every triangle.
         let direction = direction.as_vec3a() + 0.0;
-        obvhs::ray::Ray::new((start - self.origin).as_vec3a(), direction, 0.0, (reach * length) as f32)
+        obvhs::ray::Ray::new((start - self.origin).as_vec3a(), direction, 0.0, reach as f32)
     }
 
     #[inline]
@@ -186,15 +210,19 @@ fn nearest_hit<Test: Fn(&Triangle, &obvhs::ray::Ray) -> f32, Blocks: Fn(&RayHit)
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-fn all_hits<Visit: FnMut(RayHit)>(tree: &RayTree, ray: obvhs::ray::Ray, mut visit: Visit) {
+fn nearest_exit(tree: &RayTree, ray: obvhs::ray::Ray, middle: f64) -> Option<(usize, Crossing)> {
+    let (mut nearest, mut least) = (None, f64::INFINITY);
     // The traversal goes on for as long as it is told of a miss.
     tree.nodes.ray_traverse_miss(ray, |ray, leaf| {
-        let distance = watertight_distance(&tree.triangles[leaf], ray);
-        if distance.is_finite() {
-            visit(tree.hit(leaf, ray, distance));
+        if let Some(crossing) = Crossing::new(&tree.triangles[leaf], ray) {
+            let gap = (crossing.distance - middle).abs();
+            if crossing.sides.element_sum() > 0.0 && gap < least {
+                (nearest, least) = (Some((leaf, crossing)), gap);
+            }
         }
         f32::INFINITY
     });
+    nearest
 }
 
 #[multiversion(targets("x86_64+avx2"))]
@@ -204,19 +232,38 @@ fn misses<Blocks: Fn(&RayHit) -> bool>(tree: &RayTree, ray: obvhs::ray::Ray, blo
     tree.nodes.ray_traverse_miss(ray, test)
 }
 
+#[inline(always)]
 fn corners(triangle: &Triangle) -> [DVec3; 3] {
-    [triangle.v0, triangle.v1, triangle.v2].map(|corner| corner.as_dvec3())
+    [triangle.v0.as_dvec3(), triangle.v1.as_dvec3(), triangle.v2.as_dvec3()]
 }
 
-/// How far along a ray it meets a triangle, or infinity. This is in `f64`, because from as far away as the eye `f32`
-/// would let rays slip between neighbours.
+/// Where a ray passes through a triangle. This is in `f64`, because from as far away as the eye `f32` would let rays slip
+/// between neighbours.
+#[derive(Clone, Copy)]
+struct Crossing {
+    /// The barycentric weights, before they are scaled to sum to one. They are positive if the ray comes from behind.
+    sides: DVec3,
+    distance: f64,
+}
+
+impl Crossing {
+    #[inline(always)]
+    fn new(triangle: &Triangle, ray: &obvhs::ray::Ray) -> Option<Self> {
+        let [a, b, c] = corners(triangle).map(|corner| corner - ray.origin.as_dvec3());
+        let direction = ray.direction.as_dvec3();
+        let sides =
+            DVec3::new(direction.dot(b.cross(c)), direction.dot(c.cross(a)), direction.dot(a.cross(b)));
+        if sides.min_element() < 0.0 && sides.max_element() > 0.0 {
+            return None;
+        }
+        let distance = a.dot(b.cross(c)) / sides.element_sum();
+        (ray.tmin..=ray.tmax).contains(&(distance as f32)).then_some(Self { sides, distance })
+    }
+}
+
+/// How far along a ray it meets a triangle, or infinity.
 fn watertight_distance(triangle: &Triangle, ray: &obvhs::ray::Ray) -> f32 {
-    let [a, b, c] = corners(triangle).map(|corner| corner - ray.origin.as_dvec3());
-    let direction = ray.direction.as_dvec3();
-    let sides = DVec3::new(direction.dot(b.cross(c)), direction.dot(c.cross(a)), direction.dot(a.cross(b)));
-    let distance = (a.dot(b.cross(c)) / sides.element_sum()) as f32;
-    let is_inside = sides.min_element() >= 0.0 || sides.max_element() <= 0.0;
-    if is_inside && (ray.tmin..=ray.tmax).contains(&distance) { distance } else { f32::INFINITY }
+    Crossing::new(triangle, ray).map_or(f32::INFINITY, |crossing| crossing.distance as f32)
 }
 
 #[cfg(test)]
@@ -254,6 +301,21 @@ mod tests {
                 assert!(lower.point.distance(aim + 0.5 * direction) < 1e-5);
             }
         }
+    }
+
+    #[test]
+    fn the_nearest_exit_is_found_on_either_side_of_the_middle() {
+        let facing_down = grid(1.4).map(|[a, b, c]| [a, c, b]);
+        let triangles: Vec<_> = grid(1.0).chain(grid(2.0)).chain(facing_down).collect();
+        let tree = TriangleTree::new(&triangles).for_short_rays(DVec3::ZERO);
+        let ray = Ray { start: dvec3(2.2, 0.0, 3.1), direction: DVec3::Y, reach: 3.0 };
+        for (middle, height) in [(0.0, 1.0), (1.4, 1.0), (1.6, 2.0), (3.0, 2.0)] {
+            let hit = tree.exit_nearest_to(ray, middle).unwrap();
+            let corners = triangles[hit.triangle as usize].map(DVec3::from);
+            assert!(hit.point.distance(ray.start.with_y(height)) < 1e-5 && hit.normal == DVec3::Y);
+            assert!(blend(corners, hit.weights.into()).distance(hit.point) < 1e-5);
+        }
+        assert!(tree.exit_nearest_to(Ray { reach: 0.9, ..ray }, 0.0).is_none());
     }
 
     #[test]

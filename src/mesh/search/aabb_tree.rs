@@ -49,14 +49,14 @@ impl AabbTree {
     /// Visits the boxes within `reach` of a point, roughly from the nearest on. `visit` returns the reach that is left.
     pub fn visit_near(&self, point: Vec3, mut reach: f32, mut visit: impl FnMut(usize) -> f32) {
         let point = Vec3A::from(point);
-        let with_distance = |index: u32| {
+        let with_square = |index: u32| {
             let node = &self.tree.nodes[index as usize];
-            (node, point.distance(point.clamp(node.aabb.min, node.aabb.max)))
+            (node, point.distance_squared(point.clamp(node.aabb.min, node.aabb.max)))
         };
         let mut stack = Vec::with_capacity(64);
-        stack.extend((!self.boxes.is_empty()).then(|| with_distance(0)));
-        while let Some((node, distance)) = stack.pop() {
-            if distance > reach {
+        stack.extend((!self.boxes.is_empty()).then(|| with_square(0)));
+        while let Some((node, square)) = stack.pop() {
+            if square > reach * reach {
                 continue;
             }
             if node.is_leaf() {
@@ -64,8 +64,13 @@ impl AabbTree {
                     &self.tree.primitive_indices[node.first_index as usize..][..node.prim_count as usize];
                 members.iter().for_each(|&index| reach = visit(index as usize));
             } else {
-                let [a, b] = [with_distance(node.first_index), with_distance(node.first_index + 1)];
-                stack.extend(if a.1 < b.1 { [b, a] } else { [a, b] });
+                let [a, b] = [with_square(node.first_index), with_square(node.first_index + 1)];
+                let (near, far) = if a.1 < b.1 { (a, b) } else { (b, a) };
+                for child in [far, near] {
+                    if child.1 <= reach * reach {
+                        stack.push(child);
+                    }
+                }
             }
         }
     }

@@ -148,6 +148,7 @@ pub(crate) trait BaseSurface {
 }
 
 impl Base {
+    #[inline]
     pub fn surface_point(&self, triangle: usize, weights: DVec3) -> SurfacePoint {
         self.lift(SurfacePoint::in_triangle(self.mesh(), triangle, weights))
     }
