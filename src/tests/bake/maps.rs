@@ -34,6 +34,20 @@ fn normals_are_in_each_islands_tangent_space_and_fill_its_margin() {
 }
 
 #[test]
+fn a_texel_across_a_step_holds_about_its_mean_height() {
+    let files = Files::new();
+    let base = files.text("base.obj", &square(0.0, 0.0, [0.0, 1.0]));
+    // The ninth texel spans x from 0 to 0.125, so the high side covers about a quarter of it, and not its centre.
+    let step = files.text("step.obj", &(square(-0.97, 0.05, [0.0, 1.0]) + &square(1.03, -0.05, [0.0, 1.0])));
+    try_bake(&files, &format!("mesh={base}"), Some(&step), &request(16, &[MapKind::Height])).unwrap();
+    let map = exr::prelude::read_first_flat_layer_from_file(files.path("out/height.exr")).unwrap();
+    let heights = map.layer_data.channel_data.list[0].sample_data.values_as_f32();
+    for (height, expected) in heights.skip(8 * 16 + 7).zip([0.05, -0.026, -0.05]) {
+        assert!((height - expected).abs() < 0.01, "{height} for {expected}");
+    }
+}
+
+#[test]
 fn a_groove_is_occluded_and_a_layer_keeps_its_colour() {
     let files = Files::new();
     let line = "shape=plane formula=min(1,abs(x)*5) amount=0.2 midlevel=0.5 color=#c81e1e ramp=off";

@@ -192,6 +192,19 @@ fn a_ray_passes_over_the_back_of_a_thin_wall_and_the_next_finger() {
 }
 
 #[test]
+fn a_ray_that_slips_through_a_hole_does_not_take_the_far_side_of_the_model() {
+    let files = Files::new();
+    let base = files.text("base.obj", &(square(0.0, 0.0, [0.0, 0.5]) + &square(0.0, -0.5, [0.5, 1.0])));
+    // A quarter of the upper square has no sculpt over it.
+    let sculpt = files.text("sculpt.obj", &(square(0.5, 0.01, [0.0, 1.0]) + &square(0.0, -0.49, [0.0, 1.0])));
+    let (summary, _) =
+        try_bake(&files, &format!("mesh={base}"), Some(&sculpt), &request(64, &[MapKind::Height])).unwrap();
+    let heights = summary.heights.unwrap();
+    assert!(heights.iter().all(|height| (height - 0.01).abs() < 1e-5), "{heights:?}");
+    assert_eq!(summary.missed, 0.125);
+}
+
+#[test]
 fn a_smooth_cage_and_a_part_with_hard_edges_rebuild_their_own_relief() {
     let files = Files::new();
     let relief = "formula=sin(5*x)*sin(4*y+z) amount=0.03 midlevel=0";

@@ -292,6 +292,9 @@ fn a_wall_that_the_relief_thins_is_measured_and_warned_of() {
     let place = DVec3::from(export("amount=-1.2").thinnest_wall_at.unwrap());
     assert!(place.distance(dvec3(10.8, 0.0, 9.0)) < 0.3, "{place}");
     assert_eq!(mesh("shape=plane level=2").summary.thinnest_wall, None);
+
+    let from_both_sides = mesh(&format!("mesh={cup} {SWELLING} amount=-0.5 keep-holes=off")).summary;
+    assert!((from_both_sides.thinnest_wall.unwrap() - 0.6).abs() < 0.06, "{from_both_sides:?}");
 }
 
 #[test]
