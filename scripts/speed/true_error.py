@@ -17,7 +17,9 @@ POINTS = 1_000_000
 
 
 def catmull_rom(t: NDArray[np.float64]) -> NDArray[np.float64]:
-    return np.stack([t * (-1 + t * (2 - t)), 2 + t * t * (3 * t - 5), t * (1 + t * (4 - 3 * t)), t * t * (t - 1)]) / 2
+    return np.asarray(
+        np.stack([t * (-1 + t * (2 - t)), 2 + t * t * (3 * t - 5), t * (1 + t * (4 - 3 * t)), t * t * (t - 1)]) / 2
+    )
 
 
 def main() -> None:
